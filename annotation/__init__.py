@@ -1,0 +1,1 @@
+"""The human side: panels, assignment, blinding, ratings and agreement."""

@@ -1,0 +1,195 @@
+"""Reading a package into plain items and responses. No database: `import`, `check` and `measure` all come this way."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, ClassVar, NamedTuple, TypedDict, TypeVar
+
+from pydantic import BaseModel
+
+from challenge import limits, registry
+from challenge.audio.decoding import AudioFacts, probe_audio
+from challenge.packages import Member, Package
+from challenge.problems import InputError, Message, Problem, Report, Severity
+from challenge.protocol import Fault, Protocol, Settings
+from challenge.textfiles import digest_of
+
+T = TypeVar("T")
+
+
+class AudioRef(TypedDict):
+    sha256: str
+    seconds: float
+
+
+class ItemId(NamedTuple):
+    language: str
+    task: str
+    key: str
+
+
+@dataclass
+class ItemData:
+    language: str
+    task: str
+    key: str
+    content: dict[str, Any]
+    audio: dict[str, AudioRef] = field(default_factory=dict)
+    tags: dict[str, Any] = field(default_factory=dict)  # what results can be broken down by
+    left_out: Message | None = None  # why no team is scored on it
+    secrets: dict[str, Any] = field(default_factory=dict)  # drawn at import, like blind names; never exported
+
+    @property
+    def id(self) -> ItemId:
+        return ItemId(self.language, self.task, self.key)
+
+    @property
+    def digest(self) -> str:
+        return digest_of([*self.id, self.content, self.audio, self.tags, self.left_out is not None])
+
+
+@dataclass
+class ResponseData:
+    """Holds only what scoring looks at, because a change in it counts as a new reply and drops the evidence."""
+
+    item: ItemId
+    content: dict[str, Any] = field(default_factory=dict)
+    audio: dict[str, AudioRef] = field(default_factory=dict)
+    faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def digest(self) -> str:
+        return digest_of([self.content, self.audio, sorted(self.faults)])
+
+
+@dataclass(frozen=True, slots=True)
+class Audio:
+    sha256: str
+    facts: AudioFacts
+
+    @property
+    def ref(self) -> AudioRef:
+        return {"sha256": self.sha256, "seconds": round(self.facts.seconds, 4)}
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """One file of what teams download: either its bytes, or the hash of stored audio."""
+
+    name: str
+    data: bytes = b""
+    sha256: str = ""
+
+
+@dataclass
+class Intake:
+    """A package being read, with its report."""
+
+    package: Package
+    report: Report = field(default_factory=Report)
+    options: dict[str, Any] = field(default_factory=dict)  # the importer's choices, such as {"transcripts": True}
+    keep: Callable[[str, IO[bytes]], None] | None = None  # stores audio
+    on_progress: Callable[[int, int], None] = lambda done, total: None
+    sources: dict[str, Member] = field(default_factory=dict)  # by hash, all audio read so far
+
+    def track(self, steps: Sequence[T]) -> Iterator[T]:
+        """Wrap the reader's long loop in this."""
+        for done, step in enumerate(steps):
+            self.on_progress(done, len(steps))
+            yield step
+        self.on_progress(len(steps), len(steps))
+
+    def audio(self, member: Member, severity: Severity = "error") -> Audio | None:
+        """Hashes, checks and stores one file. If it is no usable audio, says so in the report and returns None."""
+        digest = hashlib.sha256()
+        with SpooledTemporaryFile(32 * limits.MB) as content:
+            if member.size <= limits.AUDIO_FILE_BYTES:
+                for chunk in self.package.chunks(member):
+                    digest.update(chunk)
+                    content.write(chunk)
+            try:
+                _refuse_large_audio(member)
+                audio = Audio(digest.hexdigest(), probe_audio(content, str(member)))
+            except InputError as error:
+                self.report.add([Problem(severity, error.message, str(member))])
+                return None
+            if self.keep and not self.report.errors:
+                self.keep(audio.sha256, content)
+        self.sources[audio.sha256] = member
+        return audio
+
+    def open_audio(self, sha256: str) -> AbstractContextManager[IO[bytes]]:
+        return self.package.open(self.sources[sha256])
+
+
+def _refuse_large_audio(member: Member) -> None:
+    if member.size > limits.AUDIO_FILE_BYTES:
+        raise InputError("An audio file may be at most %(limit)s MB.", limit=limits.AUDIO_FILE_BYTES // limits.MB)
+
+
+class Reader(ABC):
+    """One file layout. Problems go to `intake.report`; an error there rejects the package whole."""
+
+    Options: ClassVar[type[BaseModel]] = Settings
+
+    def __init__(self, protocol: Protocol) -> None:
+        self.protocol = protocol
+        self.options: Any = self.Options.model_validate(protocol.reading)
+
+    @abstractmethod
+    def read_testset(self, intake: Intake) -> Iterable[ItemData]: ...
+
+    @abstractmethod
+    def read_submission(self, intake: Intake, items: Sequence[ItemData]) -> Iterable[ResponseData]:
+        """Warns of each item that it gives no response for; such an item gets the fault `missing`."""
+
+    @abstractmethod
+    def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
+        """What teams may download: the inputs, without anything that gives away the answers."""
+
+    def check(self, intake: Intake, testset: Intake | None) -> None:
+        """A team's own check. Override it to take the inputs that teams download, or no test set."""
+        if testset is None:
+            raise InputError("This protocol's packages can be checked only against a test set.")
+        items = read_testset(self.protocol, testset)
+        testset.report.raise_errors()
+        read_submission(self.protocol, intake, items)
+
+
+def reader_for(protocol: Protocol) -> Reader:
+    reader: Reader = registry.readers[protocol.reader](protocol)
+    return reader
+
+
+def read_testset(protocol: Protocol, intake: Intake) -> list[ItemData]:
+    """Look at `intake.report.errors` before using the result."""
+    items = _collect(intake, lambda: reader_for(protocol).read_testset(intake))
+    if not items and not intake.report.errors:
+        intake.report.error("No test items were found in this package.", file=intake.package.name)
+    for item in items:
+        if len(item.key) > limits.KEY_CHARACTERS:
+            message = Message("An id may have at most %(limit)s characters.", limit=limits.KEY_CHARACTERS)
+            intake.report.add([Problem("error", message, item.key[: limits.KEY_CHARACTERS])])
+    return items
+
+
+def read_submission(protocol: Protocol, intake: Intake, items: Sequence[ItemData]) -> list[ResponseData]:
+    """One response for each item that is scored. Look at `intake.report.errors` before using the result."""
+    found = {
+        response.item: response
+        for response in _collect(intake, lambda: reader_for(protocol).read_submission(intake, items))
+    }
+    if not intake.report.errors and all(Fault.MISSING in response.faults for response in found.values()):
+        intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
+    return [found.get(item.id) or ResponseData(item.id, faults=[Fault.MISSING]) for item in items if not item.left_out]
+
+
+def _collect(intake: Intake, read: Callable[[], Iterable[T]]) -> list[T]:
+    try:
+        return list(read())
+    except InputError as error:
+        intake.report.add(error.problems)
+        return []

@@ -1,0 +1,68 @@
+"""Adding jobs, and what a handler can say about its own."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
+from time import monotonic
+from typing import Any
+
+from challenge.models import Challenge, Job, Run
+from challenge.problems import Message
+
+_PROGRESS_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class JobSpec:
+    kind: str
+    key: str
+    payload: dict[str, Any] = field(default_factory=dict)
+    queue: str = "default"  # or "speech" or "judge"
+    pool: str = ""
+    pool_limit: int = 0
+    max_attempts: int = 5
+
+
+class Retry(Exception):
+    """Try again later, with exponential back-off unless `after` gives seconds. `whole_pool` holds its fellows too."""
+
+    def __init__(self, message: Message, after: float | None = None, *, whole_pool: bool = False) -> None:
+        super().__init__(str(message))
+        self.message, self.after, self.whole_pool = message, after, whole_pool
+
+
+class StopRun(Exception):
+    """No job of this run can succeed until someone acts. The job is kept for when the run is resumed."""
+
+    def __init__(self, message: Message) -> None:
+        super().__init__(str(message))
+        self.message = message
+
+
+def enqueue(spec: JobSpec, challenge: Challenge | None = None) -> Job:
+    """Returns the unfinished job of that kind and key, if there is one already."""
+    fields = asdict(spec)
+    job, _ = Job.objects.get_or_create(
+        kind=fields.pop("kind"),
+        key=fields.pop("key"),
+        state__in=Job.UNFINISHED,
+        defaults={**fields, "challenge": challenge},
+    )
+    return job
+
+
+def enqueue_many(specs: Iterable[JobSpec], challenge: Challenge, run: Run | None = None, stage: str = "") -> None:
+    jobs = [Job(challenge=challenge, run=run, stage=stage, **asdict(spec)) for spec in specs]
+    Job.objects.bulk_create(jobs, batch_size=500, ignore_conflicts=True)
+
+
+def progress_reporter(job: Job) -> Callable[[int, int], None]:
+    """A function of (done, total) that is cheap enough to call at every step."""
+    last = 0.0
+
+    def report(done: int, total: int) -> None:
+        nonlocal last
+        if done == total or monotonic() - last > _PROGRESS_SECONDS:
+            last = monotonic()
+            Job.objects.filter(pk=job.pk).update(done=done, total=total)
+
+    return report

@@ -1,0 +1,18 @@
+"""Stated limits on input, all well above what the 2026 challenge needed. docs/formats.md lists them."""
+
+MB = 2**20
+GB = 2**30
+
+PACKAGE_BYTES = 32 * GB  # unpacked
+PACKAGE_FILES = 100_000
+PACKAGE_DEPTH = 16
+TEXT_FILE_BYTES = 32 * MB
+JSON_DEPTH = 32
+REPLY_CHARACTERS = 20_000
+KEY_CHARACTERS = 200
+AUDIO_FILE_BYTES = 256 * MB
+AUDIO_SECONDS = 900
+AUDIO_RATES = (8_000, 192_000)
+AUDIO_CHANNELS = 8
+AUDIO_SAMPLES = 100_000_000  # over all channels; bounds the memory that decoding takes
+DOCUMENT_BYTES = 50 * MB

@@ -1,0 +1,97 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from challenge.intake import ItemId, ResponseData
+from challenge.models.challenges import Challenge, Item
+from challenge.problems import Report
+from challenge.protocol import Fault
+
+
+class Team(models.Model):
+    class Status(models.TextChoices):
+        RANKED = "ranked", _("Ranked")
+        BASELINE = "baseline", _("Baseline")
+        LATE = "late", _("Late")
+        UNRANKED = "unranked", _("Unranked")
+        ELIMINATED = "eliminated", _("Not shortlisted")
+
+    challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="teams")
+    name = models.CharField(_("Name"), max_length=200)
+    status = models.CharField(_("Status"), max_length=16, choices=Status, default=Status.RANKED)
+    other_names = models.JSONField(default=list, blank=True)  # of its system or lab; masked for raters like its name
+    architecture_level = models.CharField(  # declared, as audio does not reveal it
+        _("Architecture level"), max_length=2, blank=True, choices=[(f"L{n}", f"L{n}") for n in range(4)]
+    )
+    submission = models.OneToOneField(  # the one that counts
+        "challenge.Submission", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["challenge", "name"], name="one_team_per_name"),
+            models.UniqueConstraint(fields=["challenge"], condition=models.Q(status="baseline"), name="one_baseline"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Submission(models.Model):
+    """One package that was handed in, whatever became of it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Being checked")
+        ACCEPTED = "accepted", _("Accepted")
+        UNCHANGED = "unchanged", _("Same as before")
+        REJECTED = "rejected", _("Rejected")
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="submissions")
+    state = models.CharField(max_length=16, choices=State, default=State.WAITING)
+    version = models.PositiveIntegerField(null=True, blank=True)  # counts accepted packages
+    file_name = models.CharField(max_length=255)
+    digest = models.CharField(max_length=64, blank=True)  # of the responses, however they were packed
+    problems = models.JSONField(default=list)
+    late = models.BooleanField(default=False)
+    description = models.FileField(max_length=200, blank=True)  # the system description, a PDF
+    hardware = models.CharField(_("Where it was run"), max_length=200, blank=True)
+    run_by = models.CharField(_("Who ran it"), max_length=200, blank=True)
+    job = models.ForeignKey("challenge.Job", models.SET_NULL, null=True, blank=True, related_name="+")
+    submitted_by = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["team", "version"], name="one_submission_per_version")]
+
+    @property
+    def report(self) -> Report:
+        return Report.from_json(self.problems)
+
+
+class Response(models.Model):
+    """A team's answer to an item. Versions that give the same answer share the row, and so its evidence."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="responses")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="responses")
+    submissions = models.ManyToManyField(Submission, related_name="responses")
+    digest = models.CharField(max_length=64)
+    content = models.JSONField(default=dict)
+    audio = models.JSONField(default=dict)
+    found_faults = models.JSONField(default=list)  # by the import
+    faults = models.JSONField(default=list)  # in force, after any ruling by an organizer
+    current = models.BooleanField(default=False)  # part of the submission that counts
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["team", "item", "digest"], name="one_response_per_content"),
+            models.UniqueConstraint(
+                fields=["team", "item"], condition=models.Q(current=True), name="one_current_response"
+            ),
+        ]
+
+    def to_data(self) -> ResponseData:
+        item = ItemId(self.item.language, self.item.task, self.item.key)
+        return ResponseData(item, self.content, self.audio, [Fault(fault) for fault in self.faults])

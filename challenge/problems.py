@@ -1,0 +1,132 @@
+"""Messages for users. They keep their template and values apart, so that a worker can store one and a page translate it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+Severity = Literal["error", "warning"]
+Translate = Callable[[str], str]
+
+
+class Message:
+    """An English template with %(name)s places, and values that are JSON or other messages."""
+
+    def __init__(self, template: str, /, **params: Any) -> None:
+        self.template = template
+        self.params = params
+
+    def render(self, translate: Translate = str) -> str:
+        values = {k: v.render(translate) if isinstance(v, Message) else v for k, v in self.params.items()}
+        return translate(self.template) % values if values else translate(self.template)
+
+    def to_json(self) -> dict[str, Any]:
+        params = {k: v.to_json() if isinstance(v, Message) else v for k, v in self.params.items()}
+        return {"template": self.template, "params": params}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        params = {k: cls.from_json(v) if isinstance(v, dict) else v for k, v in data["params"].items()}
+        return cls(data["template"], **params)
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def __repr__(self) -> str:
+        return f"Message({self.render()!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and self.to_json() == other.to_json()
+
+    def __hash__(self) -> int:
+        return hash(self.template)
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Severity
+    message: Message
+    file: str = ""
+    line: int | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    def render(self, translate: Translate = str) -> str:
+        text = self.message.render(translate)
+        return f"{self.place}: {text}" if self.place else text
+
+    def to_json(self) -> dict[str, Any]:
+        return {"severity": self.severity, "message": self.message.to_json(), "file": self.file, "line": self.line}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(data["severity"], Message.from_json(data["message"]), data["file"], data["line"])
+
+    def __str__(self) -> str:
+        return self.render()
+
+
+class InputError(Exception):
+    """A user's mistake: pages, the API and the command line show it, with no traceback."""
+
+    def __init__(self, template: str, /, *, file: str = "", line: int | None = None, **params: Any) -> None:
+        super().__init__(template)
+        self.problems = [Problem("error", Message(template, **params), file, line)]
+
+    @classmethod
+    def of(cls, problems: Iterable[Problem]) -> Self:
+        error = cls("")
+        error.problems = list(problems)
+        return error
+
+    @property
+    def message(self) -> Message:
+        return self.problems[0].message
+
+    def render(self, translate: Translate = str) -> str:
+        return "\n".join(problem.render(translate) for problem in self.problems)
+
+    def __str__(self) -> str:
+        return self.render()
+
+
+@dataclass
+class Report:
+    """Every problem of one input, so that the user can mend them all at once."""
+
+    problems: list[Problem] = field(default_factory=list)
+
+    MAX_ERRORS = 1000
+
+    def __post_init__(self) -> None:
+        self.errors = [problem for problem in self.problems if problem.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "warning"]
+
+    def error(self, template: str, /, *, file: str = "", line: int | None = None, **params: Any) -> None:
+        self.add([Problem("error", Message(template, **params), file, line)])
+        if len(self.errors) >= self.MAX_ERRORS:
+            raise InputError("Reading stopped after %(count)s errors.", file=file, count=self.MAX_ERRORS)
+
+    def warning(self, template: str, /, *, file: str = "", line: int | None = None, **params: Any) -> None:
+        self.add([Problem("warning", Message(template, **params), file, line)])
+
+    def add(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self.problems.append(problem)
+            if problem.severity == "error":
+                self.errors.append(problem)
+
+    def raise_errors(self) -> None:
+        if self.errors:
+            raise InputError.of(self.errors)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [problem.to_json() for problem in [*self.errors, *self.warnings]]
+
+    @classmethod
+    def from_json(cls, data: list[dict[str, Any]]) -> Self:
+        return cls([Problem.from_json(problem) for problem in data])

@@ -1,0 +1,20 @@
+"""A benchmark's rules as data."""
+
+from challenge.protocol.loading import builtin_protocols, load_protocol, parse_protocol, read_protocol_source
+from challenge.protocol.schema import Component, Dimension, Fault, Judging, Level, Protocol, Settings, Task, Text
+
+__all__ = [
+    "Component",
+    "Dimension",
+    "Fault",
+    "Judging",
+    "Level",
+    "Protocol",
+    "Settings",
+    "Task",
+    "Text",
+    "builtin_protocols",
+    "load_protocol",
+    "parse_protocol",
+    "read_protocol_source",
+]

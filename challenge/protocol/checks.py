@@ -1,0 +1,96 @@
+"""What a well-formed protocol must also get right: its references, its scales and its entries' options."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from challenge import registry
+from challenge.problems import Message
+from challenge.protocol.schema import Dimension, Protocol, Task
+
+Mistake = tuple[str, Message]  # a key, and what is wrong with it
+MAX_SCALE_VALUES = 101
+
+
+def describe_validation(error: ValidationError, prefix: str = "") -> Iterator[Mistake]:
+    for detail in error.errors():
+        path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])
+        if detail["type"] == "missing":
+            cause = Message("this key is required")
+        elif detail["type"] == "extra_forbidden":
+            cause = Message("no such key exists; check its spelling")
+        else:
+            cause = Message("this value is not allowed (%(detail)s)", detail=detail["msg"])
+        yield (prefix + path).lstrip("."), cause
+
+
+def find_mistakes(protocol: Protocol) -> Iterator[Mistake]:
+    tasks = [task.key for task in protocol.tasks]
+    dimensions = [dimension.key for dimension in protocol.dimensions]
+    yield from _repeats("languages", protocol.languages)
+    yield from _repeats("tasks", tasks)
+    yield from _repeats("dimensions", dimensions)
+    yield from _repeats("components", [component.key for component in protocol.components])
+    yield from _entry("reader", protocol.reader, registry.readers, "reading", protocol.reading)
+    yield from _entry("aggregator", protocol.aggregator, registry.aggregators, "scoring", protocol.scoring)
+    for number, task in enumerate(protocol.tasks, 1):
+        yield from _task(f"tasks[{number}]", task, protocol)
+    for number, dimension in enumerate(protocol.dimensions, 1):
+        yield from _unknown(f"dimensions[{number}].tasks", dimension.tasks, tasks)
+        yield from _scale(f"dimensions[{number}]", dimension)
+    for number, component in enumerate(protocol.components, 1):
+        yield from _unknown(f"components[{number}].dimensions", component.dimensions, dimensions)
+    weights = [component.weight for component in protocol.components if component.weight is not None]
+    if weights and abs(sum(weights) - 1) > 1e-6:
+        yield "components", Message("the weights add up to %(total)s, not to 1", total=round(sum(weights), 6))
+
+
+def _task(key: str, task: Task, protocol: Protocol) -> Iterator[Mistake]:
+    for scorer in task.scorers:
+        yield from _entry(f"{key}.scorers", scorer, registry.scorers, f"{key}.options", task.options)
+    if task.judge:
+        judge = task.judge
+        yield from _entry(f"{key}.judge.view", judge.view, registry.judge_views, f"{key}.judge.options", judge.options)
+        known = [dimension.key for dimension in protocol.dimensions_of(task.key)]
+        yield from _unknown(f"{key}.judge.also_scores", judge.also_scores, known)
+    elif protocol.dimensions_of(task.key, "judge"):
+        yield f"{key}.judge", Message("this table is required, as the judge scores a dimension of this task")
+    if protocol.dimensions_of(task.key, "scorer") and not task.scorers:
+        yield f"{key}.scorers", Message("this key is required, as a scorer scores a dimension of this task")
+
+
+def _scale(key: str, dimension: Dimension) -> Iterator[Mistake]:
+    values: list[Any] = [level.value for level in dimension.levels]
+    yield from _repeats(f"{key}.levels", values)
+    if dimension.scored_by != "scorer" and len(values) < 2:
+        yield f"{key}.levels", Message("a scale needs at least two levels")
+    elif dimension.is_labels and not all(isinstance(value, str) for value in values):
+        yield f"{key}.levels", Message("levels must be all numbers or all labels")
+    elif dimension.step and values and not dimension.is_labels:
+        steps = (max(values) - min(values)) / dimension.step
+        if steps >= MAX_SCALE_VALUES or abs(steps - round(steps)) > 1e-6:
+            yield f"{key}.step", Message("the step must divide the scale into at most 100 equal parts")
+
+
+def _entry(key: str, name: str, entries: registry.Registry, table: str, options: dict[str, Any]) -> Iterator[Mistake]:
+    if name not in entries:
+        yield from _unknown(key, [name], entries.names())
+    elif model := getattr(entries[name], "Options", None):
+        try:
+            model.model_validate(options)
+        except ValidationError as error:
+            yield from describe_validation(error, table)
+
+
+def _unknown(key: str, names: Collection[str], known: Collection[str]) -> Iterator[Mistake]:
+    for name in names:
+        if name not in known:
+            yield key, Message("“%(name)s” is not one of: %(known)s", name=name, known=", ".join(known))
+
+
+def _repeats(key: str, names: Collection[Any]) -> Iterator[Mistake]:
+    for name, count in Counter(names).items():
+        if count > 1:
+            yield key, Message("“%(name)s” appears more than once", name=name)

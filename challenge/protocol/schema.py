@@ -1,0 +1,171 @@
+"""The shape of a protocol file."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, RootModel, model_validator
+
+Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)]
+Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[a-z0-9]+)?$", max_length=16)]
+Score = float | str  # a number on a scale, or a label
+
+
+class Fault(StrEnum):
+    """What a team did wrong in a response, as opposed to what we have not scored yet."""
+
+    MISSING = "missing"
+    WRONG_LANGUAGE = "wrong_language"
+    NO_TEXT = "no_text"
+    NO_AUDIO = "no_audio"  # missing, undecodable or, where speech is expected, silent
+
+
+class Settings(BaseModel):
+    """Base of every table in a protocol, the options of readers and scorers too: a misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Text(RootModel[dict[str, str]]):
+    """Words in one or more languages. A plain string serves for all."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_string(cls, value: Any) -> Any:
+        return {"en": value} if isinstance(value, str) else value
+
+    def pick(self, language: str = "en") -> str:
+        for code in (language, language.split("-")[0], "en"):
+            if code in self.root:
+                return self.root[code]
+        return next(iter(self.root.values()), "")
+
+    def __str__(self) -> str:
+        return self.pick()
+
+    def __bool__(self) -> bool:
+        return any(self.root.values())
+
+
+NO_TEXT = Text({})
+
+
+class Level(Settings):
+    value: int | float | str
+    text: Text
+    title: Text = NO_TEXT
+
+
+class Dimension(Settings):
+    key: Key
+    title: Text
+    tasks: list[Key] = Field(min_length=1)
+    scored_by: Literal["judge", "raters", "scorer"]
+    aliases: list[str] = []  # other names in imported tables and verdicts
+    question: Text = NO_TEXT
+    levels: list[Level] = []
+    step: float | None = Field(None, gt=0)  # allows values between the described levels
+    needs: list[Literal["text", "audio"]] = []
+    penalty: Score | None = None  # for a faulty response; by default the lowest number on the scale
+    options: dict[str, Any] = {}  # for the aggregator
+
+    @property
+    def is_labels(self) -> bool:
+        """Whether the levels are unordered labels."""
+        return any(isinstance(level.value, str) for level in self.levels)
+
+    @property
+    def values(self) -> list[Any]:
+        """Every score that a rater or a judge may give."""
+        values: list[Any] = [level.value for level in self.levels]
+        if self.is_labels or not values:
+            return values
+        if self.step is None:
+            return sorted(values)
+        return [
+            round(min(values) + n * self.step, 9) for n in range(round((max(values) - min(values)) / self.step) + 1)
+        ]
+
+    @property
+    def penalty_score(self) -> Score | None:
+        if self.penalty is not None or self.is_labels:
+            return self.penalty
+        return min(self.values, default=None)
+
+    def is_penalised(self, faults: Collection[str]) -> bool:
+        return (
+            Fault.MISSING in faults
+            or Fault.WRONG_LANGUAGE in faults
+            or (Fault.NO_TEXT in faults and "text" in self.needs)
+            or (Fault.NO_AUDIO in faults and "audio" in self.needs)
+        )
+
+
+class Judging(Settings):
+    """How the LLM judge is asked about one task."""
+
+    view: str  # a registered judge view: what the judge is shown
+    instructions: Text
+    audio: Literal["no", "optional", "required"] = "no"
+    also_scores: list[Key] = []  # raters' dimensions that a judge which hears the audio scores for the audit
+    options: dict[str, Any] = {}
+
+
+class Task(Settings):
+    """A kind of item: a task of Track I, or a scenario of Track II."""
+
+    key: Key
+    title: Text
+    description: Text = NO_TEXT
+    scorers: list[str] = []
+    judge: Judging | None = None
+    options: dict[str, Any] = {}  # for the reader, the scorers and the aggregator
+
+
+class Component(Settings):
+    """The mean of some dimensions. The final is the weighted sum of the components that have a weight."""
+
+    key: Key
+    title: Text
+    dimensions: list[Key] = Field(min_length=1)
+    weight: float | None = Field(None, ge=0)
+
+
+class Protocol(Settings):
+    format: Literal[1]
+    name: Key
+    title: Text
+    description: Text = NO_TEXT
+    languages: list[Language] = Field(min_length=1)
+    reader: str
+    aggregator: str = "weighted-means"
+    decimals: int = Field(2, ge=0, le=6)  # of the final
+    ratings_per_clip: int = Field(3, ge=1)
+    rater_instructions: Text = NO_TEXT
+    reading: dict[str, Any] = {}  # the reader's options
+    scoring: dict[str, Any] = {}  # the aggregator's options
+    tasks: list[Task] = Field(min_length=1)
+    dimensions: list[Dimension] = []
+    components: list[Component] = []
+
+    def task(self, key: str) -> Task:
+        return {task.key: task for task in self.tasks}[key]
+
+    def dimension(self, key: str) -> Dimension:
+        return {dimension.key: dimension for dimension in self.dimensions}[key]
+
+    def find_dimension(self, name: str) -> Dimension | None:
+        """By key, alias or title, in any letter case."""
+        wanted = name.strip().casefold()
+        for dimension in self.dimensions:
+            names = [dimension.key, *dimension.aliases, *dimension.title.root.values()]
+            if wanted in (known.casefold() for known in names):
+                return dimension
+        return None
+
+    def dimensions_of(self, task: str | None = None, scored_by: str | None = None) -> list[Dimension]:
+        return [
+            dimension
+            for dimension in self.dimensions
+            if (task is None or task in dimension.tasks) and scored_by in (None, dimension.scored_by)
+        ]

@@ -1,0 +1,192 @@
+"""The one settings module. It reads the environment; docs/operator.md lists every variable."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.utils.functional import lazy
+
+from humdial import __version__
+from humdial import environment as env
+from humdial.translations import compile_catalogues
+
+HUMDIAL_VERSION = __version__
+HUMDIAL_HOME = env.home()
+HUMDIAL_CACHE = Path(env.text("HUMDIAL_CACHE") or HUMDIAL_HOME / "cache")
+# Unfinished and unimported uploads. With several machines, the web server and the import workers share it.
+HUMDIAL_UPLOADS = Path(env.text("HUMDIAL_UPLOADS") or HUMDIAL_HOME / "uploads")
+# The address at which people reach the server; links are made from it.
+HUMDIAL_URL = env.text("HUMDIAL_URL").rstrip("/")
+
+HUMDIAL_JUDGE_URL = env.text("HUMDIAL_JUDGE_URL")
+HUMDIAL_JUDGE_MODEL = env.text("HUMDIAL_JUDGE_MODEL")
+HUMDIAL_JUDGE_KEY = env.text("HUMDIAL_JUDGE_KEY")
+HUMDIAL_JUDGE_AUDIO = env.flag("HUMDIAL_JUDGE_AUDIO")
+HUMDIAL_JUDGE_CONCURRENCY = env.count("HUMDIAL_JUDGE_CONCURRENCY", 8)
+HUMDIAL_ASR_URL = env.text("HUMDIAL_ASR_URL")
+HUMDIAL_ASR_MODEL = env.text("HUMDIAL_ASR_MODEL")
+HUMDIAL_ASR_KEY = env.text("HUMDIAL_ASR_KEY")
+
+# Jobs that one worker process runs at once, by queue.
+HUMDIAL_QUEUES = {
+    "default": 2,
+    "speech": env.count("HUMDIAL_SPEECH_THREADS", os.cpu_count() or 1),
+    "judge": env.count("HUMDIAL_JUDGE_THREADS", 64),
+}
+# A job whose worker has been silent this long goes to another worker.
+HUMDIAL_LEASE_SECONDS = env.count("HUMDIAL_LEASE_SECONDS", 20)
+
+_package = Path(__file__).parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent  # a wheel, or a checkout
+_https = HUMDIAL_URL.startswith("https://")
+
+DEBUG = env.flag("HUMDIAL_DEBUG")
+# Lazy, so that commands which need no server leave no key behind.
+SECRET_KEY = env.text("HUMDIAL_SECRET_KEY") or lazy(env.stored_secret_key, str)(HUMDIAL_HOME)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.words("HUMDIAL_ALLOWED_HOSTS")]
+if HUMDIAL_URL:
+    ALLOWED_HOSTS.append(urlsplit(HUMDIAL_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [HUMDIAL_URL]
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.humanize",
+    "django.forms",
+    "django_htmx",
+    "django_filters",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "challenge",
+    "annotation",
+    "judging",
+    "scoring",
+    "humdial",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "humdial.urls"
+WSGI_APPLICATION = "humdial.wsgi.application"
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "challenge.navigation.challenge_context",
+            ],
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "challenge.templatetags.wording"],
+        },
+    }
+]
+
+_database: dict[str, Any] = dict(
+    dj_database_url.parse(env.text("DATABASE_URL"))
+    if env.text("DATABASE_URL")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HUMDIAL_HOME / "humdial.sqlite3"}
+)
+if "sqlite" in _database["ENGINE"]:
+    # Without these, concurrent raters meet "database is locked"; FULL makes "Saved" survive a power cut.
+    _database["CONN_MAX_AGE"] = None
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+else:
+    # Judge threads outnumber PostgreSQL's connections, so they share a pool.
+    _database["CONN_HEALTH_CHECKS"] = True
+    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": env.count("HUMDIAL_DATABASE_POOL", 20)}
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "challenge.storage.AtomicFileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+MEDIA_ROOT = Path(env.text("HUMDIAL_STORE") or HUMDIAL_HOME / "store")
+if env.text("HUMDIAL_S3_BUCKET"):
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": env.text("HUMDIAL_S3_BUCKET"),
+            "endpoint_url": env.text("HUMDIAL_S3_ENDPOINT") or None,
+            "max_memory_size": 16 * 2**20,
+        },
+    }
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+
+CELERY_BROKER_URL = env.text("CELERY_BROKER_URL", "memory://")
+
+AUTH_USER_MODEL = "challenge.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "sign-in"
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "media-src": ["'self'", "blob:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+if _https:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = [r"^health/"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [compile_catalogues(_assets / "locale", HUMDIAL_CACHE / "locale")]
+TIME_ZONE = env.text("HUMDIAL_TIME_ZONE", "UTC")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        **{
+            name: {"level": env.text("HUMDIAL_LOG_LEVEL", "WARNING").upper()}
+            for name in ("humdial", "scoring", "annotation", "judging", "challenge")
+        },
+    },
+}

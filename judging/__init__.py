@@ -1,0 +1,1 @@
+"""The machine side: the LLM judge, speech processing and scorers."""

@@ -1,0 +1,1 @@
+"""From evidence to results: equations, intervals, the judge audit, exports and releases."""
