@@ -23,6 +23,7 @@ class MenuLink:
     title: Message
     url: str
     current: bool
+    icon: str
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ def build_menu(access: Access, path: str) -> list[MenuGroup]:
     tabs.sort(key=lambda tab: tab.order)
     urls = [reverse(tab.url_name, args=[access.challenge.slug]) for tab in tabs]
     current = max((url for url in urls if path.startswith(url)), key=len, default=None)
-    links = [(tab.group, MenuLink(tab.title, url, url == current)) for tab, url in zip(tabs, urls, strict=True)]
+    links = [
+        (tab.group, MenuLink(tab.title, url, url == current, tab.icon)) for tab, url in zip(tabs, urls, strict=True)
+    ]
     groups = [MenuGroup(title, [link for group, link in links if group == key]) for key, title in GROUPS.items()]
     return [group for group in groups if group.links]
 

@@ -46,6 +46,7 @@ class Tab:
     order: int
     roles: tuple[str, ...] = ("organizer", "auditor")
     applies: Callable[[Any], bool] = lambda challenge: True
+    icon: str = ""
 
 
 tabs: list[Tab] = []

@@ -67,6 +67,7 @@ class Dimension(Settings):
     step: float | None = Field(None, gt=0)  # allows values between the described levels
     needs: list[Literal["text", "audio"]] = []
     penalty: Score | None = None  # for a faulty response; by default the lowest number on the scale
+    low_when_damaged: bool = False  # a damaged copy of a reply deserves the lowest level, so it can serve as gold
     options: dict[str, Any] = {}  # for the aggregator
 
     @property
