@@ -1,0 +1,1 @@
+"""Signing in, personal links and the members of a challenge."""

@@ -1,0 +1,1 @@
+"""What a team sees and does: inputs, submissions, deadline and attempts."""

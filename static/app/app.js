@@ -1,0 +1,42 @@
+// Behaviour that every page shares. Listeners sit on the document, so they also serve what htmx swaps in.
+"use strict";
+
+async function copyText(button) {
+  const input = button.parentElement.querySelector("input");
+  input.select();
+  // The clipboard API exists only on HTTPS and localhost, and a lab's server is often neither.
+  if (navigator.clipboard) await navigator.clipboard.writeText(input.value);
+  else document.execCommand("copy");
+  const label = button.querySelector("span");
+  label.dataset.idle ??= label.textContent;
+  label.textContent = button.dataset.copy;
+  setTimeout(() => (label.textContent = label.dataset.idle), 2000);
+}
+
+document.addEventListener("click", (event) => {
+  const toggle = event.target.closest(".sidebar-toggle");
+  if (toggle) toggle.setAttribute("aria-expanded", toggle.getAttribute("aria-expanded") !== "true");
+  const copy = event.target.closest("[data-copy]");
+  if (copy) copyText(copy);
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, true);
+
+document.addEventListener("change", (event) => event.target.closest("form[data-autosubmit]")?.requestSubmit());
+
+// Two voices at once help nobody.
+document.addEventListener("play", (event) => {
+  if (event.target.closest("[data-overlap]")) return;
+  for (const audio of document.querySelectorAll("audio")) if (audio !== event.target) audio.pause();
+}, true);
+
+document.addEventListener("htmx:afterRequest", (event) => {
+  const status = event.detail.xhr.status;
+  document.getElementById("request-failed").hidden = status > 0 && status < 400;
+});
