@@ -1,0 +1,59 @@
+"""The interface between a protocol and its equation. Nothing here needs a database."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from challenge import registry
+from challenge.protocol import Protocol
+from scoring.results import Results
+from scoring.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Component:
+    """A column that `humdial score` looks for in a table of components."""
+
+    key: str
+    aliases: tuple[str, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+    by_language: bool = True  # given for each language (a language column, or `key_zh`); else once for the team is enough
+
+
+@dataclass
+class TeamComponents:
+    team: str
+    status: str = "ranked"
+    values: dict[str, dict[str, Decimal]] = field(default_factory=dict)  # by scope (language or OVERALL), then by key
+
+
+class Aggregator(ABC):
+    """Turns evidence into results under one protocol. Registered by name in `challenge.registry.aggregators`."""
+
+    response_page = "response-evidence"  # the page that one item's value opens; it takes the slug and the response's key
+    detail_page = ""  # a page that goes deeper than the leaderboard, if there is one; it takes the slug
+
+    def __init__(self, protocol: Protocol) -> None:
+        self.protocol = protocol
+
+    @abstractmethod
+    def aggregate(self, snapshot: Snapshot, *, intervals: bool = True) -> Results:
+        """Score every team. With `intervals=False`, what-if runs get the same values sooner."""
+
+    @abstractmethod
+    def components(self) -> list[Component]:
+        """What a table must hold for `score_components`."""
+
+    @abstractmethod
+    def score_components(self, teams: list[TeamComponents]) -> Results:
+        """Finals and ranks from components that were worked out elsewhere. An empty cell is an absent key."""
+
+
+def load_aggregator(protocol: Protocol) -> Aggregator:
+    aggregator: Aggregator = registry.aggregators[protocol.aggregator](protocol)
+    return aggregator
+
+
+def aggregate(protocol: Protocol, snapshot: Snapshot, *, intervals: bool = True) -> Results:
+    return load_aggregator(protocol).aggregate(snapshot, intervals=intervals)

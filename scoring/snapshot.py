@@ -1,0 +1,135 @@
+"""Everything that a challenge's figures are computed from, as plain data.
+
+Rows name each other by team name and item id, never by database key, so a snapshot means the same in a release
+archive as on the server. Evidence is listed in the order it was recorded. No score depends on the `details` of an
+item, a response or a piece of evidence, which are gathered only when asked for.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+RANKED_STATUSES = frozenset({"ranked", "baseline"})
+ELIMINATED = "eliminated"
+
+
+def item_id(language: str, task: str, key: str) -> str:
+    return f"{language}/{task}/{key}"
+
+
+@dataclass(slots=True)
+class Team:
+    name: str
+    status: str = "ranked"
+    details: dict[str, Any] = field(default_factory=dict)  # what was declared about the submission, such as hardware
+
+
+@dataclass(slots=True)
+class Item:
+    id: str
+    language: str
+    task: str
+    key: str
+    tags: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] | None = None  # content and audio hashes
+
+
+@dataclass(slots=True)
+class Response:
+    team: str
+    item: str
+    faults: tuple[str, ...] = ()  # those in force: a finding that an organizer overruled is not listed
+    details: dict[str, Any] | None = None  # content and audio hashes
+
+
+@dataclass(slots=True)
+class Rating:
+    """One person's answer on one dimension of one clip."""
+
+    team: str
+    item: str
+    dimension: str
+    score: float | str  # a label where the dimension has no order
+    rater: str
+    study: str = ""
+    purpose: str = "official"  # of the study: official or audit
+    kind: str = "real"  # real, practice, gold, trap or repeat
+    excluded: str = ""  # why it is left out; empty while it stands
+    details: dict[str, Any] | None = None  # when it was given
+
+    @property
+    def stands(self) -> bool:
+        return self.kind == "real" and not self.excluded
+
+    @property
+    def counts(self) -> bool:
+        return self.purpose == "official" and self.kind == "real" and not self.excluded
+
+
+@dataclass(slots=True)
+class Verdict:
+    """One judge's answer on one response. Empty `scores` mean that it gave no readable one."""
+
+    team: str
+    item: str
+    scores: dict[str, Any]  # by dimension key: a number, or a label
+    judge: str = ""
+    repeat: int = 0
+    source: str = "judge"  # judge, import, simulation or overruling
+    official: bool = True  # whether it enters the score; of several that do, the later one wins
+    details: dict[str, Any] | None = None  # reasons, prompt, raw reply, model and settings
+
+
+@dataclass(slots=True)
+class Measurement:
+    """What one scorer found in one response."""
+
+    team: str
+    item: str
+    scorer: str
+    values: dict[str, Any]
+
+
+@dataclass(slots=True)
+class Snapshot:
+    teams: list[Team] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
+    responses: list[Response] = field(default_factory=list)
+    ratings: list[Rating] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    measurements: list[Measurement] = field(default_factory=list)
+    simulated: bool = False
+
+    def counted_ratings(self) -> Iterator[Rating]:
+        return (rating for rating in self.ratings if rating.counts)
+
+    def official_scores(self) -> dict[tuple[str, str], dict[str, Any]]:
+        """The judged scores in force, by team and item."""
+        scores: dict[tuple[str, str], dict[str, Any]] = {}
+        for verdict in self.verdicts:
+            if verdict.official:
+                scores.setdefault((verdict.team, verdict.item), {}).update(verdict.scores)
+        return scores
+
+    def measured_values(self) -> dict[tuple[str, str], dict[str, Any]]:
+        """The values of all scorers together, by team and item."""
+        values: dict[tuple[str, str], dict[str, Any]] = {}
+        for measurement in self.measurements:
+            values.setdefault((measurement.team, measurement.item), {}).update(measurement.values)
+        return values
+
+    def to_json(self) -> bytes:
+        return _adapter().dump_json(self)
+
+    @staticmethod
+    def from_json(data: bytes | str) -> "Snapshot":
+        """Raises pydantic's ValidationError, which names the place, on anything else than a snapshot."""
+        return _adapter().validate_json(data)
+
+
+@cache
+def _adapter() -> TypeAdapter[Snapshot]:
+    return TypeAdapter(Snapshot)
