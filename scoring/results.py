@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from challenge.problems import Message
+from challenge.protocol import Text
+from scoring.maths.planning import Precision
 
-# Our own words, a protocol's words by language code, or a name that is the same in every language.
-Label = Message | dict[str, str] | str
+# Our own words, a protocol's words, or a name that is the same in every language.
+Label = Message | Text | str
 
 OVERALL = "overall"  # the scope that spans the languages; every other scope is a language code
 FINAL = "final"  # the key of the column that teams are ranked on
@@ -128,6 +130,7 @@ class Results:
     items: list[ItemValue] = field(default_factory=list)
     method: dict[str, Any] = field(default_factory=dict)  # settings that shaped the figures, such as a seed or anchors
     summary_keys: tuple[str, ...] = ()  # columns that each row of the JSON leaderboard carries beside the final
+    precision: Precision | None = None  # for the planner; without it, that goes by the differences' intervals
 
     @property
     def has_final(self) -> bool:

@@ -71,7 +71,7 @@ class Rating:
 
 @dataclass(slots=True)
 class Verdict:
-    """One judge's answer on one response. Empty `scores` mean that it gave no readable one."""
+    """One judge's answer on one response."""
 
     team: str
     item: str
@@ -80,6 +80,7 @@ class Verdict:
     repeat: int = 0
     source: str = "judge"  # judge, import, simulation or overruling
     official: bool = True  # whether it enters the score; of several that do, the later one wins
+    status: str = "scored"  # scored; unscored (no readable answer); skipped (there was nothing to judge)
     details: dict[str, Any] | None = None  # reasons, prompt, raw reply, model and settings
 
 

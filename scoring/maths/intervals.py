@@ -1,0 +1,176 @@
+"""Intervals for means of scores that share raters and items, and for weighted sums and differences of such means.
+
+An `Estimate` keeps what each item, rater and rater-item cell adds to its error. Those parts are linear, so estimates
+can be weighted, added and subtracted first, and the variance taken last. docs/statistics.md has the formulas.
+"""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ids = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+NO_RATER = -1  # a judge's score, a measurement or a penalty
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Totals:
+    """A sum for each of some groups."""
+
+    groups: Ids
+    sums: Floats
+
+    @classmethod
+    def of(cls, groups: Ids, values: Floats) -> "Totals":
+        distinct, positions = np.unique(groups, return_inverse=True)
+        return cls(distinct, np.bincount(positions, values, len(distinct)).astype(np.float64))
+
+    @classmethod
+    def weighted(cls, terms: Sequence[tuple[float, "Totals"]]) -> "Totals":
+        groups = np.concatenate([totals.groups for _, totals in terms])
+        return cls.of(groups, np.concatenate([weight * totals.sums for weight, totals in terms]))
+
+    def clustered_variance(self) -> float:
+        count = len(self.sums)
+        return count / (count - 1) * float(self.sums @ self.sums) if count > 1 else 0.0
+
+    def jackknife_variance(self) -> float:
+        count = len(self.sums)
+        return (count - 1) * float(self.sums.var()) if count > 1 else 0.0
+
+
+@dataclass(frozen=True)
+class Errors:
+    by_item: Totals
+    by_rater: Totals
+    by_cell: Totals
+    workloads: Totals  # ratings by rater
+
+    def variance(self) -> float:
+        rater = self.by_rater.jackknife_variance()
+        item = self.by_item.clustered_variance()
+        return max(rater + item - self.by_cell.clustered_variance(), rater, item)
+
+    def effective_raters(self) -> float:
+        """How many raters with even workloads these are worth."""
+        ratings = self.workloads.sums
+        return float(ratings.sum() ** 2 / (ratings @ ratings)) if len(ratings) else 0.0
+
+    def degrees_of_freedom(self) -> float:
+        most = len(self.by_item.sums) - 1
+        return min(self.effective_raters() - 1, most) if len(self.workloads.sums) else most
+
+
+@dataclass(frozen=True)
+class Interval:
+    estimate: float
+    standard_error: float
+    degrees_of_freedom: float
+
+    @property
+    def margin(self) -> float:
+        return t_quantile((1 + CONFIDENCE) / 2, self.degrees_of_freedom) * self.standard_error
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        margin = self.margin
+        return self.estimate - margin, self.estimate + margin
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided, against a true value of 0."""
+        from scipy.special import stdtr
+
+        if self.standard_error == 0:
+            return 1.0 if self.estimate == 0 else 0.0
+        return 2 * float(stdtr(self.degrees_of_freedom, -abs(self.estimate) / self.standard_error))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: Fraction  # exact, so that rounding and ties never depend on the order of a sum
+    errors: Errors | None = None  # None where one item or one rater leaves the spread unknown
+
+    def interval(self) -> Interval | None:
+        if self.errors is None:
+            return None
+        return Interval(float(self.value), math.sqrt(self.errors.variance()), self.errors.degrees_of_freedom())
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return weighted_sum([(Fraction(1), self), (Fraction(-1), other)])
+
+
+def t_quantile(probability: float, degrees_of_freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees_of_freedom, probability))
+
+
+def estimate_mean(scores: Floats, items: Ids, raters: Ids, *, by_item: bool = True, errors: bool = True) -> Estimate:
+    """The mean over items of each item's mean or, with `by_item=False`, the plain mean. It needs at least one score."""
+    sizes = np.bincount(items)[items] if by_item else np.ones(len(scores), dtype=np.int64)
+    units = len(np.unique(items)) if by_item else len(scores)
+    totals_by_size = np.bincount(sizes, scores)
+    total = sum((Fraction(totals_by_size[size]) / int(size) for size in np.flatnonzero(totals_by_size)), Fraction(0))
+    mean = total / units
+    return Estimate(mean, _errors(scores, 1 / (sizes * units), float(mean), items, raters) if errors else None)
+
+
+def _errors(scores: Floats, weights: Floats, mean: float, items: Ids, raters: Ids) -> Errors | None:
+    by_item = Totals.of(items, weights * (scores - mean))
+    rated = raters != NO_RATER
+    scores, weights, items, raters = scores[rated], weights[rated], items[rated], raters[rated]
+    workloads = Totals.of(raters, np.ones(len(raters)))
+    if len(by_item.sums) < 2 or len(workloads.sums) == 1:
+        return None
+    if not rated.any():
+        return Errors(by_item, workloads, workloads, workloads)
+
+    # Penalties are the same whoever rates, so raters are compared with the mean of the rated scores alone.
+    residuals = weights * (scores - np.average(scores, weights=weights))
+    shares = Totals.of(raters, weights / weights.sum())
+    by_rater = Totals(shares.groups, Totals.of(raters, residuals).sums / (1 - shares.sums))
+    return Errors(by_item, by_rater, Totals.of((raters << 32) + items, residuals), workloads)
+
+
+def weighted_sum(terms: Sequence[tuple[Fraction, Estimate]]) -> Estimate:
+    """Items and raters must be numbered alike in all the terms."""
+    if len(terms) == 1 and terms[0][0] == 1:
+        return terms[0][1]
+    value = sum((weight * estimate.value for weight, estimate in terms), Fraction(0))
+    parts = [(float(weight), estimate.errors) for weight, estimate in terms if estimate.errors is not None]
+    if len(parts) < len(terms):
+        return Estimate(value)
+    errors = Errors(
+        by_item=Totals.weighted([(weight, part.by_item) for weight, part in parts]),
+        by_rater=Totals.weighted([(weight, part.by_rater) for weight, part in parts]),
+        by_cell=Totals.weighted([(weight, part.by_cell) for weight, part in parts]),
+        workloads=Totals.weighted([(1, part.workloads) for _, part in parts]),
+    )
+    return Estimate(value, errors)
+
+
+def mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    return weighted_sum([(Fraction(1, len(estimates)), estimate) for estimate in estimates])
+
+
+def number(names: Sequence[Hashable]) -> Ids:
+    """Number names by first appearance, so that renaming them changes no sum."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.int64)
+
+
+def mean_interval(
+    scores: Sequence[float], items: Sequence[Hashable], raters: Sequence[Hashable] | None = None
+) -> Interval | None:
+    """The interval of a plain mean. None with fewer than two items, or with one rater."""
+    if not len(scores):
+        return None
+    rater_ids = np.full(len(scores), NO_RATER) if raters is None else number(raters)
+    return estimate_mean(np.asarray(scores, dtype=np.float64), number(items), rater_ids, by_item=False).interval()

@@ -1,0 +1,92 @@
+"""How many raters, ratings or items it would take to tell two teams apart, judged by the variances seen so far."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from scoring.maths.intervals import CONFIDENCE, Errors, t_quantile
+
+POWER = 0.8
+MOST_RATERS_PER_PANEL = 500
+
+
+@dataclass(frozen=True)
+class Precision:
+    """The variance of a typical difference between two finals, by its source, and the design that gave it."""
+
+    from_raters: float  # raters differ in which team they prefer; only more raters shrink this
+    from_items: float  # teams differ in which items suit them; only more items shrink this
+    from_noise: float  # any further rating shrinks this
+    raters: float  # as many as the panel is worth with even workloads; 0 where nobody rates
+    items: int  # for each team
+    clips: int = 0  # rated ones, of all teams
+    ratings_per_clip: float = 0
+    panels: int = 1
+
+    @property
+    def variance(self) -> float:
+        return self.from_raters + self.from_items + self.from_noise
+
+
+@dataclass(frozen=True)
+class Plan:
+    ratings_per_clip: int
+    ratings: int
+    raters_per_panel: int | None  # None when no panel is large enough
+    ratings_per_rater: int | None
+
+
+def measure_precision(differences: Sequence[Errors], clips: int, ratings_per_clip: float, panels: int) -> Precision:
+    cells = fmean(errors.by_cell.clustered_variance() for errors in differences)
+    raters = max(fmean(errors.by_rater.jackknife_variance() for errors in differences) - cells, 0)
+    items = max(fmean(errors.by_item.clustered_variance() for errors in differences) - cells, 0)
+    return Precision(
+        from_raters=raters,
+        from_items=items,
+        from_noise=max(fmean(errors.variance() for errors in differences) - raters - items, 0),
+        raters=fmean(errors.effective_raters() for errors in differences),
+        items=max(len(errors.by_item.sums) for errors in differences),
+        clips=clips,
+        ratings_per_clip=ratings_per_clip,
+        panels=panels,
+    )
+
+
+def _detectable(variance: float, degrees_of_freedom: float) -> float:
+    reach = t_quantile((1 + CONFIDENCE) / 2, degrees_of_freedom) + t_quantile(POWER, degrees_of_freedom)
+    return reach * math.sqrt(variance)
+
+
+def present_gap(precision: Precision) -> float:
+    """The least true gap that the design as it stands would find four times in five."""
+    return _detectable(precision.variance, (precision.raters or precision.items) - 1)
+
+
+def least_gap(precision: Precision) -> float:
+    """What the items leave, however many people rate them."""
+    return _detectable(precision.from_items, precision.items - 1)
+
+
+def planned_gap(precision: Precision, raters: int, ratings_per_clip: float) -> float:
+    variance = (
+        precision.from_raters * precision.raters / raters
+        + precision.from_noise * precision.ratings_per_clip / ratings_per_clip
+        + precision.from_items
+    )
+    return _detectable(variance, min(raters, precision.items) - 1)
+
+
+def plan_panel(precision: Precision, gap: float, ratings_per_clip: int) -> Plan:
+    """The smallest evenly worked panels that would find a true gap of this size four times in five."""
+    ratings = precision.clips * ratings_per_clip
+    for size in range(max(ratings_per_clip, 2), MOST_RATERS_PER_PANEL + 1):
+        raters = size * precision.panels
+        if raters <= ratings and planned_gap(precision, raters, ratings_per_clip) <= gap:
+            return Plan(ratings_per_clip, ratings, size, math.ceil(ratings / raters))
+    return Plan(ratings_per_clip, ratings, None, None)
+
+
+def plan_items(precision: Precision, gap: float) -> int:
+    """The fewest items that could separate this gap, even if raters added nothing to the variance."""
+    return max(math.ceil(precision.items * (least_gap(precision) / gap) ** 2), 2)
