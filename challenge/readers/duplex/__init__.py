@@ -1,0 +1,1 @@
+"""HumDial Track II packages, in the public, dev and blind layouts."""

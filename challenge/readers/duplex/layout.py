@@ -1,0 +1,80 @@
+"""What a file's path says about it: language, scenario, item and role."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.packages import Member, Package
+from challenge.protocol import Protocol
+from challenge.readers.duplex.options import DuplexOptions
+
+_NAME = re.compile(
+    r"(?P<clean>clean_)?(?P<key>.+?)(?P<output>_output)?(_sentence|_timestamp)?", re.IGNORECASE | re.DOTALL
+)
+
+
+@dataclass
+class Recording:
+    """The files of one folder that share a name: the audio, and the JSON files that describe it."""
+
+    folder: PurePosixPath
+    key: str
+    is_clean: bool
+    is_output: bool
+    audio: list[Member] = field(default_factory=list)
+    documents: list[Member] = field(default_factory=list)
+
+    @property
+    def file(self) -> str:
+        return str([*self.audio, *self.documents][0])
+
+
+def find_recordings(members: Iterable[Member]) -> list[Recording]:
+    recordings: dict[tuple[PurePosixPath, str, bool, bool], Recording] = {}
+    for member in members:
+        suffix, name = member.path.suffix.lower(), _NAME.fullmatch(member.path.stem)
+        if name and suffix in (*AUDIO_SUFFIXES, ".json"):
+            identity = (member.path.parent, name["key"], bool(name["clean"]), bool(name["output"]))
+            recording = recordings.setdefault(identity, Recording(*identity))
+            (recording.documents if suffix == ".json" else recording.audio).append(member)
+    return list(recordings.values())
+
+
+class Layout:
+    """Knows a protocol's folder names, in every spelling."""
+
+    def __init__(self, protocol: Protocol) -> None:
+        options = DuplexOptions.model_validate(protocol.reading)
+        self._scenarios = {
+            _plain(name): task.key for task in protocol.tasks for name in [task.key, *options.shape(task.key).folders]
+        }
+        self._languages = {
+            name.casefold(): code
+            for code in protocol.languages
+            for name in [code, *options.language_names.get(code, [])]
+        }
+        self._only_language = protocol.languages[0] if len(protocol.languages) == 1 else None
+
+    def scenario_named(self, name: str) -> str | None:
+        return self._scenarios.get(_plain(name))
+
+    def locate(self, package: Package, folder: PurePosixPath) -> tuple[str | None, str | None]:
+        """A folder's language and scenario. The innermost name that tells one decides."""
+        names = [*reversed(folder.parts), *_outer_names(package)]
+        scenario = next(filter(None, map(self.scenario_named, names)), None)
+        return next(filter(None, map(self._language_in, names)), self._only_language), scenario
+
+    def _language_in(self, name: str) -> str | None:
+        named = {self._languages[word] for word in re.split(r"[\W_]+", name.casefold()) if word in self._languages}
+        return named.pop() if len(named) == 1 else None
+
+
+def _outer_names(package: Package) -> Sequence[str]:
+    """A package may be a single language's or scenario's folder, which is then named from outside."""
+    return [package.name, package.path.resolve().parent.name] if package.path.is_dir() else [package.name]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())

@@ -1,0 +1,33 @@
+from collections.abc import Iterable, Sequence
+
+from challenge.intake import InputFile, Intake, ItemData, Reader, ResponseData
+from challenge.readers.duplex.blind import blind_inputs, draw_blind_names
+from challenge.readers.duplex.checking import check_against_blind_inputs, check_form, find_blind_inputs
+from challenge.readers.duplex.options import DuplexOptions
+from challenge.readers.duplex.outputs import SubmissionReading
+from challenge.readers.duplex.testset import TestSetReading
+
+
+class DuplexReader(Reader):
+    Options = DuplexOptions
+
+    def read_testset(self, intake: Intake) -> Iterable[ItemData]:
+        items = TestSetReading(self.protocol, self.options, intake).items()
+        # Names drawn for a test set that is not stored would pair blind outputs with the wrong items.
+        if intake.keep:
+            draw_blind_names(items, intake)
+        return items
+
+    def read_submission(self, intake: Intake, items: Sequence[ItemData]) -> Iterable[ResponseData]:
+        return SubmissionReading(self.protocol, self.options, intake, items).responses()
+
+    def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
+        return blind_inputs(items)
+
+    def check(self, intake: Intake, testset: Intake | None) -> None:
+        if testset is None:
+            check_form(intake)
+        elif find_blind_inputs(testset):
+            check_against_blind_inputs(intake, testset, self.options.length_tolerance)
+        else:
+            super().check(intake, testset)
