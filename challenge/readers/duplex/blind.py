@@ -34,7 +34,8 @@ def blind_names(items: Sequence[ItemData]) -> Iterator[tuple[str, ItemData, str]
 
 def blind_inputs(items: Sequence[ItemData]) -> list[InputFile]:
     files = [
-        InputFile(f"{FOLDERS[role]}/{name}", sha256=item.audio[role]["sha256"]) for name, item, role in blind_names(items)
+        InputFile(f"{FOLDERS[role]}/{name}", sha256=item.audio[role]["sha256"])
+        for name, item, role in blind_names(items)
     ]
     # In the order of the items, an archive's listing would give the mapping away.
     return sorted(files, key=lambda file: file.name)

@@ -24,7 +24,9 @@ def check_against_blind_inputs(intake: Intake, testset: Intake, tolerance: float
         if key not in inputs:
             intake.report.warning("No input of the test set has this name and place.", file=recording.file)
         elif outputs.setdefault(key, recording) is not recording:
-            intake.report.error("The same recording is also at %(other)s.", file=recording.file, other=outputs[key].file)
+            intake.report.error(
+                "The same recording is also at %(other)s.", file=recording.file, other=outputs[key].file
+            )
     if not outputs:
         intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
         return

@@ -140,7 +140,9 @@ class TestSetReading:
 
 def read_only_audio(intake: Intake, recording: Recording) -> Audio | None:
     if len(recording.audio) > 1:
-        intake.report.error("The same recording is also at %(other)s.", file=recording.file, other=str(recording.audio[1]))
+        intake.report.error(
+            "The same recording is also at %(other)s.", file=recording.file, other=str(recording.audio[1])
+        )
         return None
     return intake.audio(recording.audio[0])
 

@@ -48,7 +48,9 @@ def resample(items: Strata, resamples: int = RESAMPLES, seed: int = SEED) -> Str
     """Bootstrap totals, with the draws on the first axis: items within language and scenario, alike for all teams."""
     generator = np.random.default_rng(seed)
     return {
-        language: {scenario: _resample_stratum(tallies, resamples, generator) for scenario, tallies in scenarios.items()}
+        language: {
+            scenario: _resample_stratum(tallies, resamples, generator) for scenario, tallies in scenarios.items()
+        }
         for language, scenarios in items.items()
     }
 

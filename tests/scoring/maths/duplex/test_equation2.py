@@ -21,7 +21,9 @@ def test_rounding_of_any_ratio_equals_exact_half_up(total, count, decimals):
     assert Rules().rounded(total / 1000 / count, decimals) == exact / 10**decimals
 
 
-@pytest.mark.parametrize(("value", "decimals", "expected"), [((74.5 + 69.8) / 2, 1, 72.2), (0.285, 2, 0.29), (1.0005, 3, 1.001)])
+@pytest.mark.parametrize(
+    ("value", "decimals", "expected"), [((74.5 + 69.8) / 2, 1, 72.2), (0.285, 2, 0.29), (1.0005, 3, 1.001)]
+)
 def test_ties_round_up_whatever_their_binary_form(value, decimals, expected):
     assert Rules().rounded(value, decimals) == expected
 
@@ -42,7 +44,9 @@ def test_pinned_anchors_replace_the_teams():
     assert result.delay_score.tolist() == [80]
 
 
-@pytest.mark.parametrize(("delays", "baseline"), [([2, 1], None), ([1, 2], 0), ([1, 1], 0), ([np.nan, 1], 0), ([2, 0], 0)])
+@pytest.mark.parametrize(
+    ("delays", "baseline"), [([2, 1], None), ([1, 2], 0), ([1, 1], 0), ([np.nan, 1], 0), ([2, 0], 0)]
+)
 def test_there_is_no_final_without_a_baseline_slower_than_the_fastest(delays, baseline):
     assert np.isnan(finals(delays, baseline=baseline).final).all()
 
