@@ -1,0 +1,1 @@
+"""Agreement and rater screening, on plain arrays."""

@@ -1,0 +1,130 @@
+"""How far raters agree on one dimension, on any design: full, partial or sparse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from annotation.maths import alpha
+from annotation.maths.groups import Floats, Indices, number_groups, squares_by, sum_by
+from annotation.maths.icc import Icc, one_way_icc, two_way_iccs
+
+MIN_CLIPS_TO_READ = 20
+GOOD_ALPHA = 0.667  # Krippendorff's lowest value for tentative conclusions.
+FAIR_ALPHA = 0.4
+CLOSE_AC2 = 0.6
+
+
+class Reading(StrEnum):
+    """What alpha and AC2 say when read together."""
+
+    NO_OVERLAP = "no_overlap"
+    NO_VARIANCE = "no_variance"
+    TOO_EARLY = "too_early"
+    GOOD = "good"
+    FAIR = "fair"
+    CLIPS_ALIKE = "clips_alike"
+    POOR = "poor"
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """A coefficient is None where it is undefined. `shared_clips` have two ratings or more."""
+
+    ratings: int
+    raters: int
+    clips: int
+    shared_clips: int
+    levels: tuple[float, ...]
+    histogram: tuple[int, ...]
+    alpha_nominal: float | None
+    alpha_ordinal: float | None
+    alpha_ordinal_range: tuple[float, float] | None
+    alpha_interval: float | None
+    ac2_quadratic: float | None
+    exact: float | None
+    within_one: float | None
+    icc_one_way: Icc | None
+    icc_absolute: Icc | None
+    icc_consistency: Icc | None
+
+    @property
+    def reading(self) -> Reading:
+        if not self.shared_clips:
+            return Reading.NO_OVERLAP
+        if self.alpha_ordinal is None or self.ac2_quadratic is None:
+            return Reading.NO_VARIANCE
+        if self.shared_clips < MIN_CLIPS_TO_READ:
+            return Reading.TOO_EARLY
+        if self.alpha_ordinal >= GOOD_ALPHA:
+            return Reading.GOOD
+        if self.alpha_ordinal >= FAIR_ALPHA:
+            return Reading.FAIR
+        return Reading.CLIPS_ALIKE if self.ac2_quadratic >= CLOSE_AC2 else Reading.POOR
+
+
+def measure_agreement(
+    clip_ids: ArrayLike, scores: ArrayLike, levels: Sequence[float], rater_ids: ArrayLike
+) -> Agreement:
+    """Take one clip id, score and rater id per rating. `levels` is the whole scale, used or not."""
+    clips, raters = number_groups(clip_ids), number_groups(rater_ids)
+    values = np.asarray(scores, dtype=float)
+    scale = np.array(sorted(levels), dtype=float)
+    steps = nearest_level(values, scale)
+    sizes = np.bincount(clips)
+    absolute, consistency = two_way_iccs(clips, raters, values) or (None, None)
+    return Agreement(
+        ratings=len(values),
+        raters=len(np.bincount(raters)),
+        clips=len(sizes),
+        shared_clips=int(np.sum(sizes >= 2)),
+        levels=tuple(sorted(levels)),
+        histogram=tuple(np.bincount(steps, minlength=len(scale)).tolist()),
+        alpha_nominal=alpha.nominal_alpha(clips, values),
+        alpha_ordinal=alpha.ordinal_alpha(clips, values),
+        alpha_ordinal_range=alpha.ordinal_alpha_range(clips, values),
+        alpha_interval=alpha.interval_alpha(clips, values),
+        ac2_quadratic=quadratic_ac2(clips, values, scale),
+        exact=share_agreeing(clips, steps, within=0),
+        within_one=share_agreeing(clips, steps, within=1),
+        icc_one_way=one_way_icc(clips, values),
+        icc_absolute=absolute,
+        icc_consistency=consistency,
+    )
+
+
+def nearest_level(scores: Floats, scale: Floats) -> Indices:
+    """The position on the scale of each score; a score halfway between two levels goes up."""
+    return np.searchsorted((scale[1:] + scale[:-1]) / 2, scores, side="right")
+
+
+def quadratic_ac2(clips: Indices, scores: Floats, scale: Floats) -> float | None:
+    """Gwet's AC2. Clips with one rating count towards chance agreement only, as in his own definition."""
+    shared_clips, shared_scores = alpha.keep_shared_clips(clips, scores)
+    if len(scale) < 2 or not alpha.varies(shared_scores):
+        return None
+    widest = np.ptp(scale) ** 2
+    variances = squares_by(shared_clips, shared_scores) / (np.bincount(shared_clips) - 1)
+    observed = 1 - 2 * variances.mean() / widest
+
+    level_shares = sum_by(nearest_level(scores, scale), 1 / np.bincount(clips)[clips], len(scale))
+    level_shares /= level_shares.sum()
+    weights = 1 - np.subtract.outer(scale, scale) ** 2 / widest
+    chance = weights.sum() / (len(scale) * (len(scale) - 1)) * np.sum(level_shares * (1 - level_shares))
+    return float((observed - chance) / (1 - chance))
+
+
+def share_agreeing(clips: Indices, steps: Indices, within: int) -> float | None:
+    """The share of a clip's pairs of ratings that lie at most `within` levels apart, averaged over clips."""
+    sizes = np.bincount(clips)
+    shared = sizes >= 2
+    if not shared.any():
+        return None
+    stride = steps.max() + within + 1  # Keeps one clip's scores out of reach of the next clip's.
+    places = np.sort(clips * stride + steps)
+    close_and_later = np.searchsorted(places, places + within, side="right") - np.arange(len(places)) - 1
+    close_pairs = sum_by(places // stride, close_and_later)
+    all_pairs = sizes * (sizes - 1) / 2
+    return float(np.mean(close_pairs[shared] / all_pairs[shared]))

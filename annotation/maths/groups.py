@@ -1,0 +1,40 @@
+"""Sums and means by group, where a group is a whole number from 0."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+def number_groups(labels: ArrayLike) -> Indices:
+    """Replace labels of any kind by 0, 1, 2... in sorted order."""
+    return np.unique(np.asarray(labels), return_inverse=True)[1]
+
+
+def sum_by(groups: Indices, values: NDArray[Any], size: int = 0) -> Floats:
+    return np.bincount(groups, weights=values, minlength=size).astype(np.float64)
+
+
+def divide(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = np.nan) -> Floats:
+    """Divide where the denominator is above zero."""
+    top, bottom = np.broadcast_arrays(np.asarray(numerator, dtype=float), np.asarray(denominator, dtype=float))
+    quotient = np.full(top.shape, otherwise)
+    np.divide(top, bottom, out=quotient, where=bottom > 0)
+    return quotient
+
+
+def mean_by(groups: Indices, values: NDArray[Any], size: int = 0) -> Floats:
+    """The mean of each group; NaN for an empty one."""
+    return divide(sum_by(groups, values, size), np.bincount(groups, minlength=size))
+
+
+def squares_by(groups: Indices, values: Floats, size: int = 0) -> Floats:
+    """Each group's sum of squared distances from its own mean."""
+    return sum_by(groups, (values - mean_by(groups, values, size)[groups]) ** 2, size)
+
+
+def defined(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None

@@ -1,0 +1,114 @@
+"""Each rater beside the others who heard the same clips, on one dimension in one language."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.maths.groups import Floats, Indices, divide, mean_by, squares_by, sum_by
+
+TEAM_MEAN_WEIGHT = 8  # In ratings. Two peers say little about a clip; the team's other clips steady the estimate.
+BIAS_ROUNDS = 10
+MIN_CLIPS_IN_COMMON = 5
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One entry per rating, oldest first. Raters, clips and teams are numbered from 0."""
+
+    raters: Indices
+    clips: Indices
+    teams: Indices
+    values: Floats
+
+    @property
+    def rater_count(self) -> int:
+        return int(self.raters.max(initial=-1)) + 1
+
+
+@dataclass(frozen=True)
+class PeerComparison:
+    """One entry per rater, NaN where undefined. Only ratings of clips that a peer also rated are compared."""
+
+    compared: Indices
+    bias: Floats  # Points above the typical rater.
+    correlation: Floats
+    noise: Floats  # The variance of the rater's scores that the peers' view does not explain.
+    drift: Floats  # The change in bias from the first half of their ratings to the second.
+    drift_error: Floats
+
+
+def compare_with_peers(scores: Scores, trusted: NDArray[np.bool_]) -> PeerComparison:
+    """Compare every rater with the trusted raters other than themselves."""
+    size = scores.rater_count
+    bias = _estimate_bias(scores, trusted)
+    expected = _peers_view(scores, scores.values - bias[scores.raters], trusted)
+    has_peer = ~np.isnan(expected)
+    raters, values, expected = scores.raters[has_peer], scores.values[has_peer], expected[has_peer]
+
+    compared = np.bincount(raters, minlength=size)
+    own_squares, peer_squares = squares_by(raters, values, size), squares_by(raters, expected, size)
+    products = sum_by(raters, (values - mean_by(raters, values, size)[raters]) * expected, size)
+    spread = np.sqrt(own_squares * peer_squares)
+    correlation = np.clip(divide(products, np.where(spread > 1e-9, spread, 0)), -1, 1)
+    explained = np.clip(np.nan_to_num(correlation), 0, None) ** 2
+    drift, drift_error = _measure_drift(raters, values - expected, size)
+    return PeerComparison(
+        compared=compared,
+        bias=mean_by(raters, values - expected, size),
+        correlation=correlation,
+        noise=divide(own_squares * (1 - explained), compared - 2),
+        drift=drift,
+        drift_error=drift_error,
+    )
+
+
+def distances_between(scores: Scores) -> tuple[Floats, Indices]:
+    """For every two raters: their root-mean-square difference on the clips they share, and how many those are."""
+    from scipy.sparse import csr_array
+
+    shape = (scores.rater_count, int(scores.clips.max(initial=-1)) + 1)
+    rated, values, squares = (
+        csr_array((scores.values**power, (scores.raters, scores.clips)), shape=shape) for power in (0, 1, 2)
+    )
+    in_common = (rated @ rated.T).toarray()
+    own_squares = (squares @ rated.T).toarray()
+    differences = own_squares + own_squares.T - 2 * (values @ values.T).toarray()
+    np.fill_diagonal(in_common, 0)
+    enough = np.where(in_common >= MIN_CLIPS_IN_COMMON, in_common, 0)
+    return np.sqrt(divide(differences.clip(0), enough)), in_common.astype(np.intp)
+
+
+def _estimate_bias(scores: Scores, trusted: NDArray[np.bool_]) -> Floats:
+    """Fit score = team + rater by turns, so that a rater who drew the better teams does not pass for lenient."""
+    bias = np.zeros(scores.rater_count)
+    for _ in range(BIAS_ROUNDS):
+        team_means = mean_by(scores.teams, scores.values - bias[scores.raters])
+        bias = mean_by(scores.raters, scores.values - team_means[scores.teams], scores.rater_count)
+    known = bias[trusted & ~np.isnan(bias)]
+    return bias - np.median(known) if len(known) else bias
+
+
+def _peers_view(scores: Scores, levelled: Floats, trusted: NDArray[np.bool_]) -> Floats:
+    """For each rating, what the other trusted raters make of its clip; NaN if none of them rated it."""
+    counts = trusted[scores.raters].astype(float)
+    values = levelled * counts
+    clip_total = sum_by(scores.clips, values)[scores.clips] - values
+    clip_peers = sum_by(scores.clips, counts)[scores.clips] - counts
+
+    own_cells = scores.teams * scores.rater_count + scores.raters
+    team_total = sum_by(scores.teams, values)[scores.teams] - sum_by(own_cells, values)[own_cells]
+    team_peers = sum_by(scores.teams, counts)[scores.teams] - sum_by(own_cells, counts)[own_cells]
+    view = (clip_total + TEAM_MEAN_WEIGHT * divide(team_total, team_peers)) / (clip_peers + TEAM_MEAN_WEIGHT)
+    return np.where(clip_peers > 0, view, np.nan)
+
+
+def _measure_drift(raters: Indices, gaps: Floats, size: int) -> tuple[Floats, Floats]:
+    order = np.argsort(raters, kind="stable")
+    raters, gaps = raters[order], gaps[order]
+    counts = np.bincount(raters, minlength=size)
+    position = np.arange(len(raters)) - (np.cumsum(counts) - counts)[raters]
+    halves = 2 * raters + (position >= counts[raters] / 2)
+    means = mean_by(halves, gaps, 2 * size).reshape(size, 2)
+    variance = divide(squares_by(halves, gaps, 2 * size).reshape(size, 2).sum(axis=1), counts - 2)
+    return means[:, 1] - means[:, 0], np.sqrt(divide(4 * variance, counts))

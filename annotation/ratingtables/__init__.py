@@ -1,0 +1,1 @@
+"""Tables of ratings that were made elsewhere."""
