@@ -64,12 +64,15 @@ def to_levels(latent: Floats, levels: tuple[int, ...]) -> Floats:
 
 def expected_score(level: float, variance: float, levels: tuple[int, ...]) -> float:
     latent = NormalDist(level, math.sqrt(variance))
-    return float(levels[0] + sum(step * (1 - latent.cdf(cut)) for step, cut in zip(np.diff(levels), cuts(levels), strict=True)))
+    return float(
+        levels[0] + sum(step * (1 - latent.cdf(cut)) for step, cut in zip(np.diff(levels), cuts(levels), strict=True))
+    )
 
 
 def true_final(design: Design, level: float) -> float:
     judged = sum(
-        float(sum(weights)) * expected_score(level, JUDGED_ITEM + JUDGED_REPLY, levels) for levels, weights in JUDGED_TASKS
+        float(sum(weights)) * expected_score(level, JUDGED_ITEM + JUDGED_REPLY, levels)
+        for levels, weights in JUDGED_TASKS
     )
     rated = float(sum(RATED_WEIGHTS)) * expected_score(level, RATING_VARIANCE, FIVE_LEVELS)
     return (1 - design.penalised) * (judged + rated) + design.penalised

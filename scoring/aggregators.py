@@ -18,7 +18,9 @@ class Component:
     aliases: tuple[str, ...] = ()
     minimum: float | None = None
     maximum: float | None = None
-    by_language: bool = True  # given for each language (a language column, or `key_zh`); else once for the team is enough
+    by_language: bool = (
+        True  # given for each language (a language column, or `key_zh`); else once for the team is enough
+    )
 
 
 @dataclass
@@ -28,10 +30,20 @@ class TeamComponents:
     values: dict[str, dict[str, Decimal]] = field(default_factory=dict)  # by scope (language or OVERALL), then by key
 
 
+@dataclass(frozen=True)
+class RaterEffects:
+    """Unrounded finals by team, as they would be otherwise."""
+
+    without: dict[str, dict[str, float]]  # by the rater left out; absent where a score rests on that rater alone
+    unbiased: dict[str, float]
+
+
 class Aggregator(ABC):
     """Turns evidence into results under one protocol. Registered by name in `challenge.registry.aggregators`."""
 
-    response_page = "response-evidence"  # the page that one item's value opens; it takes the slug and the response's key
+    response_page = (
+        "response-evidence"  # the page that one item's value opens; it takes the slug and the response's key
+    )
     detail_page = ""  # a page that goes deeper than the leaderboard, if there is one; it takes the slug
 
     def __init__(self, protocol: Protocol) -> None:
@@ -48,6 +60,10 @@ class Aggregator(ABC):
     @abstractmethod
     def score_components(self, teams: list[TeamComponents]) -> Results:
         """Finals and ranks from components that were worked out elsewhere. An empty cell is an absent key."""
+
+    def rater_effects(self, snapshot: Snapshot, results: Results) -> RaterEffects | None:
+        """None where raters have no part in the final."""
+        return None
 
 
 def load_aggregator(protocol: Protocol) -> Aggregator:

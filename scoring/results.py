@@ -38,6 +38,7 @@ class Column:
     weight: float = 0  # the final is the sum of weight x value over the columns
     group: Label = ""  # columns of one group stand under one heading
     headline: bool = True  # false for the parts of another column, which the short table leaves out
+    part_of: str = ""  # that column's key
     source: str = ""  # judge, raters or scorer; empty when mixed
     # The item values behind it: those of these dimensions, on these tasks (all, when empty), whose tags are among these.
     dimensions: tuple[str, ...] = ()
@@ -95,7 +96,7 @@ class ItemValue:
     team: str
     item: str
     dimension: str
-    value: float | None  # None when outstanding or undefined
+    value: float | str | None  # a number or a label; None when outstanding or undefined
     ratings: int = 0
     fault: str = ""  # set when the value is a penalty
     outstanding: bool = False
@@ -117,6 +118,7 @@ class Table:
     figures: dict[str, dict[str, dict[str, Figure]]]  # by team, then by scope, then by column key
     plot: bool = False  # whether the columns are steps along one axis, to be drawn as a line for each team
     description: Label = ""
+    axis: Label = ""  # what the steps are
 
 
 @dataclass(slots=True)

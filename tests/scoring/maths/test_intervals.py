@@ -39,7 +39,9 @@ def test_intervals_match_the_reference_on_vcc2020(reference_data, name):
 
 def test_without_raters_it_is_the_plain_t_interval_and_the_paired_t_test():
     first, second = [5, 3, 3, 1, 5, 5, 3], [3, 3, 1, 1, 5, 3, 1]
-    assert mean_interval(first, range(7)).bounds == pytest.approx(tuple(stats.ttest_1samp(first, 0).confidence_interval()))
+    assert mean_interval(first, range(7)).bounds == pytest.approx(
+        tuple(stats.ttest_1samp(first, 0).confidence_interval())
+    )
     a, b = (estimate([(score, item, NO_RATER) for item, score in enumerate(scores)]) for scores in (first, second))
     assert (a - b).interval().p_value == pytest.approx(stats.ttest_rel(first, second).pvalue)
 

@@ -1,0 +1,96 @@
+"""Means of one team's scores, with the items behind them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from scoring.maths.intervals import NO_RATER, Estimate, estimate_mean, weighted_sum
+from scoring.means.evidence import Evidence, Mask
+from scoring.means.measures import Measure
+from scoring.results import OVERALL, Column, Figure
+
+
+@dataclass(frozen=True)
+class Tally:
+    estimate: Estimate | None
+    counted: Mask
+    penalised: Mask
+    outstanding: Mask
+    ratings: int = 0
+
+    @classmethod
+    def given(cls, value: Fraction | None) -> "Tally":
+        """A value that was worked out elsewhere, so that its items are unknown."""
+        unknown = np.zeros(0, dtype=bool)
+        return cls(None if value is None else Estimate(value), unknown, unknown, unknown)
+
+    def figure(self, column: Column) -> Figure:
+        low = high = None
+        if self.estimate and (interval := self.estimate.interval()):
+            low, high = interval.bounds
+            if column.scale:
+                low, high = max(low, float(column.scale[0])), min(high, float(column.scale[1]))
+        return Figure(
+            value=float(self.estimate.value) if self.estimate else None,
+            count=int(self.counted.sum()),
+            low=low,
+            high=high,
+            ratings=self.ratings,
+            penalised=int(self.penalised.sum()),
+            outstanding=int(self.outstanding.sum()),
+        )
+
+
+def add_up(terms: Sequence[tuple[Fraction, Tally]]) -> Tally:
+    """A weighted sum, which has no value unless every term has one."""
+    estimates = [(weight, tally.estimate) for weight, tally in terms if tally.estimate]
+    return Tally(
+        estimate=weighted_sum(estimates) if len(estimates) == len(terms) else None,
+        counted=np.logical_or.reduce([tally.counted for _, tally in terms]),
+        penalised=np.logical_or.reduce([tally.penalised for _, tally in terms]),
+        outstanding=np.logical_or.reduce([tally.outstanding for _, tally in terms]),
+        ratings=sum(tally.ratings for _, tally in terms),
+    )
+
+
+def average(tallies: Sequence[Tally], factor: int = 1) -> Tally:
+    return add_up([(Fraction(factor, len(tallies)), tally) for tally in tallies])
+
+
+def tally_measure(
+    evidence: Evidence, measure: Measure, teams: Sequence[str], languages: Sequence[str], *, intervals: bool
+) -> dict[str, dict[str, Tally]]:
+    """By team and scope. A language in which the measure has no items is left out, of the overall value too."""
+    tallies: dict[str, dict[str, Tally]] = {team: {} for team in teams}
+    present = []
+    for language in [*languages, None] if measure.pooled else languages:
+        chosen = {key: evidence.select(measure.column, key, language) for key in measure.column.dimensions}
+        if language and any(items.any() for items in chosen.values()):
+            present.append(language)
+        for team in teams:
+            parts = [_tally(evidence, measure, team, key, items, intervals) for key, items in chosen.items()]
+            tallies[team][language or OVERALL] = average(parts, measure.factor)
+    if not measure.pooled:
+        for scopes in tallies.values():
+            scopes[OVERALL] = average([scopes[language] for language in present or languages])
+    return tallies
+
+
+def _tally(evidence: Evidence, measure: Measure, team: str, key: str, chosen: Mask, intervals: bool) -> Tally:
+    dimension = evidence.protocol.dimension(key)
+    scores = evidence.scores[team, key]
+    rows = chosen[scores.items]
+    values, items, raters = scores.values[rows], scores.items[rows], scores.raters[rows]
+    if measure.share_of is not None:
+        wanted = dimension.values.index(measure.share_of) if dimension.is_labels else measure.share_of
+        values = (values == wanted).astype(np.float64)
+
+    # Several ratings of a clip are one opinion of it. Several values from a scorer are separate events.
+    by_item = dimension.scored_by == "raters"
+    estimate = estimate_mean(values, items, raters, by_item=by_item, errors=intervals) if len(values) else None
+    counted = np.zeros_like(chosen)
+    counted[items] = True
+    ratings = int(np.count_nonzero(raters != NO_RATER))
+    return Tally(estimate, counted, scores.penalised & chosen, scores.outstanding & chosen, ratings)
