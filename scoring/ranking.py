@@ -10,7 +10,7 @@ from scoring.snapshot import RANKED_STATUSES
 
 
 def rank_standings(standings: list[Standing], exact: Mapping[str, Number]) -> list[Standing]:
-    """Rank on the unrounded finals and sort best first, in place. Teams absent from `exact` have no final and go last."""
+    """Rank on the unrounded finals and sort best first, in place. Teams absent from `exact` go last, unranked."""
     contenders = [standing.team for standing in standings if standing.status in RANKED_STATUSES]
     ranks = rank({team: exact[team] for team in contenders if team in exact})
     for standing in standings:

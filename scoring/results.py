@@ -40,7 +40,7 @@ class Column:
     headline: bool = True  # false for the parts of another column, which the short table leaves out
     part_of: str = ""  # that column's key
     source: str = ""  # judge, raters or scorer; empty when mixed
-    # The item values behind it: those of these dimensions, on these tasks (all, when empty), whose tags are among these.
+    # The item values behind it: of these dimensions, on these tasks (all, when empty), with tags among these.
     dimensions: tuple[str, ...] = ()
     tasks: tuple[str, ...] = ()
     tags: dict[str, tuple[Any, ...]] = field(default_factory=dict)

@@ -80,7 +80,8 @@ class Verdict:
     repeat: int = 0
     source: str = "judge"  # judge, import, simulation or overruling
     official: bool = True  # whether it enters the score; of several that do, the later one wins
-    status: str = "scored"  # scored; unscored (no readable answer); skipped (there was nothing to judge)
+    status: str = "scored"  # or unscored (no readable answer), skipped (nothing to judge), replaced (the reply was)
+    length: int | None = None  # of the reply that was judged, in characters
     details: dict[str, Any] | None = None  # reasons, prompt, raw reply, model and settings
 
 
@@ -103,6 +104,7 @@ class Snapshot:
     verdicts: list[Verdict] = field(default_factory=list)
     measurements: list[Measurement] = field(default_factory=list)
     simulated: bool = False
+    left_out: dict[str, Any] = field(default_factory=dict)  # by the id of an item that nobody is scored on, why
 
     def counted_ratings(self) -> Iterator[Rating]:
         return (rating for rating in self.ratings if rating.counts)

@@ -20,6 +20,8 @@ from scoring.ranking import rank_standings, settle_differences
 from scoring.results import FINAL, OVERALL, Difference, Note, Outstanding, Results, Standing, Table
 from scoring.snapshot import ELIMINATED, Snapshot
 
+LISTED_ITEMS = 5
+
 TeamTallies = dict[str, dict[str, Tally]]  # by column key, then by scope
 
 
@@ -57,6 +59,14 @@ class WeightedMeans(Aggregator):
                 codes=", ".join(absent),
             )
             results.notes.append(Note(message, warning=True))
+        if snapshot.left_out:
+            listed = ", ".join(sorted(snapshot.left_out)[:LISTED_ITEMS])
+            message = Message(
+                "Items left out for every team: %(count)s (%(items)s).",
+                count=len(snapshot.left_out),
+                items=f"{listed}, …" if len(snapshot.left_out) > LISTED_ITEMS else listed,
+            )
+            results.notes.append(Note(message))
         if intervals:
             results.method = {"intervals": "95%, clustered by rater and by item", "pairs": "t-tests, Holm's correction"}
             differences, errors = _compare(finals)
