@@ -150,6 +150,10 @@ class Reader(ABC):
     def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
         """What teams may download: the inputs, without anything that gives away the answers."""
 
+    def layout(self) -> Any:
+        """All that reading depends on. A challenge's protocol cannot change in it once submissions are imported."""
+        return self.protocol.reader, self.protocol.languages, self.options, [task.key for task in self.protocol.tasks]
+
     def check(self, intake: Intake, testset: Intake | None) -> None:
         """A team's own check. Override it to take the inputs that teams download, or no test set."""
         if testset is None:

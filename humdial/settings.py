@@ -31,7 +31,7 @@ HUMDIAL_ASR_KEY = env.text("HUMDIAL_ASR_KEY")
 
 # Jobs that one worker process runs at once, by queue.
 HUMDIAL_QUEUES = {
-    "default": 2,
+    "default": 3,
     "speech": env.count("HUMDIAL_SPEECH_THREADS", os.cpu_count() or 1),
     "judge": env.count("HUMDIAL_JUDGE_THREADS", 64),
 }

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from time import monotonic
 from typing import Any
 
+from django.db import connection
+
 from challenge.models import Challenge, Job, Run
 from challenge.problems import Message
 
@@ -66,3 +68,9 @@ def progress_reporter(job: Job) -> Callable[[int, int], None]:
             Job.objects.filter(pk=job.pk).update(done=done, total=total)
 
     return report
+
+
+def release_connection() -> None:
+    """Call before a long wait: many threads share a small pool of PostgreSQL connections."""
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        connection.close()

@@ -1,0 +1,82 @@
+"""Creating a challenge, and changing its protocol."""
+
+import hashlib
+from itertools import count
+
+from django.db import transaction
+from django.utils.text import slugify
+
+from challenge.intake import reader_for
+from challenge.log import log_action
+from challenge.models import Challenge, Membership, Response, Role, User
+from challenge.names import clean_name
+from challenge.problems import InputError, Message
+from challenge.protocol import Protocol, parse_protocol
+from challenge.signals import responses_changed
+
+
+def create_challenge(
+    name: str, protocol_source: str, actor: User | None = None, *, file: str = "", simulated: bool = False
+) -> Challenge:
+    """`file` names the protocol in error messages."""
+    name = clean_name(name)
+    parse_protocol(protocol_source, file)
+    with transaction.atomic():
+        if Challenge.objects.filter(name__iexact=name).exists():
+            raise InputError("A challenge named “%(name)s” exists already.", name=name)
+        challenge = Challenge.objects.create(
+            name=name, slug=_free_slug(name), protocol_source=protocol_source, simulated=simulated
+        )
+        if actor:
+            Membership.objects.create(challenge=challenge, user=actor, role=Role.ORGANIZER)
+        log_action(challenge, actor, "challenge.created", Message("Created the challenge."))
+    return challenge
+
+
+def _free_slug(name: str) -> str:
+    stem = slugify(name)[:60] or f"challenge-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(slug for slug in slugs if not Challenge.objects.filter(slug=slug).exists())
+
+
+def find_challenge(name: str) -> Challenge:
+    """By its name, or by the short name in its address."""
+    challenge = Challenge.objects.filter(name__iexact=name).first() or Challenge.objects.filter(slug=name).first()
+    if challenge:
+        return challenge
+    if known := ", ".join(Challenge.objects.values_list("slug", flat=True)):
+        raise InputError("There is no challenge named “%(name)s”. There are: %(known)s.", name=name, known=known)
+    raise InputError("There is no challenge named “%(name)s”. Make one with “humdial create”.", name=name)
+
+
+def replace_protocol(
+    challenge: Challenge, source: str, actor: User | None = None, reason: str = "", *, file: str = ""
+) -> None:
+    """Wording, weights and scoring options may always change. What imported data depends on may not."""
+    new = parse_protocol(source, file)
+    with transaction.atomic():
+        stored = Challenge.objects.select_for_update().get(pk=challenge.pk)
+        if source == stored.protocol_source:
+            return
+        has_responses = Response.objects.filter(team__challenge=challenge).exists()
+        if reader_for(new).layout() != reader_for(stored.protocol).layout():
+            if has_responses:
+                raise InputError(
+                    "Submissions are imported, so the languages, the tasks and how files are read cannot change. "
+                    "Create a new challenge for that."
+                )
+            challenge.items.all().delete()
+            challenge.testset_digest = ""
+        if has_responses:
+            _refuse_changed_scales(stored.protocol, new)
+        challenge.protocol_source = source
+        challenge.save(update_fields=["protocol_source", "testset_digest"])
+        log_action(challenge, actor, "protocol.changed", Message("Changed the protocol."), reason)
+        responses_changed.send(Challenge, challenge=challenge)
+
+
+def _refuse_changed_scales(old: Protocol, new: Protocol) -> None:
+    scales = {dimension.key: dimension.values for dimension in new.dimensions}
+    for dimension in old.dimensions:
+        if scales.get(dimension.key) != dimension.values:
+            raise InputError("Submissions are imported, so “%(key)s” must stay, on the same scale.", key=dimension.key)

@@ -1,0 +1,29 @@
+"""The system description that comes with a submission."""
+
+import hashlib
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from challenge import limits
+from challenge.intake import Intake
+
+
+def read_description(intake: Intake) -> bytes | None:
+    found = [member for member in intake.package.members if member.path.suffix.lower() == ".pdf"]
+    if not found:
+        return None
+    member = max(found, key=lambda member: "description" in member.path.name.lower())
+    if member.size > limits.DOCUMENT_BYTES:
+        limit = limits.DOCUMENT_BYTES // limits.MB
+        intake.report.warning("This PDF is over %(limit)s MB, so it was not kept.", file=str(member), limit=limit)
+        return None
+    content = b"".join(intake.package.chunks(member))
+    if b"%PDF-" not in content[:1024]:
+        intake.report.warning("This file is no PDF, so it was not kept.", file=str(member))
+        return None
+    return content
+
+
+def keep_description(content: bytes) -> str:
+    return default_storage.save(f"documents/{hashlib.sha256(content).hexdigest()}.pdf", ContentFile(content))

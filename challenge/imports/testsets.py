@@ -1,0 +1,74 @@
+import secrets
+from typing import Any
+
+from django.db import transaction
+
+from challenge.imports.sources import Source, discard_source, open_source
+from challenge.intake import ItemData, read_testset
+from challenge.jobs.queue import JobSpec, enqueue
+from challenge.log import log_action
+from challenge.models import Challenge, Item, Job, Response, User
+from challenge.problems import InputError, Message, Report
+from challenge.textfiles import digest_of
+
+KIND = "import.testset"
+
+
+def queue_testset(challenge: Challenge, source: Source, actor: User | None = None) -> Job:
+    """The job's result is {"items", "changed", "problems"}; if the package is rejected, the job fails."""
+    payload = {**source.to_payload(), "actor": actor.pk if actor else None}
+    spec = JobSpec(KIND, secrets.token_hex(8), payload, pool=f"testset-{challenge.pk}", pool_limit=1, max_attempts=3)
+    return enqueue(spec, challenge)
+
+
+def latest_testset_job(challenge: Challenge) -> Job | None:
+    return challenge.jobs.filter(kind=KIND).last()
+
+
+def testset_report(job: Job) -> Report:
+    return Report.from_json(job.result["problems"]) if job.result else job.report
+
+
+def import_testset(job: Job) -> dict[str, Any]:
+    challenge = Challenge.objects.get(jobs=job)
+    with open_source(job) as intake:
+        items = read_testset(challenge.protocol, intake)
+    if intake.report.errors:
+        raise InputError.of([*intake.report.errors, *intake.report.warnings])
+    changed = _store(challenge, items, User.objects.filter(pk=job.payload["actor"]).first())
+    result = {"items": len(items), "changed": changed, "problems": intake.report.to_json()}
+    discard_source(job)
+    return result
+
+
+def _store(challenge: Challenge, items: list[ItemData], actor: User | None) -> bool:
+    rows = [_row(challenge, item) for item in items]
+    digest = digest_of(sorted(row.digest for row in rows))
+    with transaction.atomic():
+        if Challenge.objects.select_for_update().get(pk=challenge.pk).testset_digest == digest:
+            return False
+        if Response.objects.filter(team__challenge=challenge).exists():
+            raise InputError(
+                "This test set differs from the one that the submissions answer. Create a new challenge for it."
+            )
+        challenge.items.all().delete()
+        Item.objects.bulk_create(rows, batch_size=500)
+        Challenge.objects.filter(pk=challenge.pk).update(testset_digest=digest)
+        message = Message("Imported a test set of %(count)s items.", count=len(rows))
+        log_action(challenge, actor, "testset.imported", message)
+    return True
+
+
+def _row(challenge: Challenge, item: ItemData) -> Item:
+    return Item(
+        challenge=challenge,
+        language=item.language,
+        task=item.task,
+        key=item.key,
+        content=item.content,
+        audio=item.audio,
+        tags=item.tags,
+        left_out=item.left_out.to_json() if item.left_out else None,
+        secrets=item.secrets,
+        digest=item.digest,
+    )

@@ -1,0 +1,102 @@
+"""Handing jobs to workers. A worker holds a job only as long as it keeps renewing the lease."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import Error, connection, transaction
+from django.db.models import Count, Max, QuerySet
+from django.utils import timezone
+
+from challenge.jobs.queue import release_connection
+from challenge.models import Job
+
+logger = logging.getLogger(__name__)
+_CLAIM_LOCK = 0x48554D44
+
+
+def lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.HUMDIAL_LEASE_SECONDS)
+
+
+def _pool_room() -> dict[str, int]:
+    running = Job.objects.filter(state=Job.State.RUNNING).exclude(pool="").order_by().values_list("pool")
+    return {pool: limit - count for pool, count, limit in running.annotate(Count("id"), Max("pool_limit"))}
+
+
+def _claimable(queue: str, room: dict[str, int]) -> QuerySet[Job]:
+    due = Job.objects.filter(state=Job.State.PENDING, queue=queue, held=False, due_at__lte=timezone.now())
+    return due.exclude(pool__in=[pool for pool, places in room.items() if places <= 0]).order_by("due_at", "id")
+
+
+def count_claimable(queue: str, at_most: int) -> int:
+    room, count = _pool_room(), 0
+    for pool, limit in _claimable(queue, room).values_list("pool", "pool_limit")[:at_most]:
+        room[pool] = room.get(pool, limit) - 1
+        count += not pool or room[pool] >= 0
+    return count
+
+
+def claim_next(queue: str) -> Job | None:
+    with transaction.atomic():
+        # Counting a pool and taking from it must be one step. SQLite's immediate transactions see to that themselves.
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CLAIM_LOCK])
+        job = _claimable(queue, _pool_room()).first()
+        return job if job and claim(job) else None
+
+
+def claim(job: Job) -> bool:
+    job.state, job.lease, job.due_at = Job.State.RUNNING, secrets.token_hex(16), lease_end()
+    pending = Job.objects.filter(pk=job.pk, state=Job.State.PENDING)
+    return bool(pending.update(state=job.state, lease=job.lease, due_at=job.due_at))
+
+
+def leased(job: Job) -> QuerySet[Job]:
+    """The job's row, unless another worker has taken it over."""
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, lease=job.lease)
+
+
+class LeaseKeeper:
+    """One thread renews the leases of all jobs that this process is running."""
+
+    def __init__(self) -> None:
+        self._leases: set[str] = set()
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+
+    @contextmanager
+    def keep(self, job: Job) -> Iterator[None]:
+        with self._lock:
+            self._leases.add(job.lease)
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._renew_forever, name="lease-keeper", daemon=True)
+                self._thread.start()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._leases.discard(job.lease)
+
+    def _renew_forever(self) -> None:
+        while True:
+            time.sleep(settings.HUMDIAL_LEASE_SECONDS / 5)
+            with self._lock:
+                leases = list(self._leases)
+            if not leases:
+                continue
+            try:
+                Job.objects.filter(state=Job.State.RUNNING, lease__in=leases).update(due_at=lease_end())
+            except Error as error:
+                logger.warning("Could not renew leases: %s", error)
+            finally:
+                release_connection()
+
+
+lease_keeper = LeaseKeeper()

@@ -1,0 +1,39 @@
+"""Finding the audio that a text file names. Real files point anywhere, so only the base name is trusted."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.packages import Member, Package
+from challenge.readers.language import language_in
+
+
+def base_name(path: str) -> str:
+    return re.split(r"[/\\]", path.strip())[-1]
+
+
+class AudioIndex:
+    def __init__(self, package: Package, languages: Collection[str]) -> None:
+        self._languages = languages
+        self._by_stem: dict[str, list[Member]] = defaultdict(list)
+        for member in package.members:
+            if member.path.suffix.lower() in AUDIO_SUFFIXES:
+                self._by_stem[member.path.stem.casefold()].append(member)
+
+    def find(self, path: str, named_in: Member) -> Member | None:
+        """Of several with that name, the one nearest to the file that names it; never one of another language."""
+        name = base_name(path).casefold()
+        stem = name.rpartition(".")[0] if name.endswith(AUDIO_SUFFIXES) else name
+        home = named_in.path.with_suffix("").parts
+        own_language = self._language(named_in)
+
+        def nearness(member: Member) -> tuple[int, bool]:
+            return len(set(member.path.parts) & set(home)), member.path.name.casefold() == name
+
+        found = self._by_stem.get(stem, [])
+        fitting = [member for member in found if own_language is None or self._language(member) in (own_language, None)]
+        return max(fitting, key=nearness, default=None)
+
+    def _language(self, member: Member) -> str | None:
+        return language_in(str(member.path.parent), self._languages)

@@ -1,0 +1,3 @@
+from challenge import registry
+
+registry.readers.add("dialogues", "challenge.readers.dialogues.reader.DialogueReader")

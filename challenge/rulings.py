@@ -1,0 +1,28 @@
+"""An organizer's last word on whether a reply is in the wrong language."""
+
+from django.db import transaction
+
+from challenge.log import log_action
+from challenge.models import Challenge, Response, User
+from challenge.problems import InputError, Message
+from challenge.protocol import Fault
+from challenge.signals import responses_changed
+
+
+def rule_on_language(response: Response, *, wrong: bool, actor: User | None, reason: str) -> None:
+    """Either way. What the import found stays in `found_faults`."""
+    if not reason.strip():
+        raise InputError("Give a reason: it goes into the audit log.")
+    if wrong == (Fault.WRONG_LANGUAGE in response.faults):
+        return
+    others = [fault for fault in response.faults if fault != Fault.WRONG_LANGUAGE]
+    names = {"team": response.team.name, "item": response.item.key}
+    if wrong:
+        message = Message("Ruled that the reply of %(team)s to %(item)s is in the wrong language.", **names)
+    else:
+        message = Message("Ruled that the reply of %(team)s to %(item)s is in the right language.", **names)
+    with transaction.atomic():
+        response.faults = sorted([*others, Fault.WRONG_LANGUAGE.value]) if wrong else others
+        response.save(update_fields=["faults"])
+        log_action(response.team.challenge, actor, "response.ruled", message, reason.strip())
+        responses_changed.send(Challenge, challenge=response.team.challenge)

@@ -1,0 +1,3 @@
+from humdial.cli import main
+
+main(prog_name="humdial")

@@ -1,0 +1,64 @@
+"""The `humdial` command. Each module in `humdial.commands` is a subcommand, and is imported only when asked for."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.db import OperationalError
+
+from challenge.problems import InputError
+from humdial import __version__, environment
+
+RENAMED = {"imports": "import"}  # a keyword cannot name a module
+
+
+class ModuleGroup(click.Group):
+    def __init__(self, *args: Any, package: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.package = package
+
+    def _modules(self) -> dict[str, str]:
+        names = [module.name for module in pkgutil.iter_modules(import_module(self.package).__path__)]
+        return {RENAMED.get(name, name): f"{self.package}.{name}" for name in names}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(self._modules())
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in self._modules():
+            return None
+        if name == "demo":  # its accounts and simulated data stay out of the real home
+            os.environ.setdefault("HUMDIAL_HOME", str(environment.home() / "demo"))
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "humdial.settings")
+        django.setup()
+        command: click.Command = import_module(self._modules()[name]).command
+        command.name = name
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """What the user can mend gets one message and no traceback."""
+        try:
+            return super().invoke(ctx)
+        except (InputError, ImproperlyConfigured) as error:
+            raise click.ClickException(str(error)) from None
+        except OperationalError as error:
+            raise click.ClickException(f"The database cannot be used: {error}") from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            ) from None
+
+
+@click.group(cls=ModuleGroup, package="humdial.commands", context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="humdial")
+def main() -> None:
+    """Evaluate spoken dialogue systems. Start with `humdial demo`."""
+    if hasattr(sys.stdout, "reconfigure"):  # Chinese must survive a pipe on Windows
+        sys.stdout.reconfigure(encoding="utf-8")

@@ -1,0 +1,39 @@
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from challenge.imports.description import read_description
+from challenge.intake import Intake, reader_for
+from challenge.packages import Package
+from challenge.problems import InputError
+from challenge.protocol import Protocol
+from humdial.terminal import EXISTING_PATH, print_problems, progress_bar, protocol_option, reader_options
+
+
+@click.command()
+@click.argument("path", type=EXISTING_PATH)
+@protocol_option
+@click.option("--testset", type=EXISTING_PATH, help="The test set, or the inputs that teams download.")
+@reader_options
+def command(path: Path, protocol: Protocol, testset: Path | None, options: dict[str, str]) -> None:
+    """Check a package before sending it.
+
+    Exits with 1 if it would be rejected.
+    """
+    with ExitStack() as stack:
+        show = stack.enter_context(progress_bar("Checking"))
+        intake = Intake(stack.enter_context(Package(path)), options=options, on_progress=show)
+        inputs = Intake(stack.enter_context(Package(testset)), options=options, on_progress=show) if testset else None
+        try:
+            reader_for(protocol).check(intake, inputs)
+            read_description(intake)
+        except InputError as error:
+            intake.report.add(error.problems)
+    errors = list(dict.fromkeys([*(inputs.report.errors if inputs else []), *intake.report.errors]))
+    print_problems([*errors, *intake.report.warnings])
+    if errors:
+        raise click.ClickException("This package would be rejected.")
+    click.echo(f"This package would be accepted. Warnings: {len(intake.report.warnings)}.")
+    if testset is None:
+        click.echo("Give --testset to find missing items too.")

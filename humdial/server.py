@@ -1,0 +1,63 @@
+"""The web server, with its worker beside it."""
+
+import ipaddress
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
+import click
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from waitress import create_server
+
+from challenge import limits
+from humdial import environment
+from humdial.database import open_database
+from humdial.worker.process import child_worker
+
+DEFAULT_PORT = 8000
+port_option = click.option(
+    "--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535), help="0 takes any free port."
+)
+
+
+def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bool = True) -> None:
+    """`greet` gets the server's address once the port is ours and the database is ready."""
+    listener = _listen(host, port)
+    open_database()
+    if not settings.HUMDIAL_URL and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+        settings.ALLOWED_HOSTS.append("*")  # opened to the network, under a name that we cannot know
+    server = create_server(get_wsgi_application(), sockets=[listener], **_server_options())
+    shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = settings.HUMDIAL_URL or f"http://{shown}:{listener.getsockname()[1]}"
+    greet(address)
+    click.echo(f"Serving at {address}/ from {settings.HUMDIAL_HOME}. Stop with Ctrl-C.")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with child_worker() if with_worker else nullcontext():
+        server.run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        raise click.ClickException(f"Cannot listen on {host}:{port}; try another --port. {error.strerror}") from None
+
+
+def _server_options() -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "threads": environment.count("HUMDIAL_WEB_THREADS", 4),
+        "connection_limit": 1000,  # at the default of 100, a large panel waits for connections
+        "asyncore_use_poll": True,
+        "max_request_body_size": limits.GB,  # larger packages come in pieces
+        "ident": "humdial",
+    }
+    if settings.HUMDIAL_URL.startswith("https://"):
+        options["trusted_proxy"] = environment.text("HUMDIAL_PROXY", "127.0.0.1")
+        options["trusted_proxy_headers"] = {"x-forwarded-for", "x-forwarded-proto"}
+    return options

@@ -1,0 +1,123 @@
+"""What the subcommands share. Results go to standard output; progress and warnings to standard error."""
+
+import json
+import threading
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+from django.db import connection, transaction
+from tqdm import tqdm
+
+from challenge.challenges import find_challenge
+from challenge.jobs.execution import execute
+from challenge.jobs.leases import claim
+from challenge.models import Job
+from challenge.problems import Problem
+from challenge.protocol import load_protocol
+from humdial.database import open_database
+
+EXISTING_PATH = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+def _open_challenge(context: click.Context, parameter: click.Parameter, name: str) -> Any:
+    open_database()
+    return find_challenge(name)
+
+
+def _parse_pairs(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write it as KEY=VALUE")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+challenge_argument = click.argument("challenge", metavar="NAME", callback=_open_challenge)
+protocol_option = click.option(
+    "--protocol",
+    required=True,
+    metavar="P",
+    callback=lambda context, parameter, name: load_protocol(name),
+    help="A built-in protocol, such as humdial-track1, or a TOML file.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+reader_options = click.option(
+    "--option", "options", multiple=True, metavar="KEY=VALUE", callback=_parse_pairs, help="A setting for the reader."
+)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    lines = [list(header), *(["–" if cell is None else _printable(str(cell)) for cell in row] for row in rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = (cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True))
+        click.echo("  ".join(cells).rstrip())
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return "".join(" " if unicodedata.category(character) == "Cc" else character for character in text)
+
+
+def warn(text: object) -> None:
+    click.echo(f"{click.style('warning', fg='yellow')}: {_printable(str(text))}", err=True)
+
+
+def print_problems(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        label = click.style(problem.severity, fg="red" if problem.severity == "error" else "yellow")
+        click.echo(f"{label}: {_printable(str(problem))}", err=True)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of (done, total). Draws only on a terminal."""
+    with tqdm(desc=title, disable=None, leave=False, unit="") as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show
+
+
+def run_here(queue_job: Callable[[], Job], title: str) -> Job:
+    """Queues a job and runs it in this process, which alone may be able to reach the user's files."""
+    with transaction.atomic():
+        job = queue_job()
+        claim(job)
+    finished = threading.Event()
+    watcher = threading.Thread(target=_show_progress, args=[job.pk, title, finished], daemon=True)
+    watcher.start()
+    try:
+        execute(job)
+        job.refresh_from_db()
+        while not job.finished:
+            time.sleep(1)
+            if claim(job):
+                execute(job)
+            job.refresh_from_db()
+    finally:
+        finished.set()
+        watcher.join()
+    return job
+
+
+def _show_progress(job_id: int, title: str, finished: threading.Event) -> None:
+    with progress_bar(title) as show:
+        while not finished.wait(0.5):
+            show(*(Job.objects.filter(pk=job_id).values_list("done", "total").first() or (0, 0)))
+    connection.close()

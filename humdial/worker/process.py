@@ -1,0 +1,71 @@
+"""The worker as a process: running as one, and keeping one as a child."""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.conf import settings
+
+logger = logging.getLogger(__name__)
+RESTART_SECONDS = 1
+
+
+def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
+    from celery.signals import setup_logging, worker_ready, worker_shutting_down
+
+    from humdial.worker.dispatcher import dispatch_forever, worker_name
+    from humdial.worker.tasks import app, stopping
+
+    dispatcher = threading.Thread(target=dispatch_forever, args=[queues], name="dispatcher", daemon=True)
+    setup_logging.connect(lambda **_: None, weak=False)  # Django's logging stands
+    worker_ready.connect(lambda **_: dispatcher.start(), weak=False)
+    worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    if follow_parent:
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
+    os.environ.setdefault("C_FORCE_ROOT", "1")  # messages are JSON, never pickles
+    app.Worker(
+        hostname=worker_name(),
+        pool="threads",
+        concurrency=sum(settings.HUMDIAL_QUEUES[queue] for queue in queues),
+        queues=[f"humdial.{queue}" for queue in queues],
+        quiet=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    ).start()
+
+
+def _exit_with_parent() -> None:
+    """The pipe closes however the parent ends. Jobs cut short here are run again when their leases end."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+@contextmanager
+def child_worker() -> Iterator[None]:
+    """Keeps a worker running for the length of the block, and starts another if it dies."""
+    finished = threading.Event()
+
+    def supervise() -> None:
+        while not finished.is_set():
+            command = [sys.executable, "-m", "humdial", "worker", "--follow-parent"]
+            # Its own session keeps Ctrl-C away from it.
+            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
+                while child.poll() is None and not finished.wait(RESTART_SECONDS):
+                    pass
+                if finished.is_set():
+                    child.kill()
+                else:
+                    logger.warning("The worker ended with status %s; starting another", child.returncode)
+
+    supervisor = threading.Thread(target=supervise, name="worker-supervisor", daemon=True)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        supervisor.join()
