@@ -44,6 +44,12 @@ def build_menu(access: Access, path: str) -> list[MenuGroup]:
     return [group for group in groups if group.links]
 
 
+def landing_url(access: Access) -> str:
+    """The first page of the challenge that the user may see."""
+    menu = build_menu(access, "")
+    return menu[0].links[0].url if menu else reverse("home")
+
+
 def challenge_context(request: HttpRequest) -> dict[str, Any]:
     access: Access | None = getattr(request, "access", None)
     if access is None:

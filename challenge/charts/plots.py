@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.utils.safestring import SafeString
 
@@ -127,7 +127,7 @@ class Columns(PlotOptions, Chart):
 
     labels: Sequence[Text]
     samples: Sequence[Sample]
-    digits: int = 0
+    digits: int = field(default=0, kw_only=True)
 
     def draw(self) -> PlotDrawing:
         centres = [(100 * (index + 0.5) / len(self.labels), label) for index, label in enumerate(self.labels)]
@@ -140,7 +140,7 @@ class Histogram(PlotOptions, Chart):
 
     samples: Sequence[Sample]
     bins: int = 24
-    digits: int = 0
+    digits: int = field(default=0, kw_only=True)
 
     def draw(self) -> PlotDrawing:
         values = [value for sample in self.samples for value in sample.numbers()]
@@ -219,7 +219,9 @@ class Lines(Scatter):
 
     def marks(self, points: list[Point], x_axis: Axis, y_axis: Axis) -> SafeString:
         def path(pairs: list[tuple[float, float | None]]) -> str:
-            return " ".join(f"{x_axis.position(x):.2f},{100 - y_axis.position(y):.2f}" for x, y in pairs if is_number(y))
+            return " ".join(
+                f"{x_axis.position(x):.2f},{100 - y_axis.position(y):.2f}" for x, y in pairs if is_number(y)
+            )
 
         outline = [(point.x, point.low) for point in points] + [(point.x, point.high) for point in reversed(points)]
         band = element("polygon", "chart-band", points=path(outline))

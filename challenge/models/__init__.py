@@ -1,7 +1,9 @@
+from challenge.models.accounts import SignInAttempt, SignInLink
 from challenge.models.challenges import Challenge, Item, LogEntry
 from challenge.models.jobs import Job, Run, Worker
 from challenge.models.people import Membership, Role, User
 from challenge.models.teams import Response, Submission, Team
+from challenge.models.uploads import Upload
 
 __all__ = [
     "Challenge",
@@ -12,8 +14,11 @@ __all__ = [
     "Response",
     "Role",
     "Run",
+    "SignInAttempt",
+    "SignInLink",
     "Submission",
     "Team",
+    "Upload",
     "User",
     "Worker",
 ]

@@ -1,6 +1,7 @@
 """The components of the design system. Their markup is in `templates/components/`."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from django import template
@@ -9,6 +10,7 @@ from django.forms import BaseForm, BoundField
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.timezone import localtime
 
 from challenge.pages.icons import ICONS
 
@@ -77,6 +79,20 @@ def field(bound: BoundField) -> dict[str, object]:
 @register.inclusion_tag("components/fields.html")
 def fields(form: BaseForm) -> dict[str, object]:
     return {"form": form}
+
+
+@register.inclusion_tag("components/form_errors.html")
+def form_errors(form: BaseForm) -> dict[str, object]:
+    """The errors that belong to no one field, for a form whose fields are laid out one by one."""
+    return {"form": form}
+
+
+@register.simple_tag
+def moment(when: datetime | None) -> str:
+    """A date and time with its zone. The browser restates it in the reader's own."""
+    if when is None:
+        return "–"
+    return format_html('<time datetime="{}">{}</time>', when.isoformat(), f"{localtime(when):%Y-%m-%d %H:%M %Z}")
 
 
 @register.inclusion_tag("components/problems.html")

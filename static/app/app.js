@@ -40,3 +40,16 @@ document.addEventListener("htmx:afterRequest", (event) => {
   const status = event.detail.xhr.status;
   document.getElementById("request-failed").hidden = status > 0 && status < 400;
 });
+
+function showLocalTimes() {
+  const format = new Intl.DateTimeFormat(document.documentElement.lang, {
+    year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23",
+  });
+  for (const time of document.querySelectorAll("time[datetime]:not([title])")) {
+    time.title = time.textContent;
+    time.textContent = format.format(new Date(time.dateTime));
+  }
+}
+
+showLocalTimes();
+document.addEventListener("htmx:afterSwap", showLocalTimes);

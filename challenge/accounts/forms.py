@@ -1,0 +1,104 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm, UsernameField
+from django.contrib.auth.password_validation import validate_password
+from django.utils.translation import gettext_lazy as _
+
+from challenge.accounts import throttling
+from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
+from challenge.accounts.members import NAME_CHARACTERS
+from challenge.models import Challenge, Role, User
+
+
+class SignInForm(AuthenticationForm):
+    throttled = False
+
+    def clean(self) -> dict[str, Any]:
+        username = self.cleaned_data.get("username")
+        if not username or not self.cleaned_data.get("password") or self.request is None:
+            return self.cleaned_data
+        address = self.request.META.get("REMOTE_ADDR", "")
+        if not throttling.admit_attempt(username, address):
+            self.throttled = True
+            raise forms.ValidationError(_("Too many wrong passwords. Wait 15 minutes, or use your personal link."))
+        cleaned = super().clean()
+        throttling.forget_attempts(username, address)
+        return cleaned
+
+    def get_invalid_login_error(self) -> forms.ValidationError:
+        return forms.ValidationError(_("The username or the password is wrong."))
+
+
+def password_input(kind: str) -> forms.PasswordInput:
+    return forms.PasswordInput(attrs={"autocomplete": kind})
+
+
+class PasswordForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Chooses a username and a password."""
+
+    current_password = forms.CharField(
+        label=_("Current password"), strip=False, widget=password_input("current-password")
+    )
+    new_password = forms.CharField(
+        label=_("New password"),
+        help_text=_("At least 10 characters."),
+        strip=False,
+        widget=password_input("new-password"),
+    )
+    repeated_password = forms.CharField(
+        label=_("Repeat the password"), strip=False, widget=password_input("new-password")
+    )
+
+    class Meta:
+        model = User
+        fields = ["name", "username"]
+        field_classes = {"username": UsernameField}
+        labels = {"name": _("Your name")}
+        help_texts = {"username": _("What you sign in with. An email address will do.")}
+
+    def __init__(self, *args: Any, ask_current: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["name"].required = True
+        if not ask_current:
+            del self.fields["current_password"]
+
+    def clean_username(self) -> str:
+        username: str = self.cleaned_data["username"]
+        if User.objects.filter(username__iexact=username).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError(_("Somebody has this username already."))
+        return username
+
+    def clean_current_password(self) -> None:
+        if not self.instance.check_password(self.cleaned_data["current_password"]):
+            raise forms.ValidationError(_("This is not your current password."))
+
+    def clean_new_password(self) -> str:
+        password: str = self.cleaned_data["new_password"]
+        validate_password(password)
+        return password
+
+    def clean_repeated_password(self) -> None:
+        if self.cleaned_data["repeated_password"] != self.data.get("new_password"):
+            raise forms.ValidationError(_("The two passwords differ."))
+
+    def save(self, commit: bool = True) -> User:
+        self.instance.set_password(self.cleaned_data["new_password"])
+        user: User = super().save(commit)
+        return user
+
+
+class MemberForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=NAME_CHARACTERS)
+    role = forms.ChoiceField(
+        label=_("Role"), choices=[(role.value, role.label) for role in (Role.TEAM, Role.ORGANIZER, Role.AUDITOR)]
+    )
+    team = forms.ModelChoiceField(label=_("Team"), queryset=None, required=False, empty_label=_("No team"))
+    days = forms.IntegerField(label=_("Days the link lasts"), min_value=1, max_value=MAX_DAYS, initial=DEFAULT_DAYS)
+    has_account = forms.BooleanField(
+        label=_("They already sign in with a password, and the name above is their username"), required=False
+    )
+
+    def __init__(self, *args: Any, challenge: Challenge, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["team"].queryset = challenge.teams.order_by("name")  # type: ignore[attr-defined]

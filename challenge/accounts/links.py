@@ -1,0 +1,105 @@
+"""Personal sign-in links. Whoever makes a link could use it, so it never opens more than its maker may already do."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from challenge.log import log_action
+from challenge.models import Membership, Role, SignInLink, User
+from challenge.problems import InputError, Message
+
+DEFAULT_DAYS = 30
+MAX_DAYS = 365
+
+
+def issue_link(membership: Membership, *, by: User | None, days: int = DEFAULT_DAYS, language: str = "") -> str:
+    """Returns the link's path, and revokes the member's earlier ones. `by` is None on the command line."""
+    if not may_sign_in_as(by, membership.user):
+        raise InputError(
+            "%(name)s has rights outside the challenges that you organize, so only a site administrator can make a "
+            "link for them.",
+            name=str(membership.user),
+        )
+    with transaction.atomic():
+        earlier = membership.links.first()
+        language = language or (earlier.language if earlier else "")
+        path = _replace_links(
+            SignInLink(user=membership.user, membership=membership, issued_by=by, language=language), days
+        )
+        message = Message("Made a sign-in link for %(name)s.", name=str(membership.user))
+        log_action(membership.challenge, by, "link.issued", message)
+    return path
+
+
+def issue_administrator_link(user: User, days: int = 1) -> str:
+    """For the command line only: this is how a site administrator who forgot their password gets back in."""
+    with transaction.atomic():
+        return _replace_links(SignInLink(user=user), days)
+
+
+def _replace_links(link: SignInLink, days: int) -> str:
+    if not 1 <= days <= MAX_DAYS:
+        raise InputError("A link can last from 1 to %(limit)s days.", limit=MAX_DAYS)
+    revoke(link.user, link.user.links.filter(membership=link.membership))
+    token = secrets.token_urlsafe(24)
+    link.digest = _digest(token)
+    link.expires_at = timezone.now() + timedelta(days=days)
+    link.save()
+    return reverse("enter", args=[token])
+
+
+def revoke_links(membership: Membership, *, by: User | None) -> None:
+    with transaction.atomic():
+        if revoke(membership.user, membership.links.all()):
+            message = Message("Revoked the sign-in link of %(name)s.", name=str(membership.user))
+            log_action(membership.challenge, by, "link.revoked", message)
+
+
+def revoke(user: User, links: QuerySet[SignInLink]) -> bool:
+    """Also signs the user out everywhere if one of the links was ever used. Says whether there was one to revoke."""
+    ids = list(links.filter(revoked_at=None).values_list("pk", flat=True))
+    revoked = SignInLink.objects.filter(pk__in=ids)
+    revoked.update(revoked_at=timezone.now())
+    if revoked.exclude(last_used_at=None).exists():
+        User.objects.filter(pk=user.pk).update(session_epoch=F("session_epoch") + 1)
+        user.refresh_from_db(fields=["session_epoch"])
+    return bool(ids)
+
+
+def may_sign_in_as(maker: User | None, user: User) -> bool:
+    """Whether the maker organizes every challenge in which the user has a role."""
+    if maker is None or maker.is_superuser:
+        return True
+    organized = maker.memberships.filter(role=Role.ORGANIZER).values("challenge")
+    return not user.is_superuser and not user.memberships.exclude(challenge__in=organized).exists()
+
+
+def use_link(token: str) -> SignInLink:
+    link = SignInLink.objects.select_related("user", "issued_by").filter(digest=_digest(token)).first()
+    if link is None:
+        raise InputError("This link is not known here. Check that you copied all of it.")
+    if link.state == "expired":
+        raise InputError("This link has expired. Ask the organizer for a new one.")
+    # Asked again, as the account may have gained rights since, or the link's maker lost theirs.
+    allowed = link.user.is_active and may_sign_in_as(link.issued_by, link.user)
+    if not allowed or not SignInLink.objects.filter(pk=link.pk, revoked_at=None).update(last_used_at=timezone.now()):
+        raise InputError("This link was revoked or replaced. Ask the organizer for a new one.")
+    return link
+
+
+def full_url(path: str, request: HttpRequest | None = None) -> str:
+    """The address to give to someone else."""
+    if settings.HUMDIAL_URL or request is None:
+        return f"{settings.HUMDIAL_URL or 'http://127.0.0.1:8000'}{path}"
+    return request.build_absolute_uri(path)
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,84 @@
+"""The page of a challenge's members. Raters have their own, with their work."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from challenge.access import ChallengeRequest, challenge_view
+from challenge.accounts.forms import MemberForm
+from challenge.accounts.links import full_url, issue_link, revoke_links
+from challenge.accounts.members import add_account, add_member, remove_member
+from challenge.models import Challenge, Membership, Role
+from challenge.pages.forms import errors_as_messages, errors_on, posted
+from challenge.pages.paging import page_of
+
+
+@challenge_view()
+@never_cache
+def members(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    form = MemberForm(posted(request), challenge=challenge, initial={"team": request.GET.get("team")})
+    if form.is_valid():
+        with errors_on(form), transaction.atomic():
+            return invite(request, challenge, **form.cleaned_data)
+    listed = challenge.memberships.exclude(role=Role.RATER).select_related("user", "team").prefetch_related("links")
+    page = page_of(request, listed.order_by("role", "team__name", "id"))
+    return render(request, "accounts/members.html", {"form": form, "page": page})
+
+
+def invite(
+    request: ChallengeRequest, challenge: Challenge, *, has_account: bool, days: int, name: str, **place: Any
+) -> HttpResponse:
+    if has_account:
+        membership = add_account(challenge, name, **place, by=request.user)
+        messages.success(request, _("%(name)s will find this challenge after signing in.") % {"name": membership.user})
+        return redirect("members", challenge.slug)
+    membership = add_member(challenge, name, **place, by=request.user)
+    return show_link(request, membership, issue_link(membership, by=request.user, days=days))
+
+
+def show_link(request: ChallengeRequest, membership: Membership, path: str) -> HttpResponse:
+    """Not after a redirect, as the link would have to be stored on the way."""
+    context = {"membership": membership, "link": membership.links.first(), "url": full_url(path, request)}
+    return render(request, "accounts/new_link.html", context)
+
+
+def find_member(challenge: Challenge, number: int) -> Membership:
+    return get_object_or_404(challenge.memberships.exclude(role=Role.RATER), pk=number)
+
+
+@challenge_view()
+@require_POST
+@never_cache
+def renew_link(request: ChallengeRequest, challenge: Challenge, membership_id: int) -> HttpResponse:
+    membership = find_member(challenge, membership_id)
+    with errors_as_messages(request):
+        path = issue_link(membership, by=request.user)
+        update_session_auth_hash(request, membership.user)  # Keeps those who renew their own link signed in.
+        return show_link(request, membership, path)
+    return redirect("members", challenge.slug)
+
+
+@challenge_view()
+@require_POST
+def revoke_link(request: ChallengeRequest, challenge: Challenge, membership_id: int) -> HttpResponse:
+    membership = find_member(challenge, membership_id)
+    revoke_links(membership, by=request.user)
+    messages.success(request, _("The link of %(name)s no longer works.") % {"name": membership.user})
+    return redirect("members", challenge.slug)
+
+
+@challenge_view()
+@require_POST
+def remove(request: ChallengeRequest, challenge: Challenge, membership_id: int) -> HttpResponse:
+    membership = find_member(challenge, membership_id)
+    with errors_as_messages(request):
+        remove_member(membership, by=request.user)
+        messages.success(request, _("%(name)s was removed.") % {"name": membership.user})
+    return redirect("members", challenge.slug)

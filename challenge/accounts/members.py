@@ -1,0 +1,76 @@
+"""Giving and taking roles."""
+
+import secrets
+
+from django.db import transaction
+from django.utils.text import slugify
+
+from challenge.accounts.links import revoke
+from challenge.log import log_action
+from challenge.models import Challenge, Membership, Role, Team, User
+from challenge.problems import InputError, Message
+
+NAME_CHARACTERS = 200
+ROLE_NAMES = {
+    Role.ORGANIZER: Message("Organizer"),
+    Role.AUDITOR: Message("Auditor"),
+    Role.RATER: Message("Rater"),
+    Role.TEAM: Message("Team member"),
+}
+
+
+def add_member(challenge: Challenge, name: str, role: str, team: Team | None = None, *, by: User | None) -> Membership:
+    """Always makes a new account, with no password, so that a name never leads into somebody else's."""
+    with transaction.atomic():
+        return _grant(challenge, create_account(name), role, team, by)
+
+
+def add_account(
+    challenge: Challenge, username: str, role: str, team: Team | None = None, *, by: User | None
+) -> Membership:
+    """Gives a role to someone who signs in with a password. Their links stop, as others may know them."""
+    user = User.objects.filter(username__iexact=username.strip(), is_active=True).first()
+    if user is None or not user.has_usable_password():
+        raise InputError("Nobody signs in with the username “%(name)s” and a password.", name=username)
+    with transaction.atomic():
+        if not user.memberships.filter(challenge=challenge).exists():
+            revoke(user, user.links.all())
+        return _grant(challenge, user, role, team, by)
+
+
+def create_account(name: str) -> User:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= NAME_CHARACTERS or not name.isprintable():
+        raise InputError("A name needs 1 to %(limit)s printable characters.", limit=NAME_CHARACTERS)
+    stem = slugify(name)[:40] or "member"
+    return User.objects.create_user(f"{stem}-{secrets.token_hex(4)}", name=name)
+
+
+def _grant(challenge: Challenge, user: User, role: str, team: Team | None, by: User | None) -> Membership:
+    if role == Role.TEAM and (team is None or team.challenge_id != challenge.pk):
+        raise InputError("A team member needs one of this challenge's teams.")
+    if role != Role.TEAM and team is not None:
+        raise InputError("Only a team member belongs to a team.")
+    membership, created = Membership.objects.get_or_create(
+        challenge=challenge, user=user, role=role, defaults={"team": team}
+    )
+    if not created:
+        raise InputError("%(name)s has this role already.", name=str(user))
+    message = Message("Added %(name)s (%(role)s).", name=str(user), role=ROLE_NAMES[Role(role)])
+    log_action(challenge, by, "member.added", message)
+    return membership
+
+
+def remove_member(membership: Membership, *, by: User | None) -> None:
+    """The account stays, as the log names it."""
+    if membership.role == Role.RATER:
+        raise InputError("A rater is paused or excluded on the page of the raters, where their ratings are too.")
+    if by == membership.user and membership.role == Role.ORGANIZER and not membership.user.is_superuser:
+        raise InputError("You cannot remove yourself. Ask another organizer.")
+    with transaction.atomic():
+        revoke(membership.user, membership.links.all())
+        message = Message(
+            "Removed %(name)s (%(role)s).", name=str(membership.user), role=ROLE_NAMES[Role(membership.role)]
+        )
+        log_action(membership.challenge, by, "member.removed", message)
+        membership.delete()
