@@ -25,6 +25,7 @@ LEAST_CLIPS = 30
 SKILLED_RATERS = 0.15
 NO_AGREEMENT = 0.1
 AS_GOOD_WITHIN = 0.05
+NO_CLIPS = Closeness(0)
 
 
 class Conclusion(StrEnum):
@@ -46,12 +47,12 @@ class Calibration:
     clips: int
     ratings: int
     raters: int
-    closeness: Closeness = Closeness(0)
+    closeness: Closeness = NO_CLIPS
     spearman_interval: tuple[float, float] | None = None
-    systems: Closeness = Closeness(0)
+    systems: Closeness = NO_CLIPS
     confusion: list[list[int]] = field(default_factory=list)  # rows: people; columns: the judge
-    one_rater: Closeness = Closeness(0)
-    constant: Closeness = Closeness(0)
+    one_rater: Closeness = NO_CLIPS
+    constant: Closeness = NO_CLIPS
     constant_answer: Value | None = None
     alt_test: AnnotatorTest | None = None
     constant_alt_test: AnnotatorTest | None = None
@@ -61,7 +62,7 @@ class Calibration:
     fit: habits.MonotoneFit | None = None
     length: habits.LengthReward | None = None
     ceiling: habits.Ceiling | None = None
-    repeats: Closeness = Closeness(0)
+    repeats: Closeness = NO_CLIPS
     other_judges: dict[str, Closeness] = field(default_factory=dict)
 
     @property

@@ -1,0 +1,45 @@
+"""The judge view "dialogue": the turns up to the scored one, and the audio of its reply."""
+
+from challenge.models import Item, Response
+from challenge.protocol import Protocol, Settings, Text
+from judging.exhibits import Exhibit, Recording, Section
+
+USER = Text({"en": "Turn {number}, the user", "zh": "第 {number} 轮，用户"})
+USER_WITH_EMOTION = Text(
+    {"en": "Turn {number}, the user (emotion label: {emotion})", "zh": "第 {number} 轮，用户（情绪标签：{emotion}）"}
+)
+EARLIER_REPLY = Text({"en": "Turn {number}, the system", "zh": "第 {number} 轮，系统"})
+SCORED_REPLY = Text({"en": "The system's reply to be scored", "zh": "待评分的系统回复"})
+USER_AUDIO = Text({"en": "The user's last turn, as spoken", "zh": "用户最后一轮的语音"})
+REPLY_AUDIO = Text({"en": "The reply to be scored, as spoken", "zh": "待评分回复的语音"})
+
+
+class DialogueView:
+    class Options(Settings):
+        user_audio: bool = False  # also attach the user's last turn
+        whole_dialogue: bool = False  # the verdict is on all replies, so none is singled out
+
+    def __call__(self, protocol: Protocol, item: Item, response: Response) -> Exhibit:
+        judging = protocol.task(item.task).judge
+        options = self.Options(**judging.options) if judging else self.Options()
+        turns, replies = item.content.get("turns", []), response.content.get("replies", [])
+        scored = item.content.get("scored_turn", max(len(turns) - 1, 0))
+        sections = []
+        for index in range(scored + 1):
+            turn = turns[index] if index < len(turns) else {}
+            places = {"number": index + 1, "emotion": turn.get("emotion")}
+            if turn.get("text"):
+                title = USER_WITH_EMOTION if turn.get("emotion") else USER
+                sections.append(Section(title.pick(item.language).format(**places), turn["text"]))
+            if index < len(replies) and replies[index]:
+                title = SCORED_REPLY if index == scored and not options.whole_dialogue else EARLIER_REPLY
+                sections.append(Section(title.pick(item.language).format(**places), replies[index]))
+
+        sounds = [(USER_AUDIO, item.audio.get(f"turn{scored}"))] if options.user_audio else []
+        sounds.append((REPLY_AUDIO, response.audio.get("reply")))
+        recordings = [Recording(title.pick(item.language), sound["sha256"]) for title, sound in sounds if sound]
+        judged = replies[: scored + 1] if options.whole_dialogue else replies[scored : scored + 1]
+        return Exhibit(sections, recordings, reply="\n".join(filter(None, judged)))
+
+
+view = DialogueView()
