@@ -112,14 +112,21 @@ def t_quantile(probability: float, degrees_of_freedom: float) -> float:
     return float(stdtrit(degrees_of_freedom, probability))
 
 
-def estimate_mean(scores: Floats, items: Ids, raters: Ids, *, by_item: bool = True, errors: bool = True) -> Estimate:
-    """The mean over items of each item's mean or, with `by_item=False`, the plain mean. It needs at least one score."""
+def estimate_mean(
+    scores: Floats, items: Ids, raters: Ids, *, by_item: bool = True, clusters: Ids | None = None, errors: bool = True
+) -> Estimate:
+    """The mean over items of each item's mean or, with `by_item=False`, the plain mean. It needs at least one score.
+
+    Where items are not independent, as the rounds of one dialogue are not, `clusters` take their place in the errors.
+    """
     sizes = np.bincount(items)[items] if by_item else np.ones(len(scores), dtype=np.int64)
     units = len(np.unique(items)) if by_item else len(scores)
     totals_by_size = np.bincount(sizes, scores)
     total = sum((Fraction(totals_by_size[size]) / int(size) for size in np.flatnonzero(totals_by_size)), Fraction(0))
     mean = total / units
-    return Estimate(mean, _errors(scores, 1 / (sizes * units), float(mean), items, raters) if errors else None)
+    if not errors:
+        return Estimate(mean)
+    return Estimate(mean, _errors(scores, 1 / (sizes * units), float(mean), items if clusters is None else clusters, raters))
 
 
 def _errors(scores: Floats, weights: Floats, mean: float, items: Ids, raters: Ids) -> Errors | None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from challenge.protocol import Dimension, Protocol
-from scoring.maths.intervals import NO_RATER, Floats, Ids
+from scoring.maths.intervals import NO_RATER, Floats, Ids, number
 from scoring.results import Column, ItemValue
 from scoring.snapshot import ELIMINATED, Response, Snapshot
 
@@ -35,6 +35,7 @@ class Evidence:
         self.item_values: list[ItemValue] = []
         self.scores: dict[tuple[str, str], Scores] = {}  # by team and dimension
         self.raters: dict[str, int] = {}  # numbered by first appearance, so that pseudonyms change no sum
+        self.dialogues = number([(i.language, i.task, str(i.tags.get("dialogue", i.id))) for i in self.items])
 
         self._languages = np.array([item.language for item in self.items], dtype=str)
         self._tasks = np.array([item.task for item in self.items], dtype=str)
@@ -48,11 +49,11 @@ class Evidence:
             scores.append(rating.score)
             raters.append(self.raters.setdefault(rating.rater, len(self.raters)))
 
-        numbers = {item.id: number for number, item in enumerate(self.items)}
+        positions = {item.id: position for position, item in enumerate(self.items)}
         responses: dict[tuple[str, str], list[tuple[int, Response]]] = defaultdict(list)
         for response in snapshot.responses:
-            number = numbers[response.item]
-            responses[response.team, self.items[number].task].append((number, response))
+            position = positions[response.item]
+            responses[response.team, self.items[position].task].append((position, response))
         for team in snapshot.teams:
             for dimension in protocol.dimensions:
                 unrated = team.status == ELIMINATED and dimension.scored_by == "raters"
@@ -77,18 +78,18 @@ class Evidence:
         items: list[int] = []
         raters: list[int] = []
         penalised, outstanding = np.zeros((2, len(self.items)), dtype=bool)
-        for number, response in responses:
+        for position, response in responses:
             scores, by, fault = self._decide(dimension, response, labels)
             value = ItemValue(response.team, response.item, dimension.key, None, len(by), fault, scores is None)
             self.item_values.append(value)
             if fault:
-                penalised[number] = True
+                penalised[position] = True
             if scores is None:
-                outstanding[number] = True
+                outstanding[position] = True
             elif scores:
                 value.value = Counter(scores).most_common(1)[0][0] if labels else math.fsum(scores) / len(scores)
                 values += map(labels.index, scores) if labels else scores
-                items += [number] * len(scores)
+                items += [position] * len(scores)
                 raters += by or [NO_RATER] * len(scores)
         arrays = np.array(values, np.float64), np.array(items, np.int64), np.array(raters, np.int64)
         return Scores(*arrays, penalised, outstanding)

@@ -89,7 +89,10 @@ def _tally(evidence: Evidence, measure: Measure, team: str, key: str, chosen: Ma
 
     # Several ratings of a clip are one opinion of it. Several values from a scorer are separate events.
     by_item = dimension.scored_by == "raters"
-    estimate = estimate_mean(values, items, raters, by_item=by_item, errors=intervals) if len(values) else None
+    estimate = None
+    if len(values):
+        clusters = evidence.dialogues[items]
+        estimate = estimate_mean(values, items, raters, by_item=by_item, clusters=clusters, errors=intervals)
     counted = np.zeros_like(chosen)
     counted[items] = True
     ratings = int(np.count_nonzero(raters != NO_RATER))
