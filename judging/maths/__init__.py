@@ -1,0 +1,1 @@
+"""Mathematics on plain values. Nothing here imports Django."""

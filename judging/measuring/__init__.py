@@ -1,0 +1,1 @@
+"""Running scorers, with a database or without one."""

@@ -1,0 +1,69 @@
+"""Measuring a challenge's responses, and keeping the results as evidence."""
+
+from typing import Any
+
+from django.db import transaction
+
+from challenge import registry
+from challenge.audio.store import open_audio
+from challenge.models import Response
+from challenge.protocol import Task
+from challenge.textfiles import digest_of
+from judging.measuring.scorers import Case, Scorer
+from judging.measuring.signals import Signals
+from judging.models import Measurement, SpeechAnalysis
+from judging.speech.transcribers import Transcriber
+from judging.speech.vad import DETECTOR
+
+
+class StoredAnalyses:
+    """The cache in the database. New entries wait for `save`, so that a response takes one commit."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, list[Any] | None] = {}
+        self._unsaved: list[SpeechAnalysis] = []
+
+    def get(self, key: str) -> list[Any] | None:
+        if key not in self._known:
+            self._known[key] = SpeechAnalysis.objects.filter(key=key).values_list("rows", flat=True).first()
+        return self._known[key]
+
+    def put(self, key: str, rows: list[Any]) -> None:
+        self._known[key] = rows
+        self._unsaved.append(SpeechAnalysis(key=key, rows=rows))
+
+    def save(self) -> None:
+        SpeechAnalysis.objects.bulk_create(self._unsaved, ignore_conflicts=True)
+        self._unsaved = []
+
+
+def case_of(response: Response, task: Task) -> Case:
+    item = response.item
+    return Case(item.language, item.task, item.key, item.content, response.content, task.options, response.faults)
+
+
+def signature_of(scorer: str, task: Task) -> str:
+    return f"v{registry.scorers[scorer].version} {DETECTOR} options:{digest_of(task.options)[:12]}"
+
+
+def measure_response(
+    response: Response, task: Task, scorers: list[str], cache: StoredAnalyses, transcriber: Transcriber | None
+) -> None:
+    """Run these scorers, and let their measurements supersede any earlier ones."""
+    case = case_of(response, task)
+    signals = Signals(case, response.item.audio | response.audio, open_audio, cache, transcriber)
+    measurements = []
+    for name in scorers:
+        scorer: Scorer = registry.scorers[name]
+        signals.wanted_transcript = False
+        measurement = Measurement(response=response, scorer=name, signature=signature_of(name, task))
+        measurement.values = scorer.score(case, signals)
+        if signals.wanted_transcript:
+            measurement.transcriber = transcriber.signature if transcriber else ""
+            measurement.lacks_words = transcriber is None
+        measurements.append(measurement)
+    with transaction.atomic():
+        cache.save()
+        Measurement.objects.filter(response=response, scorer__in=scorers, current=True).update(current=False)
+        # A conflict means that another worker has just stored the same.
+        Measurement.objects.bulk_create(measurements, ignore_conflicts=True)

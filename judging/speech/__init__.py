@@ -1,0 +1,1 @@
+"""Finding speech and words in audio. Nothing here needs a database."""
