@@ -8,6 +8,8 @@ from judging.maths.timing import Span, Word, clip_spans, merge_spans, total_seco
 
 WINDOW_SECONDS = 29.5  # Whisper hears 30 s at a time, and costs much the same for less
 MARGIN_SECONDS = 0.15  # soft onsets and endings lie just outside a speech span
+WORD_REACH = 0.3  # speech this near to a word counts as heard
+SHORTEST_UNHEARD = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,14 @@ def pack_speech(spans: Sequence[Span], seconds: float) -> list[Window]:
             else:
                 windows.append(Window([piece]))
     return windows
+
+
+def unheard_speech(speech: Sequence[Span], words: Sequence[Word]) -> list[Span]:
+    """The speech that no word accounts for."""
+    heard = merge_spans((Span(word.start, word.end) for word in words), 2 * WORD_REACH)
+    gaps = zip([0.0, *(span.end for span in heard)], [*(span.start for span in heard), math.inf], strict=True)
+    unheard = merge_spans((span for gap in gaps for span in clip_spans(speech, *gap)), WORD_REACH)
+    return [span for span in unheard if span.seconds >= SHORTEST_UNHEARD]
 
 
 def _split_evenly(span: Span) -> list[Span]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
-from judging.maths.packing import pack_speech
+from judging.maths.packing import pack_speech, unheard_speech
 from judging.maths.timing import Span, Word
 from judging.speech.resampling import RATE, Samples
 
@@ -35,6 +35,12 @@ class Transcriber:
     def transcribe(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
         """Only the speech is heard: recognisers invent words in silence."""
         language = language.replace("_", "-").split("-")[0].lower()
+        words = self._hear(samples, speech, language)
+        # Whisper often gives up where a sentence is broken off, and what follows an interruption matters most.
+        words += self._hear(samples, unheard_speech(speech, words), language) if words else []
+        return sorted(words, key=lambda word: word.start)
+
+    def _hear(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
         words: list[Word] = []
         for window in pack_speech(speech, len(samples) / RATE):
             audio = np.concatenate([samples[round(start * RATE) : round(end * RATE)] for start, end in window.pieces])

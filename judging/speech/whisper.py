@@ -1,6 +1,7 @@
 """Transcription by Whisper on this machine's processors."""
 
 import threading
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 MAX_TOKENS_PER_SECOND = 13
 SPARE_TOKENS = 16
 
+WEIGHTS = ("model.bin", "model.safetensors")
+MODEL_FILES = ["*.json", "vocabulary.txt", *WEIGHTS]
+
 _loading = threading.Lock()
 
 
@@ -31,6 +35,7 @@ def recognise(name: str, samples: Samples, language: str) -> list[Word]:
         language=language if language in model.supported_languages else None,
         vad_filter=False,
         word_timestamps=True,
+        without_timestamps=False,  # with timestamp tokens it skips fewer sentences
         beam_size=1,
         max_new_tokens=SPARE_TOKENS + round(MAX_TOKENS_PER_SECOND * len(samples) / RATE),
     )
@@ -75,5 +80,8 @@ def _locate(name: str) -> Path:
     if folder.is_absolute() or name.startswith("."):
         raise FileNotFoundError(folder)
     repository = name if "/" in name else f"openai/whisper-{name.removeprefix('whisper-')}"
-    patterns = ["*.json", "vocabulary.txt", "model.bin", "model.safetensors"]
-    return Path(snapshot_download(repository, allow_patterns=patterns))
+    with suppress(OSError):  # once it is here, the hub need not be reachable
+        folder = Path(snapshot_download(repository, allow_patterns=MODEL_FILES, local_files_only=True))
+        if any((folder / weights).is_file() for weights in WEIGHTS) and (folder / "tokenizer.json").is_file():
+            return folder
+    return Path(snapshot_download(repository, allow_patterns=MODEL_FILES))
