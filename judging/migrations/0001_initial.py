@@ -43,6 +43,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="SpeechAnalysis",
+            fields=[
+                ("key", models.CharField(max_length=400, primary_key=True, serialize=False)),
+                ("rows", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TranscriberChoice",
+            fields=[
+                ("id", models.PositiveSmallIntegerField(default=1, primary_key=True, serialize=False)),
+                ("model", models.CharField(max_length=200)),
+                ("url", models.CharField(blank=True, max_length=500)),
+                ("key", models.CharField(blank=True, max_length=500)),
+            ],
+            options={
+                "constraints": [models.CheckConstraint(condition=models.Q(("id", 1)), name="one_transcriber_choice")],
+            },
+        ),
+        migrations.CreateModel(
             name="Trial",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -97,6 +116,36 @@ class Migration(migrations.Migration):
                 "ordering": ["id"],
                 "constraints": [
                     models.UniqueConstraint(fields=("challenge", "judge"), name="one_appointment_per_judge")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Measurement",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("scorer", models.CharField(max_length=64)),
+                ("values", models.JSONField()),
+                ("signature", models.CharField(max_length=200)),
+                ("transcriber", models.CharField(blank=True, max_length=300)),
+                ("lacks_words", models.BooleanField(default=False)),
+                ("current", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "response",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="measurements",
+                        to="challenge.response",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("current", True)),
+                        fields=("response", "scorer"),
+                        name="one_current_measurement",
+                    )
                 ],
             },
         ),
