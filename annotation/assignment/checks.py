@@ -1,0 +1,96 @@
+"""Finding or making the clips that test a rater: practice, gold, traps and repeats."""
+
+from random import Random
+
+from django.db.models import QuerySet
+
+from annotation.assignment.pool import real_clips, reported_clips
+from annotation.models import Assignment, Clip, Damage, Kind, Rater, Study
+from annotation.rating.blinding import reply_sound
+from annotation.rating.effects import MAX_BEEPS, beeps_fit
+from annotation.rating.questions import numbers_of
+from challenge.protocol import Dimension
+
+# A clip comes back only after this many others, by when its first answers are forgotten.
+REPEAT_GAP = 8
+_TRIES = 5
+
+
+def next_practice_clip(study: Study, rater: Rater) -> Clip | None:
+    return _unseen(study, rater, Kind.PRACTICE).order_by("pk").first()
+
+
+def find_check(study: Study, rater: Rater, kind: str, avoid_item: int | None, rng: Random) -> Clip | None:
+    """None where the study has nothing to make such a check from. The organizer's own gold comes first."""
+    if kind == Kind.REPEAT:
+        return find_repeat(study, rater, avoid_item, rng)
+    ready = _unseen(study, rater, kind).exclude(item=avoid_item).order_by("damage", "position").first()
+    if ready is not None:
+        return ready
+    used = Clip.objects.filter(study=study, kind=kind).values("response")
+    sources = real_clips(study, rater.language).exclude(item=avoid_item).exclude(response__in=used)
+    for source in sources.exclude(pk__in=reported_clips()).order_by("?")[:_TRIES]:
+        check = _damaged_copy(study, source, rng) if kind == Kind.GOLD else _trap_copy(study, source, rng)
+        if check is not None:
+            check.save()
+            return check
+    return None
+
+
+def find_repeat(study: Study, rater: Rater, avoid_item: int | None, rng: Random) -> Clip | None:
+    own = Assignment.objects.filter(study=study, rater=rater).exclude(state=Assignment.State.RETURNED)
+    earlier = own.filter(kind=Kind.REAL, clip__state=Clip.State.ACTIVE).exclude(state=Assignment.State.REPORTED)
+    rows = list(earlier.order_by("-handed_at", "-pk").values_list("clip", "clip__item")[REPEAT_GAP:])
+    repeated = set(own.filter(kind=Kind.REPEAT).values_list("clip", flat=True))
+    candidates = [clip for clip, item in rows if clip not in repeated and item != avoid_item]
+    return Clip.objects.get(pk=rng.choice(candidates)) if candidates else None
+
+
+def _unseen(study: Study, rater: Rater, kind: str) -> QuerySet[Clip]:
+    seen = Assignment.objects.filter(study=study, rater=rater, kind=kind).exclude(state=Assignment.State.RETURNED)
+    clips = Clip.objects.filter(study=study, language=rater.language, kind=kind, state=Clip.State.ACTIVE)
+    return clips.exclude(pk__in=seen.values("clip"))
+
+
+def _damaged_copy(study: Study, source: Clip, rng: Random) -> Clip | None:
+    scales = [dimension for dimension in _dimensions(study, source) if not dimension.is_labels]
+    if reply_sound(study, source) is None:
+        damage = Damage.SCRAMBLED
+    else:
+        damage = rng.choice([Damage.STUTTER, Damage.DROPOUTS])
+        scales = [dimension for dimension in scales if dimension.low_when_damaged]
+    if not scales:
+        return None
+    check = _copy(source, Kind.GOLD, rng)
+    check.damage = damage
+    check.expected = {dimension.key: min(dimension.values) for dimension in scales}
+    return check
+
+
+def _trap_copy(study: Study, source: Clip, rng: Random) -> Clip | None:
+    """The trap names a number, which must be an option of every question."""
+    options = {
+        dimension.key: {number: value for value, number in numbers_of(dimension).items()}
+        for dimension in _dimensions(study, source)
+    }
+    sound = reply_sound(study, source)
+    answers = [
+        answer
+        for answer in range(1, MAX_BEEPS + 1)
+        if all(str(answer) in each for each in options.values()) and (not sound or beeps_fit(answer, sound.seconds))
+    ]
+    if not answers:
+        return None
+    check = _copy(source, Kind.TRAP, rng)
+    check.trap_answer = rng.choice(answers)
+    check.expected = {key: each[str(check.trap_answer)] for key, each in options.items()}
+    return check
+
+
+def _dimensions(study: Study, clip: Clip) -> list[Dimension]:
+    return [study.challenge.protocol.dimension(key) for key in clip.dimensions]
+
+
+def _copy(source: Clip, kind: str, rng: Random) -> Clip:
+    same = {name: getattr(source, name) for name in ("study_id", "response_id", "team_id", "item_id", "language")}
+    return Clip(**same, kind=kind, dimensions=source.dimensions, position=rng.random())

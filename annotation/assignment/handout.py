@@ -1,0 +1,147 @@
+"""Handing clips to a rater: in random order, even over teams, overlapping with other raters, and within a quota."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from random import Random
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from annotation.assignment import checks, pool, schedule
+from annotation.models import Assignment, Clip, Kind, Rater, Source, Study
+from annotation.models.ratings import new_token
+
+# The share moves when raters join or leave. It is worked out again after this many clips, and on reaching it.
+SHARE_LIFETIME = 20
+
+
+@transaction.atomic
+def hand_out(
+    study: Study, rater: Rater, count: int, source: str = Source.KIT, rng: Random | None = None
+) -> list[Assignment]:
+    """Up to `count` more clips for a rater who works away from the rating page, with the study's checks among them."""
+    pool.lock_study(study)
+    dealer = Dealer(study, rater, pool.share_of(study, rater), source, rng or Random())
+    assignments = []
+    while len(assignments) < count and (assignment := dealer.deal()):
+        assignments.append(assignment)
+    return assignments
+
+
+@dataclass
+class History:
+    """What a rater has been handed in a study, but for what went back to the pool."""
+
+    by_kind: Counter[str] = field(default_factory=Counter)
+    by_team: Counter[int] = field(default_factory=Counter)  # real clips only
+    rated: int = 0  # practice apart
+    last_item: int | None = None
+
+
+def history_of(study: Study, rater: Rater) -> History:
+    history = History()
+    own = Assignment.objects.filter(study=study, rater=rater).exclude(state=Assignment.State.RETURNED)
+    for kind, state, team, count in own.values_list("kind", "state", "clip__team").annotate(Count("pk")):
+        if kind != Kind.REAL or state in pool.HOLDING:
+            history.by_kind[kind] += count
+        if kind == Kind.REAL and state in pool.HOLDING:
+            history.by_team[team] += count
+        if kind != Kind.PRACTICE and state == Assignment.State.DONE:
+            history.rated += count
+    history.last_item = own.order_by("-handed_at", "-pk").values_list("clip__item", flat=True).first()
+    return history
+
+
+class Dealer:
+    """Deals to one rater inside one transaction that holds the study's lock."""
+
+    def __init__(self, study: Study, rater: Rater, share: int, source: str, rng: Random) -> None:
+        self.study, self.rater, self.share, self.source, self.rng = study, rater, share, source, rng
+        self.history = history_of(study, rater)
+
+    def deal(self) -> Assignment | None:
+        if self.rater.state != Rater.State.ACTIVE:
+            return None
+        real_clips = self.history.by_kind[Kind.REAL]
+        if real_clips >= self.share or real_clips % SHARE_LIFETIME == SHARE_LIFETIME - 1:
+            self.share = pool.share_of(self.study, self.rater)
+        clip = self._choose_real(self._open_clips() if real_clips < self.share else self._leftovers())
+        if clip is None:
+            return None
+        if real_clips == 0 and self.study.offer_practice and self.source == Source.PAGE:
+            if practice := checks.next_practice_clip(self.study, self.rater):
+                return self._assign(practice, Kind.PRACTICE)
+        for kind in self._checks_due(clip):
+            if check := checks.find_check(self.study, self.rater, kind, self.history.last_item, self.rng):
+                return self._assign(check, kind)
+        return self._assign(clip, Kind.REAL)
+
+    def _open_clips(self) -> QuerySet[Clip]:
+        had = Assignment.objects.filter(study=self.study, rater=self.rater, kind=Kind.REAL, state__in=pool.HOLDING)
+        clips = pool.with_places(self.study, pool.real_clips(self.study, self.rater.language))
+        return clips.exclude(pk__in=had.values("clip")).exclude(pk__in=pool.reported_clips())
+
+    def _leftovers(self) -> QuerySet[Clip]:
+        """Past an even share, only the clips that those still below theirs could never finish between them."""
+        if self.study.quota is not None or self.study.ratings_per_clip is None:
+            return Clip.objects.none()
+        below = [rater for rater, load in pool.workloads(self.study, self.rater).items() if load < self.share]
+        theirs = Q(assignments__rater__in=below, assignments__kind=Kind.REAL, assignments__state__in=pool.HOLDING)
+        places = self.study.ratings_per_clip + F("extra_ratings") - F("taken")
+        clips = self._open_clips().alias(need=places + Count("assignments", filter=theirs))
+        return clips.filter(need__gt=len(below))
+
+    def _choose_real(self, clips: QuerySet[Clip]) -> Clip | None:
+        everything = pool.real_clips(self.study, self.rater.language)
+        taken = dict(everything.values_list("team").annotate(Sum("taken")))
+        overlap = schedule.wants_overlap(self.history.by_kind[Kind.REAL], self.share, self.rng)
+        clips = clips.order_by("-taken" if overlap else "taken", "position")
+        heard = self.history.by_team
+        same_dialogue = None
+        for team in schedule.order_teams(taken, heard, self.rng):
+            # Balance over teams matters more than a change of dialogue.
+            if same_dialogue and heard[team] > heard[same_dialogue.team_id]:
+                break
+            for clip in clips.filter(team=team)[:2]:
+                if clip.item_id != self.history.last_item:
+                    return clip
+                same_dialogue = same_dialogue or clip
+        return same_dialogue
+
+    def _checks_due(self, clip: Clip) -> list[str]:
+        study, counts = self.study, self.history.by_kind
+        percents = {Kind.GOLD: study.gold_percent, Kind.TRAP: study.trap_percent, Kind.REPEAT: study.repeat_percent}
+        secret = salted_hmac("annotation.checks", f"{study.pk}:{self.rater.pk}", algorithm="sha256").hexdigest()
+        due: list[str] = [
+            kind
+            for kind, percent in percents.items()
+            if schedule.check_is_due(counts[Kind.REAL], counts[kind], percent, secret + kind)
+        ]
+        if self._only_late_teams_are_left(clip) and self.rng.random() < schedule.FILLER_SHARE:
+            due.append(Kind.REPEAT)
+        return due
+
+    def _only_late_teams_are_left(self, clip: Clip) -> bool:
+        """Then repeats are mixed in: a run of one team's clips would show that they share it, and shift the scale."""
+        heard = self.history.by_team
+        if not schedule.lagging_teams([clip.team_id], heard):
+            return False
+        on_time = set(heard) - set(schedule.lagging_teams(heard, heard))
+        return not self._open_clips().filter(team__in=on_time).exists()
+
+    def _assign(self, clip: Clip, kind: str) -> Assignment:
+        which = {"rater": self.rater, "clip": clip, "kind": kind}
+        assignment = Assignment.objects.filter(**which).first() or Assignment(study=self.study, **which)
+        # A returned clip keeps its token, since a rating made offline may yet arrive under it.
+        if assignment.state == Assignment.State.REPORTED:
+            assignment.token = new_token()
+        assignment.state, assignment.source, assignment.handed_at = Assignment.State.OPEN, self.source, timezone.now()
+        assignment.save()
+        if kind == Kind.REAL:
+            Clip.objects.filter(pk=clip.pk).update(taken=F("taken") + 1)
+            self.history.by_team[clip.team_id] += 1
+        self.history.by_kind[kind] += 1
+        self.history.last_item = clip.item_id
+        return assignment

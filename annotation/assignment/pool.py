@@ -1,0 +1,108 @@
+"""The places that clips have for ratings, and giving them back."""
+
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from annotation.assignment.schedule import even_share
+from annotation.models import Assignment, Clip, Kind, ProblemReport, Rater, Source, Study
+
+ABANDONED_AFTER = timedelta(minutes=20)
+HOLDING = (Assignment.State.OPEN, Assignment.State.DONE)
+
+
+def lock_study(study: Study) -> None:
+    """Makes the rest of the transaction the only one that moves this study's clips. On SQLite every transaction is."""
+    if connection.features.has_select_for_update:
+        Study.objects.select_for_update(no_key=True).filter(pk=study.pk).values_list("pk").get()
+
+
+def real_clips(study: Study, language: str) -> QuerySet[Clip]:
+    return Clip.objects.filter(study=study, language=language, kind=Kind.REAL, state=Clip.State.ACTIVE)
+
+
+def reported_clips() -> QuerySet[ProblemReport, int]:
+    """Ids of the clips that wait for an organizer's decision, and are handed to nobody meanwhile."""
+    return ProblemReport.objects.filter(state=ProblemReport.State.OPEN).values_list("assignment__clip", flat=True)
+
+
+def panel_of(study: Study) -> QuerySet[Rater]:
+    """The raters who take part in a study, whatever their state."""
+    chosen = study.chosen_raters.all()
+    return chosen if chosen.exists() else Rater.objects.filter(challenge=study.challenge_id)
+
+
+def workloads(study: Study, rater: Rater) -> dict[int, int]:
+    """Real clips held or rated, for the rater and for everyone of their language who can still be given more.
+
+    Raters with no account, such as those of a kit, share the work only with each other and with those who have one.
+    """
+    colleagues = panel_of(study).filter(language=rater.language, state=Rater.State.ACTIVE)
+    if rater.user_id is not None:
+        colleagues = colleagues.filter(user__isnull=False)
+    loads = dict.fromkeys([rater.pk, *colleagues.values_list("pk", flat=True)], 0)
+    held = Assignment.objects.filter(study=study, rater__in=loads, kind=Kind.REAL, state__in=HOLDING)
+    return loads | dict(held.values_list("rater").annotate(Count("pk")))
+
+
+def share_of(study: Study, rater: Rater) -> int:
+    """How many real clips the rater should do in all."""
+    loads = workloads(study, rater)
+    clips = real_clips(study, rater.language)
+    had = Assignment.objects.filter(study=study, rater=rater, kind=Kind.REAL, state__in=HOLDING)
+    possible = loads[rater.pk] + with_places(study, clips).exclude(pk__in=had.values("clip")).count()
+    if study.quota is not None:
+        return min(study.quota, possible)
+    if study.ratings_per_clip is None:
+        return possible
+    counts = clips.values_list("taken", "extra_ratings").annotate(Count("pk"))
+    places = sum(max(0, study.ratings_per_clip + extra - taken) * count for taken, extra, count in counts)
+    return min(even_share(places, loads.values()), possible)
+
+
+def with_places(study: Study, clips: QuerySet[Clip]) -> QuerySet[Clip]:
+    if study.ratings_per_clip is None:
+        return clips
+    return clips.filter(taken__lt=F("extra_ratings") + study.ratings_per_clip)
+
+
+@transaction.atomic
+def recount(study: Study) -> None:
+    """Work out afresh how many places of each clip are taken. Call it after excluding or restoring a rater."""
+    lock_study(study)
+    _recount(Clip.objects.filter(study=study, kind=Kind.REAL))
+
+
+@transaction.atomic
+def return_assignments(rater: Rater) -> None:
+    """Put the clips that a rater holds but has not rated back in the pool."""
+    for study in Study.objects.filter(challenge=rater.challenge_id):
+        lock_study(study)
+    return_to_pool(Assignment.objects.filter(rater=rater))
+
+
+def return_abandoned(study: Study) -> None:
+    away = study.seats.filter(seen_at__lt=timezone.now() - ABANDONED_AFTER).values("rater")
+    return_to_pool(Assignment.objects.filter(rater__in=away, study=study, source=Source.PAGE))
+
+
+def return_to_pool(assignments: QuerySet[Assignment]) -> None:
+    """Return those of the assignments that are open. The caller holds the study's lock."""
+    unrated = assignments.filter(state=Assignment.State.OPEN)
+    clips = list(unrated.values_list("clip", flat=True))
+    if clips:
+        unrated.update(state=Assignment.State.RETURNED)
+        recount_clips(clips)
+
+
+def recount_clips(clips: list[int]) -> None:
+    _recount(Clip.objects.filter(pk__in=clips, kind=Kind.REAL))
+
+
+def _recount(clips: QuerySet[Clip]) -> None:
+    holders = Assignment.objects.filter(clip=OuterRef("pk"), kind=Kind.REAL, state__in=HOLDING)
+    counted = holders.exclude(rater__state=Rater.State.EXCLUDED).values("clip").annotate(count=Count("pk"))
+    clips.update(taken=Coalesce(Subquery(counted.values("count")), 0))

@@ -1,0 +1,57 @@
+"""The choices behind handing out clips, on plain counts."""
+
+import math
+from collections.abc import Collection, Mapping
+from random import Random
+
+# A team this many clips behind a rater's most-heard team came late, and must not be served in one run.
+LAGGING_CLIPS = 3
+CATCH_UP_WEIGHT = 3
+FILLER_SHARE = 1 / 2
+OPENING_CLIPS = 12
+OVERLAP_SHARE = 1 / 3
+
+
+def lagging_teams(teams: Collection[int], heard: Mapping[int, int]) -> list[int]:
+    most = max(heard.values(), default=0)
+    return [team for team in teams if most - heard.get(team, 0) >= LAGGING_CLIPS]
+
+
+def order_teams(taken: Mapping[int, int], heard: Mapping[int, int], rng: Random) -> list[int]:
+    """Teams in the order to try them: least heard by this rater, then least taken by the panel, then by chance.
+
+    Late teams catch up by coming more often than their turn, at random places among the others.
+    """
+    ordered = sorted(taken, key=lambda team: (heard.get(team, 0), taken[team], rng.random()))
+    late = lagging_teams(ordered, heard)
+    on_time = [team for team in ordered if team not in late]
+    late_weight = CATCH_UP_WEIGHT * len(late)
+    if rng.random() * (late_weight + len(on_time)) < late_weight:
+        return late + on_time
+    return on_time + late
+
+
+def wants_overlap(real_clips: int, share: int, rng: Random) -> bool:
+    """Whether to take a clip that others have begun, for agreement, rather than the least rated, for coverage."""
+    opening = max(1, min(OPENING_CLIPS, share // 3))
+    return real_clips < opening or rng.random() < OVERLAP_SHARE
+
+
+def even_share(places: int, loads: Collection[int]) -> int:
+    """The lowest quota at which raters who already carry `loads` can fill `places` more between them."""
+    if not loads:
+        return 0
+    ascending = sorted(loads)
+    for count in range(len(ascending), 0, -1):
+        level = math.ceil((places + sum(ascending[:count])) / count)
+        if level >= ascending[count - 1]:
+            return level
+    return ascending[0]
+
+
+def check_is_due(real_clips: int, checks: int, percent: int, secret: str) -> bool:
+    """At 5 percent, one check falls in every 20 real clips, at a place that only `secret` predicts."""
+    if percent == 0:
+        return False
+    offset = Random(f"{secret}:{checks}").random()
+    return real_clips > (checks + offset) * 100 / percent

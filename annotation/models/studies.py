@@ -1,0 +1,66 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+MAX_CHECK_PERCENT = 25
+
+
+class Study(models.Model):
+    """A set of clips, the dimensions asked about them, and how a panel rates them."""
+
+    class Purpose(models.TextChoices):
+        OFFICIAL = "official", _("Official")
+        AUDIT = "audit", _("Judge audit")
+
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Not yet open")
+        OPEN = "open", _("Open for rating")
+        PAUSED = "paused", _("Paused")
+        CLOSED = "closed", _("Closed")
+
+    challenge = models.ForeignKey("challenge.Challenge", models.CASCADE, related_name="studies")
+    name = models.CharField(max_length=200, blank=True)
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.OFFICIAL)
+    dimensions = models.JSONField(default=list)  # keys of the protocol's dimensions
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    # Nobody chosen means that the challenge's whole panel takes part.
+    chosen_raters = models.ManyToManyField("annotation.Rater", blank=True, related_name="chosen_for")
+
+    # Empty: every rater of the clip's language.
+    ratings_per_clip = models.PositiveSmallIntegerField(
+        null=True, blank=True, default=3, validators=[MinValueValidator(1)]
+    )
+    # The most real clips for one rater. Empty: an even share.
+    quota = models.PositiveIntegerField(null=True, blank=True, validators=[MinValueValidator(1)])
+    level_loudness = models.BooleanField(default=True)
+    refuse_hasty_ratings = models.BooleanField(default=True)
+
+    ask_consent = models.BooleanField(default=True)
+    ask_profile = models.BooleanField(default=True)
+    show_instructions = models.BooleanField(default=True)
+    check_headphones = models.BooleanField(default=True)
+    offer_practice = models.BooleanField(default=True)
+    # By language. A language that is left out gets the standard wording.
+    consent_text = models.JSONField(default=dict, blank=True)
+    instructions = models.JSONField(default=dict, blank=True)
+
+    # Checks for every 100 real clips.
+    gold_percent = models.PositiveSmallIntegerField(default=4, validators=[MaxValueValidator(MAX_CHECK_PERCENT)])
+    trap_percent = models.PositiveSmallIntegerField(default=2, validators=[MaxValueValidator(MAX_CHECK_PERCENT)])
+    repeat_percent = models.PositiveSmallIntegerField(default=4, validators=[MaxValueValidator(MAX_CHECK_PERCENT)])
+    break_minutes = models.PositiveSmallIntegerField(default=45)  # 0: no reminder
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["challenge"], condition=models.Q(purpose="official"), name="one_official_study"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.get_purpose_display()

@@ -1,0 +1,104 @@
+"""Audio as people hear it: one lossless format, one rate and one loudness, with nothing left of the original file."""
+
+import hashlib
+import io
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Protocol
+
+import numpy as np
+import numpy.typing as npt
+import soundfile
+import soxr
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from challenge.audio.decoding import decode_audio
+from challenge.audio.store import open_audio
+
+Samples = npt.NDArray[np.float32]
+
+RATE = 48_000
+TARGET_LUFS = -23.0
+PEAK_CEILING = 10 ** (-1 / 20)
+# Two voices lean to one ear each, so that they can be told apart, and both can be heard with one earphone.
+_TWO_VOICES = np.array([[0.75, 0.25], [0.25, 0.75]], dtype=np.float32)
+_LOUDNESS_BLOCK = RATE // 2
+_STREAMINFO_END = 42
+
+
+class Effect(Protocol):
+    """A change made to mono samples before levelling. Its `repr` names it in the cache, so use a dataclass."""
+
+    def apply(self, samples: Samples) -> Samples: ...
+
+
+@dataclass(frozen=True)
+class Rendition:
+    """One stored recording as mono, or two that share a clock as stereo."""
+
+    sources: tuple[str, ...]  # hashes in the audio store
+    level: bool = True
+    effect: Effect | None = None  # applies to the last source
+
+    @property
+    def storage_name(self) -> str:
+        key = hashlib.sha256(repr((self, RATE, TARGET_LUFS)).encode()).hexdigest()
+        return f"renditions/{key[:2]}/{key}.flac"
+
+
+def open_rendition(rendition: Rendition) -> IO[bytes]:
+    """The FLAC file, made on first use. Renditions are only a cache, and may be deleted at any time."""
+    try:
+        return default_storage.open(rendition.storage_name, "rb")
+    except FileNotFoundError:
+        flac = encode_flac(render(rendition))
+    with suppress(OSError):  # a full disk need not stop anyone from listening
+        default_storage.save(rendition.storage_name, ContentFile(flac))
+    return io.BytesIO(flac)
+
+
+def render(rendition: Rendition) -> Samples:
+    tracks = [_read_mono(sha256) for sha256 in rendition.sources]
+    if rendition.effect is not None:
+        tracks[-1] = rendition.effect.apply(tracks[-1])
+    if rendition.level:
+        tracks = [level_loudness(track) for track in tracks]
+    if len(tracks) == 1:
+        return tracks[0]
+    length = max(len(track) for track in tracks)
+    return np.stack([np.pad(track, (0, length - len(track))) for track in tracks], axis=1) @ _TWO_VOICES
+
+
+def level_loudness(samples: Samples) -> Samples:
+    """Gain to the target loudness (ITU-R BS.1770), or as near to it as is possible without clipping."""
+    import pyloudnorm
+
+    peak = float(np.abs(samples).max(initial=0))
+    if peak == 0:
+        return samples
+    # At full scale first: the meter ignores whatever is below -70 LUFS, and so all of a very quiet file.
+    scaled = samples / peak
+    loudness = pyloudnorm.Meter(RATE).integrated_loudness(np.resize(scaled, max(len(scaled), _LOUDNESS_BLOCK)))
+    return (scaled * min(10 ** ((TARGET_LUFS - loudness) / 20), PEAK_CEILING)).astype(np.float32)
+
+
+def encode_flac(samples: Samples) -> bytes:
+    """16-bit FLAC with no metadata but the stream's own description."""
+    # Float files and resampling can pass full scale; turning down keeps the sound, where clipping would not.
+    samples = samples / max(1.0, float(np.abs(samples).max(initial=0)))
+    file = io.BytesIO()
+    soundfile.write(file, samples if len(samples) else np.zeros(1), RATE, format="FLAC", subtype="PCM_16")
+    flac = file.getvalue()
+    frames, is_last_block = 4, False
+    while not is_last_block:
+        is_last_block = flac[frames] >= 0x80
+        frames += 4 + int.from_bytes(flac[frames + 1 : frames + 4])
+    return b"fLaC\x80" + flac[5:_STREAMINFO_END] + flac[frames:]
+
+
+def _read_mono(sha256: str) -> Samples:
+    with open_audio(sha256) as file:
+        samples, rate = decode_audio(file)
+    mono: Samples = samples.mean(axis=1)
+    return mono if rate == RATE else soxr.resample(mono, rate, RATE)
