@@ -70,9 +70,9 @@ class Dealer:
         clip = self._choose_real(self._open_clips() if real_clips < self.share else self._leftovers())
         if clip is None:
             return None
-        if real_clips == 0 and self.study.offer_practice and self.source == Source.PAGE:
-            if practice := checks.next_practice_clip(self.study, self.rater):
-                return self._assign(practice, Kind.PRACTICE)
+        practising = real_clips == 0 and self.study.offer_practice and self.source == Source.PAGE
+        if practising and (practice := checks.next_practice_clip(self.study, self.rater)):
+            return self._assign(practice, Kind.PRACTICE)
         for kind in self._checks_due(clip):
             if check := checks.find_check(self.study, self.rater, kind, self.history.last_item, self.rng):
                 return self._assign(check, kind)
