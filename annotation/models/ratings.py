@@ -36,7 +36,8 @@ class Assignment(models.Model):
     source = models.CharField(max_length=10, choices=Source, default=Source.PAGE)  # only the page's are abandoned
     token = models.CharField(max_length=24, unique=True, default=new_token)
 
-    handed_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now)
+    handed_at = models.DateTimeField(default=timezone.now)  # moves when a returned clip is handed out again
     rated_at = models.DateTimeField(null=True, blank=True)  # of the first rating; a correction leaves it
     revision = models.PositiveIntegerField(default=0)  # how many times scores were stored
     listened_seconds = models.FloatField(null=True, blank=True)

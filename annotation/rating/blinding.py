@@ -1,4 +1,4 @@
-"""What a rater may see and hear of a clip. Pages, audio and kits all take it from `present`, and from nowhere else."""
+"""What a rater may see and hear of a clip. Pages, audio and kits all take it from `present_clip`, and from nowhere else."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -44,7 +44,6 @@ class Reference:
 class Card:
     """A clip with nothing that tells its team, or a check from a real clip. Hashes in it stay on the server."""
 
-    token: str
     dimensions: list[str]
     turns: list[Turn]
     reply_text: str  # empty when only the voice is rated
@@ -58,8 +57,11 @@ def team_names(challenge_id: int) -> list[str]:
 
 
 def present(assignment: Assignment, names: Collection[str] | None = None) -> Card:
-    """To present many, pass `team_names` once and select `clip__item` and `clip__response` with the assignments."""
-    study, clip = assignment.study, assignment.clip
+    return present_clip(assignment.study, assignment.clip, names)
+
+
+def present_clip(study: Study, clip: Clip, names: Collection[str] | None = None) -> Card:
+    """It needs no query if `names` holds the `team_names`, and the clip's item and response were selected with it."""
     names = team_names(study.challenge_id) if names is None else names
     dimensions = [study.challenge.protocol.dimension(key) for key in clip.dimensions]
     sound = reply_sound(study, clip)
@@ -71,7 +73,7 @@ def present(assignment: Assignment, names: Collection[str] | None = None) -> Car
         for turn in _conversation(study, clip, dimensions)
     ]
     practice = Reference(clip.expected, mask_names(clip.feedback, names)) if clip.kind == Kind.PRACTICE else None
-    return Card(assignment.token, clip.dimensions, turns, text, sound, practice)
+    return Card(clip.dimensions, turns, text, sound, practice)
 
 
 def reply_sound(study: Study, clip: Clip) -> Sound | None:
