@@ -90,8 +90,9 @@ def return_assignments(rater: Rater) -> None:
     return_to_pool(Assignment.objects.filter(rater=rater))
 
 
-def return_abandoned(study: Study) -> None:
-    away = study.seats.filter(seen_at__lt=timezone.now() - ABANDONED_AFTER).values("rater")
+def return_abandoned(study: Study, but_for: Rater) -> None:
+    """Return the clips of raters who have been away too long, but for the one who has just come back."""
+    away = study.seats.filter(seen_at__lt=timezone.now() - ABANDONED_AFTER).exclude(rater=but_for).values("rater")
     return_to_pool(Assignment.objects.filter(rater__in=away, study=study, source=Source.PAGE))
 
 

@@ -1,0 +1,44 @@
+"""Finding the rater behind a request, and speaking their language."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import Http404
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import translation
+
+from annotation.models import Rater, Study
+from annotation.rating.blinding import interface_language
+from annotation.rating.onboarding import studies_of
+from challenge.access import ChallengeRequest, View, challenge_view
+from challenge.models import Challenge, Role
+
+
+def rater_view(view: Callable[..., HttpResponseBase]) -> View:
+    """Like `challenge_view`, but the view is given the rater in place of the challenge."""
+
+    @challenge_view(Role.RATER)
+    @wraps(view)
+    def with_rater(request: ChallengeRequest, challenge: Challenge, **arguments: Any) -> HttpResponseBase:
+        rater = get_object_or_404(Rater, challenge=challenge, user=request.user)
+        rater.challenge = challenge
+        request.LANGUAGE_CODE = interface_language(rater.language)
+        with translation.override(request.LANGUAGE_CODE):
+            response = view(request, rater, **arguments)
+        response["Content-Language"] = request.LANGUAGE_CODE
+        return response
+
+    return with_rater
+
+
+def requested_study(request: ChallengeRequest, rater: Rater) -> Study | None:
+    """The one that `?study=` names, or else the rater's current one. None if they have none at all."""
+    studies = studies_of(rater)
+    if "study" not in request.GET:
+        return studies[0] if studies else None
+    for study in studies:
+        if str(study.pk) == request.GET["study"]:
+            return study
+    raise Http404

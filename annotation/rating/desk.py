@@ -1,0 +1,185 @@
+"""What happens at a rater's desk: they are kept in clips, and they rate, correct or report them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from random import Random
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.assignment import pool
+from annotation.assignment.handout import Dealer
+from annotation.models import Assignment, Kind, ProblemReport, Rater, Rating, Seat, Source, Study
+from annotation.rating.blinding import reply_sound
+from annotation.ratings import Answer, check_scores, store_answers
+from challenge.problems import InputError
+from challenge.protocol.schema import Score
+
+CLIPS_IN_HAND = 2  # the one on show, and the next
+# A player stops a little short of the end, and two requests never take the same time to arrive.
+HASTE_ALLOWED_SECONDS = 0.3
+# A page left open over lunch is not work.
+LONGEST_CLIP_SECONDS = 600
+
+
+class Status(StrEnum):
+    RATING = "rating"
+    FINISHED = "finished"
+    NOT_OPEN = "not-open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+@dataclass(frozen=True)
+class Desk:
+    status: Status
+    in_hand: list[Assignment]
+    done: int
+    total: int  # an estimate: checks come at random, and the share moves as raters come and go
+
+
+@dataclass(frozen=True)
+class Submitted:
+    scores: Mapping[str, Score]
+    revision: int = 1  # one more for each correction, which tells a correction from a request sent twice
+    listened_seconds: float | None = None
+    spent_seconds: float | None = None
+    waited_seconds: float = 0  # how long the browser has kept it, as when it was offline
+
+
+class TooSoon(InputError):
+    def __init__(self, retry_after: float) -> None:
+        super().__init__("This rating came sooner than the reply could have been heard.")
+        self.retry_after = retry_after
+
+
+def seat_of(study: Study, rater: Rater) -> Seat:
+    seat, _ = Seat.objects.get_or_create(study=study, rater=rater)
+    seat.study, seat.rater = study, rater
+    return seat
+
+
+@transaction.atomic
+def open_desk(study: Study, rater: Rater) -> Desk:
+    """The clips that the rater held when they left, if they still do, and new ones to make up the hand."""
+    pool.lock_study(study)
+    seat = seat_of(study, rater)
+    seat.share = pool.share_of(study, rater)
+    return _refill(seat)
+
+
+@transaction.atomic
+def submit_rating(assignment: Assignment, submitted: Submitted) -> Desk:
+    """Store a rating or a correction of the last one. It is taken even if the clip has gone back to the pool."""
+    study = assignment.study
+    scores = check_scores(study.challenge.protocol, assignment.clip, submitted.scores)
+    if len(scores) < len(assignment.clip.dimensions):
+        raise InputError("Answer every question.")
+    pool.lock_study(study)
+    assignment.refresh_from_db(fields=["state", "revision", "rated_at"])
+    seat = seat_of(study, assignment.rater)
+
+    if submitted.revision <= assignment.revision:
+        if submitted.revision == assignment.revision and scores != scores_of(assignment):
+            raise InputError("You had already rated this clip in another window. That rating stands.")
+        return _refill(seat)
+
+    rated_at = timezone.now() - timedelta(seconds=submitted.waited_seconds)
+    if study.state == Study.State.CLOSED and not (study.closed_at and rated_at <= study.closed_at):
+        raise InputError("Rating had closed before this answer was given.")
+    if assignment.revision:
+        _correct(assignment, seat, submitted, rated_at)
+    else:
+        _rate(assignment, seat, submitted, rated_at)
+    return _refill(seat)
+
+
+@transaction.atomic
+def report_problem(assignment: Assignment, problem: str, note: str = "") -> Desk:
+    """Set a clip aside unrated. Nobody else is given it until an organizer has decided."""
+    pool.lock_study(assignment.study)
+    assignment.refresh_from_db(fields=["state"])
+    if assignment.state in (Assignment.State.OPEN, Assignment.State.RETURNED):
+        assignment.state = Assignment.State.REPORTED
+        assignment.save(update_fields=["state"])
+        pool.recount_clips([assignment.clip_id])
+        spoilt_on_purpose = assignment.clip.damage or assignment.clip.trap_answer
+        if not (spoilt_on_purpose and problem == ProblemReport.Problem.BAD_AUDIO):
+            ProblemReport.objects.create(assignment=assignment, problem=problem, note=note)
+    return _refill(seat_of(assignment.study, assignment.rater))
+
+
+def last_rated(study: Study, rater: Rater) -> Assignment | None:
+    """The one assignment that the rater may still correct."""
+    moment = Seat.objects.filter(study=study, rater=rater).values("last_rated_at")
+    done = Assignment.objects.filter(study=study, rater=rater, state=Assignment.State.DONE, rated_at__in=moment)
+    return done.exclude(kind=Kind.PRACTICE).select_related("clip__item", "clip__response").first()
+
+
+def scores_of(assignment: Assignment) -> dict[str, Score]:
+    return {rating.dimension: rating.value for rating in assignment.ratings.filter(current=True)}
+
+
+def _rate(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: datetime) -> None:
+    earliest = max(assignment.created_at, seat.last_rated_at or assignment.created_at)
+    sound = reply_sound(assignment.study, assignment.clip)
+    if assignment.study.refuse_hasty_ratings and sound:
+        heard_at = earliest + timedelta(seconds=sound.seconds - HASTE_ALLOWED_SECONDS)
+        if rated_at < heard_at:
+            raise TooSoon(retry_after=max((heard_at - timezone.now()).total_seconds(), 0.1))
+    rated_at = max(rated_at, earliest + timedelta(microseconds=1))
+
+    held_a_place = assignment.state == Assignment.State.OPEN
+    assignment.state, assignment.revision, assignment.rated_at = Assignment.State.DONE, submitted.revision, rated_at
+    assignment.listened_seconds = _capped(submitted.listened_seconds)
+    assignment.spent_seconds = _capped(submitted.spent_seconds)
+    assignment.save(update_fields=["state", "revision", "rated_at", "listened_seconds", "spent_seconds"])
+    store_answers([Answer(assignment, submitted.scores, rated_at)], Rating.objects.none(), Source.PAGE)
+    if not held_a_place:
+        pool.recount_clips([assignment.clip_id])
+    seat.last_rated_at = rated_at
+
+
+def _correct(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: datetime) -> None:
+    if assignment.rated_at != seat.last_rated_at or assignment.kind == Kind.PRACTICE:
+        raise InputError("Only your last rating can be corrected.")
+    assignment.revision = submitted.revision
+    assignment.save(update_fields=["revision"])
+    store_answers([Answer(assignment, submitted.scores, rated_at)], assignment.ratings.all(), Source.PAGE)
+
+
+def _capped(seconds: float | None) -> float | None:
+    return None if seconds is None else min(seconds, LONGEST_CLIP_SECONDS)
+
+
+def _refill(seat: Seat) -> Desk:
+    study, rater = seat.study, seat.rater
+    status = _status(study, rater)
+    in_hand: list[Assignment] = []
+    pool.return_abandoned(study, but_for=rater)
+    dealer = Dealer(study, rater, seat.share, Source.PAGE, Random())
+    if status == Status.RATING:
+        held = Assignment.objects.filter(study=study, rater=rater, state=Assignment.State.OPEN, source=Source.PAGE)
+        in_hand = list(held.order_by("handed_at", "pk"))
+        while len(in_hand) < CLIPS_IN_HAND and (assignment := dealer.deal()):
+            in_hand.append(assignment)
+    seat.share, seat.seen_at = dealer.share, timezone.now()
+    seat.save(update_fields=["share", "seen_at", "last_rated_at"])
+
+    done = dealer.history.rated
+    if status == Status.RATING and not in_hand:
+        return Desk(Status.FINISHED, [], done, done)
+    checks = seat.share * (study.gold_percent + study.trap_percent + study.repeat_percent) // 100
+    return Desk(status, in_hand, done, max(done, seat.share + checks))
+
+
+def _status(study: Study, rater: Rater) -> Status:
+    if study.state == Study.State.CLOSED:
+        return Status.CLOSED
+    if study.state == Study.State.DRAFT:
+        return Status.NOT_OPEN
+    if study.state == Study.State.PAUSED or rater.state != Rater.State.ACTIVE:
+        return Status.PAUSED
+    return Status.RATING

@@ -1,0 +1,150 @@
+"""What the rating page's script talks to. Every answer says what the rater now holds, so one request moves them on."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+from django.http import Http404, HttpResponse, JsonResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
+from annotation.rating import desk
+from annotation.rating.access import rater_view, requested_study
+from annotation.rating.blinding import Sound, present_clip, team_names
+from annotation.rating.onboarding import next_step
+from challenge.access import ChallengeRequest, View
+from challenge.audio.listening import open_rendition
+from challenge.audio.serving import serve_audio
+from challenge.problems import InputError
+from challenge.templatetags.wording import say
+
+Json = dict[str, Any]
+Seconds = Annotated[float, Field(ge=0, le=10**9)]
+REPLY = "reply"
+
+
+class RatingBody(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+    scores: dict[str, int | float | str]
+    revision: int = Field(1, ge=1, le=10_000)
+    listened_seconds: Seconds | None = None
+    spent_seconds: Seconds | None = None
+    waited_seconds: Seconds = 0
+
+
+class ProblemBody(BaseModel):
+    problem: ProblemReport.Problem
+    note: str = Field("", max_length=2000)
+
+
+def endpoint(view: Callable[..., Json]) -> View:
+    """A refusal is JSON too. By that the page tells an answer that it must drop from one to send again."""
+
+    @require_POST
+    @rater_view
+    @wraps(view)
+    def answer(request: ChallengeRequest, rater: Rater, **arguments: Any) -> HttpResponse:
+        try:
+            return JsonResponse(view(request, rater, **arguments), json_dumps_params={"ensure_ascii": False})
+        except desk.TooSoon as error:
+            return _refuse(error, 429, retry_after=error.retry_after)
+        except InputError as error:
+            return _refuse(error, 400)
+        except ValidationError:
+            return _refuse(InputError("The answer could not be read. Reload the page."), 400)
+        except Http404:
+            return _refuse(InputError("This clip is no longer yours to rate."), 404)
+
+    return answer
+
+
+@endpoint
+def clips(request: ChallengeRequest, rater: Rater) -> Json:
+    study = requested_study(request, rater)
+    if study is None or next_step(study, rater):
+        return {"redirect": reverse("rate", args=[rater.challenge.slug]) + (f"?study={study.pk}" if study else "")}
+    state = _state(study, desk.open_desk(study, rater))
+    last = desk.last_rated(study, rater)
+    if last is None or state["status"] == desk.Status.CLOSED:
+        return state | {"previous": None}
+    card = _card(study, last.token, last.clip, team_names(study.challenge_id))
+    return state | {"previous": {"clip": card, "scores": desk.scores_of(last), "revision": last.revision}}
+
+
+@endpoint
+def rating(request: ChallengeRequest, rater: Rater, token: str) -> Json:
+    assignment = _own_assignment(rater, token)
+    submitted = desk.Submitted(**dict(RatingBody.model_validate_json(request.body)))
+    return _state(assignment.study, desk.submit_rating(assignment, submitted))
+
+
+@endpoint
+def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
+    assignment = _own_assignment(rater, token)
+    body = ProblemBody.model_validate_json(request.body)
+    return _state(assignment.study, desk.report_problem(assignment, body.problem, body.note.replace("\0", "").strip()))
+
+
+@require_safe
+@rater_view
+def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> HttpResponse:
+    assignment = _own_assignment(rater, token)
+    card = present_clip(assignment.study, assignment.clip, names=())
+    sounds = {REPLY: card.reply_sound} | {str(index): turn.sound for index, turn in enumerate(card.turns)}
+    if (wanted := sounds.get(part)) is None:
+        raise Http404
+    return serve_audio(request, open_rendition(wanted.rendition))
+
+
+def _own_assignment(rater: Rater, token: str) -> Assignment:
+    try:
+        assignment = Assignment.objects.select_related("study", "clip__item", "clip__response").get(
+            token=token, rater=rater
+        )
+    except Assignment.DoesNotExist:
+        raise Http404 from None
+    assignment.rater, assignment.study.challenge = rater, rater.challenge
+    return assignment
+
+
+def _refuse(error: InputError, status: int, **more: float) -> JsonResponse:
+    return JsonResponse({"refusal": {"message": say(error), **more}}, status=status)
+
+
+def _state(study: Study, at_desk: desk.Desk) -> Json:
+    names = team_names(study.challenge_id)
+    clips = Clip.objects.select_related("item", "response").in_bulk([each.clip_id for each in at_desk.in_hand])
+    return {
+        "study": study.pk,
+        "status": at_desk.status,
+        "progress": {"done": at_desk.done, "total": at_desk.total},
+        "clips": [_card(study, each.token, clips[each.clip_id], names) for each in at_desk.in_hand],
+    }
+
+
+def _card(study: Study, token: str, clip: Clip, names: list[str]) -> Json:
+    card = present_clip(study, clip, names)
+    where = [study.challenge.slug, token]
+
+    def playable(sound: Sound | None, part: str) -> Json | None:
+        if sound is None:
+            return None
+        # Rounded, as an exact length would give away the sample rate that the team used.
+        return {"url": reverse("rate-sound", args=[*where, part]), "seconds": round(sound.seconds, 2)}
+
+    return {
+        "id": token,
+        "dimensions": card.dimensions,
+        "turns": [
+            {"speaker": turn.speaker, "text": turn.text, "note": turn.note, "sound": playable(turn.sound, str(index))}
+            for index, turn in enumerate(card.turns)
+        ],
+        "text": card.reply_text,
+        "sound": playable(card.reply_sound, REPLY),
+        "practice": card.practice and {"expected": card.practice.expected, "note": card.practice.note},
+        "rating_url": reverse("rate-rating", args=where),
+        "problem_url": reverse("rate-problem", args=where),
+    }

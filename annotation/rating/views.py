@@ -1,0 +1,78 @@
+"""The rater's one address: it shows the next step before rating, and after those the rating page."""
+
+import io
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import salted_hmac
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from annotation.models import ProblemReport, Rater, Study
+from annotation.rating import onboarding, wording
+from annotation.rating.access import rater_view, requested_study
+from annotation.rating.effects import two_ear_beeps
+from annotation.rating.forms import STEP_FORMS
+from annotation.rating.onboarding import Step
+from annotation.rating.questions import ask
+from annotation.studies import study_dimensions
+from challenge.access import ChallengeRequest
+from challenge.audio.listening import encode_flac
+from challenge.audio.serving import serve_audio
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@rater_view
+def rate(request: ChallengeRequest, rater: Rater) -> HttpResponse:
+    study = requested_study(request, rater)
+    if study is None:
+        return render(request, "rating/no_study.html")
+    context = {
+        "rater": rater,
+        "study": study,
+        "has_audio": onboarding.has_audio(study),
+        "instructions": wording.instructions(study, rater.language),
+        "questions": [ask(dimension, rater.language) for dimension in study_dimensions(study)],
+    }
+    if step := onboarding.next_step(study, rater):
+        return _step_page(request, study, rater, step, context)
+    if request.method == "POST":
+        return redirect(request.get_full_path())
+    others = [other for other in onboarding.studies_of(rater) if other != study and other.state == Study.State.OPEN]
+    context |= {
+        # Names what the browser keeps for this rater, apart from anyone else's on the same computer.
+        "owner": salted_hmac("annotation.owner", f"{rater.pk}:{rater.user_id}", algorithm="sha256").hexdigest()[:16],
+        "other_studies": others,
+        "problems": ProblemReport.Problem,
+    }
+    return render(request, "rating/rate.html", context)
+
+
+@require_safe
+@never_cache
+@rater_view
+def headphone_sound(request: ChallengeRequest, rater: Rater) -> HttpResponse:
+    return serve_audio(request, io.BytesIO(encode_flac(two_ear_beeps(onboarding.headphone_beeps(rater)))))
+
+
+def _step_page(
+    request: ChallengeRequest, study: Study, rater: Rater, step: Step, context: dict[str, object]
+) -> HttpResponse:
+    form = STEP_FORMS[step]()
+    if request.method == "POST":
+        # A second click, or a tab left open, may still post the step before.
+        if request.POST.get("step") != step:
+            return redirect(request.get_full_path())
+        form = STEP_FORMS[step](request.POST)
+        if form.is_valid():
+            form.complete(study, rater)
+            return redirect(request.get_full_path())
+    steps = onboarding.steps_of(study, rater)
+    context |= {
+        "form": form,
+        "step": step,
+        "steps": [{"title": STEP_FORMS[each].title, "done": steps[each], "current": each == step} for each in steps],
+        "consent": wording.consent_text(study, rater.language),
+    }
+    return render(request, f"rating/steps/{step}.html", context)

@@ -1,0 +1,278 @@
+// The rating page. It holds the clip on show and the next one, so moving on never waits for the server.
+import { Conversation } from "./conversation.js";
+import { listenForKeys } from "./keyboard.js";
+import { Outbox, post } from "./outbox.js";
+import { Player, download, keepDownloads } from "./player.js";
+import { Scales } from "./scales.js";
+import { storage } from "./storage.js";
+import { Stopwatch, breakIsDue } from "./timekeeping.js";
+
+// The second half of a double click must not act on the clip that the first half brought up.
+const DOUBLE_CLICK_MS = 400;
+
+const element = (id) => document.getElementById(id);
+const root = element("rating");
+const config = root.dataset;
+const preferences = { autoplay: false, shortcuts: true, ...storage.get("preferences") };
+
+let waiting = []; // clips in hand that have no answer yet; the first is the one to rate
+let shown = null; // that first clip, or the previous one while it is being corrected
+let previous = null; // {clip, scores, revision} of the last rating
+let phase = "listening"; // then "answering", and "feedback" after a practice clip; or "correcting"
+let opened = false; // until then, answers left from an earlier visit are still being sent
+let panelStatus = "loading";
+let progress = { done: 0, total: 0 };
+let submittedAt = -Infinity;
+const answered = new Set();
+const heard = new Set();
+
+const stopwatch = new Stopwatch();
+const conversation = new Conversation(element("conversation"));
+const player = new Player(element("player"), onListened);
+const scales = new Scales(element("answers"), () => setPhase(phase));
+const outbox = new Outbox(config.owner, { saved: onSaved, refused: onRefused, trouble: setSaveStatus });
+
+function showOnly(container, name) {
+  for (const child of container.children) child.hidden = child.dataset.when !== name;
+}
+
+function setSaveStatus(status) {
+  showOnly(element("save-status"), status);
+  showOnly(element("trouble"), status);
+  element("save-status").dataset.status = status;
+  for (const count of root.querySelectorAll(".unsent-count")) count.textContent = outbox.size;
+  if (!shown && ["offline", "signed-out"].includes(status)) showOnly(element("panels"), "offline");
+}
+
+function setPhase(next, hint = null) {
+  phase = next;
+  root.dataset.phase = phase;
+  scales.locked = phase === "listening" || phase === "feedback";
+  const ready = phase === "feedback" || (phase !== "listening" && !scales.firstUnanswered);
+  element("submit").setAttribute("aria-disabled", !ready);
+  showOnly(element("submit-label"), ["correcting", "feedback"].includes(phase) ? phase : "answering");
+  showOnly(element("hint"), hint ?? (ready && phase === "answering" ? "complete" : phase));
+  element("correct").hidden = phase === "correcting";
+  element("correct").disabled = element("correct-final").hidden = !previous;
+  element("cancel-correction").hidden = element("correction-badge").hidden = phase !== "correcting";
+  element("report").disabled = phase === "correcting" || phase === "feedback";
+  element("feedback").hidden = phase !== "feedback";
+}
+
+function drawProgress() {
+  const total = Math.max(progress.total, progress.done + waiting.filter((clip) => !clip.practice).length);
+  element("done-count").textContent = progress.done;
+  element("total-count").textContent = total;
+  Object.assign(element("progress"), { max: total || 1, value: progress.done });
+}
+
+function soundsOf(clip) {
+  return [clip.sound, ...clip.turns.map((turn) => turn.sound).reverse()].filter(Boolean).map((sound) => sound.url);
+}
+
+// The reply and the user's last turn, one file after another so that a slow line serves the nearest need first.
+async function prefetch() {
+  keepDownloads([...waiting, shown, previous?.clip].filter(Boolean).flatMap(soundsOf));
+  for (const url of waiting.flatMap((clip) => soundsOf(clip).slice(0, 2))) await download(url).catch(() => {});
+}
+
+function show(clip, scores) {
+  shown = clip;
+  root.dataset.clip = clip?.id ?? "";
+  element("workspace").hidden = !clip;
+  element("panels").hidden = Boolean(clip);
+  conversation.show(clip?.turns ?? []);
+  player.load(clip?.sound ?? null);
+  stopwatch.restart();
+  if (!clip) {
+    showOnly(element("panels"), panelStatus === "rating" ? "loading" : panelStatus);
+    setPhase("listening");
+    return;
+  }
+  element("reply-text").textContent = clip.text;
+  element("reply-text").hidden = !clip.text;
+  element("practice-badge").hidden = !clip.practice;
+  scales.show(clip.dimensions, scores);
+  if (scores) setPhase("correcting");
+  else setPhase(clip.sound && !heard.has(clip.id) ? "listening" : "answering");
+  element("clip-heading").focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+function showNext() {
+  show(waiting[0] ?? null);
+  drawProgress();
+  prefetch();
+  if (shown && preferences.autoplay && !document.querySelector("dialog[open]")) playExchange();
+}
+
+function playExchange() {
+  conversation.playLast(() => player.restart());
+}
+
+function onListened(wholly) {
+  if (phase !== "listening") return;
+  if (wholly) heard.add(shown.id);
+  setPhase(wholly ? "answering" : "listening", wholly ? null : "skipped");
+}
+
+function receive(state) {
+  if (state.redirect) return location.assign(state.redirect);
+  // An answer to another study's clip, left over from an earlier visit, says nothing about this one.
+  if (String(state.study) !== config.study) return;
+  panelStatus = state.status;
+  if (!outbox.size) progress = state.progress;
+  const handed = state.clips.filter((clip) => !answered.has(clip.id));
+  // The clip being rated stays even if it went back to the pool meanwhile: the server accepts it all the same.
+  const kept = waiting.slice(0, 1).filter((clip) => clip === shown);
+  waiting = [...kept, ...handed.filter((clip) => clip.id !== kept[0]?.id)];
+  if (!shown) return showNext();
+  drawProgress();
+  prefetch();
+}
+
+async function open() {
+  for (let attempt = 0; ; attempt++) {
+    await outbox.flush();
+    const result = await post(config.clipsUrl, {});
+    if (result.state) {
+      opened = true;
+      previous = result.state.previous;
+      if (attempt) setSaveStatus("idle");
+      return receive(result.state);
+    }
+    setSaveStatus(result.trouble ?? "offline");
+    await outbox.pause(attempt);
+  }
+}
+
+function onSaved(state) {
+  setSaveStatus(outbox.size ? "saving" : "saved");
+  if (opened) receive(state);
+}
+
+function onRefused(refusal) {
+  element("refusal").textContent = refusal.message;
+  setSaveStatus("refused");
+  if (opened) open();
+}
+
+function send(url, body) {
+  if (element("save-status").dataset.status !== "offline") setSaveStatus("saving");
+  outbox.add(url, body);
+}
+
+function setAside(clip) {
+  answered.add(clip.id);
+  waiting = waiting.filter((other) => other.id !== clip.id);
+}
+
+function submit() {
+  if (!shown || performance.now() - submittedAt < DOUBLE_CLICK_MS) return;
+  if (phase === "listening") return setPhase(phase, "locked");
+  if (phase !== "feedback" && scales.firstUnanswered) {
+    scales.pointAtUnanswered();
+    return setPhase(phase, "incomplete");
+  }
+  submittedAt = performance.now();
+  if (phase === "feedback") return showNext();
+
+  const clip = shown;
+  const { scores } = scales;
+  const revision = phase === "correcting" ? previous.revision + 1 : 1;
+  send(clip.rating_url, { scores, revision, listened_seconds: player.listenedSeconds, spent_seconds: stopwatch.seconds });
+  setAside(clip);
+  previous = clip.practice ? null : { clip, scores, revision };
+  if (clip.practice) return showFeedback(clip.practice, scores);
+  if (revision === 1) progress.done += 1;
+  if (breakIsDue(config.owner, Number(config.breakMinutes))) {
+    element("break-dialog").addEventListener("close", () => stopwatch.restart(), { once: true });
+    element("break-dialog").showModal();
+  }
+  showNext();
+}
+
+function showFeedback({ expected, note }, scores) {
+  const matches = Object.entries(expected).every(([dimension, value]) => scores[dimension] === value);
+  showOnly(element("feedback-verdict"), matches ? "same" : "different");
+  element("feedback-note").textContent = note;
+  scales.revealReference(expected);
+  setPhase("feedback");
+  element("feedback").focus();
+}
+
+function toggleCorrection() {
+  if (phase === "correcting") showNext();
+  else if (previous) show(previous.clip, previous.scores);
+}
+
+function openDialog(id) {
+  player.pause();
+  conversation.stop();
+  element(id).showModal();
+}
+
+function openReport() {
+  if (!shown || element("report").disabled) return;
+  element("report-form").reset();
+  openDialog("report-dialog");
+}
+
+element("report-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (!element("report-dialog").open) return;
+  element("report-dialog").close();
+  const { problem, note } = event.target.elements;
+  send(shown.problem_url, { problem: problem.value, note: note.value });
+  setAside(shown);
+  showNext();
+});
+
+element("answers").addEventListener("submit", (event) => {
+  event.preventDefault();
+  submit();
+});
+for (const id of ["correct", "correct-final", "cancel-correction"]) element(id).addEventListener("click", toggleCorrection);
+element("report").addEventListener("click", openReport);
+element("help").addEventListener("click", () => openDialog("help-dialog"));
+for (const button of root.querySelectorAll("[data-close]")) {
+  button.addEventListener("click", () => button.closest("dialog").close());
+}
+for (const dialog of root.querySelectorAll("dialog")) {
+  // Focus would return to the button that opened it, where Space opens it again instead of playing.
+  dialog.addEventListener("close", () => element("clip-heading").focus({ preventScroll: true }));
+}
+
+for (const box of root.querySelectorAll("[data-preference]")) {
+  box.checked = preferences[box.dataset.preference];
+  box.addEventListener("change", () => {
+    preferences[box.dataset.preference] = box.checked;
+    storage.set("preferences", preferences);
+  });
+}
+
+listenForKeys(
+  {
+    " ": () => player.toggle(),
+    r: () => player.restart(),
+    u: () => conversation.playLast(),
+    a: playExchange,
+    Enter: submit,
+    ArrowUp: () => shown && scales.move(-1),
+    ArrowDown: () => shown && scales.move(1),
+    b: toggleCorrection,
+    Escape: () => phase === "correcting" && showNext(),
+    p: openReport,
+    "?": () => openDialog("help-dialog"),
+  },
+  (digit) => {
+    if (phase === "listening") setPhase(phase, "locked");
+    else if (phase !== "feedback") scales.press(digit);
+  },
+  () => preferences.shortcuts,
+);
+
+// A study may be opened, or clips may return to the pool, while the page says that there is nothing to rate.
+setInterval(() => opened && !shown && !outbox.size && !document.hidden && open(), 30000);
+
+open();
