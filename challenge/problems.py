@@ -1,4 +1,4 @@
-"""Messages for users. They keep their template and values apart, so that a worker can store one and a page translate it."""
+"""Messages for users. Template and values stay apart, so that a worker can store one and a page translate it."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field

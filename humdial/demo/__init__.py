@@ -1,0 +1,1 @@
+"""Sample challenges, filled with simulated systems, raters and verdicts."""

@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["tests.fixtures.challenges", "tests.fixtures.browser", "tests.fixtures.processes"]
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("fuzz", deadline=None, max_examples=5000, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """With HUMDIAL_TEST_STRICT, as in CI, a test that lacks its browser, server or data fails instead of skipping."""
+    report = yield
+    if report.skipped and os.environ.get("HUMDIAL_TEST_STRICT") and not item.get_closest_marker("optin"):
+        report.outcome = "failed"
+        report.longrepr = f"Skipping is not allowed here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """A request leaves its language active in the thread."""
+    from django.utils import translation
+
+    translation.activate("en")
