@@ -133,7 +133,8 @@ def _clips_for(study: Study, responses: QuerySet[Response]) -> dict[int, Clip]:
     dimensions = study_dimensions(study)
     tasks = {task for dimension in dimensions for task in dimension.tasks}
     fields = ("id", "team_id", "item_id", "item__language", "item__task", "faults")
-    rows = list(responses.filter(item__task__in=tasks).values_list(*fields))
+    took_place = responses.filter(item__task__in=tasks).exclude(content__has_key="ended")
+    rows = list(took_place.values_list(*fields))
     items = {(item, language) for _, _, item, language, _, _ in rows}
     places = {item: Random(f"{study.pk}:{item}").random() for item, _ in items}
     window = SHUFFLE_WINDOW * len({language for _, language in items}) / max(len(items), 1)

@@ -1,4 +1,4 @@
-"""What a rater may see and hear of a clip. Pages, audio and kits all take it from `present_clip`, and from nowhere else."""
+"""What a rater may see and hear of a clip. Pages, audio and kits all take it from `present_clip` and nowhere else."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -117,16 +117,17 @@ def interface_language(language: str) -> str:
 
 
 def _conversation(study: Study, clip: Clip, dimensions: list[Dimension]) -> list[Turn]:
-    content, audio = clip.item.content, clip.item.audio
+    # Where the user's side follows what the system said, it comes with the response.
+    content, audio = clip.item.content | clip.response.content, clip.item.audio | clip.response.audio
     if "turns" not in content:
         spans = content.get("segments", [])
         return [Turn("user", span["text"], _clock(span["start"])) for span in spans if span.get("text")]
 
     # An audit gives people what the judge was given, the emotion labels too.
     labelled = any(dimension.scored_by == "judge" for dimension in dimensions)
-    earlier_replies = clip.response.content.get("replies", [])[:-1]
+    earlier_replies = content.get("replies", [])[:-1]
     turns = []
-    for index, turn in enumerate(content["turns"][: content["scored_turn"] + 1]):
+    for index, turn in enumerate(content["turns"][: content.get("scored_turn", len(earlier_replies)) + 1]):
         recording = audio.get(f"turn{index}")
         sound = _sound(study, [recording]) if recording else None
         note = (turn.get("emotion") or "") if labelled else ""
