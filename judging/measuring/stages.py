@@ -1,7 +1,7 @@
 """The two stages of a run that measure: first all that needs no recogniser, then transcription."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
@@ -9,7 +9,7 @@ from challenge import registry
 from challenge.jobs.queue import JobSpec, Retry, StopRun
 from challenge.jobs.runs import SkipStage, Stage
 from challenge.models import Challenge, Job, Response, Run
-from challenge.problems import InputError, Message
+from challenge.problems import InputError, Message, Problem
 from judging.measuring.choice import chosen_transcriber, wants_transcripts
 from judging.measuring.stored import StoredAnalyses, measure_response, signature_of
 from judging.models import Measurement
@@ -35,12 +35,6 @@ class Backlog:
     challenge: Challenge
     transcriber: Transcriber | None = None  # None for the first stage
     optional_words: bool = False
-
-    @classmethod
-    def of(cls, challenge: Challenge, kind: str) -> "Backlog":
-        if kind == MEASURE_JOB:
-            return cls(challenge)
-        return cls(challenge, chosen_transcriber() or Transcriber(), wants_transcripts(challenge))
 
     def find(self, item_ids: list[int] | None = None) -> Iterator[Work]:
         responses: QuerySet[Response] = Response.objects.filter(team__challenge=self.challenge, current=True)
@@ -68,41 +62,53 @@ class Backlog:
         return self.transcriber is None or (not lacks_words and transcriber in ("", self.transcriber.signature))
 
 
-def plan_jobs(run: Run, kind: str) -> Iterator[JobSpec]:
-    items = list(dict.fromkeys(work.item_id for work in Backlog.of(run.challenge, kind).find()))
-    size = ITEMS_PER_JOB[kind]
-    for first in range(0, len(items), size):
-        yield JobSpec(kind, f"{run.pk}/{items[first]}", {"items": items[first : first + size]}, queue="speech")
+def plan_measuring(run: Run) -> Iterator[JobSpec]:
+    return _jobs(run, MEASURE_JOB, Backlog(run.challenge))
 
 
 def plan_transcription(run: Run) -> Iterator[JobSpec]:
-    if not (wants_transcripts(run.challenge) or "required" in word_needs(run.challenge)):
-        if Measurement.objects.filter(response__team__challenge=run.challenge, current=True, lacks_words=True).exists():
-            raise SkipStage(
-                Message("Nothing was transcribed, as no judge needs the words. To have them, choose a transcriber.")
+    challenge = run.challenge
+    backlog = Backlog(challenge, chosen_transcriber() or Transcriber(), wants_transcripts(challenge))
+    wordless = Measurement.objects.filter(response__team__challenge=challenge, current=True, lacks_words=True)
+    if not backlog.optional_words and "required" not in word_needs(challenge) and wordless.exists():
+        raise SkipStage(
+            Message(
+                "Nothing was transcribed, as no judge needs the words. To have them, choose a transcriber under "
+                "Transcripts or set HUMDIAL_ASR_MODEL."
             )
-        return iter(())
-    return plan_jobs(run, TRANSCRIBE_JOB)
+        )
+    return _jobs(run, TRANSCRIBE_JOB, backlog)
+
+
+def _jobs(run: Run, kind: str, backlog: Backlog) -> Iterator[JobSpec]:
+    items = list(dict.fromkeys(work.item_id for work in backlog.find()))
+    size = ITEMS_PER_JOB[kind]
+    for first in range(0, len(items), size):
+        payload = {"items": items[first : first + size], "optional_words": backlog.optional_words}
+        yield JobSpec(kind, f"{run.pk}/{items[first]}", payload, queue="speech")
 
 
 def measure_items(job: Job) -> dict[str, int]:
     """Looks again at what is due, so that a job which was interrupted goes on where it stopped."""
     challenge = Challenge.objects.get(jobs=job)
-    protocol, backlog = challenge.protocol, Backlog.of(challenge, job.kind)
-    due = list(backlog.find(job.payload["items"]))
+    transcriber = (chosen_transcriber() or Transcriber()) if job.kind == TRANSCRIBE_JOB else None
+    due = list(Backlog(challenge, transcriber, job.payload["optional_words"]).find(job.payload["items"]))
     responses = Response.objects.select_related("item").in_bulk([work.response_id for work in due])
-    cache, problems = StoredAnalyses(), []
+    protocol, cache = challenge.protocol, StoredAnalyses()
+    problems: list[Problem] = []
     for work in due:
         response = responses[work.response_id]
         try:
-            measure_response(response, protocol.task(response.item.task), work.scorers, cache, backlog.transcriber)
+            measure_response(response, protocol.task(response.item.task), work.scorers, cache, transcriber)
         except TranscriberUnusableError as error:
             raise StopRun(error.message) from error
         except TranscriberBusyError as error:
             cache.save()
-            raise (StopRun if job.is_last_attempt else Retry)(error.message) from error
+            if job.is_last_attempt:  # thousands of jobs would fail in the same way, one after the other
+                raise StopRun(error.message) from error
+            raise Retry(error.message) from error
         except InputError as error:  # one response's problem must not cost the others their measurements
-            problems += [replace(problem, file=f"{response.team}: {response.item}") for problem in error.problems]
+            problems.append(Problem("error", error.message, f"{response.team}: {response.item}"))
     if problems:
         raise InputError.of(problems)
     return {"responses": len(due)}
@@ -119,7 +125,7 @@ def can_use_words(challenge: Challenge) -> bool:
 MEASURE = Stage(
     Message("Measure"),
     order=10,
-    plan=lambda run: plan_jobs(run, MEASURE_JOB),
+    plan=plan_measuring,
     applies=lambda challenge: bool(word_needs(challenge) - {"required"}),
 )
 TRANSCRIBE = Stage(Message("Transcribe"), order=20, plan=plan_transcription, applies=can_use_words)

@@ -48,6 +48,10 @@ class Transcriber:
         tidied = (word._replace(text=_tidy(word.text, language)) for word in words)
         return [word for word in tidied if word.text]
 
+    def check(self) -> None:
+        """Raises an InputError that says why it cannot work. A local model is downloaded first, if need be."""
+        self.recognise(np.zeros(RATE, np.float32), "en")
+
     def recognise(self, samples: Samples, language: str) -> list[Word]:
         """The words in at most 30 s of audio."""
         # Both import slowly, and most processes need neither.
