@@ -1,0 +1,58 @@
+# Put POSTGRES_PASSWORD (letters and digits) and any HUMDIAL_* settings in a file named .env. See docs/operator.md.
+x-humdial: &humdial
+  build: .
+  restart: unless-stopped
+  env_file: .env
+  environment:
+    DATABASE_URL: postgresql://humdial:${POSTGRES_PASSWORD:?set it in .env}@postgres/humdial
+    CELERY_BROKER_URL: redis://redis:6379/0
+    HUMDIAL_LOG_LEVEL: info
+    # The port is open to this machine alone, so whatever reaches it is the proxy.
+    HUMDIAL_PROXY: "*"
+  volumes:
+    - data:/data
+
+x-worker: &worker
+  <<: *humdial
+  depends_on:
+    web: { condition: service_healthy }
+    redis: { condition: service_started }
+
+services:
+  web:
+    <<: *humdial
+    command: serve --host 0.0.0.0 --no-worker
+    ports:
+      - 127.0.0.1:8000:8000
+    depends_on:
+      postgres: { condition: service_healthy }
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health/ready/')"]
+      interval: 10s
+      start_period: 60s
+  judge:
+    <<: *worker
+    command: worker --queue default --queue judge
+  speech:
+    <<: *worker
+    command: worker --queue speech
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: humdial
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, humdial]
+      interval: 5s
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    # Messages only wake workers, so Redis needs no disk.
+    command: redis-server --save ""
+
+volumes:
+  data:
+  postgres:

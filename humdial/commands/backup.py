@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import click
+
+from humdial.backups.saving import save_backup
+from humdial.database import open_database
+from humdial.terminal import NEW_FILE, progress_bar
+
+
+@click.command()
+@click.option("--out", required=True, type=NEW_FILE, metavar="FILE.zip")
+def command(out: Path) -> None:
+    """Save the database and all audio in one archive.
+
+    Safe while people work. Keep the file private: it holds password hashes and judges' keys.
+    """
+    open_database()
+    with progress_bar("Saving") as show:
+        manifest = save_backup(out, show)
+    rows = sum(table.rows for table in manifest.tables.values())
+    click.echo(f"Saved {rows} rows and {manifest.files} files in {out}.")
