@@ -19,11 +19,17 @@ class DialogueView:
         user_audio: bool = False  # also attach the user's last turn
         whole_dialogue: bool = False  # the verdict is on all replies, so none is singled out
 
-    def __call__(self, protocol: Protocol, item: Item, response: Response) -> Exhibit:
+    def __call__(self, protocol: Protocol, item: Item, response: Response) -> Exhibit | None:
+        if response.content.get("ended"):  # the dialogue was over before this turn
+            return None
         judging = protocol.task(item.task).judge
         options = self.Options(**judging.options) if judging else self.Options()
-        turns, replies = item.content.get("turns", []), response.content.get("replies", [])
-        scored = item.content.get("scored_turn", max(len(turns) - 1, 0))
+        replies = response.content.get("replies", [])
+        if turns := response.content.get("turns"):  # an interactive dialogue differs for each system
+            scored = max(len(replies) - 1, 0)
+        else:
+            turns = item.content.get("turns", [])
+            scored = item.content.get("scored_turn", max(len(turns) - 1, 0))
         sections = []
         for index in range(scored + 1):
             turn = turns[index] if index < len(turns) else {}
@@ -35,8 +41,9 @@ class DialogueView:
                 title = SCORED_REPLY if index == scored and not options.whole_dialogue else EARLIER_REPLY
                 sections.append(Section(title.pick(item.language).format(**places), replies[index]))
 
-        sounds = [(USER_AUDIO, item.audio.get(f"turn{scored}"))] if options.user_audio else []
-        sounds.append((REPLY_AUDIO, response.audio.get("reply")))
+        audio = {**item.audio, **response.audio}
+        sounds = [(USER_AUDIO, audio.get(f"turn{scored}"))] if options.user_audio else []
+        sounds.append((REPLY_AUDIO, audio.get("reply")))
         recordings = [Recording(title.pick(item.language), sound["sha256"]) for title, sound in sounds if sound]
         judged = replies[: scored + 1] if options.whole_dialogue else replies[scored : scored + 1]
         return Exhibit(sections, recordings, reply="\n".join(filter(None, judged)))

@@ -31,6 +31,11 @@ class Judge(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def pool(self) -> str:
+        """The pool of its jobs, whose limit holds over all challenges and workers."""
+        return f"judge-{self.pk}"
+
 
 class Appointment(models.Model):
     """A judge's part in one challenge."""

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from challenge.models import Challenge
+from challenge.teams import require_team
+from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems
+
+
+@click.command()
+@challenge_argument
+@click.argument("path", type=EXISTING_PATH)
+@click.option("--team", "team_name", required=True, metavar="T", help="The team whose replies were judged.")
+@click.option("--language", default="", metavar="L", help="Needed only if neither the ids nor the path tell it.")
+@click.option("--judge", "judge_name", default="", metavar="J", help="A name for the judge that gave them.")
+@click.option("--audit-only", is_flag=True, help="Compare them in the judge audit, and leave the scores alone.")
+def command(challenge: Challenge, path: Path, team_name: str, language: str, judge_name: str, audit_only: bool) -> None:
+    """Import the output of the organisers' judging scripts.
+
+    PATH is one file, or a folder or ZIP of them.
+    """
+    from judging.verdictfiles.importing import import_verdicts  # brings the HTTP client, which --help can do without
+
+    team = require_team(challenge, team_name)
+    imported = import_verdicts(team, path, language=language, judge_name=judge_name, audit_only=audit_only)
+    print_problems(imported.warnings)
+    click.echo(str(imported.summary))

@@ -1,0 +1,65 @@
+"""Asking a judge outside a run, where there is no job to come back to."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.conf import settings
+
+from challenge.problems import InputError, Problem
+from judging.llm.client import Completion, Endpoint, JudgeError, Unavailable, connect
+from judging.llm.dialect import Question
+from judging.llm.parsing import last_object, without_thinking
+from judging.llm.prompts import delimit
+from judging.models import Judge
+
+Answer = TypeVar("Answer")
+TRIES = 3
+LONGEST_PAUSE_SECONDS = 30
+
+
+def endpoint_of(judge: Judge) -> Endpoint:
+    if judge.from_environment:
+        return Endpoint(settings.HUMDIAL_JUDGE_URL, judge.model, settings.HUMDIAL_JUDGE_KEY, judge.timeout)
+    return Endpoint(judge.url, judge.model, judge.key, judge.timeout)
+
+
+def parameters_of(judge: Judge) -> dict[str, Any]:
+    return {**judge.parameters, "temperature": float(judge.temperature), "max_tokens": judge.max_tokens}
+
+
+def ask(endpoint: Endpoint, question: Question, read: Callable[[Completion], Answer]) -> Answer:
+    """Asks again when the server is busy or `read` raises InputError. The last failure is raised."""
+    for attempt in range(TRIES - 1):
+        try:
+            return read(connect(endpoint).complete(question))
+        except Unavailable as error:
+            pause = 2**attempt if error.retry_after is None else error.retry_after
+            if pause > LONGEST_PAUSE_SECONDS:
+                raise
+            time.sleep(pause)
+        except InputError:
+            continue
+    return read(connect(endpoint).complete(question))
+
+
+def ask_json(instructions: str, text: str, schema: dict[str, Any], temperature: float = 0) -> dict[str, Any]:
+    """Puts untrusted `text` to the environment's judge, uncached and with no database. Raises InputError.
+
+    The instructions should show the reply's shape, as some servers take no schema.
+    """
+    if not (settings.HUMDIAL_JUDGE_URL and settings.HUMDIAL_JUDGE_MODEL):
+        raise InputError("This needs a judge. Set HUMDIAL_JUDGE_URL, HUMDIAL_JUDGE_MODEL and HUMDIAL_JUDGE_KEY.")
+    judge = Judge(from_environment=True, model=settings.HUMDIAL_JUDGE_MODEL, temperature=temperature)
+    question = Question(f"{instructions}\n\nAnswer in JSON.", (delimit("", text),), schema, parameters_of(judge))
+
+    def read(completion: Completion) -> dict[str, Any]:
+        found = last_object(without_thinking(completion.text), set(schema.get("required", ())).issubset)
+        if found is None:
+            raise InputError("The judge's reply holds no verdict.")
+        return found[0]
+
+    try:
+        return ask(endpoint_of(judge), question, read)
+    except JudgeError as error:
+        raise InputError.of([Problem("error", error.message)]) from None

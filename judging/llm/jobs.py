@@ -1,0 +1,166 @@
+"""The job that gets one verdict. Whatever the judge says is kept, and a failure is never a score."""
+
+import io
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn
+
+import soundfile
+import soxr
+from django.db import IntegrityError, transaction
+
+from challenge.audio.decoding import decode_audio
+from challenge.audio.store import open_audio
+from challenge.jobs.queue import Retry, StopRun, release_connection
+from challenge.models import Job, Response
+from challenge.problems import InputError, Message, Problem
+from challenge.textfiles import digest_of
+from judging.exhibits import Exhibit, NotReady, Recording, build_exhibit
+from judging.judges import can_be_asked
+from judging.llm.asking import endpoint_of, parameters_of
+from judging.llm.client import Completion, JudgeError, Misconfigured, Unavailable, Unreachable, connect
+from judging.llm.dialect import Question
+from judging.llm.parsing import parse_reply
+from judging.llm.planning import rubric_digest
+from judging.llm.prompts import REMINDER, Rubric, choose_rubric, delimit
+from judging.models import Judge, Verdict
+
+AUDIO_RATE = 16_000  # what audio models work at; more would only make requests larger
+TRIES_TO_CONNECT = 4
+MOST_DOUBLINGS = 2
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    parts: tuple[str | Recording, ...]
+
+    @classmethod
+    def of(cls, rubric: Rubric, exhibit: Exhibit) -> "Prompt":
+        parts: list[str | Recording] = [delimit(section.title, section.text) for section in exhibit.sections]
+        for recording in exhibit.recordings if rubric.with_audio else ():
+            parts += [f"{recording.title}:", recording]
+        return cls(rubric.instructions, tuple(parts))
+
+    def __str__(self) -> str:
+        parts = [part if isinstance(part, str) else f"[audio sha256:{part.sha256}]" for part in self.parts]
+        return "\n\n".join([self.instructions, *parts])
+
+
+def give_verdict(job: Job) -> None:
+    judge = Judge.objects.get(pk=job.payload["judge"])
+    responses = Response.objects.select_related("item", "team__challenge")
+    response = responses.filter(pk=job.payload["response"], current=True).first()
+    earlier = list(Verdict.objects.filter(job=job).values_list("status", "settings"))
+    if response is None or any(status != Verdict.Status.UNSCORED for status, _ in earlier):
+        return
+    if not can_be_asked(judge):
+        message = Message("This worker's environment does not name the judge %(judge)s.", judge=judge.name)
+        raise StopRun(message)
+    protocol, item = response.team.challenge.protocol, response.item
+    rubric = choose_rubric(protocol, item.task, item.language, judge.takes_audio, response.faults)
+    if rubric is None:
+        return
+    verdict = Verdict(
+        response=response,
+        judge=judge,
+        source=Verdict.Source.JUDGE,
+        repeat=job.payload["repeat"],
+        job=job,
+        rubric=rubric_digest(protocol, item.task, rubric, judge),
+        model=judge.model,
+        settings=parameters_of(judge),
+    )
+    try:
+        exhibit = build_exhibit(protocol, response)
+    except NotReady as error:
+        _give_up(verdict, error.message)
+    if exhibit is None:
+        verdict.status = Verdict.Status.SKIPPED
+    else:
+        prompt = Prompt.of(rubric, exhibit)
+        verdict.prompt, verdict.reply_length = str(prompt), len(exhibit.reply)
+        verdict.cache_key = digest_of([endpoint_of(judge).url, verdict.rubric, verdict.prompt, verdict.repeat])
+        if not _copy_from_cache(verdict):
+            _ask(verdict, job, judge, rubric, prompt, [settings for _, settings in earlier])
+    _save_once(verdict)
+
+
+def _copy_from_cache(verdict: Verdict) -> bool:
+    known = Verdict.objects.filter(cache_key=verdict.cache_key, status=Verdict.Status.SCORED).first()
+    if known is None:
+        return False
+    for field in ("scores", "reasons", "comment", "prompt", "raw_reply", "model", "settings"):
+        setattr(verdict, field, getattr(known, field))
+    verdict.cached = True
+    return True
+
+
+def _ask(
+    verdict: Verdict, job: Job, judge: Judge, rubric: Rubric, prompt: Prompt, unreadable: list[dict[str, Any]]
+) -> None:
+    """`unreadable` holds the settings of this job's earlier replies, none of which could be read."""
+    if len(unreadable) >= 2:  # once may be chance; after that the same words would only get the same reply
+        prompt = replace(prompt, instructions=f"{prompt.instructions}\n\n{REMINDER.pick(rubric.language)}")
+        verdict.prompt = str(prompt)
+    doublings = min(sum(bool(settings.get("cut_off")) for settings in unreadable), MOST_DOUBLINGS)
+    parameters = {**parameters_of(judge), "max_tokens": judge.max_tokens * 2**doublings}
+    parts = tuple(part if isinstance(part, str) else _wav(part.sha256) for part in prompt.parts)
+    completion = _complete(verdict, job, judge, Question(prompt.instructions, parts, rubric.schema, parameters))
+
+    thinking = f"<think>{completion.thinking}</think>\n" if completion.thinking else ""
+    verdict.raw_reply, verdict.model = thinking + completion.text, completion.model
+    verdict.settings = {**completion.settings, "cut_off": True} if completion.cut_off else completion.settings
+    verdict.prompt_tokens, verdict.completion_tokens = completion.prompt_tokens, completion.completion_tokens
+    try:
+        judgement = parse_reply(completion.text, rubric.dimensions)
+    except InputError as error:
+        cut_off = Message("The judge's reply was cut off before its scores. Raise its token limit.")
+        problem = cut_off if completion.cut_off else error.message
+        if job.is_last_attempt:
+            _give_up(verdict, problem)
+        _keep_failure(verdict, problem)
+        raise Retry(problem) from None
+    verdict.scores, verdict.reasons, verdict.comment = judgement.scores, judgement.reasons, judgement.comment
+
+
+def _complete(verdict: Verdict, job: Job, judge: Judge, question: Question) -> Completion:
+    release_connection()
+    try:
+        return connect(endpoint_of(judge)).complete(question)
+    except JudgeError as error:
+        out_of_reach = isinstance(error, Unreachable) and (job.is_last_attempt or job.attempts + 1 >= TRIES_TO_CONNECT)
+        if isinstance(error, Misconfigured) or out_of_reach:
+            raise StopRun(Message("%(judge)s: %(problem)s", judge=judge.name, problem=error.message)) from None
+        if not isinstance(error, Unavailable) or job.is_last_attempt:
+            _give_up(verdict, error.message)
+        raise Retry(error.message, error.retry_after, whole_pool=error.retry_after is not None) from None
+
+
+def _give_up(verdict: Verdict, problem: Message) -> NoReturn:
+    _keep_failure(verdict, problem)
+    raise InputError.of([Problem("error", problem)]) from None
+
+
+def _keep_failure(verdict: Verdict, problem: Message) -> None:
+    verdict.status, verdict.problem = Verdict.Status.UNSCORED, problem.to_json()
+    verdict.save()
+
+
+def _save_once(verdict: Verdict) -> None:
+    """A worker that lost its lease may finish beside the one that took over. The first verdict stands."""
+    try:
+        with transaction.atomic():
+            verdict.save()
+    except IntegrityError:
+        if not Verdict.objects.filter(job=verdict.job).exclude(status=Verdict.Status.UNSCORED).exists():
+            raise
+
+
+def _wav(sha256: str) -> bytes:
+    """Written anew in one format, so that no tag or file name reaches the judge."""
+    with open_audio(sha256) as stored:
+        samples, rate = decode_audio(stored)
+    wav = io.BytesIO()
+    mono = soxr.resample(samples.mean(axis=1), rate, AUDIO_RATE).clip(-1, 1)
+    soundfile.write(wav, mono, AUDIO_RATE, format="WAV", subtype="PCM_16")
+    return wav.getvalue()

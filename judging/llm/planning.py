@@ -1,0 +1,154 @@
+"""The judge's stage of a run: which verdicts are outstanding, and a job for each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Max, Q, Sum
+
+from challenge.jobs.queue import JobSpec
+from challenge.jobs.runs import SkipStage, Stage
+from challenge.models import Challenge, Response, Run
+from challenge.problems import Message
+from challenge.protocol import Protocol
+from challenge.textfiles import digest_of
+from judging.judges import appoint_default_judge, can_be_asked, judged_tasks, uses_judge
+from judging.llm.asking import parameters_of
+from judging.llm.prompts import Rubric, choose_rubric
+from judging.llm.trials import trial_warnings
+from judging.models import Appointment, Judge, Measurement, Verdict
+from judging.verdicts import counting_verdicts
+
+NO_JUDGE = Message(
+    "No judge is set up, so judged scores stay open. Set HUMDIAL_JUDGE_URL, HUMDIAL_JUDGE_MODEL and HUMDIAL_JUDGE_KEY, "
+    "choose a judge on the Judge page, or import verdicts."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A current response on which some judged dimension is not already settled by a penalty."""
+
+    response: int
+    team: str
+    task: str
+    language: str
+    faults: tuple[str, ...]
+
+
+def list_cases(challenge: Challenge) -> list[Case]:
+    protocol = challenge.protocol
+    dimensions = {task: protocol.dimensions_of(task, "judge") for task in judged_tasks(challenge)}
+    responses = Response.objects.filter(team__challenge=challenge, current=True, item__task__in=list(dimensions))
+    # Item by item, so that a run which is stopped early has covered all teams alike.
+    rows = responses.order_by("item_id", "team_id").values_list(
+        "id", "team__name", "item__task", "item__language", "faults"
+    )
+    return [
+        Case(response, team, task, language, tuple(faults))
+        for response, team, task, language, faults in rows
+        if not faults or not all(dimension.is_penalised(faults) for dimension in dimensions[task])
+    ]
+
+
+def rubric_digest(protocol: Protocol, task: str, rubric: Rubric, judge: Judge) -> str:
+    """A verdict given under another digest is out of date. The token limit is left out, as it changes no score."""
+    judging = protocol.task(task).judge
+    parameters = {**parameters_of(judge), "max_tokens": None}
+    view = judging.model_dump(include={"view", "options"}) if judging else None
+    return digest_of([rubric.instructions, rubric.with_audio, view, judge.model, parameters])
+
+
+def plan_verdicts(run: Run) -> list[JobSpec]:
+    challenge = run.challenge
+    appoint_default_judge(challenge)
+    cases = list_cases(challenge)
+    counting = counting_verdicts(challenge)
+    imported = {response for response, verdict in counting.items() if verdict.source == Verdict.Source.IMPORT}
+    appointments = Appointment.objects.filter(challenge=challenge).select_related("judge")
+    askable = [appointment for appointment in appointments if can_be_asked(appointment.judge)]
+
+    covered = {task for appointment in askable for task in appointment.official_tasks}
+    notes = trial_warnings(challenge) + _audio_notes(challenge.protocol, askable)
+    if any(case.task not in covered and case.response not in counting for case in cases):
+        if not askable:
+            raise SkipStage(NO_JUDGE)
+        notes.append(Message("Some tasks have no official judge that can be asked. Choose one on the Judge page."))
+    run.notes += [note.to_json() for note in notes]
+    return [spec for appointment in askable for spec in _jobs_for(challenge, appointment, cases, imported)]
+
+
+def _jobs_for(
+    challenge: Challenge, appointment: Appointment, cases: list[Case], imported: set[int]
+) -> Iterator[JobSpec]:
+    judge, protocol = appointment.judge, challenge.protocol
+    settled = _last_settled(challenge, judge)
+    measurements = Measurement.objects.filter(response__team__challenge=challenge, current=True)
+    measured = dict(measurements.order_by().values_list("response_id").annotate(Max("created_at")))
+    digests: dict[tuple[str, str, tuple[str, ...]], str | None] = {}
+    for case in cases:
+        official = case.task in appointment.official_tasks
+        # An official judge leaves imported verdicts standing.
+        if (official and case.response in imported) or not (official or appointment.compared):
+            continue
+        kind = (case.task, case.language, case.faults)
+        if kind not in digests:
+            rubric = choose_rubric(protocol, case.task, case.language, judge.takes_audio, case.faults)
+            digests[kind] = rubric and rubric_digest(protocol, case.task, rubric, judge)
+        if digests[kind] is None:
+            continue
+        for repeat in range(appointment.repeats):
+            digest, given_at = settled.get((case.response, repeat), (None, None))
+            # A newer measurement may have changed what the judge is shown. If it has not, the cache answers.
+            if given_at is None or digest != digests[kind] or measured.get(case.response, given_at) > given_at:
+                yield JobSpec(
+                    kind="judge.verdict",
+                    key=f"{judge.pk}/{case.response}/{repeat}",
+                    payload={"judge": judge.pk, "response": case.response, "repeat": repeat},
+                    queue="judge",
+                    pool=judge.pool,
+                    pool_limit=judge.concurrency,
+                    max_attempts=judge.tries,
+                )
+
+
+def _last_settled(challenge: Challenge, judge: Judge) -> dict[tuple[int, int], tuple[str, datetime]]:
+    verdicts = judge.verdicts.filter(response__team__challenge=challenge, response__current=True)
+    rows = verdicts.exclude(status=Verdict.Status.UNSCORED).values_list("response_id", "repeat", "rubric", "created_at")
+    return {(response, repeat): (rubric, given_at) for response, repeat, rubric, given_at in rows}
+
+
+def _audio_notes(protocol: Protocol, appointments: list[Appointment]) -> list[Message]:
+    return [
+        Message(
+            "Task %(task)s needs a judge that takes audio, and %(judge)s does not.",
+            task=task.key,
+            judge=appointment.judge.name,
+        )
+        for appointment in appointments
+        for task in protocol.tasks
+        if task.key in appointment.official_tasks
+        and task.judge is not None
+        and task.judge.audio == "required"
+        and not appointment.judge.takes_audio
+    ]
+
+
+def summarise_tokens(run: Run) -> Message | None:
+    used = Verdict.objects.filter(job__run=run).aggregate(
+        all=Count("id"),
+        sent=Sum("prompt_tokens"),
+        received=Sum("completion_tokens"),
+        reused=Count("id", filter=Q(cached=True)),
+    )
+    if not used["all"]:
+        return None
+    return Message(
+        "Tokens used: %(sent)s sent, %(received)s received. Verdicts from the cache: %(reused)s.",
+        sent=f"{used['sent']:,}",
+        received=f"{used['received']:,}",
+        reused=f"{used['reused']:,}",
+    )
+
+
+stage = Stage(Message("Ask the judge"), order=50, plan=plan_verdicts, applies=uses_judge, summary=summarise_tokens)

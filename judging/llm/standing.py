@@ -1,0 +1,112 @@
+"""Where a challenge's judging stands: who judges, and what is still without a verdict."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from django.db.models import Count, Q, Sum
+
+from challenge.models import Challenge
+from challenge.problems import Message
+from judging.judges import can_be_asked, default_judge, judged_tasks
+from judging.llm.planning import Case, list_cases
+from judging.llm.trials import TrialResult, last_trial
+from judging.models import Appointment, Judge, Verdict
+from judging.verdicts import CountingVerdict, counting_verdicts
+
+
+@dataclass
+class Coverage:
+    """Penalised replies go to no judge, and are not counted here."""
+
+    team: str = ""
+    scored: int = 0
+    failed: int = 0
+    waiting: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.scored + self.failed + self.waiting
+
+
+@dataclass
+class Progress:
+    teams: list[Coverage]
+    overall: Coverage
+    failures: list[tuple[Message, int]] = field(default_factory=list)  # the commonest causes first
+    mixed_judges: list[str] = field(default_factory=list)  # whose verdicts count side by side in one task
+
+
+@dataclass(frozen=True)
+class JudgeStanding:
+    judge: Judge
+    appointment: Appointment | None
+    official_tasks: list[str]
+    askable: bool
+    scored: int
+    tokens: int
+    trial: TrialResult | None
+
+
+def judging_progress(challenge: Challenge) -> Progress:
+    cases, counting = list_cases(challenge), counting_verdicts(challenge)
+    scoreless = _last_without_scores(challenge)
+    teams: dict[str, Coverage] = {}
+    overall, causes = Coverage(), Counter[Message]()
+    for case in cases:
+        team = teams.setdefault(case.team, Coverage(case.team))
+        problem = scoreless.get(case.response)
+        if case.response in counting:
+            team.scored += 1
+        elif case.response not in scoreless:
+            team.waiting += 1
+        elif problem is not None:
+            team.failed += 1
+            causes[problem] += 1
+    for team in teams.values():
+        overall.scored += team.scored
+        overall.failed += team.failed
+        overall.waiting += team.waiting
+    return Progress(list(teams.values()), overall, causes.most_common(5), _mixed_judges(cases, counting))
+
+
+def list_judges(challenge: Challenge) -> list[JudgeStanding]:
+    """Those that have a part in the challenge, and those that could be given one."""
+    default = default_judge()
+    appointments = {each.judge_id: each for each in Appointment.objects.filter(challenge=challenge)}
+    judges = [judge for judge in Judge.objects.all() if judge.pk in appointments or can_be_asked(judge)]
+    askable_or_simulated = [judge for judge in judges if judge.kind != Judge.Kind.IMPORTED and judge.pk in appointments]
+    taken = {task for judge in askable_or_simulated for task in appointments[judge.pk].official_tasks}
+    usage = Verdict.objects.filter(response__team__challenge=challenge).order_by().values_list("judge_id")
+    counts = usage.annotate(
+        scored=Count("id", filter=Q(status=Verdict.Status.SCORED)),
+        tokens=Sum("prompt_tokens") + Sum("completion_tokens"),
+    )
+    used = {judge: (scored, tokens) for judge, scored, tokens in counts}
+    standings = []
+    for judge in judges:
+        appointment = appointments.get(judge.pk)
+        tasks = list(appointment.official_tasks) if appointment else []
+        if judge == default:  # the next run appoints it
+            tasks += [task for task in judged_tasks(challenge) if task not in taken]
+        trial = last_trial(judge) if can_be_asked(judge) else None
+        standings.append(
+            JudgeStanding(judge, appointment, tasks, can_be_asked(judge), *used.get(judge.pk, (0, 0)), trial)
+        )
+    return sorted(standings, key=lambda standing: not standing.official_tasks)
+
+
+def _last_without_scores(challenge: Challenge) -> dict[int, Message | None]:
+    """By response, why an official judge last gave no scores; None where no verdict was needed."""
+    appointments = Appointment.objects.filter(challenge=challenge)
+    official = [appointment.judge_id for appointment in appointments if appointment.official_tasks]
+    verdicts = Verdict.objects.filter(response__team__challenge=challenge, judge__in=official, repeat=0)
+    rows = verdicts.exclude(status=Verdict.Status.SCORED).values_list("response_id", "problem")
+    return {response: Message.from_json(problem) if problem else None for response, problem in rows}
+
+
+def _mixed_judges(cases: list[Case], counting: dict[int, CountingVerdict]) -> list[str]:
+    by_task: dict[str, set[str]] = defaultdict(set)
+    for case in cases:
+        if (verdict := counting.get(case.response)) and verdict.judge:
+            by_task[case.task].add(verdict.judge)
+    return sorted({judge for judges in by_task.values() if len(judges) > 1 for judge in judges})

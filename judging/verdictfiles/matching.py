@@ -1,0 +1,86 @@
+"""Which response a file's verdict is about, and whether its scores fit."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from challenge.models import Response, Team
+from challenge.problems import InputError
+from challenge.protocol import Dimension
+from challenge.protocol.schema import Score
+from judging.judges import judged_tasks
+from judging.llm.parsing import read_score
+from judging.verdictfiles.formats import FileVerdict
+
+LANGUAGE_NAMES = {"cn": "zh", "chinese": "zh", "中文": "zh", "english": "en", "英文": "en"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    language: str
+    task: str
+    response: Response | None  # None: the item is left out for every team
+
+
+class Matcher:
+    def __init__(self, team: Team, language: str = "") -> None:
+        self.protocol = team.challenge.protocol
+        self.language = language_in(language, self.protocol.languages)
+        if language and not self.language:
+            known = ", ".join(self.protocol.languages)
+            raise InputError("The language must be one of: %(languages)s.", languages=known)
+        self.tasks = set(judged_tasks(team.challenge))
+        responses = {response.item_id: response for response in team.responses.filter(current=True)}
+        self.candidates: dict[str, list[Candidate]] = defaultdict(list)
+        for item, key, item_language, task in team.challenge.items.values_list("id", "key", "language", "task"):
+            self.candidates[key].append(Candidate(item_language, task, responses.get(item)))
+
+    def match(self, verdict: FileVerdict) -> tuple[Candidate, dict[str, Score]]:
+        """Raises InputError, with no place."""
+        named = {name: found for name in verdict.scores if (found := self.protocol.find_dimension(name))}
+        if verdict.scores and not named:
+            names = ", ".join(verdict.scores)[:200]
+            raise InputError("This challenge has none of these dimensions: %(names)s.", names=names)
+        candidate = self._find(verdict, named.values())
+        scores = {dimension.key: read_score(verdict.scores[name], dimension) for name, dimension in named.items()}
+        for dimension in self.protocol.dimensions_of(candidate.task, "judge") if scores else ():
+            if dimension.key not in scores:
+                raise InputError("The verdict has no score for %(dimension)s.", dimension=dimension.key)
+        return candidate, scores
+
+    def _find(self, verdict: FileVerdict, dimensions: Collection[Dimension]) -> Candidate:
+        tasks = self.tasks.intersection(*(dimension.tasks for dimension in dimensions))
+        if verdict.task:
+            tasks &= {verdict.task}
+        if not tasks:
+            raise InputError("These scores do not belong to one judged task.")
+        told = [language_in(text, self.protocol.languages) for text in (verdict.item_key, verdict.file)]
+        language = self.language or verdict.language or told[0] or told[1]
+        found = [
+            candidate
+            for candidate in self.candidates.get(verdict.item_key, [])
+            if candidate.task in tasks and language in ("", candidate.language)
+        ]
+        if not found:
+            place = ", ".join(filter(None, [language, *(tasks if len(tasks) == 1 else ())])) or "*"
+            raise InputError(
+                "The test set has no item “%(item)s” (%(place)s).", item=verdict.item_key[:200], place=place
+            )
+        if len({candidate.language for candidate in found}) > 1:
+            raise InputError(
+                "Item “%(item)s” exists in several languages. Name the language, or put the file in a folder named "
+                "for it.",
+                item=verdict.item_key,
+            )
+        if len(found) > 1:
+            raise InputError("Item “%(item)s” exists in several tasks, and nothing tells which.", item=verdict.item_key)
+        return found[0]
+
+
+def language_in(text: str, languages: Collection[str]) -> str:
+    """The last word of an id or a path that names one of the languages."""
+    if text.casefold() in languages:
+        return text.casefold()
+    words = [LANGUAGE_NAMES.get(word, word) for word in re.findall(r"[^\W_]+", text.casefold())]
+    return next((word for word in reversed(words) if word in languages), "")
