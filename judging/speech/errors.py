@@ -1,11 +1,16 @@
-"""The two ways in which a transcriber fails."""
+"""The ways in which a transcriber fails."""
 
-from challenge.problems import InputError
+from challenge.problems import InputError, Message
 
 
-class TranscriberUnusableError(InputError):
+class TranscriberError(InputError):
+    def __init__(self, message: Message) -> None:
+        super().__init__(message.template, **message.params)
+
+
+class TranscriberUnusableError(TranscriberError):
     """Its settings are wrong: trying again will not help."""
 
 
-class TranscriberBusyError(InputError):
+class TranscriberBusyError(TranscriberError):
     """It may answer later."""

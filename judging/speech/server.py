@@ -7,6 +7,7 @@ import httpx
 import soundfile
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationError
 
+from challenge.problems import Message
 from judging.maths.timing import Word
 from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.resampling import RATE, Samples
@@ -44,12 +45,12 @@ def recognise(url: str, model: str, key: str, samples: Samples, language: str) -
         transcription = _Transcription.model_validate_json(reply.content)
     except ValidationError:
         raise TranscriberUnusableError(
-            "The transcription server's answer is not a transcript. Its address usually ends in /v1."
+            Message("The transcription server's answer is not a transcript. Its address usually ends in /v1.")
         ) from None
     parts = transcription.finest_parts()
     if transcription.text.strip() and all(part.start is None for part in parts):
         raise TranscriberUnusableError(
-            "The model %(model)s gives no word times. Choose one that supports verbose_json.", model=model
+            Message("The model %(model)s gives no word times. Choose one that supports verbose_json.", model=model)
         )
     words: list[Word] = []
     for part in parts:
@@ -71,22 +72,26 @@ def _post(url: str, model: str, key: str, samples: Samples, language: str) -> ht
             headers={"Authorization": f"Bearer {key}"} if key else {},
         )
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError):
-        raise TranscriberUnusableError("The transcription server's address or key is malformed.") from None
+        raise TranscriberUnusableError(Message("The transcription server's address or key is malformed.")) from None
     except httpx.HTTPError as error:
         raise TranscriberBusyError(
-            "The transcription server cannot be reached (%(cause)s).", cause=type(error).__name__
+            Message("The transcription server cannot be reached (%(cause)s).", cause=type(error).__name__)
         ) from None
     if reply.is_success:
         return reply
     if reply.status_code in (401, 403):  # such an answer may quote part of the key
-        raise TranscriberUnusableError("The transcription server refused the key.")
+        raise TranscriberUnusableError(Message("The transcription server refused the key."))
     detail = (reply.text.replace(key, "***") if key else reply.text)[:300]
     if reply.is_server_error or reply.status_code in PASSING_FAULTS:
         raise TranscriberBusyError(
-            "The transcription server is failing with HTTP %(status)s: %(detail)s",
-            status=reply.status_code,
-            detail=detail,
+            Message(
+                "The transcription server is failing with HTTP %(status)s: %(detail)s",
+                status=reply.status_code,
+                detail=detail,
+            )
         )
     raise TranscriberUnusableError(
-        "The transcription server answered HTTP %(status)s: %(detail)s", status=reply.status_code, detail=detail
+        Message(
+            "The transcription server answered HTTP %(status)s: %(detail)s", status=reply.status_code, detail=detail
+        )
     )

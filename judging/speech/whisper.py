@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
+from challenge.problems import Message
 from judging.maths.timing import Word
 from judging.speech.errors import TranscriberUnusableError
 from judging.speech.resampling import RATE, Samples
@@ -64,10 +65,12 @@ def _load(name: str) -> "WhisperModel":
         )
     except Exception as error:  # the hub, safetensors, tokenizers and CTranslate2 each have errors of their own
         raise TranscriberUnusableError(
-            "The Whisper model %(model)s cannot be loaded: %(cause)s. Check its name and the connection to "
-            "Hugging Face, or give a folder that holds the model.",
-            model=name,
-            cause=str(error).strip().partition("\n")[0][:200].rstrip("."),
+            Message(
+                "The Whisper model %(model)s cannot be loaded: %(cause)s. Check its name and the connection to "
+                "Hugging Face, or give a folder that holds the model.",
+                model=name,
+                cause=str(error).strip().partition("\n")[0][:200].rstrip("."),
+            )
         ) from error
 
 

@@ -1,0 +1,113 @@
+"""How Track II's import and measuring grow with the test set, and whether a killed run repeats work.
+
+It runs the real commands on a simulated test set and one team. A count of 50 needs 6 GB of free disk.
+"""
+
+import sqlite3
+import tempfile
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import psutil
+
+from benchmarks.installation import Installation, kill_tree, wait_for
+from humdial.demo.corpus import build_track2
+
+MEMORY_TARGET_MB = 500
+ITEMS_PER_COUNT = 20  # two languages, ten scenarios
+TEAM = "Attentive"
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+@click.command(help=__doc__)
+@click.argument("counts", nargs=-1, type=int)
+def main(counts: tuple[int, ...]) -> None:
+    counts = counts or (5, 20, 50)
+    print(f"{'count':>5} {'step':<18}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}{'CPU ms for each added item':>28}")
+    earlier: dict[str, tuple[int, float]] = {}
+    for count in counts:
+        for step, cost in run_steps(count).items():
+            last_count, last_cpu = earlier.get(step, (count, 0))
+            added = (count - last_count) * ITEMS_PER_COUNT
+            slope = f"{1000 * (cost.cpu - last_cpu) / added:.1f}" if added else ""
+            print(
+                f"{count:>5} {step:<18}{cost.wall:>8.1f}{cost.cpu:>8.1f}{cost.megabytes:>9.0f}{slope:>28}", flush=True
+            )
+            earlier[step] = count, cost.cpu
+    print(f"targets: an even cost for each added item, and imports under {MEMORY_TARGET_MB} MB")
+    interrupt(counts[0])
+
+
+def prepare(scratch: Path, count: int) -> tuple[Installation, dict[str, list[object]]]:
+    build_track2(scratch, count, teams=[TEAM], transcripts=True)
+    installation = Installation(scratch / "home", {"HUMDIAL_LEASE_SECONDS": "3"})
+    installation.run("create", "growth", "--protocol", "humdial-track2")
+    team = [scratch / "submissions" / TEAM, "--team", TEAM, "--transcripts"]
+    imports: dict[str, list[object]] = {
+        "import testset": ["import", "testset", "growth", scratch / "testset"],
+        "import submission": ["import", "submission", "growth", *team],
+    }
+    return installation, imports
+
+
+def run_steps(count: int) -> dict[str, Cost]:
+    with tempfile.TemporaryDirectory() as scratch:
+        installation, imports = prepare(Path(scratch), count)
+        return {
+            step: cost_of(installation, command) for step, command in (imports | {"run": ["run", "growth"]}).items()
+        }
+
+
+def cost_of(installation: Installation, arguments: list[object]) -> Cost:
+    """Memory is that of the command and its worker together, sampled 20 times a second."""
+    began, cpu_before, peak = time.monotonic(), children_cpu(), 0
+    command = installation.start(*arguments)
+    while command.process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(command.process.pid)
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+        time.sleep(0.05)
+    if command.process.returncode:
+        raise RuntimeError(command.output)
+    return Cost(time.monotonic() - began, children_cpu() - cpu_before, peak / 2**20)
+
+
+def children_cpu() -> float:
+    times = psutil.Process().cpu_times()
+    return float(times.children_user + times.children_system)
+
+
+def interrupt(count: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        installation, imports = prepare(Path(scratch), count)
+        for command in imports.values():
+            installation.run(*command)
+
+        def query(sql: str) -> Any:
+            with closing(sqlite3.connect(installation.home / "humdial.sqlite3", timeout=20)) as database:
+                return database.execute(sql).fetchone()[0]
+
+        measured = "SELECT count(DISTINCT response_id) FROM judging_measurement"
+        run = installation.start("run", "growth")
+        try:
+            wait_for(lambda: query(measured) >= count * ITEMS_PER_COUNT // 3, what="a third of the measurements")
+        finally:
+            kill_tree(run.process)
+        before = query(measured)
+        installation.run("run", "growth")
+        repeated = query("SELECT count(*) FROM judging_measurement WHERE NOT current")
+        print(f"kill -9 at {before} of {query(measured)} responses; measurements made twice: {repeated} (target: 0)")
+
+
+if __name__ == "__main__":
+    main()
