@@ -7,9 +7,6 @@ import { Scales } from "./scales.js";
 import { storage } from "./storage.js";
 import { Stopwatch, breakIsDue } from "./timekeeping.js";
 
-// The second half of a double click must not act on the clip that the first half brought up.
-const DOUBLE_CLICK_MS = 400;
-
 const element = (id) => document.getElementById(id);
 const root = element("rating");
 const config = root.dataset;
@@ -22,7 +19,6 @@ let phase = "listening"; // then "answering", and "feedback" after a practice cl
 let opened = false; // until then, answers left from an earlier visit are still being sent
 let panelStatus = "loading";
 let progress = { done: 0, total: 0 };
-let submittedAt = -Infinity;
 const answered = new Set();
 const heard = new Set();
 
@@ -168,13 +164,12 @@ function setAside(clip) {
 }
 
 function submit() {
-  if (!shown || performance.now() - submittedAt < DOUBLE_CLICK_MS) return;
+  if (!shown) return;
   if (phase === "listening") return setPhase(phase, "locked");
   if (phase !== "feedback" && scales.firstUnanswered) {
     scales.pointAtUnanswered();
     return setPhase(phase, "incomplete");
   }
-  submittedAt = performance.now();
   if (phase === "feedback") return showNext();
 
   const clip = shown;
@@ -228,6 +223,8 @@ element("report-form").addEventListener("submit", (event) => {
   showNext();
 });
 
+// The second half of a double click must not act on what the first half brought up.
+element("submit").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
 element("answers").addEventListener("submit", (event) => {
   event.preventDefault();
   submit();

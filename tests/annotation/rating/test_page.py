@@ -1,0 +1,184 @@
+"""The rating page in Chromium."""
+
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from annotation.models import Assignment, Kind, ProblemReport, Rating, Seat
+from annotation.rating.desk import open_desk, scores_of
+from annotation.studies import mark_anchor
+from tests.annotation.rating.driving import answer, clip_on_show, listen, pass_steps, rate_clip
+from tests.annotation.studio import D2, D3, add_rater, configure, make_study
+from tests.fixtures.browser import serious_accessibility_findings
+
+pytestmark = pytest.mark.browser
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def sit(page_of):
+    def open_page(study, language="en", **options):
+        page = page_of(add_rater(study, language).user, **options)
+        page.goto(reverse("rate", args=[study.challenge.slug]))
+        return page
+
+    return open_page
+
+
+def stored(token):
+    return scores_of(Assignment.objects.get(token=token))
+
+
+def test_a_rater_goes_from_consent_to_the_last_clip_by_keyboard_in_their_language(sit):
+    steps = dict.fromkeys(["ask_consent", "ask_profile", "show_instructions", "check_headphones"], True)
+    study = make_study(teams=2, items=1, languages=["zh"], refuse_hasty_ratings=True, **steps)
+    page = sit(study, "zh")
+    expect(page.locator("h1")).to_have_text("知情同意")
+    pass_steps(page)
+
+    clip_on_show(page)
+    expect(page.locator(".turn-text")).to_have_text(["Opening 0.", "I am listening.", "Trouble 0."])
+    expect(page.locator(".level-text")).to_have_count(10)
+    expect(page.locator(".level-text").last).to_have_text("与真人无异。")
+    assert serious_accessibility_findings(page) == []
+    first = rate_clip(page, 4, 2)
+    expect(page.locator(".rating-progress")).to_contain_text("已评 1 条，共约 2 条")
+    second = rate_clip(page, 1, 5)
+
+    expect(page.locator("#panels")).to_contain_text("您已全部完成", use_inner_text=True)
+    assert (stored(first), stored(second)) == ({D2: 4, D3: 2}, {D2: 1, D3: 5})
+    assert Assignment.objects.get(token=first).listened_seconds > 0.2
+
+
+def test_seeking_to_the_end_does_not_unlock_the_scales(sit):
+    page = sit(make_study(seconds=1.5))
+    page.wait_for_selector("#player[data-state=ready]")
+    page.locator("#player input").fill("1.3")
+    page.click(".player-toggle")
+    expect(page.locator("#hint")).to_contain_text("You skipped a part", use_inner_text=True)
+    page.locator("#clip-heading").focus()
+    answer(page, 3, 3)
+
+    expect(page.locator(".level input").first).to_be_disabled()
+    expect(page.locator(".level :checked")).to_have_count(0)
+    page.keyboard.press("r")
+    expect(page.locator(".level input").first).to_be_enabled()
+    assert not Rating.objects.exists()
+
+
+def test_on_a_phone_a_double_tap_stores_one_rating_and_saved_waits_for_the_server(sit):
+    page = sit(make_study(), phone=True, dark=True)
+    token = clip_on_show(page)
+    page.tap(".player-toggle")
+    page.tap(f"[name={D2}][value='5']")
+    page.tap(f"[name={D3}][value='3']")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert serious_accessibility_findings(page) == []
+    held_back = []
+    page.route("**/rating/", lambda route: held_back.append(route))
+
+    with page.expect_request("**/rating/"):
+        page.dblclick("#submit")
+    # The next clip was fetched ahead, so it plays while the server has not even been asked.
+    page.wait_for_selector("#player[data-state=ready]")
+    assert clip_on_show(page) != token
+    expect(page.locator("#save-status")).to_have_text("Saving…", use_inner_text=True)
+    assert not Rating.objects.exists()
+
+    held_back[0].continue_()
+    expect(page.locator("#save-status")).to_have_text("Saved", use_inner_text=True)
+    assert len(held_back) == 1
+    assert sorted(Rating.objects.values_list("assignment__token", "dimension", "score")) == [
+        (token, D2, 5),
+        (token, D3, 3),
+    ]
+
+
+def test_ratings_made_offline_arrive_after_a_reload_though_their_clips_went_to_someone_else(sit):
+    study = make_study(teams=2, items=1, ratings_per_clip=1, refuse_hasty_ratings=True)
+    page = sit(study)
+    first = clip_on_show(page)
+    page.wait_for_load_state("networkidle")
+    page.context.set_offline(True)
+    listen(page)
+    answer(page, 2, 3)
+    second = clip_on_show(page)
+    listen(page)
+    answer(page, 4, 5)
+    expect(page.locator("#trouble")).to_contain_text("(2 waiting)", use_inner_text=True)
+    address = page.url
+    page.goto("about:blank")
+
+    Seat.objects.update(seen_at=timezone.now() - timedelta(hours=1))
+    assert open_desk(study, add_rater(study)).in_hand
+    assert Assignment.objects.get(token=first).state == Assignment.State.RETURNED
+    page.context.set_offline(False)
+    page.goto(address)
+
+    assert clip_on_show(page) is None
+    assert (stored(first), stored(second)) == ({D2: 2, D3: 3}, {D2: 4, D3: 5})
+
+
+def test_a_rater_resumes_after_a_reload_corrects_their_last_rating_and_reports_a_problem(sit):
+    page = sit(make_study())
+    rated = rate_clip(page, 1, 1)
+    next_clip = clip_on_show(page)
+    page.reload()
+    assert clip_on_show(page) == next_clip
+
+    page.keyboard.press("b")
+    assert clip_on_show(page) == rated
+    expect(page.locator(f"[name={D2}][value='1']")).to_be_checked()
+    page.keyboard.press("ArrowDown")
+    rate_clip(page, 4)
+    assert stored(rated) == {D2: 1, D3: 4}
+    assert list(Rating.objects.filter(current=False).values_list("dimension", "score")) == [(D3, 1)]
+    assert clip_on_show(page) == next_clip
+
+    page.keyboard.press("p")
+    page.get_by_label("The reply names its system").check()
+    page.get_by_label("Details").press_sequentially("b 1 p?")
+    with page.expect_response("**/problem/"):
+        page.get_by_role("button", name="Send and skip").click()
+    report = ProblemReport.objects.get()
+    assert (report.assignment.token, report.problem, report.note) == (next_clip, "names_system", "b 1 p?")
+    assert clip_on_show(page) not in (next_clip, None)
+
+
+def test_practice_gives_feedback_and_a_long_stretch_brings_a_reminder(sit):
+    study = configure(make_study(), break_minutes=45)
+    mark_anchor(study.clips.first(), {D2: 5, D3: 2}, "Warm, but robotic.")
+    page = sit(study)
+    expect(page.locator("#practice-badge")).to_be_visible()
+    rate_clip(page, 5, 4)
+    expect(page.locator("#feedback")).to_contain_text("Warm, but robotic.")
+    expect(page.locator(".level:has(.level-reference:visible) .level-number")).to_have_text(["5", "2"])
+    page.keyboard.press("Enter")
+
+    expect(page.locator("#practice-badge")).to_be_hidden()
+    rate_clip(page, 3, 3)
+    expect(page.locator("#break-dialog")).to_be_hidden()
+    page.evaluate("""() => {
+        const key = Object.keys(localStorage).find((name) => name.includes("stretch"));
+        localStorage[key] = JSON.stringify({began: Date.now() - 46 * 60 * 1000, last: Date.now()});
+    }""")
+    rate_clip(page, 3, 3)
+    expect(page.locator("#break-dialog")).to_contain_text("rating for 45 minutes")
+    expect(page.locator("#break-dialog")).to_be_visible()
+    assert Rating.objects.filter(kind=Kind.PRACTICE).count() == 2
+
+
+def test_audio_that_fails_to_load_can_be_tried_again(page_of):
+    study = make_study()
+    page = page_of(add_rater(study).user)
+    page.route("**/audio/**", lambda route: route.abort())
+    page.goto(reverse("rate", args=[study.challenge.slug]))
+    expect(page.locator(".player-failure")).to_be_visible()
+    page.unroute("**/audio/**")
+    page.get_by_role("button", name="Try again").click()
+    page.wait_for_selector("#player[data-state=ready]")
+    page.locator("#clip-heading").focus()
+    assert stored(rate_clip(page, 2, 2)) == {D2: 2, D3: 2}
