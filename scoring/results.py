@@ -8,7 +8,7 @@ from challenge.protocol import Text
 from scoring.maths.planning import Precision
 
 # Our own words, a protocol's words, or a name that is the same in every language.
-Label = Message | Text | str
+Label = Message | Text | dict[str, str] | str
 
 OVERALL = "overall"  # the scope that spans the languages; every other scope is a language code
 FINAL = "final"  # the key of the column that teams are ranked on

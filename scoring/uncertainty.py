@@ -32,7 +32,11 @@ def describe_ranking(results: Results) -> list[Message]:
         return []
     tested = {frozenset((each.first, each.second)) for each in results.differences if each.p_value is not None}
     if any({first.team, second.team} not in tested for first, second in combinations(ranked, 2)):
-        return [Message("It is too early to say which teams differ: every score needs two items, and two raters where people give it.")]
+        return [
+            Message(
+                "It is too early to say which teams differ: every score needs two items, and two raters where people give it."
+            )
+        ]
     ties = find_ties(results)
     if not ties:
         return [Message("Every team is clearly ahead of the next. There is no statistical tie.")]

@@ -126,7 +126,9 @@ def estimate_mean(
     mean = total / units
     if not errors:
         return Estimate(mean)
-    return Estimate(mean, _errors(scores, 1 / (sizes * units), float(mean), items if clusters is None else clusters, raters))
+    return Estimate(
+        mean, _errors(scores, 1 / (sizes * units), float(mean), items if clusters is None else clusters, raters)
+    )
 
 
 def _errors(scores: Floats, weights: Floats, mean: float, items: Ids, raters: Ids) -> Errors | None:

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from challenge.protocol import Protocol
+from humdial.terminal import EXISTING_FILE, json_option, print_json, print_table, protocol_option, warn
+from scoring.components import score_table
+from scoring.presenting import format_value, label_text, leaderboard_json
+from scoring.results import Results
+
+
+@click.command()
+@click.argument("file", type=EXISTING_FILE)
+@protocol_option
+@json_option
+def command(file: Path, protocol: Protocol, as_json: bool) -> None:
+    """Work out finals and ranks from a table of components.
+
+    FILE is CSV, TSV or XLSX with a column `team`, an optional `status`, and the protocol's components: either one row
+    for each team and `language`, or one row for each team with headings such as `rejection_zh`.
+    """
+    results = score_table(protocol, file)
+    for note in results.notes:
+        if note.warning:
+            warn(note.message)
+    for standing in results.standings:
+        if standing.withheld:
+            warn(f"{standing.team} has no final. {standing.withheld}")
+    if as_json:
+        print_json(leaderboard_json(results))
+    else:
+        _print_leaderboard(results)
+
+
+def _print_leaderboard(results: Results) -> None:
+    columns = [column for column in results.columns if column.headline]
+    print_table(
+        ["Rank", "Team", "Status", *(label_text(column.title, "en") for column in columns)],
+        (
+            [each.rank, each.team, each.status, *(format_value(each.figure(c.key).value, c) for c in columns)]
+            for each in results.standings
+        ),
+    )

@@ -1,0 +1,1 @@
+"""The pages that present results, from the leaderboard down to one response."""

@@ -1,0 +1,50 @@
+"""The items behind one figure of one team."""
+
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from scoring.results import OVERALL, Column, ItemValue, Results
+from scoring.snapshot import Item, Snapshot
+
+
+@dataclass
+class ItemRow:
+    item: Item
+    values: dict[str, ItemValue] = field(default_factory=dict)  # by dimension
+
+    @property
+    def faults(self) -> list[str]:
+        return sorted({value.fault for value in self.values.values() if value.fault})
+
+    @property
+    def outstanding(self) -> bool:
+        return any(value.outstanding for value in self.values.values())
+
+    @property
+    def ratings(self) -> int:
+        return max(value.ratings for value in self.values.values())
+
+    @property
+    def mean(self) -> float | None:
+        numbers = [each.value for each in self.values.values() if isinstance(each.value, int | float)]
+        return fmean(numbers) if numbers else None
+
+
+def items_behind(
+    snapshot: Snapshot, results: Results, team: str, column: Column | None = None, scope: str = OVERALL
+) -> list[ItemRow]:
+    """In the order of their ids. With no column, all of the team's items."""
+    rows = {item.id: ItemRow(item) for item in snapshot.items if _chosen(item, column, scope)}
+    for value in results.items:
+        if value.team == team and value.item in rows and (column is None or value.dimension in column.dimensions):
+            rows[value.item].values[value.dimension] = value
+    return [row for row in rows.values() if row.values]
+
+
+def _chosen(item: Item, column: Column | None, scope: str) -> bool:
+    if scope not in (OVERALL, item.language):
+        return False
+    if column is None:
+        return True
+    in_tasks = not column.tasks or item.task in column.tasks
+    return in_tasks and all(item.tags.get(tag) in values for tag, values in column.tags.items())

@@ -1,0 +1,66 @@
+from collections import Counter
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from challenge.access import ChallengeRequest, challenge_view
+from challenge.models import Challenge
+from scoring.aggregators import load_aggregator
+from scoring.gathering import compute_results
+from scoring.leaderboard.links import Links
+from scoring.leaderboard.plots import interval_plot
+from scoring.leaderboard.published import published_tracks
+from scoring.results import OVERALL, Results
+from scoring.uncertainty import columns_near_ceiling, describe_ranking
+
+
+def chosen_scope(request: HttpRequest, languages: list[str]) -> str:
+    language = request.GET.get("language", "")
+    return language if language in languages else OVERALL
+
+
+def page_context(request: ChallengeRequest, results: Results) -> dict[str, Any]:
+    """What `leaderboard/frame.html` and the language switch need."""
+    return {
+        "results": results,
+        "scope": chosen_scope(request, results.languages),
+        "languages": results.languages,
+        "detail_page": load_aggregator(request.access.challenge.protocol).detail_page,
+    }
+
+
+@require_safe
+@challenge_view()
+def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    results = compute_results(challenge)
+    context = page_context(request, results)
+    scope = context["scope"]
+    unscored: Counter[str] = Counter()
+    for standing in results.standings:
+        for owed in standing.outstanding:
+            unscored[owed.source] += owed.count
+    links = Links(challenge, scope)
+    context |= {
+        "parts": "parts" in request.GET,
+        "has_parts": not all(column.headline for column in results.columns),
+        "unscored": sorted(unscored.items()),
+        "withheld": [standing for standing in results.standings if standing.withheld],
+        "plot": interval_plot(results, results.columns[0], scope, links) if results.has_final else None,
+        "words": describe_ranking(results) if scope == OVERALL else [],
+        "near_ceiling": columns_near_ceiling(results, scope),
+    }
+    return render(request, "leaderboard/leaderboard.html", context)
+
+
+@require_safe
+@login_required
+def published_2026(request: HttpRequest) -> HttpResponse:
+    tracks = published_tracks()
+    languages = tracks[0].results.languages
+    scope = chosen_scope(request, languages)
+    shown = [(track, interval_plot(track.results, track.results.columns[0], scope)) for track in tracks]
+    context = {"tracks": shown, "scope": scope, "languages": languages, "parts": "parts" in request.GET}
+    return render(request, "leaderboard/published.html", context)

@@ -1,0 +1,43 @@
+"""The leaderboard's tables. Figures are links only when a `challenge` is given, so public pages can use them too."""
+
+from django import template
+
+from challenge.models import Challenge
+from challenge.problems import Message
+from scoring.leaderboard.grids import leaderboard_grids, table_grid
+from scoring.leaderboard.links import Links
+from scoring.leaderboard.plots import step_plot
+from scoring.leaderboard.wording import FAULTS, SOURCES
+from scoring.presenting import format_value
+from scoring.results import OVERALL, Results
+
+register = template.Library()
+register.filter("in_column", format_value)
+
+
+@register.inclusion_tag("leaderboard/tables.html")
+def leaderboard_table(
+    results: Results, scope: str = OVERALL, challenge: Challenge | None = None, parts: bool = False
+) -> dict[str, object]:
+    grids = leaderboard_grids(results, scope, Links(challenge, scope), parts=parts)
+    has_intervals = any(cell.interval for grid in grids for line in grid.lines for cell in line.cells)
+    has_ranges = any(line.rank_range for grid in grids for line in grid.lines)
+    return {"grids": grids, "has_intervals": has_intervals, "has_ranges": has_ranges}
+
+
+@register.inclusion_tag("leaderboard/side_tables.html")
+def side_tables(results: Results, scope: str = OVERALL, challenge: Challenge | None = None) -> dict[str, object]:
+    """The breakdowns and diagnostics that stand beside the leaderboard, with their plots."""
+    links = Links(challenge, scope)
+    shown = [(table, table_grid(table, results, scope, links)) for table in results.tables]
+    return {"tables": [(table, grid, step_plot(table, results, scope)) for table, grid in shown if grid]}
+
+
+@register.filter
+def fault_title(fault: str) -> Message | str:
+    return FAULTS.get(fault, fault)
+
+
+@register.filter
+def source_title(source: str) -> Message | str:
+    return SOURCES.get(source, source)
