@@ -55,6 +55,7 @@ class Finals:
     fastest: Floats
     baseline: Floats
     delay_score: Floats
+    unrounded: Floats  # what teams are ranked on
     final: Floats
 
 
@@ -113,4 +114,4 @@ def score_finals(components: Components, field: Field, rules: Rules) -> Finals:
         + rules.rejection_weight * components.rejection
         + rules.delay_weight * delay_score
     )
-    return Finals(fastest[..., 0], baseline[..., 0], delay_score, rules.rounded(final, 1))
+    return Finals(fastest[..., 0], baseline[..., 0], delay_score, final.round(9), rules.rounded(final, 1))

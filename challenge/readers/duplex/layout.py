@@ -62,9 +62,11 @@ class Layout:
 
     def locate(self, package: Package, folder: PurePosixPath) -> tuple[str | None, str | None]:
         """A folder's language and scenario. The innermost name that tells one decides."""
-        names = [*reversed(folder.parts), *_outer_names(package)]
-        scenario = next(filter(None, map(self.scenario_named, names)), None)
-        return next(filter(None, map(self._language_in, names)), self._only_language), scenario
+        names = [*_outer_names(package), *folder.parts]
+        return self.language_of(names), next(filter(None, map(self.scenario_named, reversed(names))), None)
+
+    def language_of(self, folders: Sequence[str]) -> str | None:
+        return next(filter(None, map(self._language_in, reversed(folders))), self._only_language)
 
     def _language_in(self, name: str) -> str | None:
         named = {self._languages[word] for word in re.split(r"[\W_]+", name.casefold()) if word in self._languages}
@@ -73,7 +75,7 @@ class Layout:
 
 def _outer_names(package: Package) -> Sequence[str]:
     """A package may be a single language's or scenario's folder, which is then named from outside."""
-    return [package.name, package.path.resolve().parent.name] if package.path.is_dir() else [package.name]
+    return [package.path.resolve().parent.name, package.name] if package.path.is_dir() else [package.name]
 
 
 def _plain(name: str) -> str:

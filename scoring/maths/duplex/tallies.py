@@ -1,5 +1,6 @@
 """Each item's contribution to a scenario's figures. Every figure is a total over a count, so items simply add up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -24,7 +25,7 @@ class Tally(IntEnum):
     FIRST_DELAYS = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Outcome:
     """What one system did on one item.
 
@@ -34,8 +35,8 @@ class Outcome:
 
     success: bool | None = None
     left_out: bool = False
-    stop_intervals: tuple[Span, ...] = ()
-    response_intervals: tuple[Span, ...] = ()
+    stop_intervals: Sequence[Span] = ()
+    response_intervals: Sequence[Span] = ()
     first_response_delay: float | None = None
 
 

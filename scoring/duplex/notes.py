@@ -1,0 +1,111 @@
+"""What a reader of Equation 2's results must be told, and why a final is withheld."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import isnan
+
+from challenge.problems import Message
+from scoring.maths.duplex.languages import LanguageFigures
+from scoring.maths.equation2 import Field, Finals, Rules
+from scoring.results import Note, Standing
+from scoring.snapshot import ELIMINATED, Team
+
+FEW_ITEMS = 10
+
+NO_SUBMISSION = Message("This team has no submission yet.")
+ONSET_NOTES = {
+    "words": Message("First response delay and waiting use the word times that were supplied for every team."),
+    "vad": Message("First response delay and waiting use the speech detector's first onset, for every team alike."),
+}
+
+
+def why_withheld(
+    standing: Standing, missing: Sequence[str], unscored: int, finals: Finals, field: Field, rules: Rules
+) -> Message | None:
+    """`missing` names the team's components that are undefined."""
+    if standing.status == ELIMINATED:
+        return Message("This team was not shortlisted, so it has no final.")
+    if unscored:
+        return Message("%(count)s outputs have yet to be measured or labelled. Start a run.", count=unscored)
+    if list(missing) == ["delay"]:
+        return Message("This team has no delay in at least one language, so its delay score is undefined.")
+    if missing:
+        return Message("There is no value for: %(components)s.", components=", ".join(missing))
+    if field.baseline is None and rules.pinned_baseline is None:
+        return Message("The delay score needs a baseline. Give one team that status, or pin the anchors.")
+    if isnan(finals.baseline) or isnan(finals.fastest):
+        return Message("The delay score needs the baseline's delay, which is not known.")
+    if not 0 < finals.fastest < finals.baseline:
+        return Message("No ranked team is faster than the baseline, so the delay score is undefined. Pin the anchors.")
+    return None
+
+
+def anchor_notes(finals: Finals, rules: Rules) -> Iterator[Note]:
+    if finals.fastest < finals.baseline:
+        values = {
+            "fastest": f"{finals.fastest:.3f}",
+            "baseline": f"{finals.baseline:.3f}",
+            "points": f"{rules.baseline_points:g}",
+        }
+        yield Note(Message("A delay of %(fastest)s s scores 100 points, and %(baseline)s s scores %(points)s.", **values))
+    if rules.pinned_fastest or rules.pinned_baseline:
+        yield Note(Message("An organizer pinned the delay score's anchors."))
+
+
+def estimate_notes(estimated: int, labelled: int) -> Iterator[Note]:
+    if estimated:
+        message = Message(
+            "These results are an estimate: %(count)s of %(total)s behaviour labels come from timing rules, "
+            "not from a judge.",
+            count=estimated,
+            total=labelled,
+        )
+        yield Note(message, warning=True)
+
+
+def hardware_notes(teams: Sequence[Team]) -> Iterator[Note]:
+    setups: dict[tuple[str, ...], list[Team]] = {}
+    for team in teams:
+        setups.setdefault(tuple(" ".join(part.casefold().split()) for part in _setup(team)), []).append(team)
+    if len(setups) > 1:
+        listed = "; ".join(
+            f"{', '.join(team.name for team in alike)} ({' / '.join(part or '?' for part in _setup(alike[0]))})"
+            for alike in setups.values()
+        )
+        message = Message(
+            "Delays are comparable only on equal hardware, but these were run in different places or by different "
+            "people: %(setups)s.",
+            setups=listed,
+        )
+        yield Note(message, warning=True)
+    elif len(teams) > 1 and not _setup(teams[0])[0]:
+        yield Note(Message("Delays are comparable only on equal hardware, and none was recorded for the submissions."))
+
+
+def _setup(team: Team) -> tuple[str, str]:
+    return team.details.get("hardware") or "", team.details.get("run_by") or ""
+
+
+def coverage_notes(expected: Sequence[str], sizes: Mapping[str, int]) -> Iterator[Note]:
+    """`expected` and the keys of `sizes` name scenarios as language/key."""
+    if absent := [name for name in expected if name not in sizes]:
+        message = Message("The test set has no items for these, so they are left out: %(names)s.", names=", ".join(absent))
+        yield Note(message, warning=True)
+    if min(sizes.values()) < FEW_ITEMS:
+        yield Note(Message("Some scenarios have fewer than %(count)s items, so intervals are rough.", count=FEW_ITEMS))
+
+
+def missing_delay_notes(team: str, index: int, languages: Mapping[str, LanguageFigures]) -> Iterator[Note]:
+    names = []
+    for language, figures in languages.items():
+        for scenario, each in figures.scenarios.items():
+            latencies = [each.stop_latency, each.response_latency] if scenario.has_latencies else []
+            if any(isnan(delay[index]) for delay in [each.first_response_delay, *latencies]):
+                names.append(f"{language}/{scenario.key}")
+    if names:
+        yield Note(
+            Message(
+                "%(team)s lacks a delay value in these scenarios, which are left out of that mean: %(names)s.",
+                team=team,
+                names=", ".join(names),
+            )
+        )

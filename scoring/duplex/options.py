@@ -1,0 +1,82 @@
+"""What a protocol says about its full-duplex tasks, and about Equation 2."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from challenge.problems import InputError
+from challenge.protocol import Protocol, Settings, Task
+from challenge.protocol.checks import describe_validation
+from scoring.maths.duplex.languages import Scenario
+from scoring.maths.equation2 import Rules
+
+WAITED = "waited"
+Weight = Annotated[float, Field(ge=0, le=1)]
+
+
+class Equation2Options(Settings):
+    """The protocol's `[scoring]` table."""
+
+    interruption_weight: Weight = 0.4
+    rejection_weight: Weight = 0.4
+    delay_weight: Weight = 0.2
+    baseline_points: float = Field(60, ge=0, lt=100)
+    pinned_fastest: float | None = Field(None, gt=0)
+    pinned_baseline: float | None = Field(None, gt=0)
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if abs(self.interruption_weight + self.rejection_weight + self.delay_weight - 1) > 1e-6:
+            raise ValueError("the three weights must add up to 1")
+        if self.pinned_fastest and self.pinned_baseline and self.pinned_fastest >= self.pinned_baseline:
+            raise ValueError("pinned_fastest must be less than pinned_baseline")
+        return self
+
+    def rules(self) -> Rules:
+        return Rules(**self.model_dump())
+
+
+class SuccessMeasure(Settings):
+    key: str
+    equals: float
+
+
+class TaskRules(BaseModel, frozen=True):
+    """The task options that results depend on. Others belong to the reader or the scorers."""
+
+    success: str | None = None  # the wanted label, or "waited"
+    success_measure: SuccessMeasure | None = None  # or else a scorer's value
+    component: Literal["interruption", "rejection"] | None = None
+    group: str | None = None
+    latencies: bool = False
+    cell: str | None = Field(None, pattern=r"^T[1-5]-I[1-7]-R[1-6]$")
+
+    @property
+    def wanted_label(self) -> str | None:
+        return None if self.success == WAITED else self.success
+
+    def scenario(self, key: str) -> Scenario | None:
+        if self.component is None:
+            return None
+        return Scenario(key, self.component, self.group or key, self.success == WAITED, self.latencies)
+
+
+def task_rules(protocol: Protocol) -> dict[str, TaskRules]:
+    return {task.key: _rules_of(task, number) for number, task in enumerate(protocol.tasks, 1)}
+
+
+def _rules_of(task: Task, number: int) -> TaskRules:
+    try:
+        return TaskRules.model_validate(task.options)
+    except ValidationError as error:
+        key, cause = next(describe_validation(error, f"tasks[{number}].options"))
+        raise InputError("%(key)s: %(cause)s.", key=key, cause=cause) from None
+
+
+def label_dimension(protocol: Protocol) -> str:
+    """The key of the dimension that holds the behaviour labels, or "" where the protocol has none."""
+    return next((each.key for each in protocol.dimensions if each.is_labels and each.scored_by == "judge"), "")
+
+
+def is_full_duplex(protocol: Protocol) -> bool:
+    return any("cell" in task.options or "component" in task.options for task in protocol.tasks)
