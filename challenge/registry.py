@@ -33,6 +33,7 @@ judge_views = Registry()  # Judging.view, with Judging.options
 aggregators = Registry()  # Protocol.aggregator, with Protocol.scoring
 
 job_handlers = Registry()  # Job.kind -> function(Job) -> JSON result
+job_cleanups = Registry()  # Job.kind -> function(Job), called in the transaction in which a job fails for good
 stages = Registry()  # challenge.jobs.runs.Stage
 
 

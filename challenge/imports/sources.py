@@ -39,7 +39,7 @@ def open_source(job: Job) -> Iterator[Intake]:
         yield Intake(package, options=job.payload["options"], keep=keep_audio, on_progress=progress_reporter(job))
 
 
-def discard_source(job: Job, **_: Any) -> None:
+def discard_source(job: Job) -> None:
     path = Path(job.payload["path"])
     if job.payload["temporary"]:
         transaction.on_commit(lambda: shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True))

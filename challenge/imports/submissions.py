@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
@@ -43,9 +42,10 @@ def import_submission(job: Job) -> None:
     discard_source(job)
 
 
-def reject_submission(job: Job, **_: Any) -> None:
+def reject_submission(job: Job) -> None:
     waiting = Submission.objects.filter(pk=job.key, state=Submission.State.WAITING)
     waiting.update(state=Submission.State.REJECTED, problems=job.problems)
+    discard_source(job)
 
 
 def _import(submission: Submission, job: Job) -> None:

@@ -14,10 +14,9 @@ from django.utils import timezone
 from challenge import registry
 from challenge.jobs.leases import claim_next, lease_keeper, leased
 from challenge.jobs.queue import Retry, StopRun, release_connection
-from challenge.jobs.runs import ADVANCE, queue_idle_runs, stop_run
+from challenge.jobs.runs import queue_idle_runs, stop_run
 from challenge.models import Job
 from challenge.problems import InputError, Message, Problem
-from challenge.signals import job_failed
 
 logger = logging.getLogger(__name__)
 MAX_BACK_OFF_SECONDS = 60
@@ -111,7 +110,5 @@ def _fail(job: Job, problems: Sequence[Problem]) -> None:
     job.problems = [problem.to_json() for problem in problems]
     with transaction.atomic():
         ended = {"state": Job.State.FAILED, "attempts": job.attempts + 1, "finished_at": timezone.now()}
-        if leased(job).update(problems=job.problems, **ended):
-            job_failed.send(job.kind, job=job)
-            if job.kind == ADVANCE and job.run:
-                stop_run(job.run, problems[0].message)
+        if leased(job).update(problems=job.problems, **ended) and job.kind in registry.job_cleanups:
+            registry.job_cleanups[job.kind](job)

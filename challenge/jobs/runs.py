@@ -25,6 +25,7 @@ class Stage:
     plan: Callable[[Run], Iterable[JobSpec]]  # what is still outstanding; may raise SkipStage or StopRun
     applies: Callable[[Challenge], bool] = lambda challenge: True
     by_default: bool = True  # False: only when a run names it
+    warnings: Callable[[Challenge], list[Message]] = lambda challenge: []  # to be read before starting it
     summary: Callable[[Run], Message | None] = lambda run: None  # shown with its progress, such as tokens used
 
 
@@ -51,15 +52,23 @@ class StageProgress:
         return self.done + self.failed
 
 
+def _stages_for(challenge: Challenge, wanted: Sequence[str] = ()) -> list[str]:
+    names = list(wanted) or [name for name in registry.stages.names() if registry.stages[name].by_default]
+    names = [name for name in names if registry.stages[name].applies(challenge)]
+    return sorted(names, key=lambda name: registry.stages[name].order)
+
+
+def warnings_before_run(challenge: Challenge) -> list[Message]:
+    return [warning for name in _stages_for(challenge) for warning in registry.stages[name].warnings(challenge)]
+
+
 def start_run(
     challenge: Challenge, actor: User | None = None, stages: Sequence[str] = (), options: dict[str, Any] | None = None
 ) -> Run:
     """Asking again for a run that is still open resumes it, and plans it anew to take in what has come since."""
     if unknown := [name for name in stages if name not in registry.stages]:
         raise InputError("There is no stage named “%(name)s”.", name=unknown[0])
-    names = list(stages) or [name for name in registry.stages.names() if registry.stages[name].by_default]
-    names = [name for name in names if registry.stages[name].applies(challenge)]
-    names.sort(key=lambda name: registry.stages[name].order)
+    names = _stages_for(challenge, stages)
     with transaction.atomic():
         Challenge.objects.select_for_update().get(pk=challenge.pk)
         for run in challenge.runs.filter(state__in=OPEN_STATES):
@@ -128,6 +137,10 @@ def queue_idle_runs() -> None:
     busy = Job.objects.filter(run=OuterRef("pk"), state__in=Job.UNFINISHED)
     for run in Run.objects.filter(~Exists(busy), state=Run.State.RUNNING).select_related("challenge"):
         enqueue_many([JobSpec(ADVANCE, str(run.pk))], run.challenge, run)
+
+
+def stop_unplanned_run(job: Job) -> None:
+    stop_run(Run.objects.get(jobs=job), job.report.problems[0].message)
 
 
 def advance_run(job: Job) -> None:

@@ -2,7 +2,7 @@ import time
 
 import click
 
-from challenge.jobs.runs import pause_run, run_progress, start_run
+from challenge.jobs.runs import pause_run, run_progress, start_run, warnings_before_run
 from challenge.models import Challenge, Job, Run
 from challenge.problems import InputError, Message
 from humdial.terminal import challenge_argument, progress_bar, warn
@@ -21,6 +21,8 @@ def command(challenge: Challenge) -> None:
     """
     if not challenge.teams.exclude(submission=None).exists():
         raise InputError("There is nothing to score yet. Import a submission first.")
+    for warning in warnings_before_run(challenge):
+        warn(warning)
     run = start_run(challenge)
     with child_worker():
         try:
