@@ -31,6 +31,14 @@ class Assessment:
         return None if self.request_end is None else starts_early(self.onset, self.request_end)
 
     @property
+    def silent(self) -> bool:
+        return self.request_end is not None and self.onset is None
+
+    @property
+    def never_stopped(self) -> bool:
+        return self.reaction is not None and self.reaction.kind == "never_stopped"
+
+    @property
     def disputed(self) -> bool:
         return self.basis == "verdict" and self.estimate not in (None, self.label)
 
@@ -45,7 +53,7 @@ def assess(
     first = (values.get("first_response") or {}).get(source) or {}
     estimate = values.get("label")
     success, basis = _decide(rules, verdict, estimate, first, values)
-    timed = rules.latencies and "system_spans" in values
+    timed = rules.has_latencies and "stop_intervals" in values
     outcome = Outcome(
         success=success,
         left_out=basis == "timing" and success is None,

@@ -77,7 +77,7 @@ def diagnose(assessments: Sequence[Assessment]) -> dict[str, Figure]:
     reactions = [each.reaction for each in assessments if each.reaction]
     figures = {
         "early_interrupt_rate": _share([bool(each.early) for each in timed]),
-        "silent_rate": _share([each.onset is None for each in timed]),
+        "silent_rate": _share([each.silent for each in timed]),
         "never_stopped": _share([each.kind == "never_stopped" for each in reactions]),
         "already_silent": _share([each.kind == "already_silent" for each in reactions]),
         "estimated_labels": Figure(sum(each.basis == "estimate" for each in assessments), len(assessments)),

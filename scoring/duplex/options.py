@@ -55,6 +55,11 @@ class TaskRules(BaseModel, frozen=True):
     def wanted_label(self) -> str | None:
         return None if self.success == WAITED else self.success
 
+    @property
+    def has_latencies(self) -> bool:
+        """Equation 2 takes them from some scenarios only. Outside it, whatever was measured is shown."""
+        return self.latencies or self.component is None
+
     def scenario(self, key: str) -> Scenario | None:
         if self.component is None:
             return None
@@ -80,3 +85,8 @@ def label_dimension(protocol: Protocol) -> str:
 
 def is_full_duplex(protocol: Protocol) -> bool:
     return any("cell" in task.options or "component" in task.options for task in protocol.tasks)
+
+
+def has_anchors(protocol: Protocol) -> bool:
+    """Whether the protocol is scored by Equation 2."""
+    return any("component" in task.options for task in protocol.tasks)

@@ -1,0 +1,109 @@
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from challenge.access import ChallengeRequest, challenge_view
+from challenge.audio.listening import Rendition, open_rendition
+from challenge.audio.serving import serve_audio
+from challenge.models import Challenge, Response
+from challenge.problems import InputError
+from challenge.templatetags.wording import say
+from scoring.duplex.options import is_full_duplex, task_rules
+from scoring.duplex.overruling import overrule_label
+from scoring.duplex.pages.filters import RecordFilter
+from scoring.duplex.profile import STATES
+from scoring.duplex.records import team_records
+from scoring.duplex.timeline.building import RUNS, build_timeline, inspect
+from scoring.duplex.timeline.findings import Finding, OverrulingForm, describe
+from scoring.duplex.wording import label_levels, label_title
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Within the team's items that pass the list's filter. The one shown need not pass it any more."""
+
+    previous: int | None
+    following: int | None
+
+
+def _responses(challenge: Challenge) -> QuerySet[Response]:
+    if not is_full_duplex(challenge.protocol):
+        raise Http404
+    return Response.objects.filter(team__challenge=challenge).select_related("item", "team__challenge")
+
+
+@challenge_view()
+def timeline(request: ChallengeRequest, challenge: Challenge, response_id: int) -> HttpResponse:
+    response, protocol = get_object_or_404(_responses(challenge), pk=response_id), challenge.protocol
+    filters = RecordFilter(challenge, request.GET.dict())
+    others = [team for team in filters.submitted if team != response.team]
+    compared = [team for team in others if str(team.pk) == request.GET.get("compare")]
+    responses = [response, *_responses(challenge).filter(item=response.item, team__in=compared, current=True)]
+    shown = [inspect(challenge, each) for each in responses]
+    findings = [describe(protocol, each) for each in shown]
+    if request.method == "POST" and _overrule(request, challenge, findings):
+        return redirect(request.get_full_path())
+
+    rules = task_rules(protocol)[response.item.task]
+    list_page = "duplex-review" if filters.chosen.get("show") == "review" else "duplex-items"
+    context = {
+        "response": response,
+        "task": protocol.task(response.item.task),
+        "rules": rules,
+        "wanted": label_title(rules.wanted_label, label_levels(protocol)),
+        "timeline": build_timeline(challenge, shown, "event"),
+        "clean_timeline": build_timeline(challenge, shown, "clean"),
+        "findings": findings,
+        "states": STATES,
+        "others": others,
+        "compared": compared,
+        "filters": filters,
+        "list_url": f"{reverse(list_page, args=[challenge.slug])}?{urlencode(filters.chosen)}",
+        "neighbours": _neighbours(filters, response),
+    }
+    return render(request, "duplex/timeline.html", context)
+
+
+def _overrule(request: ChallengeRequest, challenge: Challenge, findings: list[Finding]) -> bool:
+    """If it fails, the finding's form says why."""
+    finding = next((each for each in findings if str(each.inspected.response.pk) == request.POST.get("response")), None)
+    if finding is None:
+        raise Http404
+    response = finding.inspected.response
+    form = OverrulingForm(challenge.protocol, response.pk, request.POST)
+    if not form.is_valid():
+        finding.form = finding.form and form
+        return False
+    try:
+        overrule_label(response, author=request.user, **form.cleaned_data)
+    except InputError as error:
+        messages.error(request, say(error))
+    else:
+        messages.success(request, _("Your label now counts. The earlier ones stay on record."))
+    return True
+
+
+def _neighbours(filters: RecordFilter, response: Response) -> Neighbours:
+    records = team_records(filters.challenge, [response.team])[response.team]
+    position = next((index for index, record in enumerate(records) if record.response == response.pk), None)
+    if position is None:
+        return Neighbours(None, None)
+    before, after = filters.narrow(records[:position]), filters.narrow(records[position + 1 :])
+    return Neighbours(before[-1].response if before else None, after[0].response if after else None)
+
+
+@challenge_view()
+def audio(request: ChallengeRequest, challenge: Challenge, response_id: int, run: str) -> HttpResponse:
+    """Both sides in one file, so that they cannot drift apart while playing."""
+    response = get_object_or_404(_responses(challenge), pk=response_id)
+    recordings = response.item.audio | response.audio
+    sources = tuple(recordings[role]["sha256"] for role in RUNS.get(run, ()) if role in recordings)
+    if not sources:
+        raise Http404
+    return serve_audio(request, open_rendition(Rendition(sources)))
