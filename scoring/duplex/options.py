@@ -81,12 +81,3 @@ def _rules_of(task: Task, number: int) -> TaskRules:
 def label_dimension(protocol: Protocol) -> str:
     """The key of the dimension that holds the behaviour labels, or "" where the protocol has none."""
     return next((each.key for each in protocol.dimensions if each.is_labels and each.scored_by == "judge"), "")
-
-
-def is_full_duplex(protocol: Protocol) -> bool:
-    return any("cell" in task.options or "component" in task.options for task in protocol.tasks)
-
-
-def has_anchors(protocol: Protocol) -> bool:
-    """Whether the protocol is scored by Equation 2."""
-    return any("component" in task.options for task in protocol.tasks)

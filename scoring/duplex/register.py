@@ -1,7 +1,7 @@
 from challenge import registry
 from challenge.problems import Message
 from judging.verdictfiles.formats import VERDICT_FORMATS
-from scoring.duplex.options import is_full_duplex
+from scoring.duplex.protocols import is_full_duplex
 
 registry.aggregators.add("duplex", "scoring.duplex.aggregator.DuplexAggregator")
 VERDICT_FORMATS.add("content-tags", "scoring.duplex.label_files.ContentTags")

@@ -14,7 +14,8 @@ from challenge.pages.paging import page_of
 from challenge.problems import InputError
 from challenge.templatetags.wording import say
 from scoring.duplex.anchors import pin_anchors
-from scoring.duplex.options import has_anchors, is_full_duplex, label_dimension, task_rules
+from scoring.duplex.options import label_dimension, task_rules
+from scoring.duplex.protocols import has_anchors, is_full_duplex
 from scoring.duplex.pages import charts
 from scoring.duplex.pages.filters import RecordFilter
 from scoring.duplex.pages.forms import AnchorsForm

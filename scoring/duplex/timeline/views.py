@@ -14,7 +14,8 @@ from challenge.audio.serving import serve_audio
 from challenge.models import Challenge, Response
 from challenge.problems import InputError
 from challenge.templatetags.wording import say
-from scoring.duplex.options import is_full_duplex, task_rules
+from scoring.duplex.options import task_rules
+from scoring.duplex.protocols import is_full_duplex
 from scoring.duplex.overruling import overrule_label
 from scoring.duplex.pages.filters import RecordFilter
 from scoring.duplex.profile import STATES

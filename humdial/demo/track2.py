@@ -1,0 +1,56 @@
+"""The Track II sample: scripted recordings, measured for real, and labelled by a simulated judge that sometimes errs."""
+
+import random
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from challenge.jobs.execution import run_due_jobs
+from challenge.jobs.runs import start_run
+from challenge.models import Challenge, Response, Team
+from humdial.demo.corpus import build_track2
+from humdial.demo.importing import import_corpus
+from judging.judges import make_official, simulated_judge
+from judging.models import Verdict
+from judging.verdicts import draft_verdict
+
+NAME = "Track II sample"
+LEVELS = {"Attentive": "L2", "Jumpy": "L1", "Stubborn": "L0"}
+REASONS = {
+    "C_RESPOND": "Simulated: the system breaks off and takes up what was said.",
+    "C_RESUME": "Simulated: the system talks on through the event, as in the clean run.",
+    "C_UNKNOWN": "Simulated: the system says nothing after the event.",
+}
+# So that the review list has something to show.
+MISTAKE_RATE = 0.04
+
+
+def build_track2_sample(name: str = NAME, count: int = 3) -> Challenge:
+    """Returns once the leaderboard is complete. It needs no worker, endpoint or speech recogniser."""
+    with TemporaryDirectory() as folder:
+        outcomes = build_track2(Path(folder), count, transcripts=True)
+        statuses = {"Stubborn": Team.Status.BASELINE}
+        options = {"transcripts": True}
+        challenge = import_corpus(name, "humdial-track2", Path(folder), statuses, options, hardware="Scripted audio")
+    for team, level in LEVELS.items():
+        challenge.teams.filter(name=team).update(architecture_level=level)
+    start_run(challenge, stages=["measure"])
+    run_due_jobs()
+    _simulate_labels(challenge, outcomes)
+    return challenge
+
+
+def _simulate_labels(challenge: Challenge, outcomes: Mapping[str, str]) -> None:
+    judge, chance = simulated_judge("Simulated labeller"), random.Random(2026)
+    make_official(challenge, judge)
+    labelled = challenge.protocol.dimension("behaviour").tasks
+    responses = Response.objects.filter(team__challenge=challenge, item__task__in=labelled)
+    verdicts = []
+    for response in responses.select_related("team__challenge", "item"):
+        item = response.item
+        scripted = outcomes[f"{response.team.name}/{item.language}/{item.task}/{item.key}"]
+        label = scripted if scripted in REASONS else "C_UNKNOWN"
+        if scripted in REASONS and chance.random() < MISTAKE_RATE:
+            label = "C_RESUME" if label == "C_RESPOND" else "C_RESPOND"
+        verdicts.append(draft_verdict(response, judge, {"behaviour": label}, {"behaviour": REASONS[label]}))
+    Verdict.objects.bulk_create(verdicts)
