@@ -50,7 +50,9 @@ class DuplexAggregator(Aggregator):
         for index, team in enumerate(teams):
             standing = Standing(team.team, team.status)
             for scope in languages:
-                standing.figures[scope] = {key: Figure(float(value)) for key, value in team.values.get(scope, {}).items()}
+                standing.figures[scope] = {
+                    key: Figure(float(value)) for key, value in team.values.get(scope, {}).items()
+                }
             standing.figures[OVERALL] = {key: Figure(number(values[index])) for key, values in arrays.items()}
             missing = [each.key for each in self.components() if isnan(arrays[each.key][index])]
             reason = notes.why_withheld(standing, missing, 0, finals, field, self.rules)

@@ -46,7 +46,9 @@ def anchor_notes(finals: Finals, rules: Rules) -> Iterator[Note]:
             "baseline": f"{finals.baseline:.3f}",
             "points": f"{rules.baseline_points:g}",
         }
-        yield Note(Message("A delay of %(fastest)s s scores 100 points, and %(baseline)s s scores %(points)s.", **values))
+        yield Note(
+            Message("A delay of %(fastest)s s scores 100 points, and %(baseline)s s scores %(points)s.", **values)
+        )
     if rules.pinned_fastest or rules.pinned_baseline:
         yield Note(Message("An organizer pinned the delay score's anchors."))
 
@@ -88,7 +90,9 @@ def _setup(team: Team) -> tuple[str, str]:
 def coverage_notes(expected: Sequence[str], sizes: Mapping[str, int]) -> Iterator[Note]:
     """`expected` and the keys of `sizes` name scenarios as language/key."""
     if absent := [name for name in expected if name not in sizes]:
-        message = Message("The test set has no items for these, so they are left out: %(names)s.", names=", ".join(absent))
+        message = Message(
+            "The test set has no items for these, so they are left out: %(names)s.", names=", ".join(absent)
+        )
         yield Note(message, warning=True)
     if min(sizes.values()) < FEW_ITEMS:
         yield Note(Message("Some scenarios have fewer than %(count)s items, so intervals are rough.", count=FEW_ITEMS))

@@ -55,7 +55,8 @@ def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list
     shared = (challenge.created_at, _last_change(challenge), source)
     measurements, verdicts = _latest(Measurement.objects, teams), _latest(Verdict.objects, teams)
     kept = {
-        team: _kept_for((shared, team.pk, team.name, measurements.get(team.pk), verdicts.get(team.pk))) for team in teams
+        team: _kept_for((shared, team.pk, team.name, measurements.get(team.pk), verdicts.get(team.pk)))
+        for team in teams
     }
     if stale := [team for team in teams if kept[team].records is None]:
         read = read_records(challenge, Response.objects.filter(team__in=stale, current=True), source)

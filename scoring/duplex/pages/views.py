@@ -15,11 +15,11 @@ from challenge.problems import InputError
 from challenge.templatetags.wording import say
 from scoring.duplex.anchors import pin_anchors
 from scoring.duplex.options import label_dimension, task_rules
-from scoring.duplex.protocols import has_anchors, is_full_duplex
 from scoring.duplex.pages import charts
 from scoring.duplex.pages.filters import RecordFilter
 from scoring.duplex.pages.forms import AnchorsForm
 from scoring.duplex.profile import ACID_CELLS, AXES, LEVELS, STATES, summarise_states
+from scoring.duplex.protocols import has_anchors, is_full_duplex
 from scoring.duplex.records import Record
 from scoring.duplex.wording import behaviour_title, label_levels, label_title, outcome_badge
 from scoring.gathering import compute_results
@@ -49,7 +49,9 @@ def scenarios(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         request,
         "scenarios",
         filters,
-        measured=any(record.assessment.basis not in ("nothing", "fault") for each in by_team.values() for record in each),
+        measured=any(
+            record.assessment.basis not in ("nothing", "fault") for each in by_team.values() for record in each
+        ),
         estimates=_count_estimates(by_team),
         heat_map=charts.success_map(challenge, by_team, filters.chosen.get("language", "")),
         label_charts=list(charts.label_shares(challenge, by_team)),

@@ -98,5 +98,7 @@ def _interval_rows(assessment: Assessment, seconds: float) -> list[list[Mark]]:
         kind, text = ("early", _("Too early by")) if assessment.early else ("first", _("First response"))
         first = [Mark(min(onset, request_end), max(onset, request_end), seconds, kind, text)]
     stops = [Mark(start, end, seconds, "stop", _("Stop latency")) for start, end in outcome.stop_intervals]
-    responses = [Mark(start, end, seconds, "response", _("Response latency")) for start, end in outcome.response_intervals]
+    responses = [
+        Mark(start, end, seconds, "response", _("Response latency")) for start, end in outcome.response_intervals
+    ]
     return pack_rows([*first, *stops, *responses])

@@ -83,7 +83,9 @@ def _opinions(protocol: Protocol, inspected: Inspected, levels: dict[str, Level]
         reason = verdict.problem or " ".join(verdict.reasons.values())
         is_overruling = verdict.source == Verdict.Source.OVERRULING
         counts = counting is not None and counting.id == verdict.pk
-        opinions.append(Opinion(label, verdict.comment if is_overruling else reason or verdict.comment, counts, verdict))
+        opinions.append(
+            Opinion(label, verdict.comment if is_overruling else reason or verdict.comment, counts, verdict)
+        )
     if assessment.estimate:
         label = label_title(assessment.estimate, levels)
         opinions.append(Opinion(label, inspected.values.get("reason"), assessment.basis == "estimate"))

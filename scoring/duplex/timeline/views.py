@@ -15,10 +15,10 @@ from challenge.models import Challenge, Response
 from challenge.problems import InputError
 from challenge.templatetags.wording import say
 from scoring.duplex.options import task_rules
-from scoring.duplex.protocols import is_full_duplex
 from scoring.duplex.overruling import overrule_label
 from scoring.duplex.pages.filters import RecordFilter
 from scoring.duplex.profile import STATES
+from scoring.duplex.protocols import is_full_duplex
 from scoring.duplex.records import team_records
 from scoring.duplex.timeline.building import RUNS, build_timeline, inspect
 from scoring.duplex.timeline.findings import Finding, OverrulingForm, describe
