@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,7 +39,7 @@ def kill_tree(process: subprocess.Popen[Any]) -> None:
         children = psutil.Process(process.pid).children(recursive=True)
         process.kill()
         for child in children:
-            if child.is_running():
+            with suppress(psutil.NoSuchProcess):
                 child.kill()
     process.wait()
 
@@ -73,6 +73,19 @@ class Installation:
         if check and result.returncode:
             raise RuntimeError(f"humdial {arguments} failed:\n{result.stdout}{result.stderr}")
         return result
+
+    def measure(self, *arguments: object) -> tuple[float, float]:
+        """Runs a command. Returns its seconds, and the most megabytes that it and its children held at once."""
+        began, peak = time.perf_counter(), 0
+        command = self.start(*arguments)
+        process = psutil.Process(command.process.pid)
+        while command.process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+            time.sleep(0.05)
+        if command.process.returncode:
+            raise RuntimeError(f"humdial {arguments} failed:\n{command.output}")
+        return time.perf_counter() - began, peak / 1e6
 
     def start(self, *arguments: object) -> Server:
         """`humdial ARGUMENTS`, in the background. End it with `kill_tree`."""

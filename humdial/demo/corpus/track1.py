@@ -65,14 +65,22 @@ class Dialogue:
 
 
 def build_track1(
-    out: Path, count: int = 3, *, teams: Sequence[str] = ("Aurora", "Basalt", "Cinder"), seed: int = 1
+    out: Path,
+    count: int = 3,
+    *,
+    teams: Sequence[str] = ("Aurora", "Basalt", "Cinder"),
+    seed: int = 1,
+    distinct: bool = False,
 ) -> None:
-    """Writes `testset`, and each submission as `submissions/<Team>` and `submissions/<Team>.zip`."""
+    """Writes `testset`, and each submission as `submissions/<Team>` and `submissions/<Team>.zip`.
+
+    The texts repeat as the count grows. `distinct` numbers each reply, so that no cached verdict serves twice.
+    """
     for language, task in product(LANGUAGES, (1, 2, 3)):
         dialogues = [Dialogue(language, task, number) for number in range(1, count + 1)]
         _write_testset(out / "testset" / "HD-Track1-Test" / language, dialogues, seed)
         for team in teams:
-            _write_replies(out / "submissions" / team / "HD-Track1" / language, team, dialogues, seed)
+            _write_replies(out / "submissions" / team / "HD-Track1" / language, team, dialogues, seed, distinct)
     for team in teams:
         folder = out / "submissions" / team
         if TRACK1_TEAMS[team].careless:
@@ -95,19 +103,20 @@ def _write_testset(folder: Path, dialogues: list[Dialogue], seed: int) -> None:
     _write_lines(folder / f"{dialogues[0].folder}.jsonl", lines, windows=False)
 
 
-def _write_replies(folder: Path, team: str, dialogues: list[Dialogue], seed: int) -> None:
+def _write_replies(folder: Path, team: str, dialogues: list[Dialogue], seed: int, distinct: bool) -> None:
     habits, lines = TRACK1_TEAMS[team], []
     template = "system\nYou are helpful.\nassistant\n" if habits.careless else ""
     for dialogue in dialogues:
         if habits.careless and dialogue == Dialogue("en", 2, 2):
             continue
         turns = []
+        number = f" ({list(TRACK1_TEAMS).index(team)}.{dialogue.number})" if distinct else ""
         for turn in (1, 2, 3):
             line, name = _reply_line(habits, dialogue, turn), f"{dialogue.key}_{turn}"
             entry = {
                 "turn_id": turn,
                 "input_audio": f"{dialogue.folder}/{name}.wav",
-                "response_text": template + text_of(line),
+                "response_text": template + text_of(line) + number,
             }
             if dialogue.task == 3:
                 place = f"/data/{team}/run7" if habits.signs_files else dialogue.folder

@@ -1,0 +1,21 @@
+import click
+
+COLOURS = {"ok": "green", "note": "yellow", "failed": "red"}
+
+
+@click.command()
+def command() -> None:
+    """Try the database, broker, storage, models and judges.
+
+    Exits with 1 if one of them fails.
+    """
+    from humdial.health.checks import examine  # slow to import, and `humdial --help` loads every command
+
+    failed = False
+    for finding in examine():
+        click.echo(
+            f"{click.style(finding.state.ljust(6), fg=COLOURS[finding.state])}  {finding.part:<15}  {finding.detail}"
+        )
+        failed |= finding.state == "failed"
+    if failed:
+        raise SystemExit(1)
