@@ -90,8 +90,14 @@ def draft_verdict(
         repeat=repeat,
         scores=dict(scores),
         reasons=dict(reasons or {}),
-        **{"model": judge.model, **details},
+        **{"model": judge.model, **written_reply(response), **details},
     )
+
+
+def written_reply(response: Response) -> dict[str, Any]:
+    """A verdict's fields about the reply, for one that was given without our prompt."""
+    replies = response.content.get("replies")
+    return {"reply": replies[-1], "reply_length": len(replies[-1])} if replies else {}
 
 
 def overrule(response: Response, scores: Mapping[str, Score], *, reason: str, author: User | None) -> Verdict:

@@ -43,6 +43,15 @@ def ask(endpoint: Endpoint, question: Question, read: Callable[[Completion], Ans
     return read(connect(endpoint).complete(question))
 
 
+def check_endpoint(endpoint: Endpoint) -> None:
+    """Makes one tiny request. Raises InputError if the address, the key or the model is wrong."""
+    schema = {"type": "object", "properties": {}, "additionalProperties": False}
+    try:
+        connect(endpoint).complete(Question("Answer in JSON.", ("Write {}.",), schema, {"max_tokens": 16}))
+    except JudgeError as error:
+        raise InputError.of([Problem("error", error.message)]) from None
+
+
 def ask_json(instructions: str, text: str, schema: dict[str, Any], temperature: float = 0) -> dict[str, Any]:
     """Puts untrusted `text` to the environment's judge, uncached and with no database. Raises InputError.
 

@@ -78,7 +78,7 @@ def give_verdict(job: Job) -> None:
         verdict.status = Verdict.Status.SKIPPED
     else:
         prompt = Prompt.of(rubric, exhibit)
-        verdict.prompt, verdict.reply_length = str(prompt), len(exhibit.reply)
+        verdict.prompt, verdict.reply, verdict.reply_length = str(prompt), exhibit.reply, len(exhibit.reply)
         verdict.cache_key = digest_of([endpoint_of(judge).url, verdict.rubric, verdict.prompt, verdict.repeat])
         if not _copy_from_cache(verdict):
             _ask(verdict, job, judge, rubric, prompt, [settings for _, settings in earlier])

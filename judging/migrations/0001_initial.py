@@ -187,6 +187,7 @@ class Migration(migrations.Migration):
                 ("problem", models.JSONField(blank=True, null=True)),
                 ("reasons", models.JSONField(default=dict)),
                 ("comment", models.TextField(blank=True)),
+                ("reply", models.TextField(blank=True)),
                 ("prompt", models.TextField(blank=True)),
                 ("raw_reply", models.TextField(blank=True)),
                 (

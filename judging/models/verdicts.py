@@ -27,7 +27,7 @@ class Verdict(models.Model):
     rubric = models.CharField(max_length=64, blank=True)  # a hash of the instructions and the judge's parameters
     cache_key = models.CharField(max_length=64, blank=True, db_index=True)  # a hash of the whole request
     cached = models.BooleanField(default=False)  # copied from an earlier verdict on the same request
-    reply_length = models.PositiveIntegerField(null=True, blank=True)  # characters of the reply that was judged
+    reply_length = models.PositiveIntegerField(null=True, blank=True)  # of `reply`, in characters
     prompt_tokens = models.PositiveIntegerField(default=0)
     completion_tokens = models.PositiveIntegerField(default=0)
     author = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
@@ -38,6 +38,7 @@ class Verdict(models.Model):
     problem = models.JSONField(null=True, blank=True)  # a Message: why it is unscored
     reasons = models.JSONField(default=dict)  # by dimension key
     comment = models.TextField(blank=True)  # the judge's overall comment, or the reason for an overruling
+    reply = models.TextField(blank=True)  # the words that were judged, where they are known
     prompt = models.TextField(blank=True)
     raw_reply = models.TextField(blank=True)
 

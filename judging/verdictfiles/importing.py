@@ -14,7 +14,7 @@ from judging.models import Appointment, Judge, Verdict
 from judging.verdictfiles.formats import FileVerdict
 from judging.verdictfiles.matching import Matcher
 from judging.verdictfiles.reading import read_verdicts
-from judging.verdicts import counting_verdicts
+from judging.verdicts import counting_verdicts, written_reply
 
 DEFAULT_JUDGE = "Imported verdicts"
 DEFAULT_AUDIT_JUDGE = "Imported for the audit"
@@ -107,7 +107,6 @@ def _draft(verdicts: list[FileVerdict], matcher: Matcher, report: Report) -> lis
             report.warning(
                 "Judging failed for %(item)s: %(error)s", file=file, line=line, item=item, error=given.error or "–"
             )
-        replies = found.response.content.get("replies")
         drafts[found.response.pk] = Verdict(
             response=found.response,
             source=Verdict.Source.IMPORT,
@@ -116,10 +115,10 @@ def _draft(verdicts: list[FileVerdict], matcher: Matcher, report: Report) -> lis
             reasons={key: reason for key, reason in given.reasons.items() if key in scores},
             comment=given.comment,
             problem=problem.to_json() if problem else None,
-            reply_length=len(replies[-1]) if replies else None,
             model=given.model,
             settings={"file": file, "line": line},
             raw_reply=given.raw,
+            **written_reply(found.response),
         )
     return list(drafts.values())
 

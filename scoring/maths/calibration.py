@@ -22,7 +22,8 @@ from scoring.maths.calibration_measures import Closeness
 from scoring.maths.calibration_teams import TeamBias, bias_by_team
 
 LEAST_CLIPS = 30
-SKILLED_RATERS = 0.15
+EPSILONS = {"expert": 0.2, "skilled": 0.15, "crowd": 0.1}  # how much a judge may lose by, for costing less
+SKILLED_RATERS = EPSILONS["skilled"]
 NO_AGREEMENT = 0.1
 AS_GOOD_WITHIN = 0.05
 NO_CLIPS = Closeness(0)
@@ -79,8 +80,11 @@ class Calibration:
     def conclusion(self) -> Conclusion:
         if self.closeness.count < LEAST_CLIPS:
             return Conclusion.TOO_FEW
-        if self.flagged_teams:
-            return Conclusion.TEAM_BIAS
+        return Conclusion.TEAM_BIAS if self.flagged_teams else self.agreement
+
+    @property
+    def agreement(self) -> Conclusion:
+        """The conclusion, were no team favoured."""
         judge, rater = self.headline(self.closeness), self.headline(self.one_rater)
         has_yardstick = self.one_rater.count >= LEAST_CLIPS
         by_chance = self.spearman_interval is not None and self.spearman_interval[0] <= 0

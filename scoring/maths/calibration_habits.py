@@ -36,6 +36,10 @@ class MonotoneFit:
     human: list[float]
     cross_validated_mae: float
 
+    @property
+    def steps(self) -> list[tuple[float, float]]:
+        return list(zip(self.judge, self.human, strict=True))
+
     def apply(self, score: float) -> float:
         return float(np.interp(score, self.judge, self.human))
 
