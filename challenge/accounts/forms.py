@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from challenge.accounts import throttling
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
-from challenge.accounts.members import NAME_CHARACTERS
 from challenge.models import Challenge, Role, User
+from challenge.names import NAME_CHARACTERS
 
 
 class SignInForm(AuthenticationForm):

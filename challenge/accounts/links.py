@@ -21,7 +21,7 @@ MAX_DAYS = 365
 
 def issue_link(membership: Membership, *, by: User | None, days: int = DEFAULT_DAYS, language: str = "") -> str:
     """Returns the link's path, and revokes the member's earlier ones. `by` is None on the command line."""
-    if not may_sign_in_as(by, membership.user):
+    if not may_sign_in_as(by, membership.user, membership):
         raise InputError(
             "%(name)s has rights outside the challenges that you organize, so only a site administrator can make a "
             "link for them.",
@@ -73,22 +73,25 @@ def revoke(user: User, links: QuerySet[SignInLink]) -> bool:
     return bool(ids)
 
 
-def may_sign_in_as(maker: User | None, user: User) -> bool:
-    """Whether the maker organizes every challenge in which the user has a role."""
+def may_sign_in_as(maker: User | None, user: User, membership: Membership | None) -> bool:
+    """Whether the user has no role outside the membership's challenge and the others that the maker organizes."""
     if maker is None or maker.is_superuser:
         return True
     organized = maker.memberships.filter(role=Role.ORGANIZER).values("challenge")
-    return not user.is_superuser and not user.memberships.exclude(challenge__in=organized).exists()
+    elsewhere = user.memberships.exclude(challenge__in=organized)
+    if membership:
+        elsewhere = elsewhere.exclude(challenge=membership.challenge_id)
+    return not user.is_superuser and not elsewhere.exists()
 
 
 def use_link(token: str) -> SignInLink:
-    link = SignInLink.objects.select_related("user", "issued_by").filter(digest=_digest(token)).first()
+    link = SignInLink.objects.select_related("user", "issued_by", "membership").filter(digest=_digest(token)).first()
     if link is None:
         raise InputError("This link is not known here. Check that you copied all of it.")
     if link.state == "expired":
         raise InputError("This link has expired. Ask the organizer for a new one.")
-    # Asked again, as the account may have gained rights since, or the link's maker lost theirs.
-    allowed = link.user.is_active and may_sign_in_as(link.issued_by, link.user)
+    # Asked again, as the account may have gained rights since.
+    allowed = link.user.is_active and may_sign_in_as(link.issued_by, link.user, link.membership)
     if not allowed or not SignInLink.objects.filter(pk=link.pk, revoked_at=None).update(last_used_at=timezone.now()):
         raise InputError("This link was revoked or replaced. Ask the organizer for a new one.")
     return link

@@ -8,9 +8,9 @@ from django.utils.text import slugify
 from challenge.accounts.links import revoke
 from challenge.log import log_action
 from challenge.models import Challenge, Membership, Role, Team, User
+from challenge.names import clean_name
 from challenge.problems import InputError, Message
 
-NAME_CHARACTERS = 200
 ROLE_NAMES = {
     Role.ORGANIZER: Message("Organizer"),
     Role.AUDITOR: Message("Auditor"),
@@ -39,9 +39,7 @@ def add_account(
 
 
 def create_account(name: str) -> User:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= NAME_CHARACTERS or not name.isprintable():
-        raise InputError("A name needs 1 to %(limit)s printable characters.", limit=NAME_CHARACTERS)
+    name = clean_name(name)
     stem = slugify(name)[:40] or "member"
     return User.objects.create_user(f"{stem}-{secrets.token_hex(4)}", name=name)
 
@@ -69,8 +67,17 @@ def remove_member(membership: Membership, *, by: User | None) -> None:
         raise InputError("You cannot remove yourself. Ask another organizer.")
     with transaction.atomic():
         revoke(membership.user, membership.links.all())
+        if membership.role == Role.ORGANIZER:
+            _revoke_ways_back(membership)
         message = Message(
             "Removed %(name)s (%(role)s).", name=str(membership.user), role=ROLE_NAMES[Role(membership.role)]
         )
         log_action(membership.challenge, by, "member.removed", message)
         membership.delete()
+
+
+def _revoke_ways_back(organizer: Membership) -> None:
+    """They may have kept the links that they made for fellow organizers and auditors."""
+    fellows = organizer.challenge.memberships.filter(role__in=[Role.ORGANIZER, Role.AUDITOR]).select_related("user")
+    for fellow in fellows:
+        revoke(fellow.user, fellow.links.filter(issued_by=organizer.user))

@@ -106,3 +106,10 @@ def subtab(context: template.RequestContext, url: str, label: str, current: bool
     if current is None:
         current = url == context.request.path
     return format_html('<a href="{}"{}>{}</a>', url, SafeString(' aria-current="page"' if current else ""), label)
+
+
+@register.simple_tag(takes_context=True)
+def refreshing(context: template.RequestContext, seconds: int = 2) -> SafeString:
+    """Attributes that make the element with the id "live" replace itself with its newer state."""
+    attributes = 'hx-get="{}" hx-trigger="every {}s" hx-select="#live" hx-swap="outerHTML" hx-disinherit="*"'
+    return format_html(attributes, context.request.get_full_path(), seconds)

@@ -18,6 +18,10 @@ document.addEventListener("click", (event) => {
   if (toggle) toggle.setAttribute("aria-expanded", toggle.getAttribute("aria-expanded") !== "true");
   const copy = event.target.closest("[data-copy]");
   if (copy) copyText(copy);
+  const tick = event.target.closest("[data-tick]");
+  for (const box of tick?.closest("fieldset").querySelectorAll("[type=checkbox]") ?? []) {
+    box.checked = tick.dataset.tick === "all";
+  }
 });
 
 document.addEventListener("submit", (event) => {

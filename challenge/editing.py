@@ -1,0 +1,88 @@
+"""Corrections to what is written about a challenge, a team or a submission. Each is logged."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from challenge.log import log_action
+from challenge.models import Challenge, Submission, Team, User
+from challenge.names import clean_name
+from challenge.problems import InputError, Message
+from challenge.signals import responses_changed
+from challenge.teams import find_team, set_team_status
+
+MAX_OTHER_NAMES = 50
+
+
+def rename_challenge(challenge: Challenge, name: str, actor: User | None = None) -> None:
+    """Its address stays, as links to it are about."""
+    name = clean_name(name)
+    if name == challenge.name:
+        return
+    with transaction.atomic():
+        if Challenge.objects.filter(name__iexact=name).exclude(pk=challenge.pk).exists():
+            raise InputError("A challenge named “%(name)s” exists already.", name=name)
+        challenge.name = name
+        challenge.save(update_fields=["name"])
+        log_action(challenge, actor, "challenge.renamed", Message("Renamed the challenge to %(name)s.", name=name))
+
+
+def edit_team(
+    team: Team, name: str, other_names: Iterable[str], architecture_level: str, actor: User | None = None
+) -> None:
+    """A former name joins the other names, since the team's replies may still say it."""
+    name = clean_name(name)
+    others = [clean_name(other) for other in [*other_names, team.name] if other.strip()]
+    others = [other for other in dict.fromkeys(others) if other != name]
+    if len(others) > MAX_OTHER_NAMES:
+        raise InputError("A team can have at most %(limit)s other names.", limit=MAX_OTHER_NAMES)
+    if (name, others, architecture_level) == (team.name, team.other_names, team.architecture_level):
+        return
+    with transaction.atomic():
+        Challenge.objects.select_for_update().get(pk=team.challenge_id)
+        if find_team(team.challenge, name) not in (None, team):
+            raise InputError("A team named “%(name)s” exists already.", name=name)
+        message = Message("Changed the details of team %(team)s.", team=name)
+        if name != team.name:
+            message = Message("Renamed team %(old)s to %(new)s.", old=team.name, new=name)
+        team.name, team.other_names, team.architecture_level = name, others, architecture_level
+        team.save(update_fields=["name", "other_names", "architecture_level"])
+        log_action(team.challenge, actor, "team.edited", message)
+        responses_changed.send(Challenge, challenge=team.challenge)
+
+
+def remove_team(team: Team, actor: User | None = None) -> None:
+    with transaction.atomic():
+        if team.submissions.exclude(state=Submission.State.REJECTED).exists() or team.responses.exists():
+            raise InputError("A team that has submitted stays on record. Make it unranked instead.")
+        log_action(team.challenge, actor, "team.removed", Message("Removed team %(team)s.", team=team.name))
+        team.delete()
+
+
+def shortlist_teams(challenge: Challenge, chosen: Iterable[int], actor: User | None = None, reason: str = "") -> None:
+    """The teams with these ids go on to human rating. Baseline, late and unranked ones stay as they are."""
+    chosen = set(chosen)
+    with transaction.atomic():
+        for team in challenge.teams.filter(status__in=[Team.Status.RANKED, Team.Status.ELIMINATED]).select_related(
+            "submission"
+        ):
+            late = team.submission is not None and team.submission.late
+            goes_on = Team.Status.LATE if late and team.status != Team.Status.RANKED else Team.Status.RANKED
+            set_team_status(team, goes_on if team.pk in chosen else Team.Status.ELIMINATED, actor, reason)
+
+
+def record_provenance(submission: Submission, hardware: str, run_by: str, actor: User | None = None) -> None:
+    """Where and by whom a system was run, which bears on its latencies."""
+    if (hardware, run_by) == (submission.hardware, submission.run_by):
+        return
+    with transaction.atomic():
+        submission.hardware, submission.run_by = hardware, run_by
+        submission.save(update_fields=["hardware", "run_by"])
+        message = Message(
+            "Recorded that the system of %(team)s was run on “%(hardware)s” by “%(run_by)s”.",
+            team=submission.team.name,
+            hardware=hardware,
+            run_by=run_by,
+        )
+        log_action(submission.team.challenge, actor, "submission.edited", message)
+        responses_changed.send(Challenge, challenge=submission.team.challenge)

@@ -1,0 +1,92 @@
+"""Creating a challenge, its settings and its protocol."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+
+from challenge.access import ChallengeRequest, administrator_view, challenge_view
+from challenge.challenges import create_challenge, replace_protocol
+from challenge.charts import Bars, Row
+from challenge.editing import rename_challenge
+from challenge.models import Challenge
+from challenge.pages.challenge_forms import CreateForm, ProtocolForm, SettingsForm
+from challenge.pages.forms import errors_on, posted
+from challenge.portal.deadlines import deadline_clock, deadline_from_clock, set_submission_rules
+from challenge.protocol import builtin_protocols, parse_protocol, read_protocol_source
+from challenge.templatetags.wording import say
+
+
+@administrator_view
+def create(request: ChallengeRequest) -> HttpResponse:
+    form = CreateForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with errors_on(form):
+            source, file = form.protocol_text()
+            return redirect(create_challenge(form.cleaned_data["name"], source, request.user, file=file))
+    names = sorted(builtin_protocols(), key=lambda name: not name.startswith("humdial"))
+    protocols = [(name, parse_protocol(read_protocol_source(name), check=False)) for name in names]
+    return render(request, "pages/create.html", {"form": form, "protocols": protocols})
+
+
+@challenge_view(shows_teams=False)
+def settings(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    initial = {
+        "name": challenge.name,
+        "deadline": deadline_clock(challenge),
+        "deadline_zone": challenge.deadline_zone,
+        "max_attempts": challenge.max_attempts,
+    }
+    form = SettingsForm(posted(request), initial=initial)
+    if form.is_valid():
+        with errors_on(form):
+            save_settings(request, challenge, form.cleaned_data)
+            return redirect("settings", challenge.slug)
+    return render(request, "pages/settings.html", {"form": form})
+
+
+@transaction.atomic
+def save_settings(request: ChallengeRequest, challenge: Challenge, values: dict[str, Any]) -> None:
+    zone = values["deadline_zone"]
+    deadline = deadline_from_clock(values["deadline"], zone) if values["deadline"] else None
+    rename_challenge(challenge, values["name"], request.user)
+    now_in_time = set_submission_rules(challenge, deadline, zone, values["max_attempts"], request.user)
+    messages.success(request, _("Saved."))
+    if now_in_time:
+        text = _(
+            "Late submissions that meet the new deadline: %(count)s. To rank one, open it and accept it as on time."
+        )
+        messages.warning(request, text % {"count": now_in_time})
+
+
+@challenge_view(shows_teams=False)
+def protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    rows = [Row(say(part.title), 100 * part.weight) for part in challenge.protocol.components if part.weight]
+    weights = Bars(_("Weights in the final"), rows, digits=0, unit="%")
+    return render(request, "pages/protocol.html", {"protocol": challenge.protocol, "weights": weights})
+
+
+@challenge_view(shows_teams=False)
+def edit_protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    form = ProtocolForm(posted(request), initial={"source": challenge.protocol_source})
+    if form.is_valid():
+        with errors_on(form):
+            source, reason = form.cleaned_data["source"], form.cleaned_data["reason"]
+            had_testset = bool(challenge.testset_digest)
+            replace_protocol(challenge, source, request.user, reason, file="protocol.toml")
+            messages.success(request, _("The protocol is saved."))
+            if had_testset and not challenge.testset_digest:
+                messages.warning(request, _("The change affects how files are read, so import the test set again."))
+            return redirect("protocol", challenge.slug)
+    return render(request, "pages/protocol_edit.html", {"form": form})
+
+
+@challenge_view(shows_teams=False)
+def download_protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    response = HttpResponse(challenge.protocol_source, content_type="application/toml; charset=utf-8")
+    response["Content-Disposition"] = str(content_disposition_header(True, f"{challenge.slug}.toml"))
+    return response

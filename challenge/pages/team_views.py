@@ -1,0 +1,107 @@
+"""The organizer's pages about teams."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count, OuterRef, Subquery
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from challenge.access import ChallengeRequest, challenge_view
+from challenge.editing import edit_team, remove_team, shortlist_teams
+from challenge.imports import queue_submission
+from challenge.models import Challenge, Response, Submission, Team
+from challenge.pages.forms import errors_as_messages, errors_on, posted
+from challenge.pages.paging import page_of
+from challenge.pages.team_forms import AddTeamsForm, ReasonForm, SubmissionImportForm, TeamForm
+from challenge.portal.rules import attempts_left
+from challenge.teams import add_team, set_team_status
+
+
+@challenge_view()
+def teams(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    form = AddTeamsForm(posted(request))
+    if form.is_valid():
+        with errors_on(form, "names"), transaction.atomic():
+            added = [add_team(challenge, name, actor=request.user) for name in form.cleaned_data["names"]]
+            if len(added) == 1:
+                return redirect("team", challenge.slug, added[0].pk)
+            messages.success(request, _("Teams added: %(count)s.") % {"count": len(added)})
+            return redirect("teams", challenge.slug)
+    newest = Submission.objects.filter(team=OuterRef("pk")).order_by("-id")
+    listed = challenge.teams.select_related("submission").defer("submission__problems")
+    page = page_of(
+        request,
+        listed.annotate(newest_state=Subquery(newest.values("state")[:1]), members=Count("memberships")).order_by("id"),
+    )
+    penalised = Response.objects.filter(team__in=[team.pk for team in page], current=True).exclude(faults=[])
+    counts = dict(penalised.order_by().values_list("team").annotate(Count("id")))
+    context = {"form": form, "page": page, "rows": [(team, counts.get(team.pk, 0)) for team in page]}
+    return render(request, "pages/teams.html", context)
+
+
+@challenge_view()
+def team_detail(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
+    team = get_object_or_404(challenge.teams, pk=team_id)
+    form = SubmissionImportForm(request)
+    if form.is_valid():
+        values = form.cleaned_data
+        with errors_on(form), form.source(transcripts=values["transcripts"]) as source:
+            submission = queue_submission(
+                team, source, request.user, hardware=values["hardware"], run_by=values["run_by"]
+            )
+            return redirect("submission", challenge.slug, submission.pk)
+    context = {
+        "team": team,
+        "form": form,
+        "page": page_of(request, team.submissions.select_related("submitted_by").defer("problems"), 20),
+        "members": team.memberships.select_related("user"),
+        "attempts_left": attempts_left(team),
+        "is_measured": any(task.scorers for task in challenge.protocol.tasks),
+    }
+    return render(request, "pages/team.html", context)
+
+
+@challenge_view()
+def team_details(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
+    team = get_object_or_404(challenge.teams, pk=team_id)
+    initial = {
+        "name": team.name,
+        "status": team.status,
+        "other_names": "\n".join(team.other_names),
+        "architecture_level": team.architecture_level,
+    }
+    form = TeamForm(posted(request), initial=initial)
+    if form.is_valid():
+        values = form.cleaned_data
+        with errors_on(form), transaction.atomic():
+            edit_team(team, values["name"], values["other_names"], values["architecture_level"], request.user)
+            set_team_status(team, values["status"], request.user, values["reason"])
+            messages.success(request, _("Saved."))
+            return redirect("team", challenge.slug, team.pk)
+        team.refresh_from_db()
+    return render(request, "pages/team_details.html", {"team": team, "form": form})
+
+
+@challenge_view()
+@require_POST
+def remove(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
+    team = get_object_or_404(challenge.teams, pk=team_id)
+    with errors_as_messages(request):
+        remove_team(team, request.user)
+        messages.success(request, _("%(name)s was removed.") % {"name": team.name})
+    return redirect("teams", challenge.slug)
+
+
+@challenge_view()
+def shortlist(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    competing = list(challenge.teams.filter(status__in=[Team.Status.RANKED, Team.Status.ELIMINATED]).order_by("name"))
+    form = ReasonForm(posted(request))
+    if form.is_valid():
+        ticked = set(request.POST.getlist("team"))
+        chosen = [team.pk for team in competing if str(team.pk) in ticked]
+        shortlist_teams(challenge, chosen, request.user, form.cleaned_data["reason"])
+        messages.success(request, _("Teams that go on to human rating: %(count)s.") % {"count": len(chosen)})
+        return redirect("teams", challenge.slug)
+    return render(request, "pages/shortlist.html", {"teams": competing, "form": form})

@@ -1,0 +1,113 @@
+"""A team's own pages, and the downloads that it shares with the organizers."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.http import Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from challenge.access import ChallengeRequest, challenge_view
+from challenge.jobs.workers import served_queues
+from challenge.models import Challenge, Role, Submission, Team
+from challenge.pages.forms import errors_as_messages, errors_on
+from challenge.pages.paging import page_of
+from challenge.pages.reports import report_context
+from challenge.pages.team_forms import DescriptionForm, ProvenanceForm, description_field
+from challenge.portal.deadlines import describe_deadline, is_past_deadline
+from challenge.portal.downloads import serve_download
+from challenge.portal.inputs import inputs_name, prepare_inputs
+from challenge.portal.rules import attach_description, attempts_left, hand_in, may_attach_description, own_submissions
+from challenge.problems import Report
+from challenge.protocol import builtin_protocols
+from challenge.uploads.forms import PackageForm
+
+
+class HandInForm(PackageForm, ProvenanceForm):
+    description = description_field(required=False)
+
+
+def own_team(request: ChallengeRequest) -> Team:
+    return get_object_or_404(request.access.challenge.teams, pk=request.access.team_id)
+
+
+def inputs_context(challenge: Challenge) -> dict[str, Any]:
+    if not challenge.testset_digest:
+        return {}
+    if job := prepare_inputs(challenge):
+        return {"inputs_job": job, "unserved": sorted({job.queue} - served_queues())}
+    return {"inputs_size": default_storage.size(inputs_name(challenge))}
+
+
+@challenge_view(Role.TEAM)
+def portal(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    team = own_team(request)
+    form = HandInForm(request)
+    if form.is_valid():
+        details = {name: form.cleaned_data[name] for name in ("description", "hardware", "run_by")}
+        with errors_on(form):
+            submission = hand_in(team, form.received_upload(), request.user, **details)
+            return redirect("portal-submission", challenge.slug, submission.pk)
+    context = {
+        "team": team,
+        "form": form,
+        "page": page_of(request, team.submissions.select_related("submitted_by").defer("problems"), 20),
+        "attempts_left": attempts_left(team),
+        "deadline": describe_deadline(challenge),
+        "is_past_deadline": is_past_deadline(challenge),
+        "is_built_in": challenge.protocol.name in builtin_protocols(),
+        **inputs_context(challenge),
+    }
+    return render(request, "portal/portal.html", context)
+
+
+@challenge_view(Role.TEAM)
+@require_safe
+def own_submission(request: ChallengeRequest, challenge: Challenge, submission_id: int) -> HttpResponse:
+    team = own_team(request)
+    submission = get_object_or_404(team.submissions, pk=submission_id)
+    is_own = own_submissions(team).filter(pk=submission.pk).exists()
+    context = {
+        "submission": submission,
+        "hides_report": not is_own,
+        "description_form": DescriptionForm() if may_attach_description(submission, by_team=True) else None,
+        **report_context(request, submission.report if is_own else Report(), submission.job),
+    }
+    return render(request, "portal/submission.html", context)
+
+
+@challenge_view(Role.ORGANIZER, Role.TEAM, shows_teams=False)
+@require_safe
+def inputs(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    return render(request, "portal/inputs.html", inputs_context(challenge))
+
+
+@challenge_view(Role.ORGANIZER, Role.TEAM, shows_teams=False)
+@require_safe
+def download_inputs(request: ChallengeRequest, challenge: Challenge) -> HttpResponseBase:
+    if not challenge.testset_digest or prepare_inputs(challenge):
+        return redirect("inputs", challenge.slug)
+    return serve_download(request, inputs_name(challenge), f"{challenge.slug}-inputs.zip")
+
+
+@challenge_view(Role.ORGANIZER, Role.TEAM)
+def description(request: ChallengeRequest, challenge: Challenge, submission_id: int) -> HttpResponseBase:
+    """GET downloads a submission's PDF, and POST replaces it."""
+    by_team = not request.access.allows(Role.ORGANIZER, request.method or "")
+    teams = challenge.teams.filter(pk=request.access.team_id or 0) if by_team else challenge.teams.all()
+    submission = get_object_or_404(Submission, team__in=teams, pk=submission_id)
+    if request.method != "POST":
+        if not submission.description:
+            raise Http404
+        return serve_download(request, str(submission.description), f"{submission.team.name} system description.pdf")
+    form = DescriptionForm(request.POST, request.FILES)
+    if form.is_valid():
+        with errors_as_messages(request):
+            attach_description(submission, form.cleaned_data["description"], request.user, by_team=by_team)
+            messages.success(request, _("Saved."))
+    else:
+        messages.error(request, _("The system description must be a PDF."))
+    return redirect("portal-submission" if by_team else "submission", challenge.slug, submission.pk)
