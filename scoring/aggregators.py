@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from challenge import registry
 from challenge.protocol import Protocol
+from scoring.memory import collection_paused
 from scoring.results import Results
 from scoring.snapshot import Snapshot
 
@@ -71,5 +72,6 @@ def load_aggregator(protocol: Protocol) -> Aggregator:
     return aggregator
 
 
+@collection_paused()
 def aggregate(protocol: Protocol, snapshot: Snapshot, *, intervals: bool = True) -> Results:
     return load_aggregator(protocol).aggregate(snapshot, intervals=intervals)

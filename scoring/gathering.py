@@ -15,6 +15,7 @@ from challenge.models import Challenge
 from judging import models as judging
 from judging.verdicts import counting_verdicts
 from scoring.aggregators import aggregate
+from scoring.memory import collection_paused
 from scoring.results import Results
 from scoring.snapshot import Item, Measurement, Rating, Response, Snapshot, Team, Verdict, item_id
 
@@ -23,10 +24,12 @@ Owners = dict[int, tuple[str, str]]  # a row's key -> the name of its team and t
 VERDICT_DETAILS = ("reasons", "comment", "problem", "prompt", "raw_reply", "model", "settings")
 
 
+@collection_paused()
 def compute_results(challenge: Challenge, *, intervals: bool = True) -> Results:
     return aggregate(challenge.protocol, gather_snapshot(challenge), intervals=intervals)
 
 
+@collection_paused()
 def gather_snapshot(challenge: Challenge, *, audit: bool = False, details: bool = False) -> Snapshot:
     """By default, only what enters the scores.
 

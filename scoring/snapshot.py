@@ -5,7 +5,6 @@ archive as on the server. Evidence is listed in the order it was recorded. No sc
 item, a response or a piece of evidence, which are gathered only when asked for.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -106,8 +105,8 @@ class Snapshot:
     simulated: bool = False
     left_out: dict[str, Any] = field(default_factory=dict)  # by the id of an item that nobody is scored on, why
 
-    def counted_ratings(self) -> Iterator[Rating]:
-        return (rating for rating in self.ratings if rating.counts)
+    def counted_ratings(self) -> list[Rating]:
+        return [rating for rating in self.ratings if rating.counts]
 
     def official_scores(self) -> dict[tuple[str, str], dict[str, Any]]:
         """The judged scores in force, by team and item."""

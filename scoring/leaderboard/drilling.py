@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.charts import Histogram, Sample
@@ -22,7 +22,7 @@ from scoring.leaderboard.forms import RulingForm
 from scoring.leaderboard.grids import Cell, Heading
 from scoring.leaderboard.items import ItemRow, items_behind
 from scoring.leaderboard.links import Links
-from scoring.leaderboard.views import page_context
+from scoring.leaderboard.views import page_context, results_page
 from scoring.presenting import label_text
 from scoring.results import OVERALL, Column, Figure, Results
 from scoring.snapshot import item_id
@@ -34,8 +34,7 @@ FILTERS: dict[str, Callable[[ItemRow], bool]] = {
 ORDERS = {"lowest": 1, "highest": -1}
 
 
-@require_safe
-@challenge_view()
+@results_page
 def team_scores(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
     team = get_object_or_404(Team, challenge=challenge, pk=team_id)
     results = compute_results(challenge)
@@ -58,8 +57,7 @@ def team_scores(request: ChallengeRequest, challenge: Challenge, team_id: int) -
     return render(request, "leaderboard/team.html", context)
 
 
-@require_safe
-@challenge_view()
+@results_page
 def team_items(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
     team = get_object_or_404(Team, challenge=challenge, pk=team_id)
     snapshot = gather_snapshot(challenge)
@@ -142,8 +140,7 @@ def _find_response(challenge: Challenge, response_id: int) -> Response:
     return get_object_or_404(Response.objects.select_related("team", "item"), team__challenge=challenge, pk=response_id)
 
 
-@require_safe
-@challenge_view()
+@results_page
 def response_evidence(request: ChallengeRequest, challenge: Challenge, response_id: int) -> HttpResponse:
     return _show_evidence(request, challenge, _find_response(challenge, response_id))
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from annotation.models import Clip, Kind, Rater, Rating, Study
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from annotation.models import Clip, Kind, Rater, Rating, Study
 from challenge.models import Challenge, Response
 from challenge.protocol import Protocol
 from challenge.templatetags.wording import say

@@ -7,9 +7,8 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_safe
 
-from challenge.access import ChallengeRequest, challenge_view
+from challenge.access import ChallengeRequest
 from challenge.charts import Bars, Cell, HeatMap, Lines, Point, Row, Series
 from challenge.models import Challenge
 from challenge.pages.paging import page_of
@@ -19,7 +18,7 @@ from scoring.gathering import compute_results, gather_snapshot
 from scoring.leaderboard.forms import GapForm, WeightsForm
 from scoring.leaderboard.links import Links
 from scoring.leaderboard.plots import interval_plot, pair_matrix
-from scoring.leaderboard.views import page_context
+from scoring.leaderboard.views import page_context, results_page
 from scoring.maths import planning
 from scoring.maths.planning import Precision
 from scoring.presenting import format_value, label_text
@@ -34,8 +33,7 @@ LISTED_RATERS = 25
 LISTED_PAIRS = 30
 
 
-@require_safe
-@challenge_view()
+@results_page
 def uncertainty(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     results = compute_results(challenge)
     context = page_context(request, results)
@@ -52,8 +50,7 @@ def uncertainty(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
     return render(request, "leaderboard/uncertainty.html", context)
 
 
-@require_safe
-@challenge_view()
+@results_page
 def sensitivity(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     snapshot = gather_snapshot(challenge)
     results = aggregate(challenge.protocol, snapshot, intervals=False)
@@ -115,8 +112,7 @@ def _rank_shifts(title: str, official: Ranking, rows: list[tuple[str, Ranking]],
     return HeatMap(title, labels, list(official.ranks), cells, domain=(-3, 3), centre=0, hide_title=True)
 
 
-@require_safe
-@challenge_view()
+@results_page
 def planner(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     results = compute_results(challenge)
     context = page_context(request, results)

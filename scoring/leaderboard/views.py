@@ -6,15 +6,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from challenge.access import ChallengeRequest, challenge_view
+from challenge.access import ChallengeRequest, View, challenge_view
 from challenge.models import Challenge
 from scoring.aggregators import load_aggregator
 from scoring.gathering import compute_results
 from scoring.leaderboard.links import Links
 from scoring.leaderboard.plots import interval_plot
 from scoring.leaderboard.published import published_tracks
+from scoring.memory import collection_paused
 from scoring.results import OVERALL, Results
 from scoring.uncertainty import columns_near_ceiling, describe_ranking
+
+
+def results_page(view: View) -> View:
+    """A page that organizers and auditors read, and that works through all the evidence."""
+    return require_safe(challenge_view()(collection_paused()(view)))
 
 
 def chosen_scope(request: HttpRequest, languages: list[str]) -> str:
@@ -32,8 +38,7 @@ def page_context(request: ChallengeRequest, results: Results) -> dict[str, Any]:
     }
 
 
-@require_safe
-@challenge_view()
+@results_page
 def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     results = compute_results(challenge)
     context = page_context(request, results)

@@ -17,6 +17,7 @@ Floats = NDArray[np.float64]
 
 NO_RATER = -1  # a judge's score, a measurement or a penalty
 CONFIDENCE = 0.95
+MOST_COUNTERS = 100_000  # up to this id, a counter for each is quicker than sorting
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,17 @@ class Totals:
 
     @classmethod
     def of(cls, groups: Ids, values: Floats) -> "Totals":
-        distinct, positions = np.unique(groups, return_inverse=True)
-        return cls(distinct, np.bincount(positions, values, len(distinct)).astype(np.float64))
+        if len(groups) and groups.max() > MOST_COUNTERS:
+            distinct, positions = np.unique(groups, return_inverse=True)
+            return cls(distinct, np.bincount(positions, values).astype(np.float64))
+        present = np.flatnonzero(np.bincount(groups))
+        return cls(present, np.bincount(groups, values)[present].astype(np.float64))
 
     @classmethod
     def weighted(cls, terms: Sequence[tuple[float, "Totals"]]) -> "Totals":
+        first = terms[0][1]
+        if all(np.array_equal(totals.groups, first.groups) for _, totals in terms[1:]):
+            return cls(first.groups, np.sum([weight * totals.sums for weight, totals in terms], axis=0))
         groups = np.concatenate([totals.groups for _, totals in terms])
         return cls.of(groups, np.concatenate([weight * totals.sums for weight, totals in terms]))
 
@@ -120,7 +127,7 @@ def estimate_mean(
     Where items are not independent, as the rounds of one dialogue are not, `clusters` take their place in the errors.
     """
     sizes = np.bincount(items)[items] if by_item else np.ones(len(scores), dtype=np.int64)
-    units = len(np.unique(items)) if by_item else len(scores)
+    units = int(np.count_nonzero(np.bincount(items))) if by_item else len(scores)
     totals_by_size = np.bincount(sizes, scores)
     total = sum((Fraction(totals_by_size[size]) / int(size) for size in np.flatnonzero(totals_by_size)), Fraction(0))
     mean = total / units

@@ -116,7 +116,7 @@ class Evidence:
 
 
 def _usable(value: Any, labels: list[str] | None) -> list[Any]:
-    values = value if isinstance(value, list) else [value]
-    if labels:
-        return [each for each in values if each in labels]
-    return [each for each in values if isinstance(each, int | float) and math.isfinite(each)]
+    if isinstance(value, list):
+        return [number for each in value for number in _usable(each, labels)]
+    usable = value in labels if labels else isinstance(value, (int, float)) and math.isfinite(value)
+    return [value] if usable else []
