@@ -1,7 +1,7 @@
 """How long the leaderboard's pages take on a simulated challenge: 8 teams, and 20 raters who rate every clip.
 
-A rating here is one rater's two answers on one clip. Nothing is cached: each request reads all the evidence and works
-out every interval. The time is that of the whole request, without a network.
+A rating here is one rater's two answers on one clip. An uncached request reads all the evidence and works out every
+interval; "again" is the next one, with nothing changed. Times are medians of whole requests, without a network.
 """
 
 import statistics
@@ -25,6 +25,7 @@ def measure(count: int, repeats: int) -> None:
 
     from benchmarks.simulated_challenge import add_ratings, add_verdicts, build_challenge
     from challenge.models import Response, User
+    from scoring.current import forget_results
 
     challenge = build_challenge(count, f"Simulated {count}")
     add_verdicts(challenge)
@@ -42,20 +43,25 @@ def measure(count: int, repeats: int) -> None:
     }
     ratings = challenge.studies.get().assignments.count()
     for title, path in pages.items():
+        forget_results()
         with CaptureQueriesContext(connection) as queries:
             status = client.get(path).status_code
         asked = len(queries)
         if status != 200:
             raise click.ClickException(f"{path} answered {status}.")
-        wall, processor = [], []
+        wall, processor, again = [], [], []
         for _ in range(repeats):
-            started = time.perf_counter(), time.process_time()
+            forget_results()
+            started, processor_started = time.perf_counter(), time.process_time()
             client.get(path)
-            wall.append(time.perf_counter() - started[0])
-            processor.append(time.process_time() - started[1])
+            between = time.perf_counter()
+            processor.append(time.process_time() - processor_started)
+            client.get(path)
+            wall.append(between - started)
+            again.append(time.perf_counter() - between)
         target = f"{TARGETS[count] * 1000:.0f}" if title == "Leaderboard" and count in TARGETS else ""
-        medians = " | ".join(f"{statistics.median(seconds) * 1000:.0f}" for seconds in (wall, processor))
-        click.echo(f"| {title} | {ratings:,} | {medians} | {asked} | {target} |")
+        medians = " | ".join(f"{statistics.median(seconds) * 1000:.0f}" for seconds in (wall, processor, again))
+        click.echo(f"| {title} | {ratings:,} | {asked} | {medians} | {target} |")
 
 
 @click.command(help=__doc__)
@@ -64,7 +70,8 @@ def measure(count: int, repeats: int) -> None:
 def main(counts: list[int], repeats: int) -> None:
     with tempfile.TemporaryDirectory() as home:
         Installation(Path(home)).attach()
-        click.echo("| Page | Ratings | Median, ms | Processor, ms | Queries | Target, ms |\n|---|---|---|---|---|---|")
+        click.echo("| Page | Ratings | Queries | Uncached, ms | Its CPU, ms | Again, ms | Target, ms |")
+        click.echo("|---" * 7 + "|")
         for count in counts:
             measure(count, repeats)
 

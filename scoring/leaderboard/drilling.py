@@ -15,8 +15,8 @@ from challenge.models import Challenge, Response, Team
 from challenge.pages.paging import page_of
 from challenge.protocol import Fault
 from challenge.rulings import rule_on_language
-from scoring.aggregators import aggregate, load_aggregator
-from scoring.gathering import compute_results, gather_snapshot
+from scoring.aggregators import load_aggregator
+from scoring.current import current_results
 from scoring.leaderboard import evidence
 from scoring.leaderboard.forms import RulingForm
 from scoring.leaderboard.grids import Cell, Heading
@@ -37,7 +37,7 @@ ORDERS = {"lowest": 1, "highest": -1}
 @results_page
 def team_scores(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
     team = get_object_or_404(Team, challenge=challenge, pk=team_id)
-    results = compute_results(challenge)
+    results = current_results(challenge).results
     context = page_context(request, results) | {"team": team}
     if standing := results.standing(team.name):
         scopes = [OVERALL, *results.languages] if len(results.languages) > 1 else [OVERALL]
@@ -60,14 +60,14 @@ def team_scores(request: ChallengeRequest, challenge: Challenge, team_id: int) -
 @results_page
 def team_items(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
     team = get_object_or_404(Team, challenge=challenge, pk=team_id)
-    snapshot = gather_snapshot(challenge)
-    results = aggregate(challenge.protocol, snapshot)
+    current = current_results(challenge)
+    results = current.results
     context = page_context(request, results)
     column = results.all_columns().get(request.GET.get("column", ""))
     if "column" in request.GET and not (column and column.dimensions):
         raise Http404
 
-    everything = items_behind(snapshot, results, team.name, column, context["scope"])
+    everything = items_behind(current.items, results, team.name, column, context["scope"])
     show, order = request.GET.get("show", ""), request.GET.get("order", "")
     rows = list(filter(FILTERS.get(show), everything))
     if order in ORDERS:
@@ -165,7 +165,7 @@ def _show_evidence(
     request: ChallengeRequest, challenge: Challenge, response: Response, form: RulingForm | None = None
 ) -> HttpResponse:
     item = response.item
-    results = compute_results(challenge, intervals=False)
+    results = current_results(challenge).results
     titles = _value_titles(challenge, results)
     own = response.team.name, item_id(item.language, item.task, item.key)
     ratings = evidence.rating_rows(response)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from scoring.results import OVERALL, Column, ItemValue, Results
-from scoring.snapshot import Item, Snapshot
+from scoring.snapshot import Item
 
 
 @dataclass
@@ -31,10 +31,10 @@ class ItemRow:
 
 
 def items_behind(
-    snapshot: Snapshot, results: Results, team: str, column: Column | None = None, scope: str = OVERALL
+    items: list[Item], results: Results, team: str, column: Column | None = None, scope: str = OVERALL
 ) -> list[ItemRow]:
     """In the order of their ids. With no column, all of the team's items."""
-    rows = {item.id: ItemRow(item) for item in snapshot.items if _chosen(item, column, scope)}
+    rows = {item.id: ItemRow(item) for item in items if _chosen(item, column, scope)}
     for value in results.items:
         if value.team == team and value.item in rows and (column is None or value.dimension in column.dimensions):
             rows[value.item].values[value.dimension] = value

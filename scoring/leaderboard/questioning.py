@@ -14,7 +14,8 @@ from challenge.models import Challenge
 from challenge.pages.paging import page_of
 from challenge.templatetags.wording import language_title
 from scoring.aggregators import aggregate
-from scoring.gathering import compute_results, gather_snapshot
+from scoring.current import current_results
+from scoring.gathering import gather_snapshot
 from scoring.leaderboard.forms import GapForm, WeightsForm
 from scoring.leaderboard.links import Links
 from scoring.leaderboard.plots import interval_plot, pair_matrix
@@ -24,6 +25,7 @@ from scoring.maths.planning import Precision
 from scoring.presenting import format_value, label_text
 from scoring.results import FINAL, Column, Results
 from scoring.sensitivity import Ranking, Sensitivity, assess_sensitivity, reweigh
+from scoring.snapshot import Snapshot
 from scoring.uncertainty import columns_near_ceiling, describe_ranking, precision_of
 
 RATINGS_PER_CLIP = (1, 2, 3, 5, 10)
@@ -35,7 +37,7 @@ LISTED_PAIRS = 30
 
 @results_page
 def uncertainty(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    results = compute_results(challenge)
+    results = current_results(challenge).results
     context = page_context(request, results)
     scope = context["scope"]
     links = Links(challenge, scope)
@@ -52,8 +54,11 @@ def uncertainty(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
 
 @results_page
 def sensitivity(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    snapshot = gather_snapshot(challenge)
-    results = aggregate(challenge.protocol, snapshot, intervals=False)
+    if challenge.protocol.dimensions_of(scored_by="raters"):
+        snapshot = gather_snapshot(challenge)
+        results = aggregate(challenge.protocol, snapshot, intervals=False)
+    else:  # Only the raters' part needs the evidence.
+        snapshot, results = Snapshot(), current_results(challenge).results
     context = page_context(request, results)
     if found := assess_sensitivity(challenge.protocol, snapshot, results):
         context |= _sensitivity_context(request, results, found)
@@ -114,7 +119,7 @@ def _rank_shifts(title: str, official: Ranking, rows: list[tuple[str, Ranking]],
 
 @results_page
 def planner(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    results = compute_results(challenge)
+    results = current_results(challenge).results
     context = page_context(request, results)
     precision = precision_of(results)
     if precision and precision.variance:

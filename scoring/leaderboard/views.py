@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from challenge.access import ChallengeRequest, View, challenge_view
 from challenge.models import Challenge
 from scoring.aggregators import load_aggregator
-from scoring.gathering import compute_results
+from scoring.current import current_results
 from scoring.leaderboard.links import Links
 from scoring.leaderboard.plots import interval_plot
 from scoring.leaderboard.published import published_tracks
@@ -40,7 +40,7 @@ def page_context(request: ChallengeRequest, results: Results) -> dict[str, Any]:
 
 @results_page
 def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    results = compute_results(challenge)
+    results = current_results(challenge).results
     context = page_context(request, results)
     scope = context["scope"]
     unscored: Counter[str] = Counter()

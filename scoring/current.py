@@ -1,0 +1,68 @@
+"""A challenge's results for pages: kept in memory for as long as nothing behind them changes.
+
+Exports and releases gather afresh, as they need the evidence too.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from django.db.models import Count, Sum, TextField
+from django.db.models.functions import Cast
+
+from annotation.models import Clip, Rating
+from challenge.models import Challenge, Response
+from judging.models import Appointment, Measurement, Verdict
+from scoring.aggregators import aggregate
+from scoring.gathering import gather_snapshot
+from scoring.memory import collection_paused
+from scoring.results import Results
+from scoring.snapshot import Item
+
+KEPT_RESULTS = 4
+
+
+@dataclass(frozen=True)
+class Current:
+    """Shared between requests: read it, and change nothing."""
+
+    results: Results
+    items: list[Item]
+
+
+def current_results(challenge: Challenge) -> Current:
+    return _score(challenge, _fingerprint(challenge))
+
+
+def forget_results() -> None:
+    _score.cache_clear()
+
+
+@lru_cache(maxsize=KEPT_RESULTS)
+@collection_paused()
+def _score(challenge: Challenge, fingerprint: Hashable) -> Current:
+    snapshot = gather_snapshot(challenge)
+    return Current(aggregate(challenge.protocol, snapshot), snapshot.items)
+
+
+def _fingerprint(challenge: Challenge) -> str:
+    """Evidence is only ever added, so its count tells. What decides which of it counts is small, and is taken whole."""
+    responses = Response.objects.filter(team__challenge=challenge, current=True).order_by("id")
+    faulty = responses.annotate(text=Cast("faults", TextField())).exclude(text="[]")
+    inactive = Clip.objects.filter(study__challenge=challenge).exclude(state=Clip.State.ACTIVE)
+    declared = ("architecture_level", "submission_id", "submission__hardware", "submission__run_by")
+    judges = Appointment.objects.filter(challenge=challenge)
+    return repr(
+        [
+            (challenge.created_at, challenge.protocol_source, challenge.testset_digest, challenge.log.count()),
+            Rating.objects.filter(study__challenge=challenge).count(),
+            Verdict.objects.filter(response__team__challenge=challenge).count(),
+            Measurement.objects.filter(response__team__challenge=challenge).count(),
+            responses.aggregate(Count("id"), Sum("id")),
+            list(faulty.values_list("id", "text")),
+            list(inactive.order_by("id").values_list("id", flat=True)),
+            list(challenge.teams.values_list("name", "status", *declared)),
+            list(challenge.raters.values_list("name", "state")),
+            list(judges.order_by("id").values_list("judge_id", "official_tasks")),
+        ]
+    )
