@@ -22,7 +22,7 @@ def choose_transcriber(model: str, url: str = "", key: str | None = None) -> Non
         raise InputError("The transcription server's address must begin with http:// or https://.")
     if key is None:
         key = TranscriberChoice.objects.filter(url=url).values_list("key", flat=True).first() or ""
-    TranscriberChoice(model=model, url=url, key=key.strip() if url else "").save()
+    TranscriberChoice.objects.update_or_create(defaults={"model": model, "url": url, "key": key.strip() if url else ""})
 
 
 def forget_transcriber() -> None:

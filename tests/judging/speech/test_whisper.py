@@ -1,0 +1,43 @@
+import json
+
+import pytest
+
+from humdial.demo.corpus.lines import samples_of
+from judging.maths.likeness import tokens_of
+from judging.speech.errors import TranscriberUnusableError
+from judging.speech.transcribers import Transcriber
+from judging.speech.vad import find_speech
+from tests.judging.speech.voices import timeline, tiny_whisper
+
+
+def transcribe(model, samples, language):
+    return Transcriber(model).transcribe(samples, find_speech(samples), language)
+
+
+def test_the_reply_after_a_broken_off_sentence_is_heard_at_its_time():
+    samples = timeline(50, (samples_of("en-system-answer1", 16000)[:80_000], 4), ("en-system-ask", 40))
+    words = transcribe(tiny_whisper(), samples, "en")
+    first, second = ([word.text for word in words if start <= word.start < start + 6] for start in (3.8, 39.8))
+    assert {"water", "salt", "yeast"} <= set(tokens_of(first))
+    assert {"takes", "hours", "total"} <= set(tokens_of(second))
+    assert len(first) + len(second) == len(words)
+
+
+def test_chinese_is_simplified():
+    text = "".join(word.text for word in transcribe(tiny_whisper(), timeline(6, ("zh-system-third", 1)), "zh"))
+    assert "我没有看见你的" in text
+
+
+def test_silence_gives_no_words_and_loads_no_model(tmp_path):
+    assert transcribe(str(tmp_path / "no model"), timeline(20), "en") == []
+
+
+@pytest.mark.parametrize("files", [None, [], ["model.bin"], ["model.safetensors", "config.json"]])
+def test_a_folder_without_a_usable_model_is_named(tmp_path, files):
+    folder = tmp_path / "whisper"
+    if files is not None:
+        folder.mkdir()
+    for name in files or []:
+        (folder / name).write_text(json.dumps({}))
+    with pytest.raises(TranscriberUnusableError, match="whisper cannot be loaded"):
+        Transcriber(str(folder)).check()
