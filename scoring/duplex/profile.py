@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import pgettext_lazy
+
 from challenge.models import Team
 from challenge.problems import Message
 from judging.models import Measurement
@@ -44,11 +46,11 @@ AXES = {
     "R6": Message("Start a turn"),
 }
 STATES = {
-    State.IDLE: Message("Idle"),
-    State.LISTEN: Message("Listening"),
-    State.WAIT: Message("Holding"),
-    State.SPEAK: Message("Speaking"),
-    State.DUAL: Message("Dual"),
+    State.IDLE: pgettext_lazy("duplex state", "Idle"),
+    State.LISTEN: pgettext_lazy("duplex state", "Listen"),
+    State.WAIT: pgettext_lazy("duplex state", "Wait"),
+    State.SPEAK: pgettext_lazy("duplex state", "Speak"),
+    State.DUAL: pgettext_lazy("duplex state", "Dual"),
 }
 LEVELS = {
     "L0": Message("a module outside the language model decides"),

@@ -10,7 +10,7 @@ from scoring.duplex.options import label_dimension
 
 @dataclass(frozen=True)
 class Badge:
-    text: Message
+    text: Message | Text | str
     tone: str
 
 

@@ -63,7 +63,18 @@ class SubmissionReading:
         slots.sort(key=lambda slot: self._expected_name(slot[0].id, slot[1]))
         for item, role in self.intake.track(slots):
             self._read(item, role, responses[item.id])
+        if self.intake.options.get("transcripts"):
+            self._warn_of_lacking_words(list(responses.values()))
         yield from responses.values()
+
+    def _warn_of_lacking_words(self, responses: list[ResponseData]) -> None:
+        lacking = sum("output" in each.audio and "output" not in each.content.get("words", {}) for each in responses)
+        if lacking:
+            self.report.warning(
+                "%(count)s outputs have no transcript, so every team is timed by the speech detector instead.",
+                file=self.intake.package.name,
+                count=lacking,
+            )
 
     def _match(self, recordings: list[Recording]) -> dict[Slot, Recording]:
         slots = {(item.id, role) for item in self.items for role in item.audio}

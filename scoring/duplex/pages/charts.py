@@ -6,6 +6,7 @@ from statistics import fmean
 from urllib.parse import urlencode
 
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from challenge.charts import Boxes, Cell, Chart, HeatMap, Sample, Shares
@@ -146,7 +147,7 @@ def acid_map(challenge: Challenge, by_team: ByTeam) -> HeatMap:
     return HeatMap(
         _("Success on the six acid-test cells"),
         [team.name for team in by_team],
-        [f"{say(title)} {cell}" for cell, title in ACID_CELLS.items()],
+        [format_html("{}<br>{}", say(title), cell) for cell, title in ACID_CELLS.items()],
         [[Cell(each.percent, text="" if each.items else _("untested")) for each in row] for row in results],
         domain=(0, 100),
         centre=50,

@@ -31,10 +31,10 @@ def _filter(request: ChallengeRequest, challenge: Challenge, *names: str, **fixe
     return RecordFilter(challenge, {name: request.GET.get(name, "") for name in names} | fixed)
 
 
-def _render(request: ChallengeRequest, page: str, filters: RecordFilter, **context: Any) -> HttpResponse:
+def _render(request: ChallengeRequest, template: str, filters: RecordFilter, **context: Any) -> HttpResponse:
     protocol = filters.challenge.protocol
     shared = {"filters": filters, "has_labels": bool(label_dimension(protocol)), "has_anchors": has_anchors(protocol)}
-    return render(request, f"duplex/{page}.html", shared | context)
+    return render(request, f"duplex/{template}.html", shared | context)
 
 
 def _count_estimates(by_team: charts.ByTeam) -> int:

@@ -18,6 +18,7 @@ from scoring.duplex.profile import STATES, trace_of
 from scoring.duplex.records import Record, challenge_onset_source, read_records
 from scoring.duplex.timeline.drawing import Lane, Mark, Timeline, pack_rows, place_captions
 from scoring.duplex.timeline.waveforms import outline
+from scoring.duplex.wording import Badge, behaviour_title, label_levels, outcome_badge
 
 # The audio roles of a run: what the system heard, and what it said.
 RUNS = {"event": ("input", "output"), "clean": ("clean_input", "clean_output")}
@@ -72,15 +73,19 @@ def _user_lane(item: Item, shown: Sequence[Inspected], run: str, seconds: float)
 
 def _system_lane(challenge: Challenge, inspected: Inspected, run: str, seconds: float) -> Lane:
     response, values, (heard, said) = inspected.response, inspected.values, RUNS[run]
+    assessment = inspected.record.assessment
     lane, channel = Lane(response.team.name, "system"), response.item.content.get("model_channel")
     if said in response.audio or heard in response.item.audio:
         lane.audio_url = reverse("duplex-audio", args=[challenge.slug, response.pk, run])
     if said in response.audio:
         _add_waveform(lane, response.audio[said]["sha256"], channel, seconds)
     lane.captions = place_captions(inspected.words.get(said if channel is None else f"{said}:{channel}", []), seconds)
+    if run == "event" and (behaviour := behaviour_title(assessment, label_levels(challenge.protocol))):
+        marked = _("%(label)s (estimate)") % {"label": say(behaviour)} if assessment.basis == "estimate" else behaviour
+        lane.outcome = Badge(marked, outcome_badge(assessment).tone)
     if run == "event" and "system_spans" in values:
         lane.speech = [Mark(start, end, seconds) for start, end in values["system_spans"]]
-        lane.intervals = _interval_rows(inspected.record.assessment, seconds)
+        lane.intervals = _interval_rows(assessment, seconds)
         trace = trace_of(values, response.item.content.get("segments"), seconds) if "user_spans" in values else []
         lane.states = [Mark(each.start, each.end, seconds, each.state, say(STATES[each.state])) for each in trace]
     return lane

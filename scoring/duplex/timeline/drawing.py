@@ -6,12 +6,13 @@ from typing import Literal
 
 from judging.maths.timing import Word
 from scoring.duplex.timeline.waveforms import Waveform
+from scoring.duplex.wording import Badge
 
 TICK_STEPS = (1, 2, 5, 10, 20, 30, 60, 120)
 MOST_TICKS = 16
-PHRASE_GAP, PHRASE_SECONDS = 0.6, 8.0
-WORD_SHARE = 0.075
-LABEL_SHARE = 0.19  # of the clock's width, which an interval's label may take at the smallest zoom
+PHRASE_GAP, PHRASE_SECONDS = 0.6, 20.0
+# Shares of the clock's width that text needs at the smallest zoom.
+WORD_SHARE, LABEL_SHARE, CAPTION_SHARE = 0.06, 0.19, 0.3
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Caption:
-    place: Mark  # up to where the next one starts
+    place: Mark
     words: list[Word]
 
 
@@ -75,6 +76,7 @@ class Lane:
     captions: list[Caption] = field(default_factory=list)
     intervals: list[list[Mark]] = field(default_factory=list)  # in rows
     states: list[Mark] = field(default_factory=list)
+    outcome: Badge | None = None
     audio_url: str = ""  # this lane together with the user's
 
 
@@ -98,15 +100,19 @@ class Timeline:
 
 
 def place_captions(words: Iterable[Word], total: float) -> list[Caption]:
-    """Words gathered into phrases, each under its own sound and free to run on until the next."""
+    """Words gathered into phrases, each under its own sound. A short one may run on until the next."""
     phrases: list[list[Word]] = []
     for word in words:
         if phrases and _continues(phrases[-1], word):
             phrases[-1].append(word)
         else:
             phrases.append([word])
-    ends = [*(phrase[0].start for phrase in phrases[1:]), total]
-    return [Caption(Mark(phrase[0].start, end, total), phrase) for phrase, end in zip(phrases, ends, strict=False)]
+    captions = []
+    for phrase, limit in zip(phrases, [*(phrase[0].start for phrase in phrases[1:]), total], strict=False):
+        start = phrase[0].start
+        end = min(max(phrase[-1].end, start + CAPTION_SHARE * total), limit)
+        captions.append(Caption(Mark(start, end, total), phrase))
+    return captions
 
 
 def _continues(phrase: Sequence[Word], word: Word) -> bool:
