@@ -59,7 +59,8 @@ class DuplexAggregator(Aggregator):
             settle_final(standing, number(finals.final[index]), reason)
             standings.append(standing)
 
-        exact = {team.team: finals.unrounded[index] for index, team in enumerate(standings) if team.final is not None}
+        unrounded = zip(standings, finals.unrounded.tolist(), strict=True)
+        exact = {standing.team: final for standing, final in unrounded if standing.final is not None}
         return Results(
             languages=languages,
             columns=columns.equation_columns(self.scenarios, self.rules),

@@ -56,6 +56,8 @@ class Evaluation:
         )
         if self.teams and self.strata:
             self._score(results, intervals)
+        estimated = any(standing.figure(columns.ESTIMATED_LABELS.key).value for standing in results.standings)
+        results.columns.append(replace(columns.ESTIMATED_LABELS, headline=estimated))
         scored = {standing.team for standing in results.standings}
         absent = [team for team in self.snapshot.teams if team.name not in scored]
         results.standings += [Standing(team.name, team.status, withheld=notes.NO_SUBMISSION) for team in absent]
@@ -104,8 +106,6 @@ class Evaluation:
         self._rank(results, values, draws)
         results.notes = list(self._notes(results, official))
         results.method = self._method(official, resampled=draws is not None)
-        if any(standing.figure(columns.ESTIMATED_LABELS.key).value for standing in results.standings):
-            results.columns.append(columns.ESTIMATED_LABELS)
 
     def _name(self, official: maths.Standings, strict: maths.Standings, rules: Rules) -> Named:
         exact = replace(rules, rounds=False)

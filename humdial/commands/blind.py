@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import click
+
+from challenge.models import Challenge
+from challenge.portal.inputs import write_inputs
+from challenge.problems import InputError
+from humdial.terminal import NEW_FILE, challenge_argument, progress_bar
+
+
+@click.command()
+@challenge_argument
+@click.option("--out", required=True, type=NEW_FILE, metavar="FILE.zip", help="The archive to write.")
+def command(challenge: Challenge, out: Path) -> None:
+    """Write the test set as teams may see it.
+
+    For Track II that is the blind layout: flat, shuffled, and without annotations. The mapping stays in the challenge.
+    """
+    if not challenge.testset_digest:
+        raise InputError("The organizers have not imported the test set yet.")
+    try:
+        with click.open_file(out, "wb", atomic=True) as archive, progress_bar("Writing") as show:
+            write_inputs(challenge, archive, show)
+    except OSError as error:
+        raise click.FileError(str(out), error.strerror) from None
+    click.echo(f"Wrote {out}.")
