@@ -110,6 +110,6 @@ class SeaweedS3(Service):
         ports = [
             f"-{part}.port{kind}={free_port()}" for part in ("master", "volume", "filer") for kind in ("", ".grpc")
         ]
-        s3 = ["-s3", f"-s3.port={self.port}", f"-s3.port.grpc={free_port()}"]
-        small = ["-master.volumeSizeLimitMB=64", "-volume.max=50"]
+        s3 = ["-s3", "-s3.port.iceberg=0", f"-s3.port={self.port}", f"-s3.port.grpc={free_port()}"]
+        small = ["-master.volumeSizeLimitMB=64", "-volume.max=50", "-master.telemetry=false"]
         return ["weed", "server", f"-dir={self.folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", *ports, *s3, *small]

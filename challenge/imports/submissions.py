@@ -18,14 +18,27 @@ _BATCH = 250  # short transactions, so that raters on SQLite hardly wait
 
 
 def queue_submission(
-    team: Team, source: Source, actor: User | None = None, *, late: bool = False, hardware: str = "", run_by: str = ""
+    team: Team,
+    source: Source,
+    actor: User | None = None,
+    *,
+    by_team: bool = False,
+    late: bool = False,
+    hardware: str = "",
+    run_by: str = "",
 ) -> Submission:
     """The submission's state and report tell the outcome, and its job the progress."""
     if not Challenge.objects.exclude(testset_digest="").filter(teams=team).exists():
         raise InputError("Import the test set first: submissions are checked against it.")
     with transaction.atomic():
         submission = Submission.objects.create(
-            team=team, file_name=source.shown_name, submitted_by=actor, late=late, hardware=hardware, run_by=run_by
+            team=team,
+            file_name=source.shown_name,
+            submitted_by=actor,
+            by_team=by_team,
+            late=late,
+            hardware=hardware,
+            run_by=run_by,
         )
         spec = JobSpec(
             KIND, str(submission.pk), source.to_payload(), pool=f"team-{team.pk}", pool_limit=1, max_attempts=3
@@ -56,7 +69,7 @@ def _import(submission: Submission, job: Job) -> None:
         description = read_description(intake)
     if intake.report.errors:
         raise InputError.of([*intake.report.errors, *intake.report.warnings])
-    if description:
+    if description and not submission.description:
         submission.description = keep_description(description)
     submission.problems = intake.report.to_json()
     rows = [_row(submission.team, items[response.item].pk, response) for response in responses]

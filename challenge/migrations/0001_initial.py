@@ -386,6 +386,7 @@ class Migration(migrations.Migration):
                 ("file_name", models.CharField(max_length=255)),
                 ("digest", models.CharField(blank=True, max_length=64)),
                 ("problems", models.JSONField(default=list)),
+                ("by_team", models.BooleanField(default=False)),
                 ("late", models.BooleanField(default=False)),
                 ("description", models.FileField(blank=True, max_length=200, upload_to="")),
                 ("hardware", models.CharField(blank=True, max_length=200, verbose_name="Where it was run")),

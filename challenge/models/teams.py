@@ -53,6 +53,7 @@ class Submission(models.Model):
     file_name = models.CharField(max_length=255)
     digest = models.CharField(max_length=64, blank=True)  # of the responses, however they were packed
     problems = models.JSONField(default=list)
+    by_team = models.BooleanField(default=False)  # sent through the portal, as opposed to imported by an organizer
     late = models.BooleanField(default=False)
     description = models.FileField(max_length=200, blank=True)  # the system description, a PDF
     hardware = models.CharField(_("Where it was run"), max_length=200, blank=True)

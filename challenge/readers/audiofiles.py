@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import takewhile
 
 from challenge.audio.decoding import AUDIO_SUFFIXES
 from challenge.packages import Member, Package
@@ -22,14 +23,19 @@ class AudioIndex:
                 self._by_stem[member.path.stem.casefold()].append(member)
 
     def find(self, path: str, named_in: Member) -> Member | None:
-        """Of several with that name, the one nearest to the file that names it; never one of another language."""
+        """Of several with that name, the one whose folders are as written, or else the one nearest to the file that
+        names it; never one of another language.
+        """
         name = base_name(path).casefold()
         stem = name.rpartition(".")[0] if name.endswith(AUDIO_SUFFIXES) else name
+        written_folders = re.split(r"[/\\]", path.strip())[:-1]
         home = named_in.path.with_suffix("").parts
         own_language = self._language(named_in)
 
-        def nearness(member: Member) -> tuple[int, bool]:
-            return len(set(member.path.parts) & set(home)), member.path.name.casefold() == name
+        def nearness(member: Member) -> tuple[int, int, bool]:
+            pairs = zip(reversed(written_folders), reversed(member.path.parts[:-1]), strict=False)
+            as_written = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+            return as_written, len(set(member.path.parts) & set(home)), member.path.name.casefold() == name
 
         found = self._by_stem.get(stem, [])
         fitting = [member for member in found if own_language is None or self._language(member) in (own_language, None)]

@@ -1,0 +1,86 @@
+"""The Track I sample: five simulated systems, one careless rater to find, and a judge worth doubting."""
+
+import random
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from annotation.maths.simulation import Habit
+from annotation.models import Study
+from annotation.studies import official_study
+from challenge.models import Challenge, Response, Team
+from challenge.protocol import Dimension
+from humdial.demo.corpus import TRACK1_TEAMS, build_track1
+from humdial.demo.importing import import_corpus
+from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
+from judging.judges import add_comparison, make_official, simulated_judge
+from judging.models import Judge, Verdict
+from judging.verdicts import draft_verdict
+from scoring.audit.sampling import draw_audit_study
+from scoring.releases.freezing import freeze_release
+from scoring.releases.publishing import publish_release
+
+NAME = "Track I sample"
+DIALOGUES = 24
+# Each team's true quality of words, of tone and of sound. The first two are too close to tell apart.
+QUALITIES = {
+    "Aurora": (4.0, 3.9, 4.0),
+    "Dune": (3.7, 3.9, 3.8),
+    "Cinder": (3.9, 3.6, 3.9),
+    "Ember": (3.4, 3.1, 2.5),
+    "Basalt": (2.1, 2.5, 3.3),
+}
+STOCK_PHRASE_QUALITY = 2.1
+FAVOURITE, FAVOUR = "Dune", 0.9  # the official judge overrates this team's words
+
+
+def build_track1_sample() -> Challenge:
+    with TemporaryDirectory() as folder:
+        build_track1(Path(folder), DIALOGUES, teams=list(QUALITIES))
+        challenge = import_corpus(NAME, "humdial-track1", Path(folder), {"Basalt": Team.Status.BASELINE})
+    official, second = simulated_judge("Simulated judge A"), simulated_judge("Simulated judge B")
+    make_official(challenge, official)
+    add_comparison(challenge, second)
+    _simulate_verdicts(challenge, official, FAVOUR)
+    _simulate_verdicts(challenge, second, 0)
+    panels = {"zh": CAREFUL_PANEL, "en": (*CAREFUL_PANEL[:3], Habit.RANDOM, CAREFUL_PANEL[3])}
+    simulate_raters(official_study(challenge), true_quality, panels, unrated=0.1, seed=1)
+    audit = draw_audit_study(challenge, ["task3_d1"], clips_per_team=40, seed=1)
+    simulate_raters(audit, true_quality, CAREFUL_PANEL[:3], seed=2)
+    Study.objects.filter(pk=audit.pk).update(state=Study.State.CLOSED)
+    publish_release(freeze_release(challenge, note="Simulated data."), offer_archive=True)
+    return challenge
+
+
+def true_quality(response: Response, dimension: str) -> float:
+    team, key = response.team.name, response.item.key
+    words, tone, sound = QUALITIES[team]
+    if (int(key[-4:]) - 1) % 3 + 1 in TRACK1_TEAMS[team].stock_stories:
+        words = STOCK_PHRASE_QUALITY
+    typical = {"task3_d2": tone, "task3_d3": sound}.get(dimension, words)
+    return random.Random(f"{team}/{key}/{dimension}").gauss(typical, 0.55)
+
+
+def _simulate_verdicts(challenge: Challenge, judge: Judge, favour: float) -> None:
+    rng, verdicts = random.Random(judge.name), []
+    for response in Response.objects.filter(team__challenge=challenge).select_related("team__challenge", "item"):
+        if response.faults:
+            continue
+        bias = favour if response.team.name == FAVOURITE else 0
+        dimensions = challenge.protocol.dimensions_of(response.item.task, "judge")
+        scores = {
+            each.key: _nearest(each, rng.gauss(true_quality(response, each.key) + bias, 0.4)) for each in dimensions
+        }
+        reasons = {each.key: _reason(each, scores[each.key], response.item.language) for each in dimensions}
+        verdicts.append(
+            draft_verdict(response, judge, scores, reasons, reply_length=len(response.content["replies"][-1]))
+        )
+    Verdict.objects.bulk_create(verdicts)
+
+
+def _nearest(dimension: Dimension, value: float) -> float:
+    return float(min(dimension.values, key=lambda level: abs(level - value)))
+
+
+def _reason(dimension: Dimension, score: float, language: str) -> str:
+    level = next(level for level in dimension.levels if level.value == score)
+    return ("（模拟）" if language == "zh" else "Simulated: ") + level.text.pick(language)

@@ -1,0 +1,1 @@
+"""A challenge's first page: what is done, and what comes next."""
