@@ -2,6 +2,7 @@
 
 import secrets
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.text import slugify
 
@@ -81,3 +82,17 @@ def _revoke_ways_back(organizer: Membership) -> None:
     fellows = organizer.challenge.memberships.filter(role__in=[Role.ORGANIZER, Role.AUDITOR]).select_related("user")
     for fellow in fellows:
         revoke(fellow.user, fellow.links.filter(issued_by=organizer.user))
+
+
+def ensure_administrator(username: str) -> User:
+    """For the command line only. It never promotes an account, as organizers may hold links into that."""
+    username = username.strip()
+    if user := User.objects.filter(username__iexact=username).first():
+        if not user.is_superuser:
+            raise InputError("“%(name)s” is not a site administrator. Choose another username.", name=username)
+        return user
+    try:
+        User._meta.get_field("username").clean(username, None)
+    except ValidationError:
+        raise InputError("A username has at most 150 letters, digits and the signs @ . + - _") from None
+    return User.objects.create_superuser(username)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from challenge import registry
 from challenge.access import ChallengeRequest, challenge_view
-from challenge.jobs.runs import OPEN_STATES, cancel_run, pause_run, resume_run, run_progress, start_run
+from challenge.jobs.runs import OPEN_STATES, cancel_run, pause_run, resume_run, run_progress, start_run, warnings_before_run
 from challenge.jobs.workers import served_queues
 from challenge.models import Challenge, Job, Run
 from challenge.pages.forms import errors_as_messages
@@ -38,6 +38,7 @@ def runs(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "page": page,
         "rows": [(run, counts[run.pk], [registry.stages[name].title for name in run.stages]) for run in page],
         "stages": [stage for stage in stages if stage.by_default and stage.applies(challenge)],
+        "warnings": warnings_before_run(challenge),
         "has_submissions": challenge.teams.exclude(submission=None).exists(),
     }
     return render(request, "pages/runs.html", context)

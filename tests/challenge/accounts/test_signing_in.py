@@ -1,0 +1,78 @@
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from challenge.accounts import first, throttling
+from challenge.accounts.links import issue_administrator_link
+from challenge.models import SignInAttempt, User
+from challenge.teams import add_team
+
+PASSWORD = "correct horse battery"
+ACCOUNT = {"name": "Ada", "username": "ada", "new_password": PASSWORD, "repeated_password": PASSWORD}
+
+
+def sign_in(password, username="administrator", address="10.0.0.1", **extra):
+    return Client().post(reverse("sign-in"), {"username": username, "password": password, **extra}, REMOTE_ADDR=address)
+
+
+def test_a_password_signs_in_and_never_redirects_off_the_site(administrator):
+    assert sign_in(PASSWORD, next="https://elsewhere.example/").url == reverse("home")
+
+
+def test_after_five_wrong_passwords_even_the_right_one_must_wait(administrator):
+    assert [sign_in("wrong").status_code for _ in range(5)] == [200] * 5
+    assert sign_in(PASSWORD).status_code == 429
+    assert sign_in(PASSWORD, address="10.0.0.2").status_code == 302
+    SignInAttempt.objects.update(created_at=timezone.now() - throttling.WINDOW)
+    assert sign_in(PASSWORD).status_code == 302
+
+
+def test_guesses_count_over_addresses_and_over_accounts(db):
+    assert sum(throttling.admit_attempt("Ada", f"10.0.0.{n}") for n in range(60)) == throttling.TRIES_FOR_ACCOUNT
+    assert sum(throttling.admit_attempt(f"user{n}", "10.1.0.1") for n in range(60)) == throttling.TRIES_FOR_ADDRESS
+
+
+def test_the_first_organizers_link_works_once(db):
+    path, client = first.first_organizer_path(), Client()
+    assert client.post(path, ACCOUNT).url == reverse("home")
+    assert "New challenge" in client.get(reverse("home")).text
+    assert Client().post(path, {**ACCOUNT, "username": "eve"}).status_code == 403
+    assert list(User.objects.values_list("username", "is_superuser")) == [("ada", True)]
+    assert first.first_organizer_path() is None
+
+
+def test_the_first_organizers_link_cannot_be_made_up_and_expires(db, monkeypatch):
+    assert Client().post(reverse("first-organizer", args=["first.0.0"]), ACCOUNT).status_code == 403
+    monkeypatch.setattr(first, "LIFETIME", timedelta(seconds=-1))
+    assert Client().post(first.first_organizer_path(), ACCOUNT).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [({"repeated_password": "another one entirely"}, "differ"), ({"new_password": "short"}, "too short")],
+)
+def test_a_poor_password_makes_no_account(db, change, complaint):
+    assert complaint in Client().post(first.first_organizer_path(), ACCOUNT | change).text
+    assert not User.objects.exists()
+
+
+def test_changing_a_password_takes_the_old_one_and_ends_other_sessions(administrator, client_of):
+    here, elsewhere = client_of(administrator), client_of(administrator)
+    assert "not your current" in here.post(reverse("account"), {**ACCOUNT, "current_password": "guess"}).text
+    here.post(reverse("account"), {**ACCOUNT, "current_password": PASSWORD})
+    assert [client.get(reverse("home")).status_code for client in (here, elsewhere)] == [200, 302]
+
+
+def test_a_link_replaces_a_forgotten_password(administrator):
+    client = Client()
+    client.get(issue_administrator_link(administrator))
+    client.post(reverse("account"), ACCOUNT)
+    assert sign_in(PASSWORD, "ada").status_code == 302
+
+
+def test_a_team_member_cannot_outlast_their_link_with_a_password(challenge, member, client_of):
+    user = member(challenge, "team", team=add_team(challenge, "Aurora"))
+    assert client_of(user).post(reverse("account"), ACCOUNT).status_code == 403

@@ -1,0 +1,49 @@
+import io
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from challenge.challenges import create_challenge
+from challenge.imports import Source, queue_testset
+from challenge.jobs.execution import run_due_jobs
+from challenge.protocol import read_protocol_source
+
+
+@pytest.fixture
+def challenge(db):
+    """Track I, with nothing imported."""
+    return create_challenge("Spring round", read_protocol_source("humdial-track1"))
+
+
+@pytest.fixture
+def other_challenge(db):
+    return create_challenge("Autumn round", read_protocol_source("humdial-track1"))
+
+
+@pytest.fixture
+def with_testset(challenge, track1_corpus):
+    queue_testset(challenge, Source(track1_corpus / "testset"))
+    run_due_jobs()
+    challenge.refresh_from_db()
+
+
+@pytest.fixture
+def organizing(challenge, member, client_of):
+    """The client of an organizer of `challenge` who is no site administrator."""
+    return client_of(member(challenge))
+
+
+@pytest.fixture
+def zipped():
+    """zipped(folder) is the folder as an uploaded ZIP. `without` leaves out the files whose names end so."""
+
+    def pack(folder, without=()):
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for file in sorted(folder.rglob("*")):
+                if not file.name.endswith(without):
+                    archive.write(file, file.relative_to(folder))
+        return SimpleUploadedFile(f"{folder.name}.zip", content.getvalue())
+
+    return pack
