@@ -11,7 +11,6 @@ from typing import IO
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db.models import Max
 from django.utils import timezone
 
 from challenge import limits
@@ -47,7 +46,7 @@ def write_inputs(
 
 def inputs_name(challenge: Challenge) -> str:
     """Where the archive of the present test set is stored. Items that were imported anew have new blind names."""
-    newest_item = challenge.items.aggregate(newest=Max("id"))["newest"]
+    newest_item = challenge.items.values_list("id", "secrets").last()
     version = digest_of([challenge.testset_digest, newest_item, challenge.protocol.reading])
     return f"cache/inputs/{challenge.pk}/{version[:32]}.zip"
 

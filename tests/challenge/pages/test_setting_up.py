@@ -58,7 +58,9 @@ def test_an_edited_protocol_is_checked_by_key_and_its_change_is_logged(challenge
 def test_a_test_set_is_imported_as_a_job_and_its_upload_is_deleted(
     challenge, organizing, zipped, track1_corpus, django_capture_on_commit_callbacks
 ):
-    report = organizing.post(reverse("testset", args=[challenge.slug]), {"package": zipped(track1_corpus / "testset")}).url
+    report = organizing.post(
+        reverse("testset", args=[challenge.slug]), {"package": zipped(track1_corpus / "testset")}
+    ).url
     assert "No worker is taking jobs" in organizing.get(report).text
     with django_capture_on_commit_callbacks(execute=True):
         run_due_jobs()
@@ -68,16 +70,20 @@ def test_a_test_set_is_imported_as_a_job_and_its_upload_is_deleted(
     assert [item.language for item in items] == ["zh"] * 9
 
 
-def test_a_rejected_test_set_lists_every_problem(challenge, organizing, zipped, track1_corpus):
-    package = zipped(track1_corpus / "testset", without=".wav")
+def test_a_rejected_test_set_lists_every_problem(challenge, organizing, zipped, tmp_path):
+    (tmp_path / "en").mkdir()
+    (tmp_path / "en" / "HD-Track1-T1.jsonl").write_text("{broken\n" * 14)
+    package = zipped(tmp_path)
     report = organizing.post(reverse("testset", args=[challenge.slug]), {"package": package}).url
     run_due_jobs()
     page = organizing.get(report).text
     assert "nothing was imported" in page
-    assert page.count(".jsonl:") >= 18
+    assert all(f"HD-Track1-T1.jsonl:{line}<" in page for line in range(1, 15))
 
 
-def test_only_a_site_administrator_imports_from_the_server(challenge, organizing, administrator, client_of, track1_corpus):
+def test_only_a_site_administrator_imports_from_the_server(
+    challenge, organizing, administrator, client_of, track1_corpus
+):
     url, fields = reverse("testset", args=[challenge.slug]), {"path": track1_corpus / "testset"}
     assert "Only a site administrator" in organizing.post(url, fields).text
     assert "no such file" in client_of(administrator).post(url, {"path": "/" + "x" * 900}).text

@@ -10,7 +10,11 @@ from challenge.problems import InputError
 
 @pytest.mark.parametrize(
     ("zone", "last_minute"),
-    [(ANYWHERE_ON_EARTH, "2026-07-02 11:59"), ("Asia/Shanghai", "2026-07-01 15:59"), ("Europe/London", "2026-07-01 22:59")],
+    [
+        (ANYWHERE_ON_EARTH, "2026-07-02 11:59"),
+        ("Asia/Shanghai", "2026-07-01 15:59"),
+        ("Europe/London", "2026-07-01 22:59"),
+    ],
 )
 def test_a_deadline_lasts_to_the_end_of_its_minute_in_its_zone(challenge, organizing, monkeypatch, zone, last_minute):
     url = reverse("settings", args=[challenge.slug])

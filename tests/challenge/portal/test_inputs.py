@@ -3,9 +3,11 @@ import json
 import re
 import zipfile
 
+from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from challenge.jobs.execution import run_due_jobs
+from challenge.portal.inputs import inputs_name
 
 
 def download(client, challenge, **headers):
@@ -43,6 +45,7 @@ def test_a_broken_download_goes_on_unless_the_archive_has_changed(challenge, com
 
 
 def test_the_portal_offers_the_inputs_once_they_are_packed(challenge, competing):
+    default_storage.delete(inputs_name(challenge))
     url = reverse("portal", args=[challenge.slug])
     assert "Packing the archive" in competing.get(url).text
     run_due_jobs()
@@ -53,6 +56,8 @@ def test_the_offline_check_says_what_the_portal_says(challenge, team, competing,
     (tmp_path / "inputs.zip").write_bytes(download(competing, challenge).getvalue())
     (tmp_path / "Cinder.zip").write_bytes(package("Cinder").read())
     hand_in(package("Cinder"))
-    output = humdial("check", tmp_path / "Cinder.zip", "--protocol", "humdial-track1", "--testset", tmp_path / "inputs.zip").output
+    output = humdial(
+        "check", tmp_path / "Cinder.zip", "--protocol", "humdial-track1", "--testset", tmp_path / "inputs.zip"
+    ).output
     assert team.submission.report.warnings
     assert [str(problem) for problem in team.submission.report.problems if str(problem) not in output] == []

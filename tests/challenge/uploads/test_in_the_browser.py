@@ -73,7 +73,9 @@ def test_an_upload_survives_a_lost_answer_a_dropped_connection_and_a_reload(page
 
 
 def test_a_refusal_is_shown_and_the_form_can_be_used_again(page):
-    page.get_by_label("Choose a ZIP").set_input_files({"name": "empty.zip", "mimeType": "application/zip", "buffer": b""})
+    page.get_by_label("Choose a ZIP").set_input_files(
+        {"name": "empty.zip", "mimeType": "application/zip", "buffer": b""}
+    )
     press_import(page)
     page.get_by_text("empty.zip: This file is empty.").wait_for()
     assert page.get_by_role("button", name="Import", exact=True).is_enabled()
