@@ -74,6 +74,11 @@ class Installation:
             raise RuntimeError(f"humdial {arguments} failed:\n{result.stdout}{result.stderr}")
         return result
 
+    def manage(self, *arguments: str) -> str:
+        """`manage.py ARGUMENTS`. Returns its output."""
+        command = [sys.executable, str(ROOT / "manage.py"), *arguments]
+        return subprocess.check_output(command, env=self.environment, encoding="utf-8")
+
     def measure(self, *arguments: object) -> tuple[float, float]:
         """Runs a command. Returns its seconds, and the most megabytes that it and its children held at once."""
         began, peak = time.perf_counter(), 0
@@ -94,7 +99,7 @@ class Installation:
         with log.open("wb") as output:
             command = [*HUMDIAL, *map(str, arguments)]
             process = subprocess.Popen(
-                command, env=self.environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                command, env=self.environment, cwd=self.home, stdin=subprocess.DEVNULL, stdout=output, stderr=output
             )
         return Server(process, log)
 

@@ -1,0 +1,98 @@
+"""The product as users get it: installed outside the checkout, and started for the first time."""
+
+import re
+import subprocess
+import sys
+
+import httpx
+import psutil
+import pytest
+
+from benchmarks.installation import ROOT, Installation, wait_for
+from tests.judging.standin import StandInJudge
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A folder with the wheel's contents, to stand before the checkout on the path."""
+    target = tmp_path_factory.mktemp("site-packages")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", target, ROOT], check=True, capture_output=True)
+    return target
+
+
+def test_the_first_start_of_a_wheel_serves_styles_chinese_and_a_link_that_works_once(installed, tmp_path):
+    installation = Installation(tmp_path / "home", {"PYTHONPATH": str(installed)})
+    with installation.serving() as server, httpx.Client(base_url=server.url, follow_redirects=True) as client:
+        assert not (installed / "templates").exists()
+        assert "登录" in client.get("/", headers={"Accept-Language": "zh-CN"}).text
+        link = re.search(r"http\S+/welcome/\S+", server.output)[0]
+        page = client.get(link).text
+        assets = re.findall(r'(?:href|src)="(/static/[^"]+)"', page)
+        assert {client.get(asset).status_code for asset in assets} == {200}
+        fields = {
+            "name": "Ada",
+            "username": "ada",
+            "password1": "correct horse battery",
+            "password2": "correct horse battery",
+        }
+        assert (
+            "New challenge"
+            in client.post(link, data={**fields, "csrfmiddlewaretoken": client.cookies["csrftoken"]}).text
+        )
+        assert "password1" not in httpx.get(link, follow_redirects=True).text
+
+        wait_for(lambda: all(client.get("/health/ready/").json()["workers"].values()))
+        (worker,) = psutil.Process(server.process.pid).children()
+        server.process.kill()
+        wait_for(
+            lambda: not worker.is_running() or worker.status() == "zombie", what="the worker to end with its parent"
+        )
+
+
+def test_the_demo_of_a_wheel_prints_a_working_link_for_each_role(installed, tmp_path):
+    installation = Installation(tmp_path / "home", {"PYTHONPATH": str(installed)})
+    with installation.serving(command="demo") as server:
+        links = dict(re.findall(r"  (.+):\n    (http\S+)", server.output))
+        pages = {
+            title: httpx.get(link, follow_redirects=True, timeout=60).raise_for_status().text
+            for title, link in links.items()
+        }
+    assert "Track II sample" in pages["Organizer"]
+    assert 'lang="zh-hans"' in pages["Rater, Chinese (评分员)"]
+    assert "Aurora" in pages["Public leaderboard"]
+    assert "simulated" in pages["Public leaderboard"].lower()
+    assert "TeleAI" in pages["Published 2026 results"]
+
+
+def test_behind_https_the_deployment_check_is_clean(tmp_path):
+    installation = Installation(tmp_path, {"HUMDIAL_URL": "https://eval.example.org"})
+    assert "no issues" in installation.manage("check", "--deploy", "--fail-level", "WARNING")
+
+
+def test_the_migrations_match_the_models(tmp_path):
+    assert "No changes" in Installation(tmp_path).manage("makemigrations", "--check", "--dry-run")
+
+
+def test_doctor_names_what_fails(tmp_path):
+    with StandInJudge(key="right") as judge:
+        result = Installation(tmp_path, {**judge.environment, "HUMDIAL_JUDGE_KEY": "sk-wrong"}).run(
+            "doctor", check=False
+        )
+    states = {line[8:23].strip(): line.split()[0] for line in result.stdout.splitlines()}
+    assert states.items() >= {"database": "ok", "broker": "ok", "speech detector": "ok", "judge": "failed"}.items()
+    assert (result.returncode, "sk-wrong" in result.stdout + result.stderr) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "cause"),
+    [
+        (["export", "nowhere", "--out", "x.json"], {}, "There is no challenge named “nowhere”"),
+        (["create", "x", "--protocol", "nope"], {}, "neither a TOML file nor a built-in protocol"),
+        (["worker"], {"HUMDIAL_JUDGE_THREADS": "many"}, "HUMDIAL_JUDGE_THREADS must be a whole number"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_no_traceback(tmp_path, arguments, variables, cause):
+    result = Installation(tmp_path, variables).run(*arguments, check=False)
+    assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (1, "", 1)
+    assert cause in result.stderr
