@@ -7,7 +7,7 @@ from challenge.problems import Message
 from scoring.maths.planning import Precision
 from scoring.results import FINAL, Column, Figure, Results, Standing
 
-# Within this share of the scale from its top, most scores are the top level and their spread is skewed.
+# Within this share of the scale from its best end, most scores are the best level and their spread is skewed.
 CEILING_SHARE = 0.125
 
 
@@ -58,7 +58,8 @@ def near_ceiling(figure: Figure, column: Column) -> bool:
     if figure.value is None or figure.low is None or column.scale is None:
         return False
     bottom, top = column.scale
-    return figure.value >= top - CEILING_SHARE * (top - bottom)
+    room = figure.value - bottom if column.better == "lower" else top - figure.value
+    return room <= CEILING_SHARE * (top - bottom)
 
 
 def columns_near_ceiling(results: Results, scope: str) -> list[Column]:

@@ -1,7 +1,6 @@
 """From a figure down to its items, and from an item down to its audio, ratings and verdicts."""
 
 from collections.abc import Callable
-from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
@@ -20,7 +19,7 @@ from scoring.current import current_results
 from scoring.leaderboard import evidence
 from scoring.leaderboard.forms import RulingForm
 from scoring.leaderboard.grids import Cell, Heading
-from scoring.leaderboard.items import ItemRow, items_behind
+from scoring.leaderboard.items import ItemRow, item_lines, items_behind
 from scoring.leaderboard.links import Links
 from scoring.leaderboard.views import page_context, results_page
 from scoring.presenting import label_text
@@ -84,7 +83,7 @@ def team_items(request: ChallengeRequest, challenge: Challenge, team_id: int) ->
         "order": order if order in ORDERS else "",
         "page": page,
         "headings": [titles.get(key, key) for key in dimensions],
-        "rows": _item_lines(challenge, team, list(page), dimensions),
+        "rows": item_lines(team, list(page), dimensions),
         "has_ratings": any(row.ratings for row in everything),
         "response_page": load_aggregator(challenge.protocol).response_page,
     }
@@ -111,29 +110,6 @@ def _histogram(rows: list[ItemRow], column: Column, titles: dict[str, str]) -> H
         if numbers := [value for value in values if isinstance(value, int | float)]:
             samples.append(Sample(titles.get(key, key), numbers))
     return Histogram(_("Items by their value"), samples, height=130) if samples else None
-
-
-def _item_lines(challenge: Challenge, team: Team, rows: list[ItemRow], dimensions: list[str]) -> list[dict[str, Any]]:
-    responses = team.responses.filter(current=True, item__key__in={row.item.key for row in rows})
-    found = responses.values_list("id", "item__language", "item__task", "item__key", "item__content", "content")
-    by_item = {item_id(*names): (key, _excerpt(asked, said)) for key, *names, asked, said in found}
-    return [
-        {
-            "row": row,
-            "task": challenge.protocol.task(row.item.task).title,
-            "response": by_item[row.item.id][0],
-            "excerpt": by_item[row.item.id][1],
-            "values": [row.values.get(key) for key in dimensions],
-        }
-        for row in rows
-        if row.item.id in by_item
-    ]
-
-
-def _excerpt(item: dict[str, Any], response: dict[str, Any]) -> str:
-    """The scored reply of a dialogue, or else the last thing that the user said."""
-    texts = response.get("replies") or [segment.get("text", "") for segment in item.get("segments", [])]
-    return str(texts[-1]) if texts else ""
 
 
 def _find_response(challenge: Challenge, response_id: int) -> Response:

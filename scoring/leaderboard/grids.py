@@ -8,12 +8,14 @@ from django.utils.translation import gettext as _
 
 from challenge.models import Team
 from scoring.leaderboard.links import Links
-from scoring.leaderboard.wording import DIRECTIONS, SOURCES
+from scoring.leaderboard.wording import SOURCES
 from scoring.presenting import format_value, label_text
 from scoring.results import FINAL, OVERALL, Column, Figure, Results, Standing, Table
 from scoring.sensitivity import reweigh
 
 NO_FIGURE = Figure(None)
+SYMBOL_LENGTH = 2
+COLUMNS_THAT_FIT = 8
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,13 @@ class Heading:
         return f"{title} ({self.column.unit})" if self.column.unit else title
 
     @property
-    def detail(self) -> str:
+    def share(self) -> str:
+        """Its part in the final, and who scores it. A key as short as `D2` is the equation's symbol for it."""
         column = self.column
-        parts = [
-            f"× {column.weight:.3g}" if column.weight else "",
-            label_text(SOURCES.get(column.source)) if column.weight else "",
-            label_text(DIRECTIONS["lower"]) if column.better == "lower" else "",
-        ]
+        if not column.weight:
+            return ""
+        symbol = column.key if len(column.key) <= SYMBOL_LENGTH else ""
+        parts = [f"{symbol} × {column.weight:.3g}".strip(), label_text(SOURCES.get(column.source))]
         return " · ".join(filter(None, parts))
 
 
@@ -87,6 +89,14 @@ class Grid:
     headings: list[Heading]
     lines: list[Line]
     rank_heading: str = ""  # empty where it shows no ranks
+
+    @property
+    def is_wide(self) -> bool:
+        return len(self.headings) > COLUMNS_THAT_FIT
+
+    @property
+    def all_lower(self) -> bool:
+        return all(heading.column.better == "lower" for heading in self.headings)
 
     @property
     def groups(self) -> list[tuple[str, int]]:

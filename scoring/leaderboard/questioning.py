@@ -28,7 +28,6 @@ from scoring.sensitivity import Ranking, Sensitivity, assess_sensitivity, reweig
 from scoring.snapshot import Snapshot
 from scoring.uncertainty import columns_near_ceiling, describe_ranking, precision_of
 
-RATINGS_PER_CLIP = (1, 2, 3, 5, 10)
 PLOTTED_RATINGS_PER_CLIP = (1, 3, 5)
 PLOTTED_PANELS = (5, 7, 10, 15, 20, 30, 40, 50)
 LISTED_RATERS = 25
@@ -68,7 +67,7 @@ def sensitivity(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
 def _sensitivity_context(request: ChallengeRequest, results: Results, found: Sensitivity) -> dict[str, Any]:
     final = results.all_columns()[FINAL]
     weighted = [column for column in results.columns if column.weight]
-    form = WeightsForm(weighted, request.GET or None)
+    form = WeightsForm(weighted, request.GET if any(key.startswith("weight-") for key in request.GET) else None)
     own = reweigh(results, form.cleaned_data) if form.is_valid() else None
     alternatives = found.alternatives()
     movers = [(rater, each) for rater, each in found.without_rater.items() if each.ranks != found.official.ranks]
@@ -135,13 +134,8 @@ def planner(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         }
         if form.is_valid():
             gap = form.cleaned_data["gap"]
-            plans = [planning.plan_panel(precision, gap, each) for each in RATINGS_PER_CLIP if precision.raters]
-            context |= {
-                "gap": gap,
-                "plans": [plan for plan in plans if plan.raters_per_panel],
-                "items_needed": planning.plan_items(precision, gap),
-                "curves": _gap_curves(precision, gap, final),
-            }
+            advice = planning.advise(precision, gap)
+            context |= {"gap": gap, "advice": advice, "curves": _gap_curves(precision, gap, final)}
     return render(request, "leaderboard/planner.html", context)
 
 
@@ -156,9 +150,9 @@ def _closest_gap(results: Results, precision: Precision, final: Column) -> float
 
 def _variance_sources(precision: Precision) -> Bars | None:
     parts = {
-        _("Which people rate"): precision.from_raters,
-        _("Which items are tested"): precision.from_items,
-        _("Noise in single ratings"): precision.from_noise,
+        _("Raters"): precision.from_raters,
+        _("Items"): precision.from_items,
+        _("Noise"): precision.from_noise,
     }
     rows = [Row(label, 100 * part / precision.variance) for label, part in parts.items()]
     title = _("Where the uncertainty of a difference comes from")
@@ -170,7 +164,7 @@ def _gap_curves(precision: Precision, gap: float, final: Column) -> Lines | None
         return None
     series = [
         Series(
-            _("%(count)s a clip") % {"count": per_clip},
+            _("Ratings per clip: %(count)s") % {"count": per_clip},
             [
                 Point(size, planning.planned_gap(precision, size * precision.panels, per_clip))
                 for size in PLOTTED_PANELS

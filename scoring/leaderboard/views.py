@@ -6,8 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from annotation.models import Study
 from challenge.access import ChallengeRequest, View, challenge_view
 from challenge.models import Challenge
+from challenge.problems import Message
 from scoring.aggregators import load_aggregator
 from scoring.current import current_results
 from scoring.leaderboard.links import Links
@@ -16,6 +18,8 @@ from scoring.leaderboard.published import published_tracks
 from scoring.memory import collection_paused
 from scoring.results import OVERALL, Results
 from scoring.uncertainty import columns_near_ceiling, describe_ranking
+
+RATING_STATES = (Study.State.OPEN, Study.State.PAUSED)
 
 
 def results_page(view: View) -> View:
@@ -44,7 +48,10 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
     context = page_context(request, results)
     scope = context["scope"]
     unscored: Counter[str] = Counter()
+    withheld: dict[Message, list[str]] = {}
     for standing in results.standings:
+        if standing.withheld:
+            withheld.setdefault(standing.withheld, []).append(standing.team)
         for owed in standing.outstanding:
             unscored[owed.source] += owed.count
     links = Links(challenge, scope)
@@ -52,7 +59,8 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
         "parts": "parts" in request.GET,
         "has_parts": not all(column.headline for column in results.columns),
         "unscored": sorted(unscored.items()),
-        "withheld": [standing for standing in results.standings if standing.withheld],
+        "withheld": list(withheld.items()),
+        "rating_open": challenge.studies.filter(purpose=Study.Purpose.OFFICIAL, state__in=RATING_STATES).exists(),
         "plot": interval_plot(results, results.columns[0], scope, links) if results.has_final else None,
         "words": describe_ranking(results) if scope == OVERALL else [],
         "near_ceiling": columns_near_ceiling(results, scope),

@@ -11,5 +11,3 @@ FAULTS = {
 }
 
 SOURCES = {"judge": Message("Judge"), "raters": Message("Raters"), "scorer": Message("Measured")}
-
-DIRECTIONS = {"higher": Message("higher is better"), "lower": Message("lower is better")}

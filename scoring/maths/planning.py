@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from scoring.maths.intervals import CONFIDENCE, Errors, t_quantile
 
 POWER = 0.8
-MOST_RATERS_PER_PANEL = 500
+MOST_RATERS_PER_PANEL = 200
+RATINGS_PER_CLIP = (1, 2, 3, 5, 10)
+GROWTHS = (1, 2, 4, 8, 16)
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,14 @@ class Precision:
 class Plan:
     ratings_per_clip: int
     ratings: int
-    raters_per_panel: int | None  # None when no panel is large enough
-    ratings_per_rater: int | None
+    raters_per_panel: int
+    ratings_per_rater: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    items: int  # for each team
+    plans: list[Plan]  # any one would do; empty where nobody rates
 
 
 def measure_precision(differences: Sequence[Errors], clips: int, ratings_per_clip: float, panels: int) -> Precision:
@@ -77,16 +85,28 @@ def planned_gap(precision: Precision, raters: int, ratings_per_clip: float) -> f
     return _detectable(variance, min(raters, precision.items) - 1)
 
 
-def plan_panel(precision: Precision, gap: float, ratings_per_clip: int) -> Plan:
+def plan_panel(precision: Precision, gap: float, ratings_per_clip: int) -> Plan | None:
     """The smallest evenly worked panels that would find a true gap of this size four times in five."""
     ratings = precision.clips * ratings_per_clip
     for size in range(max(ratings_per_clip, 2), MOST_RATERS_PER_PANEL + 1):
         raters = size * precision.panels
         if raters <= ratings and planned_gap(precision, raters, ratings_per_clip) <= gap:
             return Plan(ratings_per_clip, ratings, size, math.ceil(ratings / raters))
-    return Plan(ratings_per_clip, ratings, None, None)
+    return None
 
 
-def plan_items(precision: Precision, gap: float) -> int:
-    """The fewest items that could separate this gap, even if raters added nothing to the variance."""
-    return max(math.ceil(precision.items * (least_gap(precision) / gap) ** 2), 2)
+def advise(precision: Precision, gap: float) -> Advice | None:
+    """Panels for the present test set if any would do, and else for the least doubling of it. None if out of reach."""
+    if not precision.raters:
+        return Advice(max(math.ceil(precision.items * (least_gap(precision) / gap) ** 2), precision.items), [])
+    for growth in GROWTHS:
+        grown = replace(
+            precision,
+            from_items=precision.from_items / growth,
+            from_noise=precision.from_noise / growth,
+            items=precision.items * growth,
+            clips=precision.clips * growth,
+        )
+        if plans := [plan for per_clip in RATINGS_PER_CLIP if (plan := plan_panel(grown, gap, per_clip))]:
+            return Advice(grown.items, plans)
+    return None

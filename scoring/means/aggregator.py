@@ -144,7 +144,7 @@ class WeightedMeans(Aggregator):
     def _explain_withholding(self, own: TeamTallies, languages: list[str]) -> Message:
         lacking = {c.key: [code for code in languages if not own[c.key][code].estimate] for c in self.weighted}
         names = [f"{key} ({', '.join(codes)})" for key, codes in lacking.items() if codes]
-        return Message("No scores yet for %(components)s.", components=", ".join(names))
+        return Message("These components have no scores yet: %(components)s.", components=", ".join(names))
 
     def _break_down(
         self,

@@ -20,9 +20,14 @@ def leaderboard_table(
     results: Results, scope: str = OVERALL, challenge: Challenge | None = None, parts: bool = False
 ) -> dict[str, object]:
     grids = leaderboard_grids(results, scope, Links(challenge, scope), parts=parts)
-    has_intervals = any(cell.interval for grid in grids for line in grid.lines for cell in line.cells)
-    has_ranges = any(line.rank_range for grid in grids for line in grid.lines)
-    return {"grids": grids, "has_intervals": has_intervals, "has_ranges": has_ranges}
+    lines = [line for grid in grids for line in grid.lines]
+    intervals = [cell.figure for line in lines for cell in line.cells if cell.interval]
+    return {
+        "grids": grids,
+        "has_intervals": bool(intervals),
+        "has_points": any(figure.low == figure.high for figure in intervals),
+        "has_ranges": any(line.rank_range for line in lines),
+    }
 
 
 @register.inclusion_tag("leaderboard/side_tables.html")

@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.maths.planning import Precision, least_gap, plan_items, plan_panel, planned_gap, present_gap
+from scoring.maths.planning import Precision, advise, least_gap, plan_panel, planned_gap, present_gap
 
 SEEN = Precision(0.002, 0.0004, 0.0006, raters=20, items=900, clips=2400, ratings_per_clip=3, panels=2)
 
@@ -19,7 +19,18 @@ def test_the_plan_is_the_smallest_panel_that_reaches_the_gap():
     assert plan.ratings_per_rater == -(-7200 // raters)
 
 
-def test_a_gap_below_what_the_items_allow_needs_more_items_and_not_more_raters():
-    gap = least_gap(SEEN) / 2
-    assert plan_panel(SEEN, gap, 10).raters_per_panel is None
-    assert plan_items(SEEN, gap) == 3600
+def test_a_gap_below_what_the_items_allow_needs_more_items_and_not_only_more_raters():
+    gap = 0.9 * least_gap(SEEN)
+    assert plan_panel(SEEN, gap, 10) is None
+    advice = advise(SEEN, gap)
+    assert advice.items == 1800
+    assert [plan.ratings for plan in advice.plans] == [4800 * plan.ratings_per_clip for plan in advice.plans] != []
+
+
+def test_a_tiny_gap_is_out_of_reach():
+    assert advise(SEEN, 0.001) is None
+
+
+def test_where_nobody_rates_half_the_gap_takes_four_times_the_items():
+    measured = Precision(0, 0.25, 0, raters=0, items=1000)
+    assert advise(measured, present_gap(measured) / 2).items == pytest.approx(4000, abs=1)
