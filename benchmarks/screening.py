@@ -27,7 +27,7 @@ def flagged_at_any_look(scores: Scores) -> set[int]:
     flagged = set()
     for ratings_each in range(LOOK_EVERY, RATINGS_EACH + 1, LOOK_EVERY):
         end = len(scores.values) * ratings_each // RATINGS_EACH
-        so_far = Scores(scores.raters[:end], scores.clips[:end], scores.teams[:end], scores.values[:end])
+        so_far = scores.where(slice(end))
         flagged |= {rater for rater, flag in enumerate(screen_raters(so_far, range(1, 6)).flags) if flag}
     return flagged
 

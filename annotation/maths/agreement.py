@@ -1,7 +1,7 @@
 """How far raters agree on one dimension, on any design: full, partial or sparse."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -51,18 +51,23 @@ class Agreement:
     icc_consistency: Icc | None
 
     @property
+    def alpha(self) -> float | None:
+        """Ordinal, or nominal where the levels have no order."""
+        return self.alpha_nominal if self.alpha_ordinal is None else self.alpha_ordinal
+
+    @property
     def reading(self) -> Reading:
         if not self.shared_clips:
             return Reading.NO_OVERLAP
-        if self.alpha_ordinal is None or self.ac2_quadratic is None:
+        if self.alpha is None:
             return Reading.NO_VARIANCE
         if self.shared_clips < MIN_CLIPS_TO_READ:
             return Reading.TOO_EARLY
-        if self.alpha_ordinal >= GOOD_ALPHA:
+        if self.alpha >= GOOD_ALPHA:
             return Reading.GOOD
-        if self.alpha_ordinal >= FAIR_ALPHA:
+        if self.alpha >= FAIR_ALPHA:
             return Reading.FAIR
-        return Reading.CLIPS_ALIKE if self.ac2_quadratic >= CLOSE_AC2 else Reading.POOR
+        return Reading.CLIPS_ALIKE if (self.ac2_quadratic or 0) >= CLOSE_AC2 else Reading.POOR
 
 
 def measure_agreement(
@@ -92,6 +97,21 @@ def measure_agreement(
         icc_one_way=one_way_icc(clips, values),
         icc_absolute=absolute,
         icc_consistency=consistency,
+    )
+
+
+def without_order(agreement: Agreement) -> Agreement:
+    """Keep what still means something when the levels are numbered labels."""
+    return replace(
+        agreement,
+        alpha_ordinal=None,
+        alpha_ordinal_range=None,
+        alpha_interval=None,
+        ac2_quadratic=None,
+        within_one=None,
+        icc_one_way=None,
+        icc_absolute=None,
+        icc_consistency=None,
     )
 
 

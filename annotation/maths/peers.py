@@ -1,6 +1,6 @@
 """Each rater beside the others who heard the same clips, on one dimension in one language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +20,15 @@ class Scores:
     clips: Indices
     teams: Indices
     values: Floats
+    rater_count: int
 
-    @property
-    def rater_count(self) -> int:
-        return int(self.raters.max(initial=-1)) + 1
+    def where(self, kept: NDArray[np.bool_] | slice) -> "Scores":
+        return Scores(self.raters[kept], self.clips[kept], self.teams[kept], self.values[kept], self.rater_count)
+
+    def of_raters(self, chosen: Indices) -> "Scores":
+        """`chosen` is sorted. These raters are numbered afresh by their place in it."""
+        kept = self.where(np.isin(self.raters, chosen))
+        return replace(kept, raters=np.searchsorted(chosen, kept.raters), rater_count=len(chosen))
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class PeerComparison:
     noise: Floats  # The variance of the rater's scores that the peers' view does not explain.
     drift: Floats  # The change in bias from the first half of their ratings to the second.
     drift_error: Floats
+    gaps: Floats  # One entry per rating: how far it lies above the peers' view of its clip.
 
 
 def compare_with_peers(scores: Scores, trusted: NDArray[np.bool_]) -> PeerComparison:
@@ -43,6 +49,7 @@ def compare_with_peers(scores: Scores, trusted: NDArray[np.bool_]) -> PeerCompar
     size = scores.rater_count
     bias = _estimate_bias(scores, trusted)
     expected = _peers_view(scores, scores.values - bias[scores.raters], trusted)
+    gaps = scores.values - expected
     has_peer = ~np.isnan(expected)
     raters, values, expected = scores.raters[has_peer], scores.values[has_peer], expected[has_peer]
 
@@ -52,14 +59,15 @@ def compare_with_peers(scores: Scores, trusted: NDArray[np.bool_]) -> PeerCompar
     spread = np.sqrt(own_squares * peer_squares)
     correlation = np.clip(divide(products, np.where(spread > 1e-9, spread, 0)), -1, 1)
     explained = np.clip(np.nan_to_num(correlation), 0, None) ** 2
-    drift, drift_error = _measure_drift(raters, values - expected, size)
+    drift, drift_error = _measure_drift(raters, gaps[has_peer], size)
     return PeerComparison(
         compared=compared,
-        bias=mean_by(raters, values - expected, size),
+        bias=mean_by(raters, gaps[has_peer], size),
         correlation=correlation,
         noise=divide(own_squares * (1 - explained), compared - 2),
         drift=drift,
         drift_error=drift_error,
+        gaps=gaps,
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotation.maths.agreement import nearest_level
-from annotation.maths.groups import defined, mean_by
+from annotation.maths.groups import Floats, defined, mean_by
 from annotation.maths.peers import PeerComparison, Scores, compare_with_peers
 
 MIN_RATINGS = 20
@@ -72,6 +72,7 @@ class Screening:
     figures: list[RaterFigures]
     flags: list[Flag | None]
     typical: TypicalRater | None
+    gaps: Floats
 
 
 def screen_raters(scores: Scores, levels: Sequence[float], counted: NDArray[np.bool_] | None = None) -> Screening:
@@ -89,10 +90,11 @@ def screen_raters(scores: Scores, levels: Sequence[float], counted: NDArray[np.b
 
 
 def _screen(scores: Scores, levels: Sequence[float], trusted: NDArray[np.bool_]) -> Screening:
-    figures = _describe_raters(scores, levels, compare_with_peers(scores, trusted))
+    peers = compare_with_peers(scores, trusted)
+    figures = _describe_raters(scores, levels, peers)
     typical = _typical_rater([rater for rater, is_trusted in zip(figures, trusted, strict=True) if is_trusted])
     span = max(levels) - min(levels)
-    return Screening(figures, [_flag(rater, typical, span) for rater in figures], typical)
+    return Screening(figures, [_flag(rater, typical, span) for rater in figures], typical, peers.gaps)
 
 
 def _describe_raters(scores: Scores, levels: Sequence[float], peers: PeerComparison) -> list[RaterFigures]:

@@ -88,4 +88,4 @@ def simulate_panel(
     for number, habit in enumerate(habits):
         own = raters == number
         values[own] = SimulatedRater.draw(habit, rng).score(qualities[own], range(1, 6), rng)
-    return Scores(raters, clips, team_of, values)
+    return Scores(raters, clips, team_of, values, len(habits))

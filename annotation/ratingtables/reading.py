@@ -37,32 +37,34 @@ class RatingRow:
 class RatingsTable:
     rows: list[RatingRow]
     warnings: list[Problem]
-    has_kinds: bool
 
 
-def read_ratings(
-    path: Path, *, name: str | None = None, required: Sequence[str] = (), keep_repeats: bool = False
-) -> RatingsTable:
+def read_ratings(path: Path, *, name: str | None = None, required: Sequence[str] = ()) -> RatingsTable:
     """Raises InputError with every problem found. `required` lists optional columns that the caller needs.
 
-    Unless `keep_repeats` is set, only a rater's first score for a clip is kept, since a second is not independent.
+    Only a rater's first score for a clip is kept, since a second is not independent of it.
     """
     report = Report()
-    rows: list[RatingRow] = []
-    has_kinds = False
-    for table in read_tables(path, looks_like_header, name=name):
-        if not table.rows and looks_like_header(table.header):
-            continue
-        layout = find_layout(table, report)
-        for role in required:
-            if role not in layout.roles:
-                raise missing_column(table, role)
-        has_kinds |= "kind" in layout.roles
-        rows += _TableReader(table, layout, report).read()
+    rows = [
+        row
+        for table in read_tables(path, looks_like_header, name=name)
+        for row in parse_ratings(table, report, required)
+    ]
     report.raise_errors()
     if not rows:
         raise InputError("The table has no scores.", file=name or path.name)
-    return RatingsTable(rows if keep_repeats else _drop_repeats(rows, report), report.warnings, has_kinds)
+    return RatingsTable(_drop_repeats(rows, report), report.warnings)
+
+
+def parse_ratings(table: Table, report: Report, required: Sequence[str] = ()) -> list[RatingRow]:
+    """Bad lines go to the report. A header that cannot be understood raises InputError."""
+    if not table.rows and looks_like_header(table.header):
+        return []
+    layout = find_layout(table, report)
+    for role in required:
+        if role not in layout.roles:
+            raise missing_column(table, role)
+    return list(_TableReader(table, layout, report).read())
 
 
 class _TableReader:
@@ -101,20 +103,33 @@ class _TableReader:
     def _is_whole(self, row: Row) -> bool:
         errors_before = len(self.report.errors)
         if len(row.cells) > len(self.table.header):
-            self._error(row, "This line has more cells than the header. Does a value hold an unquoted separator?")
+            self.report.error(
+                "This line has more cells than the header. Does a value hold an unquoted separator?",
+                file=self.place,
+                line=row.line,
+            )
         has_scores = any(not is_blank(row.cells[column.index]) for column in self.layout.score_columns)
         for role, index in self.layout.roles.items():
             column = self.table.header[index]
             if has_scores and not row.cells[index] and role != "task":
-                self._error(row, "The cell under “%(column)s” is empty.", column=column)
+                self.report.error(
+                    "The cell under “%(column)s” is empty.", file=self.place, line=row.line, column=column
+                )
             elif len(row.cells[index]) > MAX_NAME_LENGTH:
-                self._error(row, "The cell under “%(column)s” is too long.", column=column)
+                self.report.error(
+                    "The cell under “%(column)s” is too long.", file=self.place, line=row.line, column=column
+                )
         return len(self.report.errors) == errors_before
 
     def _read_row(self, row: Row) -> Iterator[RatingRow]:
         kind = _kind(self._cell(row, "kind"))
         if kind is None:
-            self._error(row, "The kind “%(value)s” is neither human nor judge.", value=self._cell(row, "kind"))
+            self.report.error(
+                "The kind “%(value)s” is neither human nor judge.",
+                file=self.place,
+                line=row.line,
+                value=self._cell(row, "kind"),
+            )
             return
         for column in self.layout.score_columns:
             text = row.cells[column.index]
@@ -122,7 +137,7 @@ class _TableReader:
             if is_blank(text):
                 self.blank_lines.append(row.line)
             elif score is None or abs(score) > MAX_SCORE:
-                self._error(row, "“%(value)s” is not a score.", value=text[:50])
+                self.report.error("“%(value)s” is not a score.", file=self.place, line=row.line, value=text[:50])
             else:
                 yield RatingRow(
                     rater=column.rater or self._cell(row, "rater"),
@@ -143,9 +158,6 @@ class _TableReader:
     def _dimension(self, name: str) -> str:
         """`Naturalness` and `naturalness` are one dimension, spelled as it first was."""
         return self.dimension_spellings.setdefault(_normalised(name), name)
-
-    def _error(self, row: Row, template: str, **params: str) -> None:
-        self.report.error(template, file=self.place, line=row.line, **params)
 
 
 # A table repeats a few values many thousands of times.

@@ -18,7 +18,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 20_000_000
 HEADER_WITHIN_ROWS = 30
-SEPARATORS = (",", "\t", ";", "|", "\N{FULLWIDTH COMMA}", "\N{FULLWIDTH SEMICOLON}", " ")
+SEPARATORS = (",", "\t", ";", "|", "\N{FULLWIDTH COMMA}", "\N{FULLWIDTH SEMICOLON}")
 ZIP_START = b"PK\x03\x04"
 END_MARK = "\uffff"
 OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
@@ -59,13 +59,23 @@ def read_table(path: Path, is_header: HeaderTest | None = None, *, name: str | N
 
 
 def read_tables(path: Path, is_header: HeaderTest | None = None, *, name: str | None = None) -> list[Table]:
+    """`name` stands for the file in errors."""
+    file = name or path.name
+    try:
+        refuse_large_table(path.stat().st_size, file)
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError("This file cannot be read: %(detail)s.", file=file, detail=error.strerror) from error
+    return parse_tables(data, file, is_header)
+
+
+def parse_tables(data: bytes, file: str, is_header: HeaderTest | None = None) -> list[Table]:
     """One table for each sheet that has a row passing `is_header`.
 
     When none has, the likeliest header is taken, so that the caller can say which columns it lacks.
-    `name` stands for the file in errors.
     """
-    file = name or path.name
-    data = _read_bytes(path, file)
+    if data.startswith(OLD_EXCEL_START):
+        raise InputError("This is an old or password-protected Excel file. Save it as XLSX or CSV.", file=file)
     if data.startswith(ZIP_START):
         sheets = {title: _tidy(rows, file) for title, rows in read_sheets(data, file)}
     else:
@@ -86,27 +96,18 @@ def parse_number(text: str) -> float | None:
     return float(plain.replace(",", "."))
 
 
-def _read_bytes(path: Path, file: str) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError("The file cannot be read: %(cause)s.", file=file, cause=error.strerror) from error
-    if len(data) > MAX_BYTES:
+def refuse_large_table(size: int, file: str) -> None:
+    if size > MAX_BYTES:
         raise InputError("A table may take at most %(limit)s MB.", file=file, limit=MAX_BYTES // 1024**2)
-    if data.startswith(OLD_EXCEL_START):
-        raise InputError("This is an old or password-protected Excel file. Save it as XLSX or CSV.", file=file)
-    return data
 
 
 def _read_text(text: str, file: str, is_header: HeaderTest | None) -> list[Row]:
-    def fit(separator: str) -> tuple[bool, bool, int]:
+    def fit(separator: str) -> tuple[bool, int]:
         top = _tidy(islice(_split(text, separator, file, strict=False), HEADER_WITHIN_ROWS * 2), file)
         if not top:
-            return False, False, 0
+            return False, 0
         header = _find_header(top, is_header).cells
-        splits = _filled(header) > 1 and separator != " "  # Spaces separate only when nothing else does.
-        return bool(is_header and is_header(header)), splits, _filled(header)
+        return bool(is_header and is_header(header)), _filled(header)
 
     if not re.search(r"\w", text):
         return []
@@ -156,7 +157,7 @@ def _tidy(records: Iterator[tuple[int, list[str]]], file: str) -> list[Row]:
 
 def _clean(cell: str) -> str:
     if not cell.isascii() or not cell.isprintable():
-        cell = unicodedata.normalize("NFC", cell.translate(INVISIBLE)).replace("\N{NO-BREAK SPACE}", " ")
+        cell = unicodedata.normalize("NFC", cell.translate(INVISIBLE)).replace("\N{NO-BREAK SPACE}")
     cell = cell.strip()
     if cell[:1] in ("'", "="):
         return TEXT_FORMULA.sub(r"\1", FORMULA_GUARD.sub("", cell))

@@ -21,16 +21,21 @@ MAX_TITLE = 31
 MAX_CELL_TEXT = 32_767
 MAX_SHEET_ROWS = 1_048_575
 MAX_COLUMN_WIDTH = 60
+MAX_CHOICES_TEXT = 255
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """`choices` gives, by column number from 0, the only values that a person may type there (XLSX only)."""
+    """`choices` gives, by column number from 0, the only values that a person may type there.
+
+    It and `wrapped`, which shows long text on several lines, apply to XLSX only.
+    """
 
     title: str
     header: Sequence[str]
     rows: Iterable[Sequence[Cell]]
-    choices: Mapping[int, Sequence[int]] = field(default_factory=dict)
+    choices: Mapping[int, Sequence[int | float | str]] = field(default_factory=dict)
+    wrapped: bool = False
 
 
 def write_csv(target: IO[bytes], sheet: Sheet) -> None:
@@ -54,7 +59,7 @@ def write_xlsx(target: IO[bytes], sheets: Iterable[Sheet]) -> None:
 
 
 def _write_sheet(workbook: Any, sheet: Sheet, rows: Iterable[Sequence[Cell]]) -> None:
-    from openpyxl.styles import Font
+    from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -69,7 +74,10 @@ def _write_sheet(workbook: Any, sheet: Sheet, rows: Iterable[Sequence[Cell]]) ->
         worksheet.column_dimensions[get_column_letter(column + 1)].width = min(widest + 3, MAX_COLUMN_WIDTH)
     for column, choices in sheet.choices.items():
         letter = get_column_letter(column + 1)
-        rule = DataValidation(type="list", formula1=f'"{",".join(map(str, choices))}"', showErrorMessage=True)
+        listed = ",".join(map(str, choices)).replace('"', "")
+        if len(listed) > MAX_CHOICES_TEXT:
+            continue
+        rule = DataValidation(type="list", formula1=f'"{listed}"', showErrorMessage=True)
         rule.add(f"{letter}2:{letter}{MAX_SHEET_ROWS}")
         worksheet.data_validations.append(rule)
 
@@ -78,7 +86,12 @@ def _write_sheet(workbook: Any, sheet: Sheet, rows: Iterable[Sequence[Cell]]) ->
         cell.font = Font(bold=True)
     worksheet.append(header)
     for row in chain(first_rows, rows):
-        worksheet.append([_for_xlsx(worksheet, cell) for cell in row])
+        cells = [_for_xlsx(worksheet, cell) for cell in row]
+        for column, text in enumerate(row if sheet.wrapped else ()):
+            if isinstance(text, str):
+                cells[column] = _text_cell(worksheet, text)
+                cells[column].alignment = Alignment(wrap_text=True, vertical="top")
+        worksheet.append(cells)
 
 
 def _for_csv(cell: Cell) -> Cell:
@@ -89,7 +102,7 @@ def _for_csv(cell: Cell) -> Cell:
     return _finite(cell)
 
 
-def _for_xlsx(worksheet: Any, cell: Cell) -> object:
+def _for_xlsx(worksheet: Any, cell: Cell) -> Any:
     if isinstance(cell, str):
         is_plain = cell.isprintable() and not cell.startswith(("=", "#")) and len(cell) <= MAX_CELL_TEXT
         return cell if is_plain else _text_cell(worksheet, cell)

@@ -39,7 +39,7 @@ def test_a_rater_who_turns_lenient_halfway_is_flagged_as_drifting():
 
 def test_drawing_only_the_best_team_is_not_leniency():
     raters, clips = np.array([0, 1, 2, 1, 2, 0, 1, 2, 1, 2]), np.array([0, 0, 0, 1, 1, 2, 2, 2, 3, 3])
-    scores = Scores(raters, clips, teams=clips % 2, values=np.where(clips % 2, 2.0, 5.0))
+    scores = Scores(raters, clips, teams=clips % 2, values=np.where(clips % 2, 2.0, 5.0), rater_count=3)
     assert [rater.bias for rater in screen_raters(scores, FIVE).figures] == pytest.approx([0, 0, 0], abs=1e-3)
 
 
@@ -62,7 +62,7 @@ def test_an_excluded_rater_is_nobodys_peer():
 
 def test_distances_need_five_clips_in_common():
     raters, clips = np.array([0] * 5 + [1] * 5 + [2]), np.array([*range(5), *range(5), 0])
-    distances, in_common = distances_between(Scores(raters, clips, clips * 0, np.array([1.0] * 5 + [3.0] * 6)))
+    distances, in_common = distances_between(Scores(raters, clips, clips * 0, np.array([1.0] * 5 + [3.0] * 6), 3))
     assert in_common.tolist() == [[0, 5, 1], [5, 0, 1], [1, 1, 0]]
     assert distances[0, 1] == distances[1, 0] == 2
     assert np.isnan(distances).sum() == 7
@@ -73,6 +73,6 @@ def test_distances_need_five_clips_in_common():
 @given(st.dictionaries(st.tuples(st.integers(0, 5), st.integers(0, 9)), st.integers(1, 5), max_size=19))
 def test_a_handful_of_ratings_flags_nobody(ratings):
     raters, clips = np.array(list(ratings), dtype=np.intp).reshape(-1, 2).T
-    found = screen_raters(Scores(raters, clips, clips % 3, np.array(list(ratings.values()), dtype=float)), FIVE)
+    found = screen_raters(Scores(raters, clips, clips % 3, np.array(list(ratings.values()), dtype=float), 6), FIVE)
     assert not any(found.flags)
     assert sum(rater.ratings for rater in found.figures) == len(ratings)

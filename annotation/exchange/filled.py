@@ -1,0 +1,122 @@
+"""Read the sheets of a kit once raters have filled them in."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from annotation.assignment.pool import recount_clips
+from annotation.exchange.scales import dimension_names, find_level
+from annotation.models import Assignment, Clip, ProblemReport, Source, Study
+from annotation.ratings import NewRating
+from annotation.ratingtables.layout import is_blank
+from annotation.studies import study_dimensions
+from challenge.problems import InputError, Report
+from challenge.protocol import Dimension
+from challenge.protocol.schema import Score
+from challenge.tables.headers import Vocabulary
+from challenge.tables.reading import Row, Table
+
+# The prefix keeps a spreadsheet from taking a code such as 12e45 for a number.
+CODE_PREFIX = "clip-"
+CODE = re.compile(f"{CODE_PREFIX}([0-9a-f]+)")
+HEADINGS = Vocabulary({"code": ["Clip code", "片段代码"], "problem": ["Problem", "问题"]})
+MAX_NOTE = 1000
+
+
+@dataclass
+class Filled:
+    ratings: list[NewRating] = field(default_factory=list)
+    problems: list[tuple[Assignment, str]] = field(default_factory=list)
+
+
+def is_kit_header(cells: list[str]) -> bool:
+    return any(HEADINGS.find(cell) == "code" for cell in cells)
+
+
+def is_kit_sheet(table: Table) -> bool:
+    return is_kit_header(table.header) and any(CODE.fullmatch(cell) for row in table.rows for cell in row.cells)
+
+
+def read_filled_sheets(study: Study, tables: Sequence[Table], report: Report) -> Filled:
+    """Rows may be sorted, and a sheet may come back half done: a row is known by its code alone."""
+    reader = _SheetReader(study, report)
+    for table in tables:
+        reader.read(table)
+    return reader.filled
+
+
+def report_problems(problems: Sequence[tuple[Assignment, str]]) -> None:
+    """Put raters' notes in the queue of problems. A clip that they left unrated gives up its place."""
+    for assignment, note in problems:
+        ProblemReport.objects.get_or_create(assignment=assignment, problem=ProblemReport.Problem.OTHER, note=note)
+    unrated = Assignment.objects.filter(pk__in=[each.pk for each, _ in problems], state=Assignment.State.OPEN)
+    unrated.update(state=Assignment.State.REPORTED)
+    recount_clips([each.clip_id for each, _ in problems])
+
+
+class _SheetReader:
+    def __init__(self, study: Study, report: Report) -> None:
+        self.report, self.filled = report, Filled()
+        self.dimensions = {dimension.key: dimension for dimension in study_dimensions(study)}
+        handed = study.assignments.filter(source=Source.KIT).select_related("rater", "clip")
+        self.assignments = {assignment.token: assignment for assignment in handed}
+        self.given: dict[tuple[int, str], Score] = {}
+
+    def read(self, table: Table) -> None:
+        names = dimension_names(self.dimensions.values())
+        columns = {HEADINGS.find(heading) or names.find(heading): index for index, heading in enumerate(table.header)}
+        for dimension in self.dimensions.values():
+            if dimension.key not in columns:
+                raise InputError(
+                    "The column for %(dimension)s is missing, or its heading was changed.",
+                    file=table.place,
+                    line=table.header_line,
+                    dimension=str(dimension.title),
+                )
+        unfinished = []
+        for row in table.rows:
+            cells = {key: row.cells[index] for key, index in columns.items() if key and not is_blank(row.cells[index])}
+            try:
+                if cells and not self._read_row(cells, table.place, row):
+                    unfinished.append(row.line)
+            except InputError as error:
+                self.report.add(error.problems)
+        if unfinished:
+            self.report.warning(
+                "Clips not fully rated yet: %(count)s, the first on this line. They were left for a later import.",
+                file=table.place,
+                line=unfinished[0],
+                count=len(unfinished),
+            )
+
+    def _read_row(self, cells: dict[str, str], file: str, row: Row) -> bool:
+        """Whether the rater has dealt with the clip."""
+        code = CODE.fullmatch(cells.get("code", ""))
+        assignment = self.assignments.get(code[1]) if code else None
+        if assignment is None:
+            raise InputError("This clip code is from no kit of this study.", file=file, line=row.line)
+        asked = [self.dimensions[key] for key in assignment.clip.dimensions]
+        scores = {
+            dimension.key: self._score(assignment, dimension, cells[dimension.key], file, row)
+            for dimension in asked
+            if dimension.key in cells
+        }
+        if "problem" in cells:
+            self.filled.problems.append((assignment, cells["problem"][:MAX_NOTE]))
+        if len(scores) < len(asked):
+            return "problem" in cells
+        if assignment.clip.state == Clip.State.RETIRED:
+            self.report.warning(
+                "This reply has since been replaced, penalised or withdrawn, so its ratings were left out.",
+                file=file,
+                line=row.line,
+            )
+        else:
+            self.filled.ratings.append(NewRating(assignment.rater, assignment.clip, scores, assignment.kind))
+        return True
+
+    def _score(self, assignment: Assignment, dimension: Dimension, text: str, file: str, row: Row) -> Score:
+        score = find_level(dimension, text, file, row.line)
+        if self.given.setdefault((assignment.pk, dimension.key), score) != score:
+            raise InputError("Another row or sheet gives this clip code a different score.", file=file, line=row.line)
+        return score

@@ -1,0 +1,179 @@
+"""A blinded kit: for each rater, a sheet to fill in and the audio under names that tell nothing."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from typing import IO
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import translation
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from annotation.assignment.handout import hand_out
+from annotation.assignment.pool import lock_study, return_to_pool
+from annotation.exchange.filled import CODE_PREFIX
+from annotation.models import Assignment, Rater, Source, Study
+from annotation.rating.blinding import Card, Sound, interface_language, present, team_names
+from annotation.rating.wording import consent_text, instructions
+from annotation.studies import study_dimensions
+from challenge.audio.listening import open_rendition
+from challenge.log import log_action
+from challenge.models import User
+from challenge.problems import InputError, Message
+from challenge.tables.writing import Cell, Sheet, write_xlsx
+
+DEAL_AT_ONCE = 4  # Raters are dealt to by turns, and in short transactions, so that others can rate meanwhile.
+Progress = Callable[[int, int], None]
+
+
+def write_kit(
+    study: Study,
+    raters: Sequence[Rater],
+    target: IO[bytes],
+    *,
+    clips_each: int | None = None,
+    by: User | None = None,
+    on_progress: Progress = lambda done, total: None,
+) -> int:
+    """Reserve clips for the raters, write the ZIP, and return how many clips are in it.
+
+    Clips that a rater still holds from an earlier kit come again, under the same codes. With no `clips_each`,
+    everyone gets their whole share.
+    """
+    if study.state == Study.State.CLOSED:
+        raise InputError("Rating is closed. Reopen it before making a kit.")
+    _reserve_clips(study, raters, clips_each)
+    total = sum(_held(study, rater).count() for rater in raters)
+    if not total:
+        raise InputError("There are no clips left for these raters.")
+
+    names, done = team_names(study.challenge_id), 0
+    with zipfile.ZipFile(target, "w") as archive:
+        for number, rater in enumerate(raters, start=1):
+            held = _held(study, rater).select_related("clip__item", "clip__response").order_by("handed_at", "pk")
+            cards = [present(assignment, names) for assignment in held]
+            stem = f"{number:02}-{_file_name(rater.name)}"
+            if cards:
+                _add(archive, f"{stem}/{stem}.xlsx", _workbook(study, rater, cards))
+            written = set()
+            for card in cards:
+                for name, sound in _recordings(card):
+                    if name not in written:
+                        written.add(name)
+                        with open_rendition(sound.rendition) as flac:
+                            _add(archive, f"{stem}/{name}", flac.read())
+                done += 1
+                on_progress(done, total)
+    who = ", ".join(rater.name for rater in raters)
+    log_action(
+        study.challenge, by, "kit.made", Message("Made a kit of %(count)s clips for %(who)s.", count=total, who=who)
+    )
+    return total
+
+
+@transaction.atomic
+def withdraw_kit(study: Study, rater: Rater, *, by: User | None = None) -> None:
+    """Free the clips that were reserved for a rater. Should their sheet still come back, it is accepted."""
+    lock_study(study)
+    held = _held(study, rater)
+    if count := held.count():
+        return_to_pool(held)
+        message = Message("Took back %(count)s clips from the kit of %(name)s.", count=count, name=rater.name)
+        log_action(study.challenge, by, "kit.withdrawn", message)
+
+
+def _held(study: Study, rater: Rater) -> QuerySet[Assignment]:
+    return study.assignments.filter(rater=rater, source=Source.KIT, state=Assignment.State.OPEN)
+
+
+def _reserve_clips(study: Study, raters: Sequence[Rater], clips_each: int | None) -> None:
+    waiting = {rater: _held(study, rater).count() for rater in raters}
+    while waiting:
+        for rater, held in list(waiting.items()):
+            wanted = DEAL_AT_ONCE if clips_each is None else min(DEAL_AT_ONCE, clips_each - held)
+            if dealt := hand_out(study, rater, wanted, Source.KIT):
+                waiting[rater] += len(dealt)
+            else:
+                del waiting[rater]
+
+
+def _recordings(card: Card) -> Iterator[tuple[str, Sound]]:
+    if card.reply_sound:
+        yield f"replies/{CODE_PREFIX}{card.token}.flac", card.reply_sound
+    for turn in card.turns:
+        if turn.sound:
+            yield _turn_file(turn.sound), turn.sound
+
+
+def _turn_file(sound: Sound) -> str:
+    """The user's side is the same for every team, so clips may share it without telling anything."""
+    digest = salted_hmac("annotation.kit", sound.rendition.storage_name, algorithm="sha256").hexdigest()
+    return f"user/{digest[:12]}.flac"
+
+
+def _workbook(study: Study, rater: Rater, cards: list[Card]) -> bytes:
+    dimensions = study_dimensions(study)
+    with translation.override(interface_language(rater.language)):
+        given = [_("No."), _("Clip code"), _("Conversation so far"), _("Reply")]
+        header = [*given, *(each.title.pick(rater.language) for each in dimensions), _("Problem")]
+        rows: list[list[Cell]] = [
+            [number, CODE_PREFIX + card.token, _conversation(card), _reply(card)]
+            + [None if each.key in card.dimensions else "–" for each in dimensions]
+            for number, card in enumerate(cards, start=1)
+        ]
+        choices = {len(given) + index: each.values for index, each in enumerate(dimensions)}
+        guide = Sheet(
+            _("Read first"), [_("Topic"), _("Instructions")], list(_guide(study, rater.language)), wrapped=True
+        )
+        write_xlsx(data := io.BytesIO(), [guide, Sheet(_("Ratings"), header, rows, choices, wrapped=True)])
+    return data.getvalue()
+
+
+def _conversation(card: Card) -> str:
+    speakers = {"user": _("User"), "system": _("Assistant")}
+    lines = []
+    for turn in card.turns:
+        notes = [note for note in (turn.note, turn.sound and _turn_file(turn.sound)) if note]
+        lines.append(f"{speakers[turn.speaker]}: {turn.text} " + " ".join(f"[{note}]" for note in notes))
+    return "\n".join(lines)
+
+
+def _reply(card: Card) -> str:
+    audio = f"replies/{CODE_PREFIX}{card.token}.flac" if card.reply_sound else ""
+    return f"{card.reply_text}\n{audio}".strip()
+
+
+def _guide(study: Study, language: str) -> Iterator[list[Cell]]:
+    if study.challenge.simulated:
+        yield [_("Simulated data."), _("This challenge is a sample: its scores say nothing about real systems.")]
+    yield [
+        _("How to fill this in"),
+        _(
+            "Work through the next sheet from the top, with headphones. Play each reply to its end, then enter "
+            "your scores. If a clip cannot be rated, say why in the last column. Leave the clip codes as they are."
+        ),
+    ]
+    if study.ask_consent:
+        yield [_("Consent"), consent_text(study, language)]
+    if study.show_instructions:
+        yield [_("Instructions"), instructions(study, language)]
+    if study.trap_percent:
+        yield [
+            _("Attention checks"),
+            _("If a reply gives way to beeps, answer every question with the number of beeps."),
+        ]
+    for dimension in study_dimensions(study):
+        yield [dimension.title.pick(language), dimension.question.pick(language)]
+        for level in dimension.levels:
+            yield [str(level.value), f"{level.title.pick(language)} {level.text.pick(language)}".strip()]
+
+
+def _add(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
+    archive.writestr(zipfile.ZipInfo(name), data)  # With no date: files rendered together could share a team.
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"\W+", "-", name).strip("-")[:40]

@@ -1,0 +1,33 @@
+"""Match a table's headings and scores to the protocol's dimensions and levels."""
+
+from collections.abc import Iterable
+
+from annotation.ratingtables.layout import parse_score
+from challenge.problems import InputError
+from challenge.protocol import Dimension
+from challenge.protocol.schema import Score
+from challenge.tables.headers import Vocabulary, normalise
+
+
+def dimension_names(dimensions: Iterable[Dimension]) -> Vocabulary:
+    return Vocabulary({each.key: [*each.aliases, *each.title.root.values()] for each in dimensions})
+
+
+def find_level(dimension: Dimension, given: Score, file: str, line: int) -> Score:
+    """The level that a number, or a cell's text, stands for."""
+    if dimension.is_labels:
+        for level in dimension.levels:
+            if normalise(str(given)) in map(normalise, [str(level.value), *level.title.root.values()]):
+                return level.value
+    else:
+        number = parse_score(given) if isinstance(given, str) else given
+        if number is not None and number in dimension.values:
+            return number
+    raise InputError(
+        "%(value)s is not on the scale of %(dimension)s, which has %(levels)s.",
+        file=file,
+        line=line,
+        value=given[:50] if isinstance(given, str) else f"{given:g}",
+        dimension=dimension.key,
+        levels=", ".join(map(str, dimension.values))[:200],
+    )

@@ -1,0 +1,93 @@
+"""How raters did on gold clips, traps and hidden repeats."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from django.db.models import OuterRef, Subquery
+
+from annotation.models import Kind, Rating, Study
+from annotation.ratings import read_rows
+from challenge.protocol import Dimension
+from challenge.protocol.schema import Score
+
+
+@dataclass
+class Tally:
+    passed: int = 0
+    total: int = 0
+
+    @property
+    def missed(self) -> int:
+        return self.total - self.passed
+
+
+@dataclass
+class Checks:
+    """A gold clip or a repeat is passed within one level on every dimension, and a trap only exactly."""
+
+    gold: Tally = field(default_factory=Tally)
+    traps: Tally = field(default_factory=Tally)
+    repeats: Tally = field(default_factory=Tally)
+
+
+def mark_checks(study: Study) -> dict[int, Checks]:
+    """By rater id. A check that an organizer has since removed is held against nobody."""
+    scales = {dimension.key: _Scale(dimension) for dimension in study.challenge.protocol.dimensions}
+    passed: dict[tuple[int, int, str], bool] = defaultdict(lambda: True)
+    for rater, clip, kind, dimension, given, expected in _known_answers(study) + _repeated_answers(study):
+        passed[rater, clip, kind] &= scales[dimension].is_close(given, expected, within=int(kind != Kind.TRAP))
+
+    checks: dict[int, Checks] = defaultdict(Checks)
+    for (rater, _, kind), is_passed in passed.items():
+        own = checks[rater]
+        tally = own.gold if kind == Kind.GOLD else own.traps if kind == Kind.TRAP else own.repeats
+        tally.total += 1
+        tally.passed += is_passed
+    return dict(checks)
+
+
+Answer = tuple[int, int, str, str, Score, Score]  # Rater, clip, kind, dimension, what was given, what was expected.
+
+
+def _known_answers(study: Study) -> list[Answer]:
+    kinds = (Kind.GOLD, Kind.TRAP)
+    expected = dict(study.clips.filter(kind__in=kinds).exclude(state="excluded").values_list("pk", "expected"))
+    given = study.ratings.filter(kind__in=kinds, current=True)
+    return [
+        (rater, clip, kind, dimension, label or score, expected[clip][dimension])
+        for rater, clip, kind, dimension, score, label in read_rows(
+            given, "rater_id", "clip_id", "kind", "dimension", "score", "label"
+        )
+        if dimension in expected.get(clip, ())
+    ]
+
+
+def _repeated_answers(study: Study) -> list[Answer]:
+    # Through the assignment, whose unique index finds a rater's first hearing of a clip at once.
+    first = Rating.objects.filter(
+        assignment__rater=OuterRef("rater"),
+        assignment__clip=OuterRef("clip"),
+        assignment__kind=Kind.REAL,
+        dimension=OuterRef("dimension"),
+        current=True,
+    )
+    repeats = study.ratings.filter(kind=Kind.REPEAT, current=True).annotate(
+        first_score=Subquery(first.values("score")), first_label=Subquery(first.values("label"))
+    )
+    fields = ("rater_id", "clip_id", "dimension", "score", "label", "first_score", "first_label")
+    return [
+        (rater, clip, Kind.REPEAT, dimension, label or score, first_label or first_score)
+        for rater, clip, dimension, score, label, first_score, first_label in read_rows(repeats, *fields)
+        if first_label is not None
+    ]
+
+
+class _Scale:
+    def __init__(self, dimension: Dimension) -> None:
+        described = [level.value for level in dimension.levels]
+        self.is_labels = dimension.is_labels or len(described) < 2
+        numbers = [] if self.is_labels else [float(value) for value in described]
+        self.level_width = 0.0 if self.is_labels else (max(numbers) - min(numbers)) / (len(numbers) - 1)
+
+    def is_close(self, given: Score, expected: Score, within: int) -> bool:
+        return given == expected if self.is_labels else abs(float(given) - float(expected)) <= within * self.level_width

@@ -1,0 +1,117 @@
+"""A study's real ratings as arrays, one group for each language and dimension."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.db.models import Exists, OuterRef, Q
+from numpy.typing import NDArray
+
+from annotation.assignment.pool import panel_of, real_clips
+from annotation.maths.agreement import Agreement, measure_agreement, without_order
+from annotation.maths.groups import Floats, Indices, number_groups
+from annotation.maths.peers import Scores
+from annotation.maths.screening import Screening, screen_raters
+from annotation.models import Kind, Rater, Study
+from annotation.ratings import read_rows
+from annotation.studies import study_dimensions
+from challenge.protocol import Dimension
+
+
+@dataclass(frozen=True)
+class Clips:
+    """Active real clips in order of id, with the number of ratings that each should get."""
+
+    ids: Indices
+    team_ids: Indices
+    wanted: Indices
+
+
+@dataclass(frozen=True)
+class Group:
+    """`scores` numbers raters and clips by their place in `raters` and `clips`, and labels by their place in the scale.
+
+    It holds excluded raters' scores too, so that their pages keep their figures.
+    """
+
+    language: str
+    dimension: Dimension
+    raters: list[Rater]
+    clips: Clips
+    scores: Scores
+    times: Floats  # In seconds since the epoch.
+
+    @property
+    def levels(self) -> list[float]:
+        values = self.dimension.values
+        return list(range(len(values))) if self.dimension.is_labels else values
+
+    @cached_property
+    def rater_counts(self) -> NDArray[np.bool_]:
+        return np.array([rater.state != Rater.State.EXCLUDED for rater in self.raters], dtype=bool)
+
+    @cached_property
+    def counted(self) -> Scores:
+        return self.scores.where(self.rater_counts[self.scores.raters])
+
+    @cached_property
+    def ratings_by_clip(self) -> Indices:
+        return np.bincount(self.counted.clips, minlength=len(self.clips.ids))
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        found = measure_agreement(self.counted.clips, self.counted.values, self.levels, self.counted.raters)
+        return without_order(found) if self.dimension.is_labels else found
+
+    @cached_property
+    def screening(self) -> Screening | None:
+        """None for labels, which have no order to be strict or reversed on."""
+        return None if self.dimension.is_labels else screen_raters(self.scores, self.levels, self.rater_counts)
+
+
+def load_groups(study: Study, language: str | None = None) -> list[Group]:
+    """By language, then by dimension, in the protocol's order. The queries do not grow with the data."""
+    # A table may have brought ratings by someone who was not chosen for the study.
+    members = Q(pk__in=panel_of(study)) | Exists(study.assignments.filter(rater=OuterRef("pk")))
+    panel = list(study.challenge.raters.filter(members).order_by("pk"))
+    dimensions = study_dimensions(study)
+    ratings = {dimension.key: _load_ratings(study, dimension, language) for dimension in dimensions}
+    groups = []
+    for code in [language] if language else study.challenge.protocol.languages:
+        raters = [rater for rater in panel if rater.language == code]
+        for dimension in dimensions:
+            clips = _load_clips(study, code, dimension, raters)
+            if len(clips.ids):
+                groups.append(_group(code, dimension, raters, clips, ratings[dimension.key]))
+    return groups
+
+
+def _load_clips(study: Study, language: str, dimension: Dimension, raters: list[Rater]) -> Clips:
+    # SQLite cannot look inside a JSON list, but both databases can search its text.
+    asked = real_clips(study, language).filter(dimensions__icontains=f'"{dimension.key}"')
+    rows = np.array(read_rows(asked, "id", "team_id", "extra_ratings"), dtype=np.intp).reshape(-1, 3)
+    ids, team_ids, extra_ratings = rows[np.argsort(rows[:, 0])].T
+    if study.ratings_per_clip is None:
+        return Clips(ids, team_ids, np.full(len(ids), sum(rater.state != Rater.State.EXCLUDED for rater in raters)))
+    return Clips(ids, team_ids, study.ratings_per_clip + extra_ratings)
+
+
+def _load_ratings(study: Study, dimension: Dimension, language: str | None) -> Floats:
+    """Rows of rater id, clip id, time and value, oldest first."""
+    current = study.ratings.filter(dimension=dimension.key, kind=Kind.REAL, current=True)
+    if language:
+        current = current.filter(rater__language=language)
+    rows = read_rows(current, "rater_id", "clip_id", "rated_at", "label" if dimension.is_labels else "score")
+    if dimension.is_labels:
+        rows = [(*row[:3], dimension.values.index(row[3])) for row in rows]
+    table = np.array(rows, dtype=float).reshape(-1, 4)
+    return table[np.argsort(table[:, 2], kind="stable")]
+
+
+def _group(language: str, dimension: Dimension, raters: list[Rater], clips: Clips, table: Floats) -> Group:
+    rater_ids = np.array([rater.pk for rater in raters], dtype=np.intp)
+    table = table[np.isin(table[:, 0].astype(np.intp), rater_ids) & np.isin(table[:, 1].astype(np.intp), clips.ids)]
+    rater_places, clip_places = np.searchsorted(rater_ids, table[:, 0]), np.searchsorted(clips.ids, table[:, 1])
+    teams = number_groups(clips.team_ids)[clip_places]
+    scores = Scores(rater_places, clip_places, teams, table[:, 3], rater_count=len(raters))
+    return Group(language, dimension, raters, clips, scores, times=table[:, 2])

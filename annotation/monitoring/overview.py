@@ -1,0 +1,32 @@
+"""One study at a glance."""
+
+from dataclasses import dataclass
+
+from annotation.models import ProblemReport, Study
+from annotation.monitoring.groups import Group, load_groups
+from annotation.monitoring.progress import Coverage, Progress, add_up, measure_progress
+from annotation.monitoring.raters import RaterReport, report_raters
+
+
+@dataclass(frozen=True)
+class Overview:
+    study: Study
+    groups: list[Group]
+    progress: list[Progress]
+    raters: list[RaterReport]
+    open_problems: int
+
+    @property
+    def coverage(self) -> Coverage:
+        return add_up([language.coverage for language in self.progress])
+
+
+def survey_study(study: Study) -> Overview:
+    groups = load_groups(study)
+    return Overview(study, groups, measure_progress(study, groups), report_raters(study, groups), count_problems(study))
+
+
+def count_problems(study: Study) -> int:
+    """Clips with a report that waits for a decision."""
+    waiting = ProblemReport.objects.filter(assignment__study=study, state=ProblemReport.State.OPEN)
+    return waiting.values("assignment__clip").distinct().count()

@@ -1,0 +1,167 @@
+from copy import copy
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from annotation.assignment.pool import panel_of
+from annotation.models import Clip, Kind, Rater, Study
+from annotation.panel.lifecycle import SETTINGS
+from annotation.rating.wording import consent_text, instructions
+from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
+from challenge.models import Challenge
+from challenge.protocol.schema import Score
+from challenge.templatetags.wording import language_title, say
+
+MAX_TEXT = 20_000
+MAX_REASON = 1000
+WORDING = {"consent_text": consent_text, "instructions": instructions}
+
+
+def language_choices(challenge: Challenge) -> list[tuple[str, str]]:
+    return [(code, language_title(code)) for code in challenge.protocol.languages]
+
+
+class InviteForm(forms.Form):
+    names = forms.CharField(
+        label=_("Names"),
+        required=False,
+        max_length=100_000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text=_("One to a line. To mix languages, add one after a comma: Ann Lee, en"),
+    )
+    language = forms.ChoiceField(label=_("Language they rate"))
+    days = forms.IntegerField(label=_("Days the link lasts"), initial=DEFAULT_DAYS, min_value=1, max_value=MAX_DAYS)
+    file = forms.FileField(
+        label=_("Or a list as a file"),
+        required=False,
+        widget=forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx"}),
+        help_text=_("CSV or XLSX with the columns name and language."),
+    )
+
+    def __init__(self, challenge: Challenge, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["language"].choices = language_choices(challenge)  # type: ignore[attr-defined]
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        label=_("Reason"), max_length=MAX_REASON, help_text=_("It goes into the log and into every release.")
+    )
+
+
+class SettingsForm(forms.ModelForm):
+    """Adds a box of text for each language's consent and instructions."""
+
+    class Meta:
+        model = Study
+        fields = [name for name in SETTINGS if name not in WORDING]
+        labels = {
+            "ratings_per_clip": _("Ratings for each clip"),
+            "quota": _("Most clips for one rater"),
+            "level_loudness": _("Play every clip at the same loudness"),
+            "refuse_hasty_ratings": _("Refuse a rating that comes before the clip could have been heard"),
+            "ask_consent": _("Ask for consent"),
+            "ask_profile": _("Ask about education, experience and language"),
+            "show_instructions": _("Show the instructions"),
+            "check_headphones": _("Check that they hear with both ears"),
+            "offer_practice": _("Begin with a practice round"),
+            "gold_percent": _("Gold clips"),
+            "trap_percent": _("Traps"),
+            "repeat_percent": _("Hidden repeats"),
+            "break_minutes": _("Minutes between break reminders"),
+        }
+        help_texts = {
+            "ratings_per_clip": _("Leave it empty to have every rater hear every clip."),
+            "quota": _("Leave it empty to share the work evenly."),
+            "offer_practice": _("It uses the clips that you mark under Anchors, and is skipped if there are none."),
+            "gold_percent": _("Your own gold anchors first, then damaged copies of real replies."),
+            "trap_percent": _("A clip that tells an attentive rater what to answer."),
+            "repeat_percent": _("A clip that the rater has heard before."),
+            "break_minutes": _("0 switches the reminder off."),
+        }
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        # Validation writes into the instance, which must not be the one that the page and the log describe.
+        super().__init__(data, instance=copy(study))
+        self.study, self.languages = study, study.challenge.protocol.languages
+        for setting, wording in WORDING.items():
+            for code in self.languages:
+                self.fields[f"{setting}_{code}"] = forms.CharField(
+                    label=language_title(code),
+                    initial=wording(study, code),
+                    required=False,
+                    max_length=MAX_TEXT,
+                    widget=forms.Textarea(attrs={"rows": 8, "lang": code}),
+                )
+
+    def boxes(self) -> dict[str, list[forms.BoundField]]:
+        return {setting: [self[f"{setting}_{code}"] for code in self.languages] for setting in WORDING}
+
+    def settings(self) -> dict[str, Any]:
+        """Wording that is still the standard one is not stored, so that it follows the protocol."""
+        values = {name: self.cleaned_data[name] for name in self.Meta.fields}
+        standard = Study(challenge=self.study.challenge, purpose=self.study.purpose)
+        for setting, wording in WORDING.items():
+            typed = {code: self.cleaned_data[f"{setting}_{code}"].replace("\r\n", "\n") for code in self.languages}
+            values[setting] = {code: text for code, text in typed.items() if text not in ("", wording(standard, code))}
+        return values
+
+
+class AnchorForm(forms.Form):
+    kind = forms.ChoiceField(
+        label=_("Use it for"),
+        choices=[(Kind.PRACTICE, _("The practice round")), (Kind.GOLD, _("A hidden gold clip"))],
+    )
+    feedback = forms.CharField(
+        label=_("Why these are the right answers"),
+        required=False,
+        max_length=MAX_REASON,
+        widget=forms.Textarea(attrs={"rows": 2}),
+        help_text=_("Shown after a practice clip. Write it in the language of the clip."),
+    )
+
+    def __init__(self, clip: Clip, data: Any = None) -> None:
+        super().__init__(data)
+        self.dimensions = [clip.study.challenge.protocol.dimension(key) for key in clip.dimensions]
+        for dimension in self.dimensions:
+            levels = [
+                (index, f"{level.value}: {say(level.title or level.text)}")
+                for index, level in enumerate(dimension.levels)
+            ]
+            self.fields[f"level_{dimension.key}"] = forms.TypedChoiceField(
+                label=say(dimension.title), choices=[("", gettext("Choose…")), *levels], coerce=int
+            )
+        self.order_fields([f"level_{dimension.key}" for dimension in self.dimensions])
+
+    def expected(self) -> dict[str, Score]:
+        return {each.key: each.levels[self.cleaned_data[f"level_{each.key}"]].value for each in self.dimensions}
+
+
+class KitForm(forms.Form):
+    raters = forms.ModelMultipleChoiceField(
+        Rater.objects.none(), label=_("Raters on the panel"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+    names = forms.CharField(
+        label=_("New raters"),
+        required=False,
+        max_length=100_000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text=_("One to a line. To mix languages, add one after a comma: Ann Lee, en"),
+    )
+    language = forms.ChoiceField(label=_("Language they rate"))
+    clips_each = forms.IntegerField(
+        label=_("Clips for each"),
+        required=False,
+        min_value=1,
+        max_value=100_000,
+        help_text=_("Leave it empty to share the work evenly."),
+    )
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["language"].choices = language_choices(study.challenge)  # type: ignore[attr-defined]
+        raters: Any = self.fields["raters"]
+        raters.queryset = panel_of(study).filter(state=Rater.State.ACTIVE, simulated=False)
+        raters.label_from_instance = lambda rater: f"{rater.name} ({language_title(rater.language)})"

@@ -1,0 +1,103 @@
+"""Opening, pausing and closing a study, and changing its settings."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.assignment.pool import lock_study, return_to_pool
+from annotation.models import Clip, Kind, Study
+from annotation.panel.hiding import reveal_teams
+from challenge.log import log_action
+from challenge.models import User
+from challenge.problems import InputError, Message
+
+SETTINGS = (
+    "ratings_per_clip",
+    "quota",
+    "level_loudness",
+    "refuse_hasty_ratings",
+    "ask_consent",
+    "ask_profile",
+    "show_instructions",
+    "check_headphones",
+    "offer_practice",
+    "consent_text",
+    "instructions",
+    "gold_percent",
+    "trap_percent",
+    "repeat_percent",
+    "break_minutes",
+)
+
+
+@transaction.atomic
+def open_study(study: Study, *, by: User | None) -> None:
+    """Also resumes a paused study and reopens a closed one."""
+    if not study.clips.filter(kind=Kind.REAL, state=Clip.State.ACTIVE).exists():
+        raise InputError("There are no clips to rate yet. Import the test set and a submission first.")
+    if _move(study, Study.State.OPEN, opened_at=study.opened_at or timezone.now(), closed_at=None):
+        log_action(study.challenge, by, "study.opened", Message("Opened %(study)s.", study=_title(study)))
+
+
+@transaction.atomic
+def pause_study(study: Study, *, by: User | None) -> None:
+    """Raters get no more clips, and keep their place."""
+    if study.state not in (Study.State.OPEN, Study.State.PAUSED):
+        raise InputError("Only an open study can be paused.")
+    if _move(study, Study.State.PAUSED):
+        log_action(study.challenge, by, "study.paused", Message("Paused %(study)s.", study=_title(study)))
+
+
+@transaction.atomic
+def close_study(study: Study, *, by: User | None) -> None:
+    """Frees the clips that are still out. Once no study is under way, hidden team names show again."""
+    if not _move(study, Study.State.CLOSED, closed_at=timezone.now()):
+        return
+    return_to_pool(study.assignments.all())
+    log_action(study.challenge, by, "study.closed", Message("Closed %(study)s.", study=_title(study)))
+    if not study.challenge.studies.filter(state__in=(Study.State.OPEN, Study.State.PAUSED)).exists():
+        reveal_teams(study.challenge)
+
+
+@transaction.atomic
+def change_settings(study: Study, *, by: User | None, **settings: Any) -> list[str]:
+    """Takes any of SETTINGS, and returns the names of those that changed."""
+    if unknown := set(settings) - set(SETTINGS):
+        raise InputError("A study has no setting “%(name)s”.", name=min(unknown))
+    for name in ("consent_text", "instructions"):
+        _check_wording(study, name, settings.get(name, {}))
+    lock_study(study)
+    study.refresh_from_db(fields=list(SETTINGS))
+    changed = [name for name, value in settings.items() if getattr(study, name) != value]
+    for name in changed:
+        try:
+            setattr(study, name, Study._meta.get_field(name).clean(settings[name], study))  # type: ignore[union-attr]
+        except ValidationError as error:
+            raise InputError("%(name)s: %(detail)s", name=name, detail=" ".join(error.messages)) from None
+    if changed:
+        study.save(update_fields=changed)
+        changes = ", ".join(
+            name if isinstance(settings[name], dict) else f"{name} = {settings[name]}" for name in changed
+        )
+        message = Message("Changed the settings of %(study)s: %(changes)s.", study=_title(study), changes=changes)
+        log_action(study.challenge, by, "study.changed", message)
+    return changed
+
+
+def _check_wording(study: Study, name: str, texts: object) -> None:
+    languages = study.challenge.protocol.languages
+    if not isinstance(texts, dict) or not all(key in languages and isinstance(texts[key], str) for key in texts):
+        raise InputError("%(name)s takes a text for each of: %(known)s.", name=name, known=", ".join(languages))
+
+
+def _move(study: Study, state: str, **dates: Any) -> bool:
+    lock_study(study)
+    moved = Study.objects.filter(pk=study.pk).exclude(state=state).update(state=state, **dates)
+    study.refresh_from_db(fields=["state", "opened_at", "closed_at"])
+    return bool(moved)
+
+
+def _title(study: Study) -> Message | str:
+    return study.name or Message("the official study")

@@ -1,0 +1,35 @@
+from django.urls import include, path
+
+from annotation.panel.views import clips, dashboard, exchange, raters, settings
+
+rater_patterns = [
+    path("", raters.panel, name="raters"),
+    path("hours.<str:suffix>", raters.hours, name="rater-hours"),
+    path("join/", raters.join, name="raters-join"),
+    path("hide-teams/", raters.set_hiding, name="hide-teams"),
+    path("<int:rater_id>/", dashboard.rater_page, name="rater"),
+    path("<int:rater_id>/link/", raters.renew_link, name="rater-link"),
+    path("<int:rater_id>/revoke/", raters.revoke, name="rater-revoke"),
+    path("<int:rater_id>/pause/", raters.pause, name="rater-pause"),
+    path("<int:rater_id>/resume/", raters.resume, name="rater-resume"),
+]
+study_patterns = [
+    path("", dashboard.dashboard, name="study"),
+    path("agreement/", dashboard.agreement, name="study-agreement"),
+    path("state/", settings.set_state, name="study-state"),
+    path("settings/", settings.edit, name="study-settings"),
+    path("disputed/", clips.disputed, name="study-disputed"),
+    path("problems/", clips.problems, name="study-problems"),
+    path("anchors/", clips.anchors, name="study-anchors"),
+    path("clips/<int:clip_id>/", clips.clip_page, name="study-clip"),
+    path("clips/<int:clip_id>/audio/<slug:part>/", clips.audio, name="study-clip-audio"),
+    path("clips/<int:clip_id>/decision/", clips.decide, name="study-clip-decision"),
+    path("exchange/", exchange.page, name="study-exchange"),
+    path("exchange/kits/<int:job_id>/", exchange.download_kit, name="study-kit"),
+    path("exchange/raters/<int:rater_id>/withdraw/", exchange.withdraw, name="study-kit-withdraw"),
+]
+urlpatterns = [
+    path("c/<slug:slug>/raters/", include(rater_patterns)),
+    path("c/<slug:slug>/studies/", dashboard.first_study, name="studies"),
+    path("c/<slug:slug>/studies/<int:study_id>/", include(study_patterns)),
+]

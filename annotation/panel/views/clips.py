@@ -1,0 +1,143 @@
+"""Pages on which an organizer listens: disputed clips, reported problems and anchors."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotation.assignment.pool import real_clips
+from annotation.models import Assignment, Clip, Exclusion, Kind, ProblemReport, Study
+from annotation.monitoring.disputes import find_disputes
+from annotation.panel import clips as decisions
+from annotation.panel.forms import MAX_REASON, AnchorForm
+from annotation.panel.views.common import chosen_group, chosen_language, go_back, render_study, study_view
+from annotation.rating.blinding import Card, present, team_names
+from challenge.access import ChallengeRequest
+from challenge.audio.listening import open_rendition
+from challenge.audio.serving import serve_audio
+from challenge.pages.forms import errors_as_messages, errors_on, posted
+from challenge.pages.paging import page_of
+from challenge.protocol import Dimension
+from challenge.protocol.schema import Score
+from challenge.textfiles import storable_text
+
+CLIPS_ON_A_PAGE = 10
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A clip as raters get it, with what has been reported and decided about it."""
+
+    clip: Clip
+    card: Card
+    expected: list[tuple[Dimension, Score]]
+    reports: list[ProblemReport]
+    exclusion: Exclusion | None
+
+    @property
+    def is_waiting(self) -> bool:
+        return any(report.state == ProblemReport.State.OPEN for report in self.reports)
+
+
+@study_view
+def disputed(request: ChallengeRequest, study: Study) -> HttpResponse:
+    context = chosen_group(request, study)
+    page = page_of(request, find_disputes(context["group"]) if context["group"] else [], CLIPS_ON_A_PAGE)
+    clips = _with_content(study.clips.all()).in_bulk([dispute.clip_id for dispute in page])
+    shown = _show(study, [clips[dispute.clip_id] for dispute in page])
+    return render_study(request, study, "disputed", page=page, rows=list(zip(shown, page, strict=True)), **context)
+
+
+@study_view
+def problems(request: ChallengeRequest, study: Study) -> HttpResponse:
+    page = page_of(request, _with_content(decisions.reported_clips_of(study)), CLIPS_ON_A_PAGE)
+    return render_study(request, study, "problems", page=page, rows=_show(study, page))
+
+
+@study_view
+def anchors(request: ChallengeRequest, study: Study) -> HttpResponse:
+    language = chosen_language(request, study)
+    marked = _with_content(decisions.anchors_of(study).filter(language=language))
+    page = page_of(request, _with_content(real_clips(study, language)).order_by("position"), CLIPS_ON_A_PAGE)
+    context = {"marked": _show(study, marked), "page": page, "rows": _show(study, page), "language_code": language}
+    return render_study(request, study, "anchors", **context)
+
+
+@study_view
+def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResponse:
+    clip = get_object_or_404(_with_content(study.clips.all()), pk=clip_id)
+    form = AnchorForm(clip, posted(request))
+    if form.is_valid():
+        with errors_on(form):
+            feedback, kind = form.cleaned_data["feedback"], form.cleaned_data["kind"]
+            decisions.add_anchor(clip, form.expected(), feedback, kind, by=request.user)
+            messages.success(request, _("The clip is now an anchor."))
+            url = reverse("study-anchors", args=[study.challenge.slug, study.pk])
+            return redirect(f"{url}?language={clip.language}")
+
+    given = clip.ratings.filter(current=True).exclude(kind=Kind.REPEAT).select_related("rater").order_by("score")
+    ratings = [(each, [rating for rating in given if rating.dimension == each.key]) for each in form.dimensions]
+    return render_study(request, study, "clip", shown=_show(study, [clip])[0], form=form, ratings=ratings)
+
+
+@study_view
+def audio(request: ChallengeRequest, study: Study, clip_id: int, part: str) -> HttpResponse:
+    card = present(Assignment(study=study, clip=get_object_or_404(study.clips, pk=clip_id)), names=())
+    sounds = {"reply": card.reply_sound} | {str(number): turn.sound for number, turn in enumerate(card.turns)}
+    if (sound := sounds.get(part)) is None:
+        raise Http404
+    return serve_audio(request, open_rendition(sound.rendition))
+
+
+@study_view
+@require_POST
+def decide(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResponse:
+    clip = get_object_or_404(study.clips, pk=clip_id)
+    reason, by = storable_text(request.POST.get("reason", ""))[:MAX_REASON], request.user
+    with errors_as_messages(request):
+        match request.POST.get("decision"):
+            case "more":
+                done = _("More ratings asked for: %(count)s.") % {"count": decisions.ask_for_more(clip, by=by)}
+            case "requeue":
+                decisions.requeue_clip(clip, reason, by=by)
+                done = _("The clip will be handed out again.")
+            case "exclude":
+                decisions.exclude_clip(clip, reason, by=by)
+                done = _("The clip is excluded. You can restore it under Problems.")
+            case "restore":
+                decisions.restore_clip(clip, reason, by=by)
+                done = _("The clip and its ratings count again.")
+            case "unmark":
+                decisions.remove_anchor(clip, by=by)
+                done = _("The anchor is removed.")
+            case _unknown:
+                return HttpResponseBadRequest()
+        messages.success(request, done)
+    return go_back(request, "study-clip", study.pk, clip.pk)
+
+
+def _with_content(clips: QuerySet[Clip]) -> QuerySet[Clip]:
+    return clips.select_related("item", "response", "team")
+
+
+def _show(study: Study, clips: Iterable[Clip]) -> list[Shown]:
+    clips = list(clips)
+    names, protocol = team_names(study.challenge_id), study.challenge.protocol
+    reports = list(ProblemReport.objects.filter(assignment__clip__in=clips).select_related("assignment__rater"))
+    exclusions = {each.clip_id: each for each in Exclusion.objects.filter(clip__in=clips, lifted_at=None)}
+    return [
+        Shown(
+            clip=clip,
+            card=present(Assignment(study=study, clip=clip), names),
+            expected=[(protocol.dimension(key), value) for key, value in clip.expected.items()],
+            reports=[report for report in reports if report.assignment.clip_id == clip.pk],
+            exclusion=exclusions.get(clip.pk),
+        )
+        for clip in clips
+    ]

@@ -1,0 +1,142 @@
+"""The panel: invitations, links, pauses and hours."""
+
+import io
+from urllib.parse import quote, urlsplit
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.models import Assignment
+from annotation.monitoring.hours import hours_sheet
+from annotation.panel import invitations
+from annotation.panel.forms import InviteForm, language_choices
+from annotation.panel.hiding import hide_teams, show_teams
+from annotation.panel.lists import read_saved_list, read_typed_list
+from annotation.panel.raters import pause_rater, resume_rater
+from annotation.panel.views.common import go_back, panel_view
+from challenge.access import ChallengeRequest
+from challenge.accounts.links import full_url
+from challenge.models import Challenge, Role, SignInLink
+from challenge.pages.forms import errors_as_messages, errors_on, posted
+from challenge.pages.paging import page_of
+from challenge.tables.reading import refuse_large_table
+from challenge.tables.writing import Sheet, write_csv, write_xlsx
+
+
+@never_cache
+@panel_view
+def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    form = InviteForm(challenge, posted(request), request.FILES or None)
+    if form.is_valid():
+        with errors_on(form):
+            days = form.cleaned_data["days"]
+            return _show_links(
+                request, invitations.invite_raters(challenge, _invitees(form), by=request.user, days=days)
+            )
+
+    page = page_of(request, challenge.raters.order_by("language", "pk"))
+    rated = Assignment.objects.filter(rater__in=list(page), state=Assignment.State.DONE)
+    clips = dict(rated.values_list("rater").annotate(Count("pk")))
+    links = SignInLink.objects.filter(membership__challenge=challenge, membership__role=Role.RATER)
+    latest = {link.user_id: link for link in links.order_by("pk")}
+    context = {
+        "form": form,
+        "page": page,
+        "rows": [(rater, latest.get(rater.user_id), clips.get(rater.pk, 0)) for rater in page],
+        "languages": language_choices(challenge),
+        "own_rater": challenge.raters.filter(user=request.user).first(),
+    }
+    return render(request, "panel/raters.html", context)
+
+
+def _invitees(form: InviteForm) -> list[invitations.Invitee]:
+    typed, language, file = (form.cleaned_data[name] for name in ("names", "language", "file"))
+    if file is None:
+        return read_typed_list(typed, language)
+    refuse_large_table(file.size, file.name)
+    return read_saved_list(file.read(), file.name, language) + (read_typed_list(typed, language) if typed else [])
+
+
+def _show_links(request: ChallengeRequest, made: list[invitations.Invitation]) -> HttpResponse:
+    """The CSV travels inside the page, since the server keeps no link to make it from later."""
+    links = [(each.rater, full_url(each.path, request)) for each in made]
+    sheet = Sheet("Links", ["name", "language", "link"], [[rater.name, rater.language, url] for rater, url in links])
+    write_csv(data := io.BytesIO(), sheet)
+    is_local = urlsplit(links[0][1]).hostname in ("localhost", "127.0.0.1", "::1")
+    return render(request, "panel/links.html", {"links": links, "csv": quote(data.getvalue()), "is_local": is_local})
+
+
+@never_cache
+@panel_view
+@require_POST
+def renew_link(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    with errors_as_messages(request):
+        return _show_links(request, [invitations.give_link(rater, by=request.user)])
+    return redirect("raters", challenge.slug)
+
+
+@panel_view
+@require_POST
+def revoke(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    invitations.revoke_link(rater, by=request.user)
+    messages.success(request, _("The link of %(name)s no longer works.") % {"name": rater.name})
+    return go_back(request, "raters")
+
+
+@panel_view
+@require_POST
+def pause(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    with errors_as_messages(request):
+        pause_rater(rater, by=request.user)
+        text = _("%(name)s is paused. Their ratings still count, and the clips they held go to others.")
+        messages.success(request, text % {"name": rater.name})
+    return go_back(request, "rater", rater.pk)
+
+
+@panel_view
+@require_POST
+def resume(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    with errors_as_messages(request):
+        resume_rater(rater, by=request.user)
+        messages.success(request, _("%(name)s can go on rating.") % {"name": rater.name})
+    return go_back(request, "rater", rater.pk)
+
+
+@panel_view
+@require_POST
+def join(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    with errors_as_messages(request):
+        invitations.join_panel(challenge, request.user, request.POST.get("language", ""))
+        if request.POST.get("hide"):
+            hide_teams(challenge, request.user)
+        messages.success(request, _("You are on the panel. Choose “Rate clips” in the menu to begin."))
+    return redirect("raters", challenge.slug)
+
+
+@panel_view
+@require_POST
+def set_hiding(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    (hide_teams if request.POST.get("hide") else show_teams)(challenge, request.user)
+    return go_back(request, "raters")
+
+
+@panel_view
+def hours(request: ChallengeRequest, challenge: Challenge, suffix: str) -> FileResponse:
+    if suffix not in ("csv", "xlsx"):
+        raise Http404
+    sheet, data = hours_sheet(challenge), io.BytesIO()
+    if suffix == "csv":
+        write_csv(data, sheet)
+    else:
+        write_xlsx(data, [sheet])
+    data.seek(0)
+    return FileResponse(data, as_attachment=True, filename=f"{challenge.slug}-hours.{suffix}")

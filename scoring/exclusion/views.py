@@ -1,0 +1,35 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from annotation.panel.forms import ReasonForm
+from annotation.panel.raters import exclude_rater, restore_rater
+from annotation.panel.views.common import panel_view
+from challenge.access import ChallengeRequest
+from challenge.models import Challenge
+from challenge.pages.forms import errors_on, posted
+from scoring.exclusion.preview import preview_change
+
+
+@panel_view
+def exclusion(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    form = ReasonForm(posted(request))
+    if form.is_valid():
+        with errors_on(form):
+            # The form says which it means, so that sending it twice does not undo it.
+            if "restore" in request.POST:
+                restore_rater(rater, form.cleaned_data["reason"], by=request.user)
+                done = _("The ratings of %(name)s count again.")
+            else:
+                exclude_rater(rater, form.cleaned_data["reason"], by=request.user)
+                done = _("%(name)s is excluded, and their clips go to other raters. You can undo this.")
+            messages.success(request, done % {"name": rater.name})
+            return redirect("rater", challenge.slug, rater.pk)
+
+    preview = preview_change(rater)
+    teams = preview.teams
+    if request.access.hides_teams:  # The leaderboard's order would tell the standings.
+        teams = sorted(teams, key=lambda team: [change.difference or 0 for change in team.changes])
+    return render(request, "panel/exclusion.html", {"rater": rater, "form": form, "preview": preview, "teams": teams})

@@ -1,0 +1,63 @@
+import pytest
+from django.test import Client
+
+from annotation.panel.invitations import give_link, invite_rater, invite_raters, revoke_link
+from annotation.panel.lists import read_saved_list, read_typed_list
+from annotation.rating.desk import open_desk
+from challenge.models import User
+from challenge.problems import InputError
+from tests.annotation.studio import make_study
+
+pytestmark = pytest.mark.django_db
+
+
+def can_rate(client, study):
+    return client.get(f"/c/{study.challenge.slug}/rate/").status_code == 200
+
+
+def entered(invitation):
+    client = Client()
+    client.get(invitation.path)
+    client.post(invitation.path)
+    return client
+
+
+def test_a_link_leads_to_rating_until_it_is_revoked_and_a_new_one_works():
+    study = make_study()
+    invitation = invite_rater(study.challenge, "Ann", "English", by=None)
+    client = entered(invitation)
+    assert can_rate(client, study)
+    open_desk(study, invitation.rater)
+
+    revoke_link(invitation.rater, by=None)
+    assert not can_rate(client, study)
+    assert not can_rate(entered(invitation), study)
+    assert not study.assignments.filter(state="open").exists()
+    assert can_rate(entered(give_link(invitation.rater, by=None)), study)
+
+
+@pytest.mark.parametrize(
+    "invitees",
+    [
+        read_typed_list("Ann Lee, en\n\n 张三 \n", "zh"),
+        read_typed_list("language\tname\nen\tAnn Lee\nzh\t张三"),
+        read_saved_list("姓名,邮箱,语言\r\nAnn Lee,a@example.org,英语\r\n张三,,中文".encode("gbk"), "list.csv"),
+        read_saved_list("Ann Lee;en\n张三".encode(), "list.csv", "zh"),
+    ],
+)
+def test_lists_as_people_write_them(invitees):
+    made = invite_raters(make_study(teams=0, items=0).challenge, invitees, by=None)
+    assert [(each.rater.name, each.rater.language) for each in made] == [("Ann Lee", "en"), ("张三", "zh")]
+
+
+def test_a_list_with_mistakes_invites_nobody_and_names_each_line():
+    challenge = make_study(teams=0, items=0).challenge
+    with pytest.raises(InputError) as caught:
+        invite_raters(challenge, read_typed_list("Ann, en\nBo, Klingon\nann, en\nCy"), by=None)
+    assert [(problem.line, str(problem.message)) for problem in caught.value.problems] == [
+        (2, "The language “Klingon” is not one of: zh, en."),
+        (3, "ann is already on the panel for this language."),
+        (4, "Give this rater a language: zh, en."),
+    ]
+    assert not challenge.raters.exists()
+    assert not User.objects.exists()
