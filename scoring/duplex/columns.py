@@ -17,6 +17,7 @@ DELAYS = {
 COMPONENTS = {"interruption": Message("Interruption"), "rejection": Message("Rejection")}
 SUMMARY_KEYS = ("interruption", "rejection", "delay", "delay_score")
 POINTS = (0, 100)
+FINAL_COLUMN = Column(FINAL, Message("Final"), 1, scale=POINTS)
 
 
 def _seconds(key: str, title: Label, *dimensions: str) -> Column:
@@ -33,7 +34,7 @@ def equation_columns(scenarios: list[Scenario], rules: Rules) -> list[Column]:
         return replace(_percent(key, COMPONENTS[key]), weight=weight, dimensions=(SUCCESS,), tasks=tasks)
 
     return [
-        Column(FINAL, Message("Final"), 1, scale=POINTS),
+        FINAL_COLUMN,
         component("interruption", rules.interruption_weight),
         component("rejection", rules.rejection_weight),
         Column("delay_score", Message("Delay score"), 1, scale=POINTS, weight=rules.delay_weight, source="scorer"),
