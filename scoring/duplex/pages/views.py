@@ -22,7 +22,7 @@ from scoring.duplex.profile import ACID_CELLS, AXES, LEVELS, STATES, summarise_s
 from scoring.duplex.protocols import has_anchors, is_full_duplex
 from scoring.duplex.records import Record
 from scoring.duplex.wording import behaviour_title, label_levels, label_title, outcome_badge
-from scoring.gathering import compute_results
+from scoring.current import current_results
 
 
 def _filter(request: ChallengeRequest, challenge: Challenge, *names: str, **fixed: str) -> RecordFilter:
@@ -139,5 +139,5 @@ def anchors(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         else:
             messages.success(request, _("The anchors are saved."))
             return redirect("duplex-anchors", challenge.slug)
-    method = compute_results(challenge).method
+    method = current_results(challenge).results.method
     return _render(request, "anchors", _filter(request, challenge), form=form, pinned=pinned, method=method)
