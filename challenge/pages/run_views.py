@@ -9,7 +9,15 @@ from django.views.decorators.http import require_POST
 
 from challenge import registry
 from challenge.access import ChallengeRequest, challenge_view
-from challenge.jobs.runs import OPEN_STATES, cancel_run, pause_run, resume_run, run_progress, start_run, warnings_before_run
+from challenge.jobs.runs import (
+    OPEN_STATES,
+    cancel_run,
+    pause_run,
+    resume_run,
+    run_progress,
+    start_run,
+    warnings_before_run,
+)
 from challenge.jobs.workers import served_queues
 from challenge.models import Challenge, Job, Run
 from challenge.pages.forms import errors_as_messages

@@ -3,14 +3,13 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.editing import record_provenance
-from challenge.models import Challenge, Response, Submission
+from challenge.models import Challenge, Submission
 from challenge.pages.forms import errors_as_messages, posted
 from challenge.pages.paging import page_of
 from challenge.pages.reports import report_context
@@ -18,7 +17,6 @@ from challenge.pages.team_forms import DescriptionForm, ProvenanceForm, ReasonFo
 from challenge.portal.rules import accept_as_on_time, may_attach_description
 from challenge.problems import InputError
 from challenge.protocol import Fault
-from challenge.rulings import rule_on_language
 from challenge.teams import count_submission
 
 FAULT_TITLES = {
@@ -82,14 +80,3 @@ def replies(request: ChallengeRequest, challenge: Challenge, team_id: int) -> Ht
     page = page_of(request, (found if shows_all else found.exclude(faults=[], found_faults=[])).order_by("item"))
     rows = [(response, [FAULT_TITLES[fault] for fault in response.faults]) for response in page]
     return render(request, "pages/replies.html", {"team": team, "page": page, "rows": rows, "shows_all": shows_all})
-
-
-@challenge_view()
-@require_POST
-def rule(request: ChallengeRequest, challenge: Challenge, response_id: int) -> HttpResponse:
-    response = get_object_or_404(Response, team__challenge=challenge, pk=response_id)
-    with errors_as_messages(request):
-        wrong = request.POST.get("language") == "wrong"
-        rule_on_language(response, wrong=wrong, actor=request.user, reason=given_reason(request))
-        messages.success(request, _("Saved."))
-    return redirect(reverse("team-replies", args=[challenge.slug, response.team_id], query=request.GET))

@@ -17,7 +17,6 @@ in_challenge = [
     path("teams/<int:team_id>/details/", team_views.team_details, name="team-details"),
     path("teams/<int:team_id>/remove/", team_views.remove, name="team-remove"),
     path("teams/<int:team_id>/replies/", submission_views.replies, name="team-replies"),
-    path("teams/replies/<int:response_id>/language/", submission_views.rule, name="reply-language"),
     path("teams/submissions/<int:submission_id>/", submission_views.submission_detail, name="submission"),
     path("teams/submissions/<int:submission_id>/count/", submission_views.make_count, name="submission-count"),
     path("teams/submissions/<int:submission_id>/on-time/", submission_views.pardon, name="submission-on-time"),

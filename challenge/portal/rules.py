@@ -3,7 +3,6 @@
 from typing import IO
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from challenge import limits
 from challenge.imports import Source, queue_submission
@@ -18,14 +17,11 @@ from challenge.uploads.receiving import claim_upload
 PDF_HEADER_BYTES = 1024
 
 
-def own_submissions(team: Team) -> QuerySet[Submission]:
-    """Those whose reports the team may read. The report of an organizer's import can name the hidden items."""
-    return team.submissions.filter(job__payload__options__from_team=True)
-
-
 def attempts_left(team: Team) -> int:
     """A package that is still being checked holds an attempt, which comes back unless it is accepted."""
-    used = own_submissions(team).filter(state__in=[Submission.State.WAITING, Submission.State.ACCEPTED]).count()
+    used = team.submissions.filter(
+        by_team=True, state__in=[Submission.State.WAITING, Submission.State.ACCEPTED]
+    ).count()
     return max(team.challenge.max_attempts - used, 0)
 
 
@@ -46,7 +42,7 @@ def hand_in(
         if not attempts_left(team):
             raise InputError("Your team has used all of its attempts. Only an organizer can allow more.")
         source = Source(path, upload.name, temporary=True, options={"from_team": True})
-        submission = queue_submission(team, source, actor, late=late, hardware=hardware, run_by=run_by)
+        submission = queue_submission(team, source, actor, by_team=True, late=late, hardware=hardware, run_by=run_by)
         submission.description = document
         submission.save(update_fields=["description"])
     return submission

@@ -20,7 +20,7 @@ from challenge.pages.team_forms import DescriptionForm, ProvenanceForm, descript
 from challenge.portal.deadlines import describe_deadline, is_past_deadline
 from challenge.portal.downloads import serve_download
 from challenge.portal.inputs import inputs_name, prepare_inputs
-from challenge.portal.rules import attach_description, attempts_left, hand_in, may_attach_description, own_submissions
+from challenge.portal.rules import attach_description, attempts_left, hand_in, may_attach_description
 from challenge.problems import Report
 from challenge.protocol import builtin_protocols
 from challenge.uploads.forms import PackageForm
@@ -69,12 +69,13 @@ def portal(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
 def own_submission(request: ChallengeRequest, challenge: Challenge, submission_id: int) -> HttpResponse:
     team = own_team(request)
     submission = get_object_or_404(team.submissions, pk=submission_id)
-    is_own = own_submissions(team).filter(pk=submission.pk).exists()
+    # The report of an organizer's import can name the items that the blind layout hides.
+    report = submission.report if submission.by_team else Report()
     context = {
         "submission": submission,
-        "hides_report": not is_own,
+        "hides_report": not submission.by_team,
         "description_form": DescriptionForm() if may_attach_description(submission, by_team=True) else None,
-        **report_context(request, submission.report if is_own else Report(), submission.job),
+        **report_context(request, report, submission.job),
     }
     return render(request, "portal/submission.html", context)
 

@@ -7,6 +7,7 @@ from challenge.accounts.links import issue_link
 from challenge.accounts.members import add_member
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
+from challenge.rulings import rule_on_language
 from challenge.teams import add_team
 
 
@@ -76,14 +77,13 @@ def test_an_earlier_version_can_be_made_to_count_and_its_provenance_corrected(ch
     assert (team.submission.version, team.submission.hardware, team.submission.run_by) == (1, "H100", "The organizers")
 
 
-def test_a_ruling_lifts_a_language_penalty_and_the_reply_stays_listed(challenge, post, import_package):
+def test_penalised_replies_are_listed_even_once_their_penalty_is_lifted(challenge, organizing, import_package):
     team = add_team(challenge, "Cinder")
     import_package(team, "Cinder")
     reply = next(response for response in team.responses.all() if "wrong_language" in response.faults)
-    page = post("reply-language", reply.pk, language="right", reason="It quotes the user.")
-    reply.refresh_from_db()
-    assert "wrong_language" not in reply.faults
-    assert reply in page.context["page"]
+    rule_on_language(reply, wrong=False, actor=None, reason="It quotes the user.")
+    listed = organizing.get(reverse("team-replies", args=[challenge.slug, team.pk])).context["page"]
+    assert set(listed) == {response for response in team.responses.all() if response.found_faults}
 
 
 @pytest.mark.parametrize("route", ["teams", "shortlist", "members", "log", "runs"])
