@@ -163,7 +163,7 @@ def _guide(study: Study, language: str) -> Iterator[list[Cell]]:
     if study.trap_percent:
         yield [
             _("Attention checks"),
-            _("If a reply gives way to beeps, answer every question with the number of beeps."),
+            _("Beeps in the reply? Count them, and answer every question with that number."),
         ]
     for dimension in study_dimensions(study):
         yield [dimension.title.pick(language), dimension.question.pick(language)]

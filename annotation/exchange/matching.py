@@ -24,8 +24,11 @@ class Matched:
     new_raters: list[Rater]
 
 
-class _LeftOut(InputError):
+class _LeftOut(Exception):
     """The row is understood, but its score has no place in the study."""
+
+    def __init__(self, message: Message) -> None:
+        self.message = message
 
 
 def match_rows(study: Study, rows: Iterable[RatingRow], report: Report) -> Matched:
@@ -35,7 +38,7 @@ def match_rows(study: Study, rows: Iterable[RatingRow], report: Report) -> Match
     for row in rows:
         try:
             matcher.add(row)
-        except InputError as error:
+        except (InputError, _LeftOut) as error:
             severity: Severity = "warning" if isinstance(error, _LeftOut) else "error"
             alike[severity, str(error.message)].append(Problem(severity, error.message, row.file, row.line))
     for first, *others in alike.values():
@@ -70,7 +73,7 @@ class _Matcher:
 
     def add(self, row: RatingRow) -> None:
         if row.kind != "human":
-            raise _LeftOut("A judge's scores are not ratings, and were left out.")
+            raise _LeftOut(Message("A judge's scores are not ratings, and were left out."))
         dimension = self._dimension(row)
         team, item = self._team(row), self._item(row, dimension)
         find_level(dimension, row.score, row.file, row.line)
@@ -102,7 +105,9 @@ class _Matcher:
         if key is None:
             raise InputError("“%(name)s” is not a dimension. Raters score %(known)s.", name=row.dimension, known=rated)
         if key not in self.study.dimensions:
-            raise _LeftOut("Raters do not score %(dimension)s in this study, so it was left out.", dimension=key)
+            raise _LeftOut(
+                Message("Raters do not score %(dimension)s in this study, so it was left out.", dimension=key)
+            )
         return self.dimensions[key]
 
     def _team(self, row: RatingRow) -> Team:
@@ -137,18 +142,22 @@ class _Matcher:
 
     def _clip(self, team: Team, item: Item, dimension: Dimension) -> Clip:
         if item.left_out:
-            raise _LeftOut("%(item)s is scored for no team, so its ratings were left out.", item=item.key)
+            raise _LeftOut(Message("%(item)s is scored for no team, so its ratings were left out.", item=item.key))
         if (team.pk, item.pk) not in self.faults:
             raise InputError("%(team)s has no submission to rate.", team=team.name)
         if dimension.is_penalised(self.faults[team.pk, item.pk]):
             raise _LeftOut(
-                "The reply of %(team)s to %(item)s is penalised, so its ratings were left out.",
-                team=team.name,
-                item=item.key,
+                Message(
+                    "The reply of %(team)s to %(item)s is penalised, so its ratings were left out.",
+                    team=team.name,
+                    item=item.key,
+                )
             )
         clip = self.clips.get((team.pk, item.pk))
         if clip is None or clip.state == Clip.State.RETIRED:
-            raise _LeftOut("These replies of %(team)s are not in the study, so they were left out.", team=team.name)
+            raise _LeftOut(
+                Message("These replies of %(team)s are not in the study, so they were left out.", team=team.name)
+            )
         return clip
 
     def _rater(self, row: RatingRow, language: str) -> Rater:

@@ -73,7 +73,7 @@ def test_an_organizer_who_hides_teams_finds_no_team_name_on_these_pages(member, 
 
 
 def test_an_auditor_reads_every_page_and_a_rater_none(member, client_of):
-    study, careless, paths = busy_study(4)
+    study, _, paths = busy_study(4)
     auditor, rater = client_of(member(study.challenge, "auditor")), client_of(add_rater(study).user)
     assert {auditor.get(path).status_code for path in paths} == {200}
     assert {rater.get(path).status_code for path in paths} == {403}
