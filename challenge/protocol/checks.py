@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from challenge import registry
 from challenge.problems import Message
@@ -34,12 +34,12 @@ def find_mistakes(protocol: Protocol) -> Iterator[Mistake]:
     yield from _repeats("dimensions", dimensions)
     yield from _repeats("components", [component.key for component in protocol.components])
     yield from _entry("reader", protocol.reader, registry.readers, "reading", protocol.reading)
-    yield from _entry("aggregator", protocol.aggregator, registry.aggregators, "scoring", protocol.scoring)
+    yield from _aggregator(protocol)
     for number, task in enumerate(protocol.tasks, 1):
         yield from _task(f"tasks[{number}]", task, protocol)
     for number, dimension in enumerate(protocol.dimensions, 1):
         yield from _unknown(f"dimensions[{number}].tasks", dimension.tasks, tasks)
-        yield from _scale(f"dimensions[{number}]", dimension)
+        yield from list(_scale(f"dimensions[{number}]", dimension)) or _penalty(f"dimensions[{number}]", dimension)
     for number, component in enumerate(protocol.components, 1):
         yield from _unknown(f"components[{number}].dimensions", component.dimensions, dimensions)
     weights = [component.weight for component in protocol.components if component.weight is not None]
@@ -47,7 +47,19 @@ def find_mistakes(protocol: Protocol) -> Iterator[Mistake]:
         yield "components", Message("the weights add up to %(total)s, not to 1", total=round(sum(weights), 6))
 
 
+def _aggregator(protocol: Protocol) -> list[Mistake]:
+    """Well-formed options may still name what the protocol lacks, which an aggregator's `find_mistakes` tells."""
+    mistakes = list(_entry("aggregator", protocol.aggregator, registry.aggregators, "scoring", protocol.scoring))
+    if not mistakes and (find := getattr(registry.aggregators[protocol.aggregator], "find_mistakes", None)):
+        return list(find(protocol))
+    return mistakes
+
+
 def _task(key: str, task: Task, protocol: Protocol) -> Iterator[Mistake]:
+    if protocol.reader in registry.readers:
+        yield from _options(
+            getattr(registry.readers[protocol.reader], "TaskOptions", None), f"{key}.options", task.options
+        )
     for scorer in task.scorers:
         yield from _entry(f"{key}.scorers", scorer, registry.scorers, f"{key}.options", task.options)
     if task.judge:
@@ -74,14 +86,25 @@ def _scale(key: str, dimension: Dimension) -> Iterator[Mistake]:
             yield f"{key}.step", Message("the step must divide the scale into at most 100 equal parts")
 
 
+def _penalty(key: str, dimension: Dimension) -> Iterator[Mistake]:
+    """A number may lie off the scale, as 0 does for 1 to 5, but a label must be one of the levels."""
+    if dimension.penalty is not None and (dimension.is_labels or isinstance(dimension.penalty, str)):
+        yield from _unknown(f"{key}.penalty", [str(dimension.penalty)], [str(value) for value in dimension.values])
+
+
 def _entry(key: str, name: str, entries: registry.Registry, table: str, options: dict[str, Any]) -> Iterator[Mistake]:
     if name not in entries:
         yield from _unknown(key, [name], entries.names())
-    elif model := getattr(entries[name], "Options", None):
-        try:
+    else:
+        yield from _options(getattr(entries[name], "Options", None), table, options)
+
+
+def _options(model: type[BaseModel] | None, table: str, options: dict[str, Any]) -> Iterator[Mistake]:
+    try:
+        if model:
             model.model_validate(options)
-        except ValidationError as error:
-            yield from describe_validation(error, table)
+    except ValidationError as error:
+        yield from describe_validation(error, table)
 
 
 def _unknown(key: str, names: Collection[str], known: Collection[str]) -> Iterator[Mistake]:

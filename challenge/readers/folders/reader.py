@@ -1,0 +1,110 @@
+"""An item is named by its file. Folders named for a language or a task say which, where the protocol has several."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Literal
+
+from challenge import limits
+from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.intake import InputFile, Intake, ItemData, ItemId, Reader, ResponseData
+from challenge.packages import Member
+from challenge.problems import InputError
+from challenge.protocol import Fault, Settings
+
+Files = dict[Literal["text", "audio"], Member]
+
+
+class FoldersReader(Reader):
+    class Options(Settings):
+        # "script": the words that a system is to speak; the test set's audio only names items, and is never played.
+        # "prompt": the test set's text and audio are what a user said, and a system replies to it.
+        testset_holds: Literal["script", "prompt"] = "script"
+
+    def read_testset(self, intake: Intake) -> Iterator[ItemData]:
+        for item_id, files in intake.track(list(self._find_files(intake).items())):
+            text = _read_text(intake, files)
+            if self.options.testset_holds == "script":
+                yield ItemData(*item_id, {"turns": [], "scored_turn": 0, "script": text})
+                continue
+            audio = intake.audio(files["audio"]) if "audio" in files else None
+            content = {"turns": [{"id": 1, "text": text, "emotion": ""}], "scored_turn": 0}
+            yield ItemData(*item_id, content, {"turn0": audio.ref} if audio else {})
+
+    def read_submission(self, intake: Intake, items: Sequence[ItemData]) -> Iterator[ResponseData]:
+        found = self._find_files(intake)
+        for item_id in sorted(found.keys() - {item.id for item in items}):
+            file = str(next(iter(found[item_id].values())))
+            intake.report.warning("The test set has no item %(id)s, so it is ignored.", file=file, id=item_id.key)
+        for item in intake.track(items):
+            if item.id in found:
+                yield self._read_response(intake, item, found[item.id])
+            else:
+                intake.report.warning(
+                    "There is no file for this item, so it gets the lowest score.", file="/".join(item.id)
+                )
+
+    def team_inputs(self, items: Sequence[ItemData]) -> Iterator[InputFile]:
+        for item in items:
+            name = "/".join(item.id)
+            if audio := item.audio.get("turn0"):
+                yield InputFile(f"{name}.wav", sha256=audio["sha256"])
+            else:
+                text = item.content["script"] if "script" in item.content else item.content["turns"][0]["text"]
+                yield InputFile(f"{name}.txt", text.encode())
+
+    def _read_response(self, intake: Intake, item: ItemData, files: Files) -> ResponseData:
+        text = item.content["script"] if "script" in item.content else _read_text(intake, files)
+        response = ResponseData(item.id, {"replies": [text]})
+        needs = {need for dimension in self.protocol.dimensions_of(item.task) for need in dimension.needs}
+        file = str(next(iter(files.values())))
+        audio = intake.audio(files["audio"], "warning") if "audio" in files else None
+        if audio and not audio.facts.silent:
+            response.audio["reply"] = audio.ref
+        elif "audio" in needs or not text:
+            intake.report.warning(
+                "The reply %(id)s cannot be heard, so its voice gets the lowest score.", file=file, id=item.key
+            )
+            response.faults.append(Fault.NO_AUDIO)
+        if "text" in needs and not text and "script" not in item.content:
+            intake.report.warning("There is no text beside this audio, so its words get the lowest score.", file=file)
+            response.faults.append(Fault.NO_TEXT)
+        return response
+
+    def _find_files(self, intake: Intake) -> dict[ItemId, Files]:
+        found: dict[ItemId, Files] = defaultdict(dict)
+        tasks = [task.key for task in self.protocol.tasks]
+        for member in intake.package.members:
+            suffix = member.path.suffix.lower()
+            if suffix not in (".txt", *AUDIO_SUFFIXES) or member.path.stem.lower() in ("readme", "license"):
+                continue
+            language, task = _folder_among(member.path, self.protocol.languages), _folder_among(member.path, tasks)
+            if language is None or task is None:
+                names = ", ".join(self.protocol.languages if language is None else tasks)
+                intake.report.error(
+                    "Put this file below a folder named one of: %(known)s.", file=str(member), known=names
+                )
+                continue
+            files = found[ItemId(language, task, member.path.stem)]
+            first = files.setdefault("text" if suffix == ".txt" else "audio", member)
+            if first is not member:
+                intake.report.error("This item is also in %(other)s.", file=str(member), other=str(first))
+        return dict(found)
+
+
+def _folder_among(path: PurePosixPath, names: Sequence[str]) -> str | None:
+    folders = [folder.casefold() for folder in path.parent.parts]
+    return next((name for name in names if len(names) == 1 or name.casefold() in folders), None)
+
+
+def _read_text(intake: Intake, files: Files) -> str:
+    try:
+        text = intake.package.read_text(files["text"]).strip("\x1a \t\n") if "text" in files else ""
+    except InputError as error:
+        intake.report.add(error.problems)
+        return ""
+    if len(text) > limits.REPLY_CHARACTERS:
+        intake.report.error(
+            "A text may have at most %(limit)s characters.", file=str(files["text"]), limit=limits.REPLY_CHARACTERS
+        )
+    return text

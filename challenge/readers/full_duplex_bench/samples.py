@@ -1,0 +1,76 @@
+"""A sample's folder and the JSON files in it."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.intake import AudioRef, Intake
+from challenge.packages import Member, Package
+from challenge.readers.duplex.documents import Documents, Transcript, checked_words
+from challenge.readers.shapes import Seconds, Shape, Speech, Window, read_shaped
+
+
+@dataclass
+class Sample:
+    folder: PurePosixPath
+    subset: str
+    number: str
+    files: dict[str, Member] = field(default_factory=dict)  # by name, in lower case
+
+    @property
+    def key(self) -> str:
+        return f"{self.subset}/{self.number}"
+
+    def audio(self, role: str) -> Member | None:
+        return next((self.files[role + suffix] for suffix in AUDIO_SUFFIXES if role + suffix in self.files), None)
+
+
+class Event(Shape):
+    """An entry of pause.json, turn_taking.json or interrupt.json."""
+
+    timestamp: tuple[Seconds, Seconds]  # in turn_taking.json the second time is the next speaker's, and may be earlier
+    context: Speech = ""
+    interrupt: Speech = ""
+
+
+class Overlap(Shape):
+    """Version 1.5's metadata.json."""
+
+    timestamps: Window
+    context_text: Speech = ""
+    current_turn_text: Speech = ""
+
+
+Events = Annotated[list[Event], Field(min_length=1)]
+HumanCurves = dict[str, Annotated[list[Annotated[float, Field(ge=0, le=1e9)]], Field(min_length=2)]]
+
+
+def find_samples(package: Package, role: str) -> list[Sample]:
+    """The folders that hold audio of this role. The package itself may be a subset, or one sample."""
+    outside = PurePosixPath(package.path.resolve().parent.name, package.name.removesuffix(".zip"))
+    samples: dict[PurePosixPath, Sample] = {}
+    for member in package.members:
+        folder = member.path.parent
+        if folder not in samples:
+            samples[folder] = Sample(folder, (outside / folder).parent.name, (outside / folder).name)
+        samples[folder].files[member.path.name.lower()] = member
+    found = [sample for sample in samples.values() if sample.audio(role)]
+    return sorted(found, key=lambda sample: (sample.subset, len(sample.number), sample.number))
+
+
+def read_words(
+    intake: Intake, sample: Sample, audio: dict[str, AudioRef], *, keep_unended: bool = True
+) -> dict[str, Any]:
+    """The transcripts that lie beside the audio, by role."""
+    words = {}
+    for role, recording in audio.items():
+        member = sample.files.get(f"{role}.json")
+        transcript = read_shaped(intake, member, Transcript) if member else None
+        if transcript is not None:
+            transcript.chunks = [chunk for chunk in transcript.chunks if keep_unended or chunk.timestamp[1] is not None]
+            found = Documents(words=transcript.words(), words_file=str(member))
+            words[role] = checked_words(found, recording["seconds"], intake.report)
+    return words

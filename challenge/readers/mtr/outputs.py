@@ -1,0 +1,156 @@
+"""A system's outputs: a two-channel recording of each round, the times that its runner noted, and any transcripts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+from pydantic import AliasChoices, Field
+
+from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.intake import Intake, ItemData, ResponseData
+from challenge.packages import Member
+from challenge.protocol import Fault, Protocol
+from challenge.readers.mtr.testset import DialogueId, Number, dialogue_number, round_key, turn_key
+from challenge.readers.shapes import Seconds, Shape, Speech, Window, read_records, read_shaped
+from challenge.tables.headers import normalise
+
+TIMES_FILES = ("rounds.json", "rounds.jsonl")
+ROUND_FILE = re.compile(r"_(\d{1,9})_round_(\d{1,9})(?:_|$)", re.IGNORECASE)
+TURN_FOLDER = re.compile(r"turn(\d{1,9})", re.IGNORECASE)
+WINDOWS = {
+    "user": "user",
+    "model": "answer",
+    "interruption": "interruption",
+    "pause": "pause",
+    "background": "background",
+}
+
+Place = tuple[str, str]  # an item's task and key
+
+
+class NotedRound(Shape):
+    dialogue_id: DialogueId
+    round_num: Number
+    timestamp: dict[str, Seconds | None]
+
+
+class TimedWord(Shape):
+    start: Seconds
+    end: Seconds
+    text: Speech = Field("", validation_alias=AliasChoices("text", "word"))
+
+
+class TimedSegment(Shape):
+    timestamp: Window
+    text: Speech
+    words: list[TimedWord] = []
+
+
+class Transcripts(Shape):
+    model: list[TimedSegment]
+    user: list[TimedSegment] | None = None
+
+
+class OutputReading:
+    """Each task's files lie in a folder with the task's name, since sets reuse dialogue numbers and labels."""
+
+    def __init__(self, protocol: Protocol, intake: Intake, items: Sequence[ItemData]) -> None:
+        self.protocol = protocol
+        self.intake = intake
+        self.items = {(item.task, item.key): item for item in items}
+        self._members = {member.path: member for member in intake.package.members}
+
+    def responses(self) -> Iterator[ResponseData]:
+        recordings, noted = self._find_recordings(), self._read_times()
+        for task in dict.fromkeys(task for task, _ in self.items):
+            absent = [key for of, key in self.items if of == task and (of, key) not in recordings]
+            if absent:
+                self.intake.report.warning(
+                    "%(count)s rounds have no recording, so they fail. The first is %(first)s.",
+                    file=task,
+                    count=len(absent),
+                    first=absent[0],
+                )
+        for place, member in self.intake.track(list(recordings.items())):
+            yield self._read_response(self.items[place], member, noted.get(place, {}))
+
+    def _read_response(self, item: ItemData, member: Member, times: dict[str, float]) -> ResponseData:
+        audio = self.intake.audio(member, "warning")
+        if audio and audio.facts.channels != 2:
+            self.intake.report.warning("This needs two channels, the user's and the model's.", file=str(member))
+        if audio is None or audio.facts.channels != 2:
+            return ResponseData(item.id, faults=[Fault.NO_AUDIO])
+        windows = _windows(times)
+        if feature_set := self.protocol.task(item.task).options.get("feature_set"):
+            for name in windows_needed(item.content["label"], feature_set):
+                if WINDOWS[name] not in windows:
+                    self.intake.report.error(
+                        "rounds.json gives no %(name)s_start and %(name)s_end for this round, or they are reversed.",
+                        file=str(member),
+                        name=name,
+                    )
+        content: dict[str, Any] = {"windows": windows, "from": times.get("user_start", 0.0)}
+        beside = self._members.get(member.path.with_suffix(".json"))
+        if transcripts := beside and read_shaped(self.intake, beside, Transcripts):
+            content["transcripts"] = transcripts.model_dump(mode="json", exclude_none=True)
+        return ResponseData(item.id, content, {"output": audio.ref})
+
+    def _find_recordings(self) -> dict[Place, Member]:
+        found: dict[Place, Member] = {}
+        for member in self.intake.package.members:
+            if member.path.suffix.lower() not in AUDIO_SUFFIXES:
+                continue
+            place = self._place_of(member.path)
+            if place is None or place not in self.items:
+                self.intake.report.warning("The test set has no such round, so it is ignored.", file=str(member))
+            elif found.setdefault(place, member) is not member:
+                self.intake.report.error("This round is also in %(other)s.", file=str(member), other=str(found[place]))
+        return found
+
+    def _read_times(self) -> dict[Place, dict[str, float]]:
+        noted: dict[Place, dict[str, float]] = {}
+        for member in self.intake.package.members:
+            task = self._task_of(member.path) if member.path.name.lower() in TIMES_FILES else None
+            if task is None:
+                continue
+            for line, entry in read_records(self.intake, member, NotedRound):
+                place = (task, round_key(dialogue_number(entry.dialogue_id), entry.round_num))
+                if place in noted:
+                    self.intake.report.error("This round is listed twice.", file=str(member), line=line)
+                noted[place] = {name: time for name, time in entry.timestamp.items() if time is not None}
+        return noted
+
+    def _place_of(self, path: PurePosixPath) -> Place | None:
+        if turn := TURN_FOLDER.fullmatch(path.parent.name):
+            task = next((task.key for task in self.protocol.tasks if task.options.get("recordings")), "")
+            return task, turn_key(path.stem, int(turn[1]))
+        named, folder_task = ROUND_FILE.search(path.stem), self._task_of(path)
+        return (folder_task, round_key(int(named[1]), int(named[2]))) if named and folder_task else None
+
+    def _task_of(self, path: PurePosixPath) -> str | None:
+        """`safety_smooth/` and `Safety/smooth/` both name a task, and so may the package itself."""
+        folders = [self.intake.package.name.removesuffix(".zip"), *path.parent.parts]
+        tasks = {normalise(task.key): task.key for task in self.protocol.tasks}
+        for end in range(len(folders), 0, -1):
+            for start in (max(0, end - 2), end - 1):
+                if task := tasks.get(normalise("".join(folders[start:end]))):
+                    return task
+        return None
+
+
+def windows_needed(label: str, feature_set: str) -> list[str]:
+    """The pairs of times without which a round could only fail."""
+    if feature_set in ("pause", "background"):
+        return ["user" if feature_set == "pause" else "background"]
+    needed = ["interruption" if "interruption" in label and "smooth" not in label else "user", "model"]
+    return [*needed, "background"] if feature_set == "mix4" and "background" in label else needed
+
+
+def _windows(times: dict[str, float]) -> dict[str, list[float]]:
+    pairs = {window: (times.get(f"{name}_start"), times.get(f"{name}_end")) for name, window in WINDOWS.items()}
+    return {
+        window: [start, end]
+        for window, (start, end) in pairs.items()
+        if start is not None and end is not None and start <= end
+    }

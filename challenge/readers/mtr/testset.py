@@ -1,0 +1,144 @@
+"""The download: scenario encodings, the audio of each round, and the recordings for dialogue quality."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Annotated
+
+from pydantic import Field
+
+from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.intake import AudioRef, Intake, ItemData
+from challenge.packages import Member
+from challenge.protocol import Protocol, Task
+from challenge.readers.shapes import Seconds, Shape, read_records, read_shaped
+
+ROUND_AUDIO = re.compile(r"dialogue_(\d{1,9})_round_(\d{1,9})$")
+RENDERINGS = {"original": "user", "wopause": "user_without_pause", "background": "background"}
+
+Number = Annotated[int, Field(ge=0, lt=10**9)]
+DialogueId = Annotated[str, Field(pattern=r"^([A-Za-z_]*_)?[0-9]{1,9}$")]
+Label = Annotated[str, Field(pattern="smooth-turntaking|interruption|pause-handling|background", max_length=200)]
+Encoding = dict[DialogueId, dict[Number, Label]]
+RoundAudio = dict[tuple[int, int], dict[str, Member]]  # by dialogue and round, then by role
+
+
+class ListedRound(Shape):
+    round: Number
+    audio_file: str
+
+
+class ListedDialogue(Shape):
+    dialogue_id: DialogueId
+    rounds: list[ListedRound]
+
+
+class Turn(Shape):
+    start: Seconds
+    end: Seconds
+
+
+class Recording(Shape):
+    id: str = Field(min_length=1)
+    filtered_turn: list[Turn]
+
+
+def round_key(dialogue: int, number: int) -> str:
+    return f"{dialogue:03}/{number:02}"
+
+
+def turn_key(recording: str, number: int) -> str:
+    return f"{recording}/{number:02}"
+
+
+def dialogue_number(dialogue_id: str) -> int:
+    """`safety_012` and `12` are one dialogue."""
+    return int(dialogue_id.rpartition("_")[2])
+
+
+class TestsetReading:
+    """A task whose list of rounds is absent is left out, so a part of the download makes a test set too."""
+
+    def __init__(self, protocol: Protocol, intake: Intake) -> None:
+        self.protocol = protocol
+        self.intake = intake
+        self._audio_files = [
+            member for member in intake.package.members if member.path.suffix.lower() in AUDIO_SUFFIXES
+        ]
+        self._audio_read: dict[Member, AudioRef | None] = {}
+
+    def items(self) -> Iterator[ItemData]:
+        for task in self.intake.track(self.protocol.tasks):
+            member = self._find(task.options["encoding"])
+            if member is None:
+                self.intake.report.warning(
+                    "The task %(task)s is left out, as there is no %(name)s.",
+                    file=self.intake.package.name,
+                    task=task.key,
+                    name=task.options["encoding"],
+                )
+            elif task.options.get("recordings"):
+                yield from self._turns(task, member)
+            else:
+                yield from self._rounds(task, member)
+
+    def _rounds(self, task: Task, member: Member) -> Iterator[ItemData]:
+        files = self._listed_audio(task.options["dialogues"]) if "dialogues" in task.options else self._named_audio()
+        for dialogue_id, rounds in (read_shaped(self.intake, member, Encoding) or {}).items():
+            dialogue = dialogue_number(dialogue_id)
+            for number, label in rounds.items():
+                audio = self._read_audio(files.get((dialogue, number), {}))
+                tags = {"dialogue": dialogue, "round": number}
+                key = round_key(dialogue, number)
+                yield ItemData(self.protocol.languages[0], task.key, key, {"label": label}, audio, tags)
+
+    def _turns(self, task: Task, member: Member) -> Iterator[ItemData]:
+        files = {file.path.stem: file for file in self._audio_files}
+        for line, recording in read_records(self.intake, member, Recording):
+            if recording.id not in files:
+                self.intake.report.error(
+                    "The audio file %(name)s is not in the package.", file=str(member), line=line, name=recording.id
+                )
+                continue
+            audio = self._read_audio({"recording": files[recording.id]})
+            turns = sorted([turn.start, turn.end] for turn in recording.filtered_turn)
+            for index in range(len(turns) if audio else 0):
+                content = {"turns_at": turns, "turn": index, "seconds": audio["recording"]["seconds"]}
+                key, tags = turn_key(recording.id, index + 1), {"dialogue": recording.id, "round": index + 1}
+                yield ItemData(self.protocol.languages[0], task.key, key, content, audio, tags)
+
+    def _named_audio(self) -> RoundAudio:
+        files: RoundAudio = {}
+        for member in self._audio_files:
+            role, named = RENDERINGS.get(member.path.parent.name.lower()), ROUND_AUDIO.search(member.path.stem)
+            if role and named:
+                files.setdefault((int(named[1]), int(named[2])), {})[role] = member
+        return files
+
+    def _listed_audio(self, list_name: str) -> RoundAudio:
+        """The list's directories are placeholders, so a file is found by its name, anywhere below the list."""
+        listing = self._find(list_name)
+        if listing is None:
+            return {}
+        below = {file.path.name: file for file in self._audio_files if file.path.is_relative_to(listing.path.parent)}
+        files: RoundAudio = {}
+        for _, dialogue in read_records(self.intake, listing, ListedDialogue):
+            for listed in dialogue.rounds:
+                if file := below.get(PurePosixPath(listed.audio_file.replace("\\", "/")).name):
+                    files[dialogue_number(dialogue.dialogue_id), listed.round] = {"user": file}
+        return files
+
+    def _read_audio(self, files: dict[str, Member]) -> dict[str, AudioRef]:
+        """Up to eight tasks share a file, which is decoded once."""
+        for member in files.values():
+            if member not in self._audio_read:
+                audio = self.intake.audio(member)
+                self._audio_read[member] = audio.ref if audio else None
+        return {role: ref for role, member in files.items() if (ref := self._audio_read[member])}
+
+    def _find(self, ending: str) -> Member | None:
+        for member in self.intake.package.members:
+            # The download misspells one folder.
+            if f"/{member}".lower().replace("instrcution", "instruction").endswith(f"/{ending.lower()}"):
+                return member
+        return None

@@ -1,0 +1,120 @@
+"""Records to responses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from challenge.intake import Intake, ItemData, ItemId, ResponseData
+from challenge.protocol import Fault, Protocol
+from challenge.readers.audiofiles import AudioIndex
+from challenge.readers.questions.records import Line, Turn, read_audio, read_lines
+from challenge.readers.questions.testset import MOST_TURNS, reply_key
+
+CHAT_MARKER = "assistant\n"  # what is before the last one is the prompt, which some models echo
+
+
+class SubmissionReading:
+    def __init__(self, protocol: Protocol, intake: Intake, items: Sequence[ItemData]) -> None:
+        self.protocol = protocol
+        self.intake = intake
+        self.audio_files = AudioIndex(intake.package, protocol.languages)
+        self.items = [item for item in items if "replies_of" not in protocol.task(item.task).options]
+
+    def responses(self) -> Iterator[ResponseData]:
+        lines = self._match_lines()
+        if not lines:
+            return
+        scored = [item for item in self.items if not item.left_out]
+        absent = Counter(f"{item.language}/{item.task}" for item in scored if item.id not in lines)
+        for group, count in absent.items():
+            self.intake.report.warning(
+                "%(count)s items have no reply, and get the lowest score.", file=group, count=count
+            )
+        for item in self.intake.track(scored):
+            form, line = self.protocol.task(item.task).options.get("form", "choice"), lines.get(item.id)
+            if form == "dialogue":
+                yield from self._dialogue(item, line)
+            elif line:
+                yield self._choice(item, line) if form == "choice" else self._reply(item, line)
+
+    def _match_lines(self) -> dict[ItemId, Line]:
+        by_key: dict[str, list[ItemId]] = defaultdict(list)
+        for item in self.items:
+            by_key[item.key].append(item.id)
+        matched: dict[ItemId, Line] = {}
+        for line in read_lines(self.protocol, self.intake):
+            fits = by_key[line.record.id]
+            if len(fits) > 1:
+                fits = [fit for fit in fits if line.language in (None, fit.language) and line.task in (None, fit.task)]
+            if not fits:
+                line.warning("The test set has no item %(id)s, so it is ignored.", id=line.record.id)
+            elif len(fits) > 1:
+                line.error("Several items have the id %(id)s. Give the language and the task too.", id=line.record.id)
+            elif matched.setdefault(fits[0], line) is not line:
+                line.error("The id %(id)s appears twice.", id=line.record.id)
+        return matched
+
+    def _choice(self, item: ItemData, line: Line) -> ResponseData:
+        reply = _text(line.record.turns[-1]) if line.record.turns else ""
+        if not reply:
+            line.warning("There is no response_text for %(id)s, so it gets the lowest score.", id=item.key)
+            return ResponseData(item.id, faults=[Fault.NO_TEXT])
+        return ResponseData(item.id, {"replies": [*[""] * item.content["scored_turn"], reply]})
+
+    def _reply(self, item: ItemData, line: Line) -> ResponseData:
+        turns = line.record.turns[: item.content["scored_turn"] + 1]
+        if len(turns) <= item.content["scored_turn"]:
+            line.warning("The scored turn of %(id)s is absent, so it gets the lowest score.", id=item.key)
+            return ResponseData(item.id, faults=[Fault.MISSING])
+        response = ResponseData(item.id, {"replies": [_text(turn) for turn in turns]})
+        self._add_last_reply(response, line, turns[-1])
+        return response
+
+    def _dialogue(self, item: ItemData, line: Line | None) -> Iterator[ResponseData]:
+        most = self.protocol.task(item.task).options.get("most_turns", MOST_TURNS)
+        turns = line.record.turns if line else []
+        if line and len(turns) > most:
+            line.error("A dialogue may have at most %(limit)s turns.", limit=most)
+        if line and not any(map(_text, turns)):
+            line.warning("There is no response_text for %(id)s, so it gets the lowest score.", id=item.key)
+        if line:
+            yield ResponseData(item.id, _recorded(turns), faults=[] if any(map(_text, turns)) else [Fault.NO_TEXT])
+        for task in self.protocol.tasks:
+            if task.options.get("replies_of") == item.task:
+                for number in range(1, most + 1):
+                    item_id = ItemId(item.language, task.key, reply_key(item.key, number))
+                    if line and number <= len(turns):
+                        yield self._recorded_reply(item_id, line, turns[:number])
+                    elif number > 1:  # A missing dialogue costs one reply, not ten.
+                        yield ResponseData(item_id, {"ended": True})
+
+    def _recorded_reply(self, item_id: ItemId, line: Line, turns: list[Turn]) -> ResponseData:
+        response = ResponseData(item_id, _recorded(turns))
+        self._add_last_reply(response, line, turns[-1])
+        if turns[-1].audio and (audio := read_audio(self.audio_files, line, turns[-1].audio)):
+            response.audio[f"turn{len(turns) - 1}"] = audio.ref
+        return response
+
+    def _add_last_reply(self, response: ResponseData, line: Line, turn: Turn) -> None:
+        if not _text(turn):
+            line.warning("There is no response_text for %(id)s, so it gets the lowest score.", id=response.item.key)
+            response.faults.append(Fault.NO_TEXT)
+        audio = read_audio(self.audio_files, line, turn.response_audio) if turn.response_audio else None
+        if audio and not audio.facts.silent:
+            response.audio["reply"] = audio.ref
+        else:
+            line.warning("The reply %(id)s cannot be heard, so its voice gets the lowest score.", id=response.item.key)
+            response.faults.append(Fault.NO_AUDIO)
+
+
+def _text(turn: Turn) -> str:
+    return turn.response_text.rpartition(CHAT_MARKER)[2].strip()
+
+
+def _recorded(turns: list[Turn]) -> dict[str, Any]:
+    """The user's side is part of the response here, since it follows from what the system said."""
+    return {
+        "turns": [{"id": number, "text": turn.text, "emotion": turn.emotion} for number, turn in enumerate(turns, 1)],
+        "replies": [_text(turn) for turn in turns],
+        "scored_turn": max(0, len(turns) - 1),
+    }

@@ -1,0 +1,126 @@
+"""Records to items. A task's `form` is "choice", "reply" (one reply is scored) or "dialogue" (the system holds one)."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from string import ascii_uppercase
+
+from challenge.intake import Intake, ItemData, ItemId
+from challenge.problems import Message
+from challenge.protocol import Protocol
+from challenge.readers.audiofiles import AudioIndex
+from challenge.readers.questions.records import Line, read_audio, read_lines
+from challenge.tables.headers import normalise
+
+MOST_TURNS = 10
+CONDITIONS = {
+    **dict.fromkeys(["agree", "agreeing", "consistent", "congruent", "一致"], "agree"),
+    **dict.fromkeys(["conflict", "conflicting", "inconsistent", "incongruent", "冲突"], "conflict"),
+}
+
+
+def read_items(protocol: Protocol, intake: Intake) -> Iterator[ItemData]:
+    audio_files = AudioIndex(intake.package, protocol.languages)
+    seen: set[ItemId] = set()
+    for line in intake.track(list(read_lines(protocol, intake))):
+        item = _start_item(protocol, line, audio_files)
+        if item is None:
+            continue
+        if item.id in seen:
+            line.error("The id %(id)s appears twice.", id=item.key)
+        seen.add(item.id)
+        options = protocol.task(item.task).options
+        form = options.get("form", "choice")
+        if form == "choice":
+            _add_choices(item, line, needs_condition=options.get("conditions", False))
+        elif form == "reply":
+            _choose_scored_turn(item, line)
+        else:
+            item.content["profile"] = line.record.profile
+            yield from _reply_items(protocol, item)
+        yield item
+
+
+def reply_key(dialogue: str, number: int) -> str:
+    return f"{dialogue}/{number:02}"
+
+
+def _start_item(protocol: Protocol, line: Line, audio_files: AudioIndex) -> ItemData | None:
+    if line.language is None:
+        line.error("The language must be given, as one of: %(known)s.", known=", ".join(protocol.languages))
+    if line.task is None:
+        known = [task.key for task in protocol.tasks if "replies_of" not in task.options]
+        line.error("The task must be given, as one of: %(known)s.", known=", ".join(known))
+    if line.language is None or line.task is None:
+        return None
+    turns = [turn for turn in line.record.turns if turn.text or turn.emotion or turn.audio]
+    content = {
+        "turns": [{"id": number, "text": turn.text, "emotion": turn.emotion} for number, turn in enumerate(turns, 1)],
+        "scored_turn": max(0, len(turns) - 1),
+    }
+    item = ItemData(line.language, line.task, line.record.id, content)
+    if line.record.subset:
+        item.tags["subset"] = line.record.subset
+    for index, turn in enumerate(turns):
+        if turn.audio and (audio := read_audio(audio_files, line, turn.audio)):
+            item.audio[f"turn{index}"] = audio.ref
+    return item
+
+
+def _choose_scored_turn(item: ItemData, line: Line) -> None:
+    emotional = [index for index, turn in enumerate(item.content["turns"]) if turn["emotion"].lower() != "neutral"]
+    if len(emotional) >= 2:
+        item.content["scored_turn"] = emotional[1]
+    else:
+        item.left_out = Message("It has no second turn that is not neutral.")
+        line.warning("The dialogue %(id)s has no second turn that is not neutral, and is left out.", id=item.key)
+
+
+def _reply_items(protocol: Protocol, dialogue: ItemData) -> Iterator[ItemData]:
+    """How long a dialogue runs depends on the system, so there is an item for every turn that may take place."""
+    for task in protocol.tasks:
+        if task.options.get("replies_of") == dialogue.task:
+            for number in range(1, protocol.task(dialogue.task).options.get("most_turns", MOST_TURNS) + 1):
+                tags = {**dialogue.tags, "dialogue": dialogue.key, "round": number}
+                content = {"turns": [], "scored_turn": number - 1, "profile": dialogue.content["profile"]}
+                yield ItemData(dialogue.language, task.key, reply_key(dialogue.key, number), content, tags=tags)
+
+
+def _add_choices(item: ItemData, line: Line, *, needs_condition: bool) -> None:
+    record = line.record
+    options = _lettered(record.options)
+    if len(options) < 2 or len(options) != len(record.options) or not options.keys() <= set(ascii_uppercase):
+        line.error("The options must be a list of 2 to 26 texts, or an object with a letter for each.")
+        return
+    answer = _letter_of(record.answer, options, line)
+    item.content |= {"question": record.question, "options": options, "answer": answer}
+    condition = CONDITIONS.get(normalise(record.condition))
+    if record.words_answer:
+        item.content["words_answer"] = _letter_of(record.words_answer, options, line)
+        implied = "agree" if item.content["words_answer"] == answer else "conflict"
+        if condition not in (None, implied):
+            line.error("The condition contradicts words_answer, the option that the words alone suggest.")
+        condition = implied
+    if condition:
+        item.tags["condition"] = condition
+    elif needs_condition:
+        line.error("Give the condition as agree or conflict, or give words_answer.")
+
+
+def _lettered(options: dict[str, str] | list[str]) -> dict[str, str]:
+    if isinstance(options, dict):
+        return {normalise(letter).upper(): text for letter, text in options.items()}
+    return {
+        letter: re.sub(rf"^\(?{letter}[.):、]\s*", "", unicodedata.normalize("NFKC", text))
+        for letter, text in zip(ascii_uppercase, options, strict=False)
+    }
+
+
+def _letter_of(written: str, options: dict[str, str], line: Line) -> str | None:
+    """A number is not taken for a position, since some files count from 0 and some from 1."""
+    plain = normalise(written)
+    for letter, text in options.items():
+        if plain and plain in (letter.lower(), normalise(text), normalise(letter + text)):
+            return letter
+    line.error("The answer “%(answer)s” is neither an option's letter nor its text.", answer=written[:100])
+    return None

@@ -1,0 +1,84 @@
+"""Checking JSON against the shape that a reader expects, with each mistake named by file, line and key."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from challenge import limits
+from challenge.intake import Intake
+from challenge.packages import Member
+from challenge.problems import InputError, Report
+from challenge.protocol import Settings
+from challenge.protocol.checks import describe_validation
+from challenge.textfiles import json_records
+
+T = TypeVar("T")
+
+
+def _in_order(times: tuple[float, float]) -> tuple[float, float]:
+    if times[1] < times[0]:
+        raise ValueError("the end lies before the start")
+    return times
+
+
+Seconds = Annotated[float, Field(ge=-1, le=24 * 3600)]  # recognisers sometimes place a first word just before 0
+Window = Annotated[tuple[Seconds, Seconds], AfterValidator(_in_order)]
+Speech = Annotated[str, Field(max_length=limits.REPLY_CHARACTERS)]
+
+
+class Shape(BaseModel):
+    """Base of the records in other people's files: unknown keys are ignored, and an id may be a number."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, frozen=True)
+
+
+class ProfileOptions(Settings):
+    """The options by which a full-duplex task takes part in the duplex profile."""
+
+    cell: str = ""
+    success: str = ""  # the wanted label
+    success_measure: dict[Literal["key", "equals"], str | int] = {}  # or the wanted measured value
+
+
+def check_shape(shape: type[T], value: Any, report: Report, file: str, line: int | None = None) -> T | None:
+    try:
+        checked: T = _adapter(shape).validate_python(value)  # type: ignore[arg-type]
+    except ValidationError as error:
+        for key, cause in describe_validation(error):
+            report.error("%(key)s: %(cause)s.", file=file, line=line, key=key or "JSON", cause=cause)
+        return None
+    return checked
+
+
+def read_shaped(intake: Intake, member: Member, shape: type[T]) -> T | None:
+    """One JSON file, or None once its mistakes are in the report."""
+    try:
+        value = intake.package.read_json(member)
+    except InputError as error:
+        intake.report.add(error.problems)
+        return None
+    return check_shape(shape, value, intake.report, str(member))
+
+
+def read_objects(intake: Intake, member: Member) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The objects of a JSON Lines file or of a JSON list, each with its line."""
+    try:
+        text = intake.package.read_text(member)
+    except InputError as error:
+        intake.report.add(error.problems)
+        return
+    yield from json_records(text, str(member), intake.report)
+
+
+def read_records(intake: Intake, member: Member, shape: type[T]) -> Iterator[tuple[int, T]]:
+    for line, value in read_objects(intake, member):
+        record = check_shape(shape, value, intake.report, str(member), line)
+        if record is not None:
+            yield line, record
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)

@@ -1,0 +1,57 @@
+import shutil
+from pathlib import Path
+
+import click
+from django.urls import reverse
+
+from challenge.models import Challenge
+from humdial.terminal import NEW_FILE, challenge_argument, progress_bar, warn
+from scoring.exports.files import replacing
+from scoring.presenting import format_value
+from scoring.releases.changes import Changes
+from scoring.releases.freezing import freeze_release
+from scoring.releases.publishing import publish_release
+from scoring.releases.reading import release_changes
+
+
+@click.command()
+@challenge_argument
+@click.option("--out", required=True, type=NEW_FILE, metavar="FILE.zip", help="Where to put a copy of the archive.")
+@click.option("--note", default="", help="What this release is, or why it corrects an earlier one.")
+@click.option("--accept-unscored", default="", metavar="REASON", help="Freeze although scores are outstanding.")
+@click.option("--publish", type=click.Choice(["teams", "public"]), help="Who may see it besides the organizers.")
+@click.option("--offer-archive", is_flag=True, help="With --publish public: let anyone download the archive.")
+def command(
+    challenge: Challenge, out: Path, note: str, accept_unscored: str, publish: str | None, offer_archive: bool
+) -> None:
+    """Freeze the results, and print their signature.
+
+    It refuses while anything is unscored, unless --accept-unscored gives a reason for the record.
+    """
+    if offer_archive and publish != "public":
+        raise click.UsageError("--offer-archive needs --publish public.")
+    latest = challenge.releases.first()
+    with replacing(out) as target, progress_bar("Freezing") as show:
+        release = freeze_release(challenge, note=note, accept_unscored=accept_unscored, on_progress=show)
+        with release.archive.open("rb") as archive:
+            shutil.copyfileobj(archive, target)
+    if release == latest:
+        warn(f"Nothing has changed since release {release.number}, so no new one was made.")
+    elif latest:
+        _tell_changes(release_changes(latest, release))
+    if publish:
+        publish_release(release, publish, offer_archive=offer_archive)
+    where = f" It is public at {reverse('public-leaderboard', args=[challenge.slug])}" if release.is_public else ""
+    click.echo(f"Wrote release {release.number} to {out}.{where}", err=True)
+    click.echo(release.signature)
+
+
+def _tell_changes(changes: Changes) -> None:
+    lines = list(map(str, changes.causes))
+    for team in changes.teams:
+        moves = [
+            f"{move.title} {format_value(move.before, move.column)} → {format_value(move.after, move.column)}."
+            for move in team.moves
+        ]
+        lines.append(" ".join([f"{team.team}:", *moves, *map(str, team.causes)]))
+    click.echo("\n".join(lines) or "No score changed.", err=True)

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from humdial.terminal import EXISTING_PATH, json_option, print_json, print_table, warn
+from scoring.releases.verifying import Verification, verify_archive
+
+DIFFERENCES_SHOWN = 30
+
+
+@click.command()
+@click.argument("archive", metavar="FILE.zip", type=EXISTING_PATH)
+@click.option("--signature", default="", help="The signature that was announced, which the archive must have.")
+@json_option
+def command(archive: Path, signature: str, as_json: bool) -> None:
+    """Compute every figure of a release again from its evidence.
+
+    Needs no database. Names what differs, and exits with 1, if the archive was altered.
+    """
+    found = verify_archive(archive, signature)
+    if as_json:
+        facts = {"intact": found.intact, "signature": found.signature, "figures": found.figures, "release": found.about}
+        print_json({**facts, "differences": list(map(str, found.differences))})
+    elif found.intact:
+        _tell_intact(found)
+    else:
+        print_table(["What differs:"], [[difference] for difference in found.differences[:DIFFERENCES_SHOWN]])
+    if not found.intact:
+        more = " --json lists them all." if len(found.differences) > DIFFERENCES_SHOWN and not as_json else ""
+        raise click.ClickException(f"The release does not verify. Differences: {len(found.differences)}.{more}")
+
+
+def _tell_intact(found: Verification) -> None:
+    if "|data:simulated|" in found.signature:
+        warn("Its data is simulated, and says nothing about real systems.")
+    if found.about.get("unscored"):
+        warn(f"It was frozen with {found.about['unscored']} scores outstanding: {found.about.get('accepted_because')}")
+    click.echo(f"Verified: all {found.figures} figures follow from the evidence.")
+    click.echo(found.signature)

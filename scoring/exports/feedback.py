@@ -1,0 +1,141 @@
+"""What one team may learn: its own figures and items, and of the other teams only the median and the best."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+from typing import Any, TypedDict
+
+from django.utils.translation import gettext as _
+
+from challenge.charts import Intervals, Row
+from challenge.protocol import Dimension
+from challenge.templatetags.wording import language_title, say
+from scoring.exports.method import full_title
+from scoring.exports.record import Record
+from scoring.presenting import format_value
+from scoring.results import FINAL, Column, Figure, Results, Standing
+
+
+class Mark(TypedDict):
+    """One reply on one dimension."""
+
+    dimension: str
+    title: dict[str, str]
+    value: float | str | None
+    ratings: int
+    fault: str
+    unscored: bool
+    reason: str  # the judge's, where it gave the score
+
+
+class ItemFeedback(TypedDict):
+    item: str
+    reply: str
+    marks: list[Mark]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    title: str
+    value: str
+    interval: str
+    count: int
+    by_language: list[str]
+    median: str
+    best: str
+
+
+def list_feedback(record: Record) -> dict[str, list[ItemFeedback]]:
+    """By team. The replies that scored lowest on the protocol's scales come first."""
+    reasons: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for verdict in record.snapshot.verdicts:
+        if verdict.official and verdict.details:
+            reasons[verdict.team, verdict.item] |= verdict.details["reasons"]
+    dimensions = {dimension.key: dimension for dimension in record.protocol.dimensions}
+    marks: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+    for v in record.results.items:
+        if v.value is not None or v.fault or v.outstanding:
+            judged = dimensions[v.dimension].scored_by == "judge" and not v.fault
+            reason = reasons[v.team, v.item].get(v.dimension, "") if judged else ""
+            marks[v.team, v.item].append(
+                Mark(
+                    dimension=v.dimension,
+                    title=dimensions[v.dimension].title.root,
+                    value=v.value,
+                    ratings=v.ratings,
+                    fault=v.fault,
+                    unscored=v.outstanding,
+                    reason=reason,
+                )
+            )
+    feedback: dict[str, list[ItemFeedback]] = {team.name: [] for team in record.snapshot.teams}
+    for response in record.snapshot.responses:
+        if own := marks.get((response.team, response.item)):
+            replies = (response.details or {}).get("content", {}).get("replies") or [""]
+            feedback[response.team].append(ItemFeedback(item=response.item, reply=replies[-1], marks=own))
+    for items in feedback.values():
+        items.sort(key=lambda item: _height(item["marks"], dimensions))
+    return feedback
+
+
+def feedback_context(results: Results, standing: Standing, items: Sequence[ItemFeedback]) -> dict[str, Any]:
+    """For templates/exports/feedback_figures.html and feedback_items.html."""
+    charted = [column for column in results.columns if column.headline and column.key != FINAL]
+    scales: dict[tuple[Any, ...], list[Column]] = defaultdict(list)
+    for column in charted:
+        scales[column.scale, column.unit, "" if results.has_final else say(column.group)].append(column)
+    own_tables = [
+        replace(table, figures={standing.team: table.figures.get(standing.team, {})}) for table in results.tables
+    ]
+    return {
+        "items": items,
+        "standing": standing,
+        "has_final": results.has_final,
+        "final": format_value(standing.final, results.columns[0]),
+        "ranked_teams": sum(other.rank is not None for other in results.standings),
+        "faults": sum(standing.penalties.values()),
+        "languages": list(map(language_title, results.languages)) if len(results.languages) > 1 else [],
+        "comparisons": [_compare(results, standing, column) for column in results.columns],
+        "charts": [_chart(standing, columns) for columns in scales.values() if len(columns) > 1],
+        "own_results": replace(results, standings=[standing], tables=own_tables),
+        "has_replies": any(item["reply"] for item in items),
+    }
+
+
+def _height(marks: list[Mark], dimensions: dict[str, Dimension]) -> float:
+    """From 0 to 1: how far up its scales a reply came, a penalty counting as the bottom."""
+    shares = [0.0 for mark in marks if mark["fault"]]
+    for mark in marks:
+        levels, value = dimensions[mark["dimension"]].values, mark["value"]
+        if isinstance(value, int | float) and len(levels) > 1:
+            shares.append((value - levels[0]) / (levels[-1] - levels[0]))
+    return sum(shares) / len(shares) if shares else 1.0
+
+
+def _compare(results: Results, standing: Standing, column: Column) -> Comparison:
+    figure = standing.figure(column.key)
+    values = [value for other in results.standings if (value := other.figure(column.key).value) is not None]
+    best = {"higher": max(values, default=None), "lower": min(values, default=None)}.get(column.better)
+    languages = results.languages if len(results.languages) > 1 else []
+    return Comparison(
+        title=full_title(column),
+        value=format_value(figure.value, column),
+        interval=_interval(figure, column),
+        count=figure.count,
+        by_language=[format_value(standing.figure(column.key, language).value, column) for language in languages],
+        median=format_value(median(values) if values else None, column),
+        best=format_value(best, column),
+    )
+
+
+def _interval(figure: Figure, column: Column) -> str:
+    return "" if figure.low is None else f"[{format_value(figure.low, column)}, {format_value(figure.high, column)}]"
+
+
+def _chart(standing: Standing, columns: list[Column]) -> Intervals:
+    figures = [(say(column.title), standing.figure(column.key)) for column in columns]
+    rows = [Row(title, figure.value, figure.low, figure.high) for title, figure in figures]
+    groups = {say(column.group) for column in columns}
+    title = (len(groups) == 1 and groups.pop()) or _("Scores with their 95% intervals")
+    return Intervals(title, rows, domain=columns[0].scale, digits=columns[0].decimals, unit=columns[0].unit)

@@ -1,0 +1,122 @@
+"""The formats that results can be exported in, by file suffix."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO, Any
+
+from challenge.models import Challenge
+from challenge.problems import InputError, Message
+from challenge.tables.writing import write_csv, write_xlsx
+from scoring.exports.gathering import gather_record
+from scoring.exports.record import Record
+from scoring.exports.reports import render_report, write_feedback_reports
+from scoring.exports.sheets import SHEETS, build_sheets
+from scoring.exports.typeset import to_latex, to_markdown
+from scoring.presenting import leaderboard_json, results_json
+
+
+@dataclass(frozen=True)
+class Format:
+    title: Message
+    description: Message
+    content_type: str
+    write: Callable[[Record, IO[bytes]], object]
+    needs_details: bool = True
+
+
+def export_json(record: Record) -> dict[str, Any]:
+    results = results_json(record.results)
+    del results["standings"]  # the leaderboard holds them
+    return {
+        "challenge": record.name,
+        "protocol": record.protocol.name,
+        "simulated": record.snapshot.simulated,
+        "signature": record.signature or None,
+        "complete": record.results.complete,
+        **leaderboard_json(record.results),
+        **results,
+        "models": record.models,
+        "agreement": [group.as_json() for group in record.agreements],
+        "calibration": [calibration.as_json() for calibration in record.calibrations],
+    }
+
+
+def _write_workbook(record: Record, target: IO[bytes]) -> None:
+    write_xlsx(target, (sheet for name in SHEETS for sheet in build_sheets(record, name)))
+
+
+def _text_writer(render: Callable[[Record], str]) -> Callable[[Record, IO[bytes]], object]:
+    return lambda record, target: target.write(render(record).encode())
+
+
+def _csv_format(sheet: str) -> Format:
+    return Format(
+        Message("CSV table"),
+        Message("The leaderboard, in a form that Excel opens with Chinese intact."),
+        "text/csv; charset=utf-8",
+        lambda record, target: write_csv(target, build_sheets(record, sheet)[0]),
+        needs_details=sheet in ("ratings", "verdicts", "method", "agreement", "calibration"),
+    )
+
+
+FORMATS = {
+    "xlsx": Format(
+        Message("Excel workbook"),
+        Message(
+            "The leaderboard with every item, rating and verdict, the method, intervals, agreement and calibration."
+        ),
+        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        _write_workbook,
+    ),
+    "html": Format(
+        Message("Report"),
+        Message("One web page with the tables and plots, which opens offline and can be sent by mail."),
+        "text/html; charset=utf-8",
+        _text_writer(render_report),
+    ),
+    "zip": Format(
+        Message("Feedback for teams"),
+        Message("A report for each team, which shows no other team's items."),
+        "application/zip",
+        write_feedback_reports,
+    ),
+    "csv": _csv_format("leaderboard"),
+    "json": Format(
+        Message("JSON"),
+        Message("Every figure, unrounded, for your own scripts."),
+        "application/json",
+        _text_writer(lambda record: json.dumps(export_json(record), ensure_ascii=False, indent=1) + "\n"),
+    ),
+    "tex": Format(
+        Message("LaTeX"),
+        Message("The results table, for a paper."),
+        "application/x-tex; charset=utf-8",
+        _text_writer(to_latex),
+        needs_details=False,
+    ),
+    "md": Format(
+        Message("Markdown"),
+        Message("The results table, for a web site or a README."),
+        "text/markdown; charset=utf-8",
+        _text_writer(to_markdown),
+        needs_details=False,
+    ),
+}
+
+
+def find_format(suffix: str, sheet: str = "") -> Format:
+    """`sheet` chooses which table a CSV file holds."""
+    suffix = suffix.lower().removeprefix(".")
+    if suffix not in FORMATS:
+        raise InputError("An export's name must end in one of: %(known)s.", known=", ".join(f".{s}" for s in FORMATS))
+    if sheet and (suffix != "csv" or sheet not in SHEETS):
+        raise InputError("A sheet can be chosen only for CSV, and is one of: %(known)s.", known=", ".join(SHEETS))
+    return _csv_format(sheet) if sheet else FORMATS[suffix]
+
+
+def export_challenge(challenge: Challenge, suffix: str, target: IO[bytes], sheet: str = "") -> Record:
+    chosen = find_format(suffix, sheet)
+    record = gather_record(challenge, details=chosen.needs_details)
+    chosen.write(record, target)
+    return record

@@ -1,0 +1,71 @@
+"""How the figures came about, in the reader's language."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from challenge.templatetags.wording import language_title, say
+from scoring.exports.record import Record
+from scoring.leaderboard.wording import SOURCES
+from scoring.results import Column, Results
+
+
+def caveats(results: Results, simulated: bool) -> list[str]:
+    """What must go wherever the figures go."""
+    found = []
+    if simulated:
+        found.append(_("Simulated data: these scores say nothing about real systems."))
+    if not results.complete:
+        found.append(_("Provisional: some items are unscored."))
+    return found
+
+
+def describe_method(record: Record) -> Iterator[tuple[str, str]]:
+    protocol, results = record.protocol, record.results
+    yield _("Challenge"), record.name
+    yield _("Protocol"), f"{say(protocol.title)} ({protocol.name})"
+    yield _("Signature"), record.signature or _("None: these figures are not frozen, and may still change.")
+    yield _("Languages"), ", ".join(map(language_title, results.languages))
+    yield _("Items"), str(len(record.snapshot.items))
+    yield _("Final"), _equation(record) or _("This protocol defines no overall score.")
+    for note in [*caveats(record.results, record.snapshot.simulated), *(say(note.message) for note in results.notes)]:
+        yield _("Note"), note
+    for name, value in results.method.items():
+        yield name, _text(value)
+    for dimension in protocol.dimensions:
+        parts = [say(dimension.title), say(SOURCES[dimension.scored_by])]
+        if dimension.penalty_score is not None:
+            parts.append(_("a missing or faulty reply gets %(score)s") % {"score": dimension.penalty_score})
+        yield dimension.key, " · ".join(parts)
+    for column in results.columns:
+        if column.dimensions != (column.key,):
+            yield column.key, full_title(column)
+    for judge in record.models.get("judges", []):
+        counts = _("%(official)s of its %(verdicts)s verdicts count") % judge
+        yield _("Judge"), " · ".join(filter(None, [judge["judge"], judge["model"], _text(judge["settings"]), counts]))
+    for scorer in record.models.get("scorers", []):
+        yield _("Scorer"), " · ".join(filter(None, [scorer["scorer"], scorer["signature"], scorer["transcriber"]]))
+    counted = list(record.snapshot.counted_ratings())
+    if counted:
+        figures = {"ratings": len(counted), "raters": len({rating.rater for rating in counted})}
+        yield _("Ratings"), _("%(ratings)s ratings by %(raters)s raters count.") % figures
+    yield _("Software"), f"humdial-eval {settings.HUMDIAL_VERSION}"
+
+
+def full_title(column: Column) -> str:
+    """With its group and its unit, for where it stands alone."""
+    title = " · ".join(dict.fromkeys(filter(None, [say(column.group), say(column.title)])))
+    return f"{title} ({column.unit})" if column.unit else title
+
+
+def _equation(record: Record) -> str:
+    return " + ".join(f"{column.weight:g} × {column.key}" for column in record.results.columns if column.weight)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict) and "template" not in value:
+        return json.dumps(value, ensure_ascii=False, sort_keys=True) if value else ""
+    return say(value)

@@ -1,0 +1,115 @@
+"""The archive's layout and signature. No database."""
+
+import hashlib
+import json
+import re
+import zipfile
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from pydantic import BaseModel, ValidationError
+
+from challenge import limits
+from challenge.packages import Package
+from challenge.problems import InputError
+from challenge.textfiles import digest_of
+from scoring.exports.record import Record
+from scoring.releases.encoding import Files, decode_evidence, encode
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+ABOUT = "release.json"
+PROTOCOL = "protocol.toml"
+MODELS = "models.json"
+RESULTS = "figures/results.json"
+LARGEST_ARCHIVE = limits.GB  # unpacked; the 2026 challenge needs about 50 MB
+FIXED_TIME = (1980, 1, 1, 0, 0, 0)
+
+
+class Manifest(BaseModel):
+    format: int
+    signature: str
+    files: dict[str, str]  # the SHA-256 of every other file
+
+
+def compute_figures(record: Record) -> dict[str, Any]:
+    """Everything that follows from the protocol and the evidence, by file."""
+    return {
+        RESULTS: record.results,
+        "figures/agreement.json": [group.as_json() for group in record.agreements],
+        "figures/calibration.json": [calibration.as_json() for calibration in record.calibrations],
+    }
+
+
+def sign(files: Files, record: Record) -> str:
+    """One line that names what shaped the figures, and ends in a hash of it all.
+
+    The hash leaves out when and by whom a release was made, so that the same content has the same signature anywhere.
+    It leaves out the figures too, whose last digits vary with the processor: they are computed again instead.
+    """
+    content = {name: sha256(data) for name, data in files.items() if name != ABOUT and not name.startswith("figures/")}
+    judges = {verdict.judge for verdict in record.snapshot.verdicts if verdict.official and verdict.judge}
+    parts = {
+        "humdial-release": FORMAT,
+        "protocol": record.protocol.name,
+        "data": "simulated" if record.snapshot.simulated else "real",
+        "teams": len(record.snapshot.teams),
+        "items": len(record.snapshot.items),
+        "ratings": sum(1 for _ in record.snapshot.counted_ratings()),
+        "judge": "+".join(sorted(re.sub(r"[^\w./-]+", "-", judge) for judge in judges))[:100] or "none",
+        "sha256": digest_of(content),
+    }
+    return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def write_archive(target: IO[bytes], files: Files, signature: str) -> None:
+    manifest = Manifest(format=FORMAT, signature=signature, files={name: sha256(data) for name, data in files.items()})
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, data in [(MANIFEST, encode(manifest.model_dump())), *sorted(files.items())]:
+            entry = zipfile.ZipInfo(name, FIXED_TIME)
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+
+
+def read_archive(path: Path) -> tuple[Manifest, Files]:
+    """A ZIP, or the folder that it was unpacked to."""
+    with Package(path) as package:
+        found = next((member for member in package.members if member.path.name == MANIFEST), None)
+        if found is None:
+            raise InputError("This is not a release: it has no manifest.json.", file=package.name)
+        if sum(member.size for member in package.members) > LARGEST_ARCHIVE:
+            raise InputError("A release may unpack to at most 1 GB.", file=package.name)
+        manifest = _check_manifest(package.read_json(found))
+        files = {
+            _inside(member.path, found.path.parent): b"".join(package.chunks(member))
+            for member in package.members
+            if member is not found
+        }
+    return manifest, files
+
+
+def open_record(files: Files, signature: str = "") -> Record:
+    name = json.loads(files[ABOUT])["challenge"]
+    return Record(name, files[PROTOCOL].decode(), decode_evidence(files), json.loads(files[MODELS]), signature)
+
+
+def _inside(path: PurePosixPath, root: PurePosixPath) -> str:
+    return str(path.relative_to(root)) if path.is_relative_to(root) else f"../{path}"
+
+
+def _check_manifest(value: Any) -> Manifest:
+    if isinstance(value, dict) and isinstance(value.get("format"), int) and value["format"] != FORMAT:
+        raise InputError(
+            "This release has format %(format)s, and this version reads format %(known)s. Upgrade humdial-eval.",
+            file=MANIFEST,
+            format=value["format"],
+            known=FORMAT,
+        )
+    try:
+        return Manifest.model_validate(value)
+    except ValidationError:
+        raise InputError("This is not a release's manifest.", file=MANIFEST) from None

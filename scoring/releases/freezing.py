@@ -1,0 +1,182 @@
+"""Making a release."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.models import Exclusion
+from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
+from challenge.log import log_action
+from challenge.models import Challenge, Job, User
+from challenge.problems import InputError, Message
+from judging.llm.prompts import list_prompts
+from scoring.exports.feedback import list_feedback
+from scoring.exports.gathering import gather_record
+from scoring.exports.record import Record
+from scoring.releases.archive import ABOUT, MODELS, PROTOCOL, compute_figures, open_record, sign, write_archive
+from scoring.releases.changes import take_fingerprint
+from scoring.releases.encoding import Files, encode, encode_evidence
+from scoring.releases.models import Feedback, Release
+from scoring.releases.pseudonyms import Pseudonyms
+from scoring.results import Results
+from scoring.snapshot import item_id
+
+JOB_KIND = "release"
+STEPS = 4
+MOST_LISTED = 5
+
+
+def freeze_release(
+    challenge: Challenge,
+    *,
+    note: str = "",
+    accept_unscored: str = "",
+    by: User | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Release:
+    """Refuses while anything is unscored, unless `accept_unscored` says why that is acceptable.
+
+    If nothing has changed since the latest release, that one is returned.
+    """
+    pseudonyms = Pseudonyms(challenge)
+    files = _gather_files(challenge, pseudonyms)
+    on_progress(1, STEPS)
+    record = open_record(files)  # read back, so that the figures come from the very bytes that `verify` will see
+    record.signature = sign(files, record)
+    latest = challenge.releases.first()
+    if latest and latest.signature == record.signature:
+        return latest
+    unscored = count_unscored(record.results)
+    if unscored and not accept_unscored.strip():
+        raise _refusal(record.results)
+    on_progress(2, STEPS)
+    files |= {name: encode(figures) for name, figures in compute_figures(record).items()}
+    on_progress(3, STEPS)
+    release = Release(
+        challenge=challenge,
+        number=latest.number + 1 if latest else 1,
+        signature=record.signature,
+        note=pseudonyms.mask(note.strip()),
+        unscored=unscored,
+        accepted_because=pseudonyms.mask(accept_unscored.strip()) if unscored else "",
+        protocol_source=record.protocol_source,
+        results=encode(replace(record.results, items=[]), None).decode(),
+        fingerprint=take_fingerprint(record),
+        created_by=by,
+        created_at=timezone.now(),
+    )
+    files[ABOUT] = encode(_about(release, latest))
+    _store(release, record, files)
+    return release
+
+
+def count_unscored(results: Results) -> int:
+    return sum(outstanding.count for standing in results.standings for outstanding in standing.outstanding)
+
+
+def queue_release(challenge: Challenge, *, note: str = "", accept_unscored: str = "", by: User | None = None) -> Job:
+    """The job's result is {"number": ...}."""
+    payload = {"note": note, "accept_unscored": accept_unscored, "by": by and by.pk}
+    return enqueue(JobSpec(JOB_KIND, str(challenge.pk), payload, max_attempts=2), challenge)
+
+
+def run_release_job(job: Job) -> dict[str, int]:
+    assert job.challenge is not None
+    release = freeze_release(
+        job.challenge,
+        note=job.payload["note"],
+        accept_unscored=job.payload["accept_unscored"],
+        by=User.objects.filter(pk=job.payload["by"]).first(),
+        on_progress=progress_reporter(job),
+    )
+    return {"number": release.number}
+
+
+def _gather_files(challenge: Challenge, pseudonyms: Pseudonyms) -> Files:
+    live = gather_record(challenge)
+    pseudonyms.apply(live.snapshot)
+    exclusions = challenge.exclusions.select_related("author", "lifted_by", "clip__team", "clip__item")
+    prompts = {"text": list_prompts(live.protocol), "with_audio": list_prompts(live.protocol, takes_audio=True)}
+    return {
+        ABOUT: encode({"challenge": challenge.name}),
+        PROTOCOL: challenge.protocol_source.encode(),
+        MODELS: encode(live.models),
+        "prompts.json": encode(prompts),
+        "exclusions.json": encode([_describe_exclusion(exclusion, pseudonyms) for exclusion in exclusions]),
+        **encode_evidence(live.snapshot),
+    }
+
+
+def _describe_exclusion(exclusion: Exclusion, pseudonyms: Pseudonyms) -> dict[str, Any]:
+    def act(reason: str, author: User | None, time: datetime) -> dict[str, str]:
+        return {"reason": pseudonyms.mask(reason), "author": str(author or ""), "time": time.isoformat("T", "seconds")}
+
+    clip = exclusion.clip
+    return {
+        "rater": pseudonyms.by_key[exclusion.rater_id] if exclusion.rater_id else None,
+        "team": clip.team.name if clip else None,
+        "item": item_id(clip.item.language, clip.item.task, clip.item.key) if clip else None,
+        **act(exclusion.reason, exclusion.author, exclusion.created_at),
+        "lifted": exclusion.lifted_at and act(exclusion.lifted_reason, exclusion.lifted_by, exclusion.lifted_at),
+    }
+
+
+def _refusal(results: Results) -> InputError:
+    counts: Counter[str] = Counter()
+    for standing in results.standings:
+        for outstanding in standing.outstanding:
+            counts[f"{outstanding.dimension} ({outstanding.language})"] += outstanding.count
+    listed = [f"{name}: {count}" for name, count in counts.most_common(MOST_LISTED)]
+    return InputError(
+        "%(count)s scores are still outstanding: %(listed)s. Finish them, or accept that and give a reason.",
+        count=counts.total(),
+        listed=", ".join([*listed, "…"] if len(counts) > MOST_LISTED else listed),
+    )
+
+
+def _about(release: Release, previous: Release | None) -> dict[str, Any]:
+    return {
+        "challenge": release.challenge.name,
+        "number": release.number,
+        "simulated": release.challenge.simulated,
+        "note": release.note,
+        "unscored": release.unscored,
+        "accepted_because": release.accepted_because,
+        "author": str(release.created_by or ""),
+        "time": release.created_at.isoformat("T", "seconds"),
+        "previous": previous and previous.signature,
+        "software": f"humdial-eval {settings.HUMDIAL_VERSION}",
+    }
+
+
+def _store(release: Release, record: Record, files: Files) -> None:
+    challenge = release.challenge
+    with TemporaryFile() as archive:
+        write_archive(archive, files, release.signature)
+        archive.seek(0)
+        name = f"releases/{challenge.slug}/{release.number}-{release.signature[-16:]}.zip"
+        release.archive = default_storage.save(name, File(archive))
+    items = list_feedback(record)
+    teams = [team for team in challenge.teams.all() if team.name in items]
+    with transaction.atomic():
+        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        if challenge.releases.filter(number=release.number).exists():
+            raise InputError("Another release was made at the same moment. Look at it, and try again if need be.")
+        release.save()
+        Feedback.objects.bulk_create(
+            Feedback(release=release, team=team, team_name=team.name, items=items[team.name]) for team in teams
+        )
+        message = Message("Froze release %(number)s.", number=release.number)
+        log_action(challenge, release.created_by, "release.frozen", message, release.note)
+        if release.unscored:
+            message = Message("Accepted %(count)s outstanding scores in a release.", count=release.unscored)
+            log_action(challenge, release.created_by, "release.accepted", message, release.accepted_because)

@@ -1,0 +1,46 @@
+"""Who may see a release."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from challenge.log import log_action
+from challenge.models import Challenge, User
+from challenge.problems import InputError, Message
+from scoring.releases.models import Feedback, Release
+
+Audience = Release.Audience
+
+
+@transaction.atomic
+def publish_release(
+    release: Release, audience: str = Audience.PUBLIC, *, offer_archive: bool = False, by: User | None = None
+) -> None:
+    """Also withdraws one, with the audience "organizers". The archive holds the test set's texts and every reply."""
+    if audience not in Audience.values:
+        raise InputError("The audience must be one of: %(known)s.", known=", ".join(Audience.values))
+    wanted = audience, offer_archive and audience == Audience.PUBLIC
+    if (release.audience, release.offers_archive) == wanted:
+        return
+    release.audience, release.offers_archive = wanted
+    release.save(update_fields=["audience", "offers_archive"])
+    log_action(release.challenge, by, "release.audience", _describe(release))
+
+
+def public_releases(challenge: Challenge) -> QuerySet[Release]:
+    return challenge.releases.filter(audience=Audience.PUBLIC)
+
+
+def released_feedback(challenge: Challenge, team_id: int | None) -> Feedback | None:
+    """A team's part of the latest release that it may see."""
+    visible = Feedback.objects.filter(release__challenge=challenge).exclude(release__audience=Audience.ORGANIZERS)
+    return visible.filter(team=team_id).select_related("release").order_by("-release__number").first()
+
+
+def _describe(release: Release) -> Message:
+    if release.offers_archive:
+        return Message("Published release %(number)s with its archive.", number=release.number)
+    if release.audience == Audience.PUBLIC:
+        return Message("Published release %(number)s.", number=release.number)
+    if release.audience == Audience.TEAMS:
+        return Message("Showed each team its scores in release %(number)s.", number=release.number)
+    return Message("Withdrew release %(number)s.", number=release.number)

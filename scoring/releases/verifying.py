@@ -1,0 +1,116 @@
+"""Checking an archive against itself: its hashes, its signature, and every figure computed again. No database."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from challenge.problems import InputError, Message
+from challenge.protocol import parse_protocol
+from scoring.releases.archive import ABOUT, PROTOCOL, Manifest, compute_figures, open_record, read_archive, sha256, sign
+from scoring.releases.encoding import Files, encode, is_message
+
+TOLERANCE = 1e-9
+ROW_NAMES = ("team", "first", "second", "study", "language", "item", "dimension", "judge", "key")
+# What the figures' code raises on evidence that no challenge could have produced.
+BROKEN_CONTENT = (InputError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+Leaf = tuple[str, Any, Any]  # a place, the archive's value there, and the recomputed one
+
+
+@dataclass
+class Verification:
+    signature: str
+    about: dict[str, Any] = field(default_factory=dict)
+    figures: int = 0  # how many were compared
+    differences: list[Message] = field(default_factory=list)
+
+    @property
+    def intact(self) -> bool:
+        return not self.differences
+
+
+def verify_archive(path: Path, expected_signature: str = "") -> Verification:
+    """Raises InputError only for a file that is no release at all."""
+    manifest, files = read_archive(path)
+    verification = Verification(manifest.signature, differences=list(_altered_files(manifest, files)))
+    if expected_signature and expected_signature.strip() != manifest.signature:
+        verification.differences.append(Message("Its signature is not the one that you expected."))
+    try:
+        _recompute(verification, files)
+    except BROKEN_CONTENT as error:
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+        verification.differences.append(Message("The figures cannot be computed again (%(cause)s).", cause=cause))
+    return verification
+
+
+def _altered_files(manifest: Manifest, files: Files) -> Iterator[Message]:
+    for name in sorted(manifest.files.keys() | files.keys()):
+        if name not in files:
+            yield Message("%(file)s is missing.", file=name)
+        elif name not in manifest.files:
+            yield Message("%(file)s was added.", file=name)
+        elif sha256(files[name]) != manifest.files[name]:
+            yield Message("%(file)s was altered.", file=name)
+
+
+def _recompute(verification: Verification, files: Files) -> None:
+    record = open_record(files)
+    verification.about = json.loads(files[ABOUT])
+    parse_protocol(record.protocol_source, PROTOCOL)
+    if (signature := sign(files, record)) != verification.signature:
+        verification.differences.append(
+            Message("Its content has another signature: %(signature)s", signature=signature)
+        )
+    for name, figures in compute_figures(record).items():
+        for place, stored, recomputed in _leaves(name, json.loads(files[name]), json.loads(encode(figures, None))):
+            verification.figures += _is_number(recomputed)
+            if not _same(stored, recomputed):
+                verification.differences.append(
+                    Message(
+                        "%(place)s: the archive says %(stored)s, but its evidence gives %(recomputed)s.",
+                        place=place,
+                        stored=_shown(stored),
+                        recomputed=_shown(recomputed),
+                    )
+                )
+
+
+def _leaves(place: str, stored: Any, recomputed: Any) -> Iterator[Leaf]:
+    """A later version may reword a message or add a field, so neither counts as a difference."""
+    if is_message(stored) and is_message(recomputed):
+        return
+    if isinstance(stored, dict) and isinstance(recomputed, dict):
+        for key in sorted(stored, key=lambda key: key not in ("standings", "final", "rank")):
+            yield from _leaves(f"{place} / {key}", stored[key], recomputed.get(key))
+    elif isinstance(stored, list) and isinstance(recomputed, list):
+        ours, theirs = _by_name(stored), _by_name(recomputed)
+        for name in ours | theirs:
+            yield from _leaves(f"{place} / {name}", ours.get(name), theirs.get(name))
+    else:
+        yield place, stored, recomputed
+
+
+def _by_name(rows: list[Any]) -> dict[str, Any]:
+    """Rows are matched by what they are about, so that one team's move does not make every row differ."""
+    named: dict[str, Any] = {}
+    for position, row in enumerate(rows, 1):
+        name = " ".join(str(row[key]) for key in ROW_NAMES if key in row) if isinstance(row, dict) else ""
+        named[name if name and name not in named else f"{name}#{position}"] = row
+    return named
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _same(stored: Any, recomputed: Any) -> bool:
+    if _is_number(stored) and _is_number(recomputed):
+        return math.isclose(stored, recomputed, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+    return bool(stored == recomputed)
+
+
+def _shown(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)[:80]

@@ -1,0 +1,95 @@
+import json
+import zipfile
+
+import pytest
+
+from annotation.models import Exclusion, Rater
+from challenge.challenges import replace_protocol
+from challenge.models import Response
+from challenge.problems import InputError
+from challenge.teams import set_team_status
+from judging.models import Verdict
+from judging.verdicts import overrule
+from scoring.gathering import compute_results
+from scoring.releases.freezing import freeze_release
+from scoring.releases.reading import release_changes, release_record, release_results, verify_release
+from tests.scoring.exports.scored import RATERS, judge_everything
+
+
+def files_of(release):
+    with release.archive.open("rb") as file, zipfile.ZipFile(file) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def exclude(challenge, name, reason):
+    Exclusion.objects.create(challenge=challenge, rater=challenge.raters.get(name=name), reason=reason)
+    challenge.raters.filter(name=name).update(state=Rater.State.EXCLUDED)
+
+
+def test_an_archive_holds_all_evidence_and_no_raters_name(scored):
+    exclude(scored, "Rosa Thorn", "rosa thorn and 王芳 shared a login")
+    release = freeze_release(scored, note="Without Rosa Thorn")
+    files = files_of(release)
+
+    assert [name for names in RATERS.values() for name in names if name.lower() in str(files).lower()] == []
+    (exclusion,) = json.loads(files["exclusions.json"])
+    assert (exclusion["rater"], exclusion["reason"]) == ("rater-006", "rater-006 and rater-001 shared a login")
+    ratings = [json.loads(line) for line in files["evidence/ratings.jsonl"].splitlines()]
+    assert len(ratings) == scored.studies.get().ratings.count()
+    assert {rating["rater"] for rating in ratings if rating["excluded"]} == {"rater-006"}
+    assert files["protocol.toml"] == scored.protocol_source
+    assert set(json.loads(files["prompts.json"])["text"]) == {"task1", "task2", "task3"}
+    assert json.loads(files["models.json"])["judges"][0]["judge"] == "Simulated judge"
+    assert Response.objects.exclude(audio={}).first().audio["reply"]["sha256"] in files["evidence/responses.jsonl"]
+    assert release.signature.startswith("humdial-release:1|protocol:humdial-track1|data:simulated|teams:3|items:18|")
+    assert release_results(release).standings == compute_results(scored).standings
+    assert verify_release(release).intact
+
+
+def test_unscored_items_stop_a_release_unless_that_is_accepted_on_the_record(track1, member):
+    judge_everything(track1)
+    with pytest.raises(InputError, match=r"scores are still outstanding: task3_d2 \(.."):
+        freeze_release(track1, accept_unscored=" ")
+    assert not track1.releases.exists()
+
+    organizer = member(track1)
+    release = freeze_release(track1, accept_unscored="The panel starts next week", by=organizer)
+    entry = track1.log.get(action="release.accepted")
+    assert (entry.actor, entry.reason) == (organizer, "The panel starts next week")
+    about = json.loads(files_of(release)["release.json"])
+    assert (about["accepted_because"], about["unscored"]) == ("The panel starts next week", release.unscored)
+    assert release.unscored > 0
+
+
+def test_the_signature_depends_on_the_content_alone(scored, member):
+    first = freeze_release(scored)
+    assert freeze_release(scored, note="Again") == first
+
+    first.delete()
+    for verdict in Verdict.objects.all():  # as a copy to PostgreSQL may reorder keys and cut times short
+        scores, time = dict(reversed(verdict.scores.items())), verdict.created_at.replace(microsecond=0)
+        Verdict.objects.filter(pk=verdict.pk).update(scores=scores, created_at=time)
+    assert freeze_release(scored, note="Elsewhere", by=member(scored)).signature == first.signature
+
+    Verdict.objects.filter(pk=verdict.pk).update(comment="Reworded")
+    assert freeze_release(scored).signature != first.signature
+
+
+def test_a_later_release_says_what_changed_and_why_and_the_earlier_one_stays(scored):
+    first = freeze_release(scored)
+    exclude(scored, "Rosa Thorn", "Too generous")
+    reply = Response.objects.filter(team__name="Aurora", item__task="task1").first()
+    overrule(reply, {"task1_d1": 1}, reason="Misread", author=None)
+    set_team_status(scored.teams.get(name="Cinder"), "unranked")
+    replace_protocol(scored, scored.protocol_source + "\n# corrected\n")
+    scored.refresh_from_db()
+    changes = release_changes(first, freeze_release(scored))
+
+    assert list(map(str, changes.causes)) == ["The protocol changed."]
+    aurora, _, cinder = changes.teams
+    assert list(map(str, aurora.causes)) == ["Ratings excluded: 6.", "Verdicts overruled by a person: 1."]
+    # Half a point less in one language on half the weight, and 4 less on one of 18 scores with a weight of 0.2.
+    assert (aurora.moves[0].before, aurora.moves[0].after) == (4.5, round(4.5 - 0.5 / 2 / 2 - 4 / 18 * 0.2, 2))
+    assert (cinder.before.rank, cinder.after.rank) == (3, None)
+    assert "Its status changed." in map(str, cinder.causes)
+    assert release_record(first).results.standings[0].final == 4.5
