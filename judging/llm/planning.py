@@ -69,7 +69,7 @@ def plan_verdicts(run: Run) -> list[JobSpec]:
     askable = [appointment for appointment in appointments if can_be_asked(appointment.judge)]
 
     covered = {task for appointment in askable for task in appointment.official_tasks}
-    notes = trial_warnings(challenge) + _audio_notes(challenge.protocol, askable)
+    notes = _audio_notes(challenge.protocol, askable)
     if any(case.task not in covered and case.response not in counting for case in cases):
         if not askable:
             raise SkipStage(NO_JUDGE)
@@ -151,4 +151,11 @@ def summarise_tokens(run: Run) -> Message | None:
     )
 
 
-stage = Stage(Message("Ask the judge"), order=50, plan=plan_verdicts, applies=uses_judge, summary=summarise_tokens)
+stage = Stage(
+    Message("Ask the judge"),
+    order=50,
+    plan=plan_verdicts,
+    applies=uses_judge,
+    summary=summarise_tokens,
+    warnings=trial_warnings,
+)

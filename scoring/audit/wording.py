@@ -86,7 +86,7 @@ def _on_agreement(result: Calibration) -> Message:
             "The judge's scores say little about what the raters think (%(judge)s).", judge=judge
         ),
         Conclusion.FOLLOWS: Message(
-            "The judge follows the raters (%(judge)s). With more ratings of each clip, it could be set beside one of them.",
+            "The judge follows the raters (%(judge)s). More ratings of each clip would give a yardstick.",
             judge=judge,
         ),
         Conclusion.WEAKER: Message(
@@ -95,7 +95,7 @@ def _on_agreement(result: Calibration) -> Message:
             rater=rater,
         ),
         Conclusion.AS_GOOD: Message(
-            "The judge follows the raters (%(judge)s) at least about as closely as one rater follows the others (%(rater)s).",
+            "The judge follows the raters (%(judge)s) as well as one rater follows the others (%(rater)s), or better.",
             judge=judge,
             rater=rater,
         ),
