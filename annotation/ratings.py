@@ -1,6 +1,5 @@
 """Storing ratings, whatever their source, and reading those that count."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -121,7 +120,8 @@ def record_ratings(
     for assignment in completed:
         assignment.save()
 
-    recorded = store_answers(answers, Rating.objects.filter(assignment__in=held), source, author, reason)
+    earlier = Rating.objects.filter(assignment__in=held, current=True).only("assignment", "dimension", "score", "label")
+    recorded = store_answers(answers, earlier.iterator(), source, author, reason)
     recount(study)
     return recorded
 
@@ -134,20 +134,16 @@ class Answer:
 
 
 def store_answers(
-    answers: Iterable[Answer], earlier: QuerySet[Rating], source: str, author: User | None = None, reason: str = ""
+    answers: Iterable[Answer], earlier: Iterable[Rating], source: str, author: User | None = None, reason: str = ""
 ) -> Recorded:
-    """The one place that writes ratings. A score that differs from its counterpart in `earlier` supersedes it."""
-    standing: dict[int, dict[str, tuple[int, Score]]] = defaultdict(dict)
-    fields = ("id", "assignment_id", "dimension", "score", "label")
-    for rating_id, assignment_id, dimension, score, label in earlier.filter(current=True).values_list(*fields):
-        standing[assignment_id][dimension] = (rating_id, label if score is None else score)
-
+    """The one place that writes ratings. A score that differs from its current one in `earlier` supersedes it."""
+    standing = {(rating.assignment_id, rating.dimension): (rating.pk, rating.value) for rating in earlier}
     recorded = Recorded()
     rows, superseded = [], []
     for answer in answers:
         assignment = answer.assignment
         for dimension, value in answer.scores.items():
-            old_id, old_value = standing[assignment.pk].get(dimension, (None, None))
+            old_id, old_value = standing.get((assignment.pk, dimension), (None, None))
             if old_value == value:
                 recorded.unchanged += 1
                 continue

@@ -1,6 +1,7 @@
 """Handing clips to a rater: in random order, even over teams, overlapping with other raters, and within a quota."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
@@ -12,9 +13,38 @@ from django.utils.crypto import salted_hmac
 from annotation.assignment import checks, pool, schedule
 from annotation.models import Assignment, Clip, Kind, Rater, Source, Study
 from annotation.models.ratings import new_token
+from challenge.prepared import Param, Prepared, PreparedUpdate
 
 # The share moves when raters join or leave. It is worked out again after this many clips, and on reaching it.
 SHARE_LIFETIME = 20
+
+ClipsOfTeam = Callable[[int], list[Clip]]
+
+
+def _handed() -> QuerySet[Assignment]:
+    own = Assignment.objects.filter(study=Param("study"), rater=Param("rater"))
+    return own.exclude(state=Assignment.State.RETURNED)
+
+
+def _candidates(order: str) -> QuerySet[Clip]:
+    """Two, so that one of them is of another dialogue than the last."""
+    clips = pool.open_clips(Param("study"), Param("rater"), Param("language"), Param("places"))
+    return clips.filter(team=Param("team")).order_by(order, "position")[:2]
+
+
+_handed_counts = Prepared[tuple[str, str, str, int, int]](
+    lambda: _handed().values_list("kind", "state", "source", "clip__team").annotate(Count("pk"))
+)
+_last_item = Prepared[tuple[int]](lambda: _handed().order_by("-handed_at", "-pk").values_list("clip__item")[:1])
+_taken_by_team = Prepared[tuple[int, int]](
+    lambda: pool.real_clips(Param("study"), Param("language")).values_list("team").annotate(Sum("taken"))
+)
+_most_rated = Prepared[Clip](lambda: _candidates("-taken"))
+_least_rated = Prepared[Clip](lambda: _candidates("taken"))
+_earlier_assignment = Prepared[Assignment](
+    lambda: Assignment.objects.filter(rater=Param("rater"), clip=Param("clip"), kind=Param("kind"))
+)
+_take_place = PreparedUpdate(Clip, taken=F("taken") + 1)
 
 
 @transaction.atomic
@@ -23,11 +53,7 @@ def hand_out(
 ) -> list[Assignment]:
     """Up to `count` more clips for a rater who works away from the rating page, with the study's checks among them."""
     pool.lock_study(study)
-    dealer = Dealer(study, rater, pool.share_of(study, rater), source, rng or Random())
-    assignments = []
-    while len(assignments) < count and (assignment := dealer.deal()):
-        assignments.append(assignment)
-    return assignments
+    return Dealer(study, rater, pool.share_of(study, rater), source, rng or Random()).deal_up_to(count)
 
 
 @dataclass
@@ -37,20 +63,22 @@ class History:
     by_kind: Counter[str] = field(default_factory=Counter)
     by_team: Counter[int] = field(default_factory=Counter)  # real clips only
     rated: int = 0  # practice apart
+    on_page: int = 0  # held by the rating page, and not yet rated
     last_item: int | None = None
 
 
 def history_of(study: Study, rater: Rater) -> History:
     history = History()
-    own = Assignment.objects.filter(study=study, rater=rater).exclude(state=Assignment.State.RETURNED)
-    for kind, state, team, count in own.values_list("kind", "state", "clip__team").annotate(Count("pk")):
+    for kind, state, source, team, count in _handed_counts(study=study, rater=rater):
         if kind != Kind.REAL or state in pool.HOLDING:
             history.by_kind[kind] += count
         if kind == Kind.REAL and state in pool.HOLDING:
             history.by_team[team] += count
         if kind != Kind.PRACTICE and state == Assignment.State.DONE:
             history.rated += count
-    history.last_item = own.order_by("-handed_at", "-pk").values_list("clip__item", flat=True).first()
+        if state == Assignment.State.OPEN and source == Source.PAGE:
+            history.on_page += count
+    (history.last_item,) = _last_item.first(study=study, rater=rater) or (None,)
     return history
 
 
@@ -61,13 +89,19 @@ class Dealer:
         self.study, self.rater, self.share, self.source, self.rng = study, rater, share, source, rng
         self.history = history_of(study, rater)
 
-    def deal(self) -> Assignment | None:
+    def deal_up_to(self, count: int) -> list[Assignment]:
+        assignments: list[Assignment] = []
+        while len(assignments) < count and (assignment := self._deal()):
+            assignments.append(assignment)
+        return assignments
+
+    def _deal(self) -> Assignment | None:
         if self.rater.state != Rater.State.ACTIVE:
             return None
         real_clips = self.history.by_kind[Kind.REAL]
         if real_clips >= self.share or real_clips % SHARE_LIFETIME == SHARE_LIFETIME - 1:
             self.share = pool.share_of(self.study, self.rater)
-        clip = self._choose_real(self._open_clips() if real_clips < self.share else self._leftovers())
+        clip = self._choose_real(self._within_share() if real_clips < self.share else self._leftovers())
         if clip is None:
             return None
         practising = real_clips == 0 and self.study.offer_practice and self.source == Source.PAGE
@@ -79,32 +113,34 @@ class Dealer:
         return self._assign(clip, Kind.REAL)
 
     def _open_clips(self) -> QuerySet[Clip]:
-        had = Assignment.objects.filter(study=self.study, rater=self.rater, kind=Kind.REAL, state__in=pool.HOLDING)
-        clips = pool.with_places(self.study, pool.real_clips(self.study, self.rater.language))
-        return clips.exclude(pk__in=had.values("clip")).exclude(pk__in=pool.reported_clips())
+        return pool.open_clips(self.study, self.rater, self.rater.language, pool.places_of(self.study))
 
-    def _leftovers(self) -> QuerySet[Clip]:
+    def _within_share(self) -> ClipsOfTeam:
+        overlap = schedule.wants_overlap(self.history.by_kind[Kind.REAL], self.share, self.rng)
+        query = _most_rated if overlap else _least_rated
+        language, places = self.rater.language, pool.places_of(self.study)
+        return lambda team: query(study=self.study, rater=self.rater, language=language, places=places, team=team)
+
+    def _leftovers(self) -> ClipsOfTeam:
         """Past an even share, only the clips that those still below theirs could never finish between them."""
         if self.study.quota is not None or self.study.ratings_per_clip is None:
-            return Clip.objects.none()
+            return lambda team: []
         below = [rater for rater, load in pool.workloads(self.study, self.rater).items() if load < self.share]
         theirs = Q(assignments__rater__in=below, assignments__kind=Kind.REAL, assignments__state__in=pool.HOLDING)
         places = self.study.ratings_per_clip + F("extra_ratings") - F("taken")
         clips = self._open_clips().alias(need=places + Count("assignments", filter=theirs))
-        return clips.filter(need__gt=len(below))
+        leftovers = list(clips.filter(need__gt=len(below)).order_by("taken", "position"))
+        return lambda team: [clip for clip in leftovers if clip.team_id == team]
 
-    def _choose_real(self, clips: QuerySet[Clip]) -> Clip | None:
-        everything = pool.real_clips(self.study, self.rater.language)
-        taken = dict(everything.values_list("team").annotate(Sum("taken")))
-        overlap = schedule.wants_overlap(self.history.by_kind[Kind.REAL], self.share, self.rng)
-        clips = clips.order_by("-taken" if overlap else "taken", "position")
+    def _choose_real(self, clips_of: ClipsOfTeam) -> Clip | None:
+        taken = dict(_taken_by_team(study=self.study, language=self.rater.language))
         heard = self.history.by_team
         same_dialogue = None
         for team in schedule.order_teams(taken, heard, self.rng):
             # Balance over teams matters more than a change of dialogue.
             if same_dialogue and heard[team] > heard[same_dialogue.team_id]:
                 break
-            for clip in clips.filter(team=team)[:2]:
+            for clip in clips_of(team):
                 if clip.item_id != self.history.last_item:
                     return clip
                 same_dialogue = same_dialogue or clip
@@ -133,14 +169,14 @@ class Dealer:
 
     def _assign(self, clip: Clip, kind: str) -> Assignment:
         which = {"rater": self.rater, "clip": clip, "kind": kind}
-        assignment = Assignment.objects.filter(**which).first() or Assignment(study=self.study, **which)
+        assignment = _earlier_assignment.first(**which) or Assignment(study=self.study, **which)
         # A returned clip keeps its token, since a rating made offline may yet arrive under it.
         if assignment.state == Assignment.State.REPORTED:
             assignment.token = new_token()
         assignment.state, assignment.source, assignment.handed_at = Assignment.State.OPEN, self.source, timezone.now()
         assignment.save()
         if kind == Kind.REAL:
-            Clip.objects.filter(pk=clip.pk).update(taken=F("taken") + 1)
+            _take_place(clip)
             self.history.by_team[clip.team_id] += 1
         self.history.by_kind[kind] += 1
         self.history.last_item = clip.item_id

@@ -8,19 +8,35 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.assignment.schedule import even_share
-from annotation.models import Assignment, Clip, Kind, ProblemReport, Rater, Source, Study
+from annotation.models import Assignment, Clip, Kind, ProblemReport, Rater, Seat, Source, Study
+from challenge.prepared import Param, Prepared
 
 ABANDONED_AFTER = timedelta(minutes=20)
 HOLDING = (Assignment.State.OPEN, Assignment.State.DONE)
+_EVERY_RATER = 30_000
+
+_locked_study = Prepared[tuple[int]](
+    lambda: Study.objects.select_for_update(no_key=True).filter(pk=Param("study")).values_list("pk")
+)
+_abandoned = Prepared[tuple[int]](
+    lambda: Assignment.objects.filter(
+        study=Param("study"),
+        state=Assignment.State.OPEN,
+        source=Source.PAGE,
+        rater__in=Seat.objects.filter(study=Param("study"), seen_at__lt=Param("cutoff"))
+        .exclude(rater=Param("but_for"))
+        .values("rater"),
+    ).values_list("pk")
+)
 
 
 def lock_study(study: Study) -> None:
     """Makes the rest of the transaction the only one that moves this study's clips. On SQLite every transaction is."""
     if connection.features.has_select_for_update:
-        Study.objects.select_for_update(no_key=True).filter(pk=study.pk).values_list("pk").get()
+        _locked_study(study=study)
 
 
-def real_clips(study: Study, language: str) -> QuerySet[Clip]:
+def real_clips(study: Study | Param, language: str | Param) -> QuerySet[Clip]:
     return Clip.objects.filter(study=study, language=language, kind=Kind.REAL, state=Clip.State.ACTIVE)
 
 
@@ -58,8 +74,7 @@ def share_of(study: Study, rater: Rater) -> int:
     """How many real clips the rater should do in all."""
     loads = workloads(study, rater)
     clips = real_clips(study, rater.language)
-    had = Assignment.objects.filter(study=study, rater=rater, kind=Kind.REAL, state__in=HOLDING)
-    possible = loads[rater.pk] + with_places(study, clips).exclude(pk__in=had.values("clip")).count()
+    possible = loads[rater.pk] + open_clips(study, rater, rater.language, places_of(study)).count()
     if study.quota is not None:
         return min(study.quota, possible)
     if study.ratings_per_clip is None:
@@ -69,10 +84,17 @@ def share_of(study: Study, rater: Rater) -> int:
     return min(even_share(places, loads.values()), possible)
 
 
-def with_places(study: Study, clips: QuerySet[Clip]) -> QuerySet[Clip]:
-    if study.ratings_per_clip is None:
-        return clips
-    return clips.filter(taken__lt=F("extra_ratings") + study.ratings_per_clip)
+def places_of(study: Study) -> int:
+    return study.ratings_per_clip or _EVERY_RATER
+
+
+def open_clips(
+    study: Study | Param, rater: Rater | Param, language: str | Param, places: int | Param
+) -> QuerySet[Clip]:
+    """The real clips that have a place left, and that the rater has not had."""
+    had = Assignment.objects.filter(study=study, rater=rater, kind=Kind.REAL, state__in=HOLDING)
+    clips = real_clips(study, language).alias(filled=F("taken") - F("extra_ratings")).filter(filled__lt=places)
+    return clips.exclude(pk__in=had.values("clip")).exclude(pk__in=reported_clips())
 
 
 @transaction.atomic
@@ -92,8 +114,8 @@ def return_assignments(rater: Rater) -> None:
 
 def return_abandoned(study: Study, but_for: Rater) -> None:
     """Return the clips of raters who have been away too long, but for the one who has just come back."""
-    away = study.seats.filter(seen_at__lt=timezone.now() - ABANDONED_AFTER).exclude(rater=but_for).values("rater")
-    return_to_pool(Assignment.objects.filter(rater__in=away, study=study, source=Source.PAGE))
+    if rows := _abandoned(study=study, cutoff=timezone.now() - ABANDONED_AFTER, but_for=but_for):
+        return_to_pool(Assignment.objects.filter(pk__in=[pk for (pk,) in rows]))
 
 
 def return_to_pool(assignments: QuerySet[Assignment]) -> None:

@@ -39,14 +39,12 @@ def wants_overlap(real_clips: int, share: int, rng: Random) -> bool:
 
 def even_share(places: int, loads: Collection[int]) -> int:
     """The lowest quota at which raters who already carry `loads` can fill `places` more between them."""
-    if not loads:
-        return 0
     ascending = sorted(loads)
     for count in range(len(ascending), 0, -1):
-        level = math.ceil((places + sum(ascending[:count])) / count)
+        level = (places + sum(ascending[:count])) / count
         if level >= ascending[count - 1]:
-            return level
-    return ascending[0]
+            return math.ceil(level)
+    return 0
 
 
 def check_is_due(real_clips: int, checks: int, percent: int, secret: str) -> bool:

@@ -301,7 +301,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="assignment",
-            index=models.Index(fields=["rater", "study", "state", "kind", "clip"], name="assignment_by_rater"),
+            index=models.Index(
+                fields=["rater", "study", "state", "kind", "source", "clip"], name="assignment_by_rater"
+            ),
         ),
         migrations.AddConstraint(
             model_name="assignment",

@@ -49,7 +49,7 @@ class Assignment(models.Model):
         ]
         indexes = [
             models.Index(fields=["study", "state", "source"], name="assignment_by_state"),
-            models.Index(fields=["rater", "study", "state", "kind", "clip"], name="assignment_by_rater"),
+            models.Index(fields=["rater", "study", "state", "kind", "source", "clip"], name="assignment_by_rater"),
         ]
 
     def __str__(self) -> str:

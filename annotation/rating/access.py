@@ -6,7 +6,6 @@ from typing import Any
 
 from django.http import Http404
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.utils import translation
 
 from annotation.models import Rater, Study
@@ -14,6 +13,9 @@ from annotation.rating.blinding import interface_language
 from annotation.rating.onboarding import studies_of
 from challenge.access import ChallengeRequest, View, challenge_view
 from challenge.models import Challenge, Role
+from challenge.prepared import Param, Prepared
+
+_rater = Prepared[Rater](lambda: Rater.objects.filter(challenge=Param("challenge"), user=Param("user")))
 
 
 def rater_view(view: Callable[..., HttpResponseBase]) -> View:
@@ -22,7 +24,9 @@ def rater_view(view: Callable[..., HttpResponseBase]) -> View:
     @challenge_view(Role.RATER)
     @wraps(view)
     def with_rater(request: ChallengeRequest, challenge: Challenge, **arguments: Any) -> HttpResponseBase:
-        rater = get_object_or_404(Rater, challenge=challenge, user=request.user)
+        rater = _rater.first(challenge=challenge, user=request.user.pk)
+        if rater is None:
+            raise Http404
         rater.challenge = challenge
         request.LANGUAGE_CODE = interface_language(rater.language)
         with translation.override(request.LANGUAGE_CODE):

@@ -12,10 +12,14 @@ from annotation.rating import effects
 from annotation.rating.masking import mask_names
 from challenge.audio.listening import Effect, Rendition
 from challenge.models import Team
+from challenge.prepared import Param, Prepared
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 
 _AUDIO_DAMAGE: dict[str, Effect] = {Damage.STUTTER: effects.Stutter(), Damage.DROPOUTS: effects.Dropouts()}
+_teams = Prepared[tuple[str, list[str]]](
+    lambda: Team.objects.filter(challenge=Param("challenge")).values_list("name", "other_names")
+)
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,7 @@ class Card:
 
 
 def team_names(challenge_id: int) -> list[str]:
-    teams = Team.objects.filter(challenge=challenge_id).values_list("name", "other_names")
-    return [name for own, others in teams for name in (own, *others)]
+    return [name for own, others in _teams(challenge=challenge_id) for name in (own, *others)]
 
 
 def present(assignment: Assignment, names: Collection[str] | None = None) -> Card:

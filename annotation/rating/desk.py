@@ -11,9 +11,10 @@ from django.utils import timezone
 
 from annotation.assignment import pool
 from annotation.assignment.handout import Dealer
-from annotation.models import Assignment, Kind, ProblemReport, Rater, Rating, Seat, Source, Study
+from annotation.models import Assignment, Kind, ProblemReport, Rater, Seat, Source, Study
 from annotation.rating.blinding import reply_sound
 from annotation.ratings import Answer, check_scores, store_answers
+from challenge.prepared import Param, Prepared, PreparedUpdate
 from challenge.problems import InputError
 from challenge.protocol.schema import Score
 
@@ -22,6 +23,21 @@ CLIPS_IN_HAND = 2  # the one on show, and the next
 HASTE_ALLOWED_SECONDS = 0.3
 # A page left open over lunch is not work.
 LONGEST_CLIP_SECONDS = 600
+
+_seat = Prepared[Seat](lambda: Seat.objects.filter(study=Param("study"), rater=Param("rater")))
+_progress = Prepared[tuple[str, int, datetime | None]](
+    lambda: Assignment.objects.filter(pk=Param("pk")).values_list("state", "revision", "rated_at")
+)
+_in_hand = Prepared[Assignment](
+    lambda: (
+        Assignment.objects.filter(study=Param("study"), rater=Param("rater"))
+        .filter(state=Assignment.State.OPEN, source=Source.PAGE)
+        .select_related("clip__item", "clip__response")
+        .order_by("handed_at", "pk")
+    )
+)
+_save_seat = PreparedUpdate(Seat, "share", "seen_at", "last_rated_at")
+_save_rated = PreparedUpdate(Assignment, "state", "revision", "rated_at", "listened_seconds", "spent_seconds")
 
 
 class Status(StrEnum):
@@ -56,7 +72,7 @@ class TooSoon(InputError):
 
 
 def seat_of(study: Study, rater: Rater) -> Seat:
-    seat, _ = Seat.objects.get_or_create(study=study, rater=rater)
+    seat = _seat.first(study=study, rater=rater) or Seat.objects.get_or_create(study=study, rater=rater)[0]
     seat.study, seat.rater = study, rater
     return seat
 
@@ -77,8 +93,7 @@ def submit_rating(assignment: Assignment, submitted: Submitted) -> Desk:
     scores = check_scores(study.challenge.protocol, assignment.clip, submitted.scores)
     if len(scores) < len(assignment.clip.dimensions):
         raise InputError("Answer every question.")
-    pool.lock_study(study)
-    assignment.refresh_from_db(fields=["state", "revision", "rated_at"])
+    _lock(assignment)
     seat = seat_of(study, assignment.rater)
 
     if submitted.revision <= assignment.revision:
@@ -99,8 +114,7 @@ def submit_rating(assignment: Assignment, submitted: Submitted) -> Desk:
 @transaction.atomic
 def report_problem(assignment: Assignment, problem: str, note: str = "") -> Desk:
     """Set a clip aside unrated. Nobody else is given it until an organizer has decided."""
-    pool.lock_study(assignment.study)
-    assignment.refresh_from_db(fields=["state"])
+    _lock(assignment)
     if assignment.state in (Assignment.State.OPEN, Assignment.State.RETURNED):
         assignment.state = Assignment.State.REPORTED
         assignment.save(update_fields=["state"])
@@ -122,6 +136,12 @@ def scores_of(assignment: Assignment) -> dict[str, Score]:
     return {rating.dimension: rating.value for rating in assignment.ratings.filter(current=True)}
 
 
+def _lock(assignment: Assignment) -> None:
+    """Its twin from a double click may have changed the assignment while this request waited."""
+    pool.lock_study(assignment.study)
+    [(assignment.state, assignment.revision, assignment.rated_at)] = _progress(pk=assignment.pk)
+
+
 def _rate(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: datetime) -> None:
     earliest = max(assignment.created_at, seat.last_rated_at or assignment.created_at)
     sound = reply_sound(assignment.study, assignment.clip)
@@ -135,8 +155,8 @@ def _rate(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: da
     assignment.state, assignment.revision, assignment.rated_at = Assignment.State.DONE, submitted.revision, rated_at
     assignment.listened_seconds = _capped(submitted.listened_seconds)
     assignment.spent_seconds = _capped(submitted.spent_seconds)
-    assignment.save(update_fields=["state", "revision", "rated_at", "listened_seconds", "spent_seconds"])
-    store_answers([Answer(assignment, submitted.scores, rated_at)], Rating.objects.none(), Source.PAGE)
+    _save_rated(assignment)
+    store_answers([Answer(assignment, submitted.scores, rated_at)], [], Source.PAGE)
     if not held_a_place:
         pool.recount_clips([assignment.clip_id])
     seat.last_rated_at = rated_at
@@ -147,7 +167,9 @@ def _correct(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at:
         raise InputError("Only your last rating can be corrected.")
     assignment.revision = submitted.revision
     assignment.save(update_fields=["revision"])
-    store_answers([Answer(assignment, submitted.scores, rated_at)], assignment.ratings.all(), Source.PAGE)
+    store_answers(
+        [Answer(assignment, submitted.scores, rated_at)], assignment.ratings.filter(current=True), Source.PAGE
+    )
 
 
 def _capped(seconds: float | None) -> float | None:
@@ -161,12 +183,10 @@ def _refill(seat: Seat) -> Desk:
     pool.return_abandoned(study, but_for=rater)
     dealer = Dealer(study, rater, seat.share, Source.PAGE, Random())
     if status == Status.RATING:
-        held = Assignment.objects.filter(study=study, rater=rater, state=Assignment.State.OPEN, source=Source.PAGE)
-        in_hand = list(held.order_by("handed_at", "pk"))
-        while len(in_hand) < CLIPS_IN_HAND and (assignment := dealer.deal()):
-            in_hand.append(assignment)
+        dealer.deal_up_to(CLIPS_IN_HAND - dealer.history.on_page)
+        in_hand = _in_hand(study=study, rater=rater)
     seat.share, seat.seen_at = dealer.share, timezone.now()
-    seat.save(update_fields=["share", "seen_at", "last_rated_at"])
+    _save_seat(seat)
 
     done = dealer.history.rated
     if status == Status.RATING and not in_hand:

@@ -17,12 +17,19 @@ from annotation.rating.onboarding import next_step
 from challenge.access import ChallengeRequest, View
 from challenge.audio.listening import open_rendition
 from challenge.audio.serving import serve_audio
+from challenge.prepared import Param, Prepared
 from challenge.problems import InputError
 from challenge.templatetags.wording import say
 
 Json = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, le=10**9)]
 REPLY = "reply"
+
+_assignment = Prepared[Assignment](
+    lambda: Assignment.objects.filter(token=Param("token"), rater=Param("rater")).select_related(
+        "study", "clip__item", "clip__response"
+    )
+)
 
 
 class RatingBody(BaseModel):
@@ -100,12 +107,9 @@ def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> Htt
 
 
 def _own_assignment(rater: Rater, token: str) -> Assignment:
-    try:
-        assignment = Assignment.objects.select_related("study", "clip__item", "clip__response").get(
-            token=token, rater=rater
-        )
-    except Assignment.DoesNotExist:
-        raise Http404 from None
+    assignment = _assignment.first(token=token, rater=rater)
+    if assignment is None:
+        raise Http404
     assignment.rater, assignment.study.challenge = rater, rater.challenge
     return assignment
 
@@ -116,12 +120,11 @@ def _refuse(error: InputError, status: int, **more: float) -> JsonResponse:
 
 def _state(study: Study, at_desk: desk.Desk) -> Json:
     names = team_names(study.challenge_id)
-    clips = Clip.objects.select_related("item", "response").in_bulk([each.clip_id for each in at_desk.in_hand])
     return {
         "study": study.pk,
         "status": at_desk.status,
         "progress": {"done": at_desk.done, "total": at_desk.total},
-        "clips": [_card(study, each.token, clips[each.clip_id], names) for each in at_desk.in_hand],
+        "clips": [_card(study, each.token, each.clip, names) for each in at_desk.in_hand],
     }
 
 

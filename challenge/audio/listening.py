@@ -44,7 +44,7 @@ class Rendition:
     @property
     def storage_name(self) -> str:
         key = hashlib.sha256(repr((self, RATE, TARGET_LUFS)).encode()).hexdigest()
-        return f"renditions/{key[:2]}/{key}.flac"
+        return f"cache/renditions/{key[:2]}/{key}.flac"
 
 
 def open_rendition(rendition: Rendition) -> IO[bytes]:

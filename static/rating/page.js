@@ -92,7 +92,7 @@ function show(clip, scores) {
   if (scores) setPhase("correcting");
   else setPhase(clip.sound && !heard.has(clip.id) ? "listening" : "answering");
   element("clip-heading").focus({ preventScroll: true });
-  scrollTo(0, 0);
+  scrollTo({ top: 0, behavior: "instant" });
 }
 
 function showNext() {
@@ -108,8 +108,11 @@ function playExchange() {
 
 function onListened(wholly) {
   if (phase !== "listening") return;
-  if (wholly) heard.add(shown.id);
-  setPhase(wholly ? "answering" : "listening", wholly ? null : "skipped");
+  if (!wholly) return setPhase(phase, "skipped");
+  heard.add(shown.id);
+  setPhase("answering");
+  // On a phone the questions lie below the conversation.
+  if (element("answers").offsetLeft === element("stimulus").offsetLeft) element("reply").scrollIntoView();
 }
 
 function receive(state) {
@@ -167,7 +170,7 @@ function submit() {
   if (!shown) return;
   if (phase === "listening") return setPhase(phase, "locked");
   if (phase !== "feedback" && scales.firstUnanswered) {
-    scales.pointAtUnanswered();
+    scales.firstUnanswered.focus();
     return setPhase(phase, "incomplete");
   }
   if (phase === "feedback") return showNext();
@@ -230,6 +233,10 @@ element("answers").addEventListener("submit", (event) => {
   submit();
 });
 for (const id of ["correct", "correct-final", "cancel-correction"]) element(id).addEventListener("click", toggleCorrection);
+element("stimulus").addEventListener("click", (event) => {
+  // After a click with the mouse, Space should still play the reply and Enter should still save.
+  if (event.detail) element("clip-heading").focus({ preventScroll: true });
+});
 element("report").addEventListener("click", openReport);
 element("help").addEventListener("click", () => openDialog("help-dialog"));
 for (const button of root.querySelectorAll("[data-close]")) {

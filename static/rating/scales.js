@@ -44,19 +44,15 @@ export class Scales {
     const input = this.#active?.querySelector(`[data-key="${key}"]`);
     if (!input) return;
     input.checked = true;
+    const words = [this.#active.querySelector("legend strong"), input.closest("label")].map((each) => each.innerText);
+    document.getElementById("chosen").textContent = words.join(": ");
     this.#answered(this.#active);
-    this.#active.scrollIntoView({ block: "nearest" });
+    this.#goToActive();
   }
 
   move(step) {
     const index = this.#asked.indexOf(this.#active) + step;
-    this.#activate(this.#asked.at(index % this.#asked.length));
-    this.#active.scrollIntoView({ block: "nearest" });
-  }
-
-  pointAtUnanswered() {
-    this.#activate(this.firstUnanswered);
-    this.#active.scrollIntoView({ block: "nearest" });
+    this.#asked.at(index % this.#asked.length).focus();
   }
 
   revealReference(expected) {
@@ -71,6 +67,12 @@ export class Scales {
   #answered(scale) {
     this.#activate(this.firstUnanswered ?? this.#asked[(this.#asked.indexOf(scale) + 1) % this.#asked.length]);
     this.#onChange();
+  }
+
+  // Focus leaves whatever button was last used, so that Enter saves.
+  #goToActive() {
+    this.#active.focus({ preventScroll: true });
+    if (this.firstUnanswered) this.#active.scrollIntoView({ block: "nearest" });
   }
 
   #activate(active) {

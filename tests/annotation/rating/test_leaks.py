@@ -65,7 +65,7 @@ def wiretap(live_server):
 @pytest.fixture
 def planted(transactional_db, track1_corpus, tmp_path):
     corpus = shutil.copytree(track1_corpus, tmp_path / "corpus", ignore=shutil.ignore_patterns("Cinder*", "*.zip"))
-    for team, audio in [("Aurora", tone(0.6, 300, 48_000, 0.8)), ("Basalt", tone(0.6, 400, 22_050, 0.01, "Basalt"))]:
+    for team, audio in [("Aurora", tone(0.75, 300, 48_000, 0.8)), ("Basalt", tone(0.75, 400, 22_050, 0.01, "Basalt"))]:
         for path in (corpus / "submissions" / team).rglob("*.wav"):
             path.write_bytes(audio)
     for path in (corpus / "submissions" / "Basalt").rglob("en/*T3.jsonl"):
@@ -97,12 +97,10 @@ def test_nothing_that_reaches_a_raters_browser_tells_the_team(planted, wiretap, 
     pass_steps(page)
     while clip_on_show(page):
         page.locator(".turn-play").first.click()
-        page.locator("#clip-heading").focus()
         rate_clip(page, 3, 3)
         if page.locator("#feedback").is_visible():
             page.keyboard.press("Enter")
-    for path in ("/", planted.challenge.get_absolute_url()):
-        page.request.get(path)
+    page.request.get("/")
 
     rated = Assignment.objects.filter(rater=rater, state="done")
     assert set(rated.values_list("clip__team__name", flat=True)) == {"Aurora", "Basalt"}

@@ -59,7 +59,6 @@ def test_seeking_to_the_end_does_not_unlock_the_scales(sit):
     page.locator("#player input").fill("1.3")
     page.click(".player-toggle")
     expect(page.locator("#hint")).to_contain_text("You skipped a part", use_inner_text=True)
-    page.locator("#clip-heading").focus()
     answer(page, 3, 3)
 
     expect(page.locator(".level input").first).to_be_disabled()
@@ -109,14 +108,15 @@ def test_ratings_made_offline_arrive_after_a_reload_though_their_clips_went_to_s
     listen(page)
     answer(page, 4, 5)
     expect(page.locator("#trouble")).to_contain_text("(2 waiting)", use_inner_text=True)
-    address = page.url
-    page.goto("about:blank")
+    page.route("**/rating/", lambda route: route.abort())
+    page.context.set_offline(False)
+    page.reload()
+    expect(page.locator("#trouble")).to_contain_text("(2 waiting)", use_inner_text=True)
 
     Seat.objects.update(seen_at=timezone.now() - timedelta(hours=1))
     assert open_desk(study, add_rater(study)).in_hand
     assert Assignment.objects.get(token=first).state == Assignment.State.RETURNED
-    page.context.set_offline(False)
-    page.goto(address)
+    page.unroute("**/rating/")
 
     assert clip_on_show(page) is None
     assert (stored(first), stored(second)) == ({D2: 2, D3: 3}, {D2: 4, D3: 5})
@@ -180,5 +180,4 @@ def test_audio_that_fails_to_load_can_be_tried_again(page_of):
     page.unroute("**/audio/**")
     page.get_by_role("button", name="Try again").click()
     page.wait_for_selector("#player[data-state=ready]")
-    page.locator("#clip-heading").focus()
     assert stored(rate_clip(page, 2, 2)) == {D2: 2, D3: 2}

@@ -1,0 +1,95 @@
+"""Querysets that are turned into SQL once, for the few that run on every rating.
+
+Django takes ten times longer to build such a query than the database takes to answer it, and a rating needs twenty.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+from django.db.models.sql import UpdateQuery
+
+Row = TypeVar("Row")
+
+
+class Param(Expression):
+    """A place in a prepared query, filled from the keyword argument of the same name."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(output_field=Field())
+        self.name = name
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        return "%s", [self]
+
+
+class Prepared(Generic[Row]):
+    """Calling it gives model instances, with any `select_related`, or the tuples of a `values_list`."""
+
+    def __init__(self, build: Callable[[], QuerySet[Any, Any]]) -> None:
+        self._build = build
+
+    def __call__(self, **values: Any) -> list[Row]:
+        sql, params, convert = self._compiled
+        with connection.cursor() as cursor:
+            cursor.execute(sql, _bind(params, values))
+            return convert(cursor.fetchall())
+
+    def first(self, **values: Any) -> Row | None:
+        return next(iter(self(**values)), None)
+
+    @cached_property
+    def _compiled(self) -> tuple[str, tuple[Any, ...], Callable[[list[Any]], list[Any]]]:
+        queryset: Any = self._build()
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, params = compiler.as_sql()
+        columns = [column for column, _, _ in compiler.select]
+        converters = compiler.get_converters(columns)
+        if queryset._iterable_class is not ModelIterable:
+            return sql, params, lambda rows: list(map(tuple, compiler.apply_converters(rows, converters)))
+
+        own = compiler.klass_info["select_fields"]
+        names = [columns[index].target.attname for index in own]
+        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+        def to_instance(row: list[Any]) -> Model:
+            instance: Model = queryset.model.from_db(DEFAULT_DB_ALIAS, names, [row[index] for index in own])
+            for populator in related:
+                populator.populate(row, instance)
+            return instance
+
+        return sql, params, lambda rows: list(map(to_instance, compiler.apply_converters(rows, converters)))
+
+
+class PreparedUpdate:
+    """Like `instance.save(update_fields=fields)`. Fields in `fixed` are set to an expression instead."""
+
+    def __init__(self, model: type[Model], *fields: str, **fixed: Any) -> None:
+        self._model, self._fields = model, fields
+        self._changes = {name: Param(name) for name in fields} | fixed
+
+    def __call__(self, instance: Model) -> None:
+        sql, params = self._compiled
+        with connection.cursor() as cursor:
+            cursor.execute(sql, _bind(params, {name: getattr(instance, name) for name in ("pk", *self._fields)}))
+
+    @cached_property
+    def _compiled(self) -> tuple[str, Any]:
+        query: Any = self._model._default_manager.filter(pk=Param("pk")).query.chain(UpdateQuery)
+        query.add_update_values(self._changes)
+        sql, params = query.get_compiler(DEFAULT_DB_ALIAS).as_sql()
+        return sql, params
+
+
+def _bind(params: tuple[Any, ...], values: dict[str, Any]) -> list[Any]:
+    return [_adapt(values[param.name]) if isinstance(param, Param) else param for param in params]
+
+
+def _adapt(value: Any) -> Any:
+    if isinstance(value, Model):
+        return value.pk
+    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
