@@ -1,0 +1,141 @@
+from pathlib import Path
+
+import click
+from django.db import transaction
+
+from annotation.models import Rater
+from annotation.panel import invitations
+from annotation.panel.lists import read_saved_list
+from challenge.accounts.links import (
+    DEFAULT_DAYS,
+    MAX_DAYS,
+    full_url,
+    issue_administrator_link,
+    issue_link,
+    revoke_links,
+)
+from challenge.accounts.members import add_member, ensure_administrator
+from challenge.challenges import find_challenge
+from challenge.models import Challenge, Membership, Role, Team
+from challenge.names import clean_name
+from challenge.teams import require_team
+from humdial.database import open_database
+from humdial.terminal import EXISTING_FILE, print_table
+
+Links = list[tuple[str, str]]  # a person's name, and their link's path
+
+
+@click.command()
+@click.argument("challenge_name", metavar="NAME", required=False)
+@click.argument("people", metavar="PERSON...", nargs=-1)
+@click.option("--role", type=click.Choice(Role.values), help="By default rater, or team if --team is given.")
+@click.option("--language", default="", metavar="L", help="The language that the raters rate, such as zh or en.")
+@click.option("--team", "team_name", metavar="T", help="The team that they belong to.")
+@click.option("--list", "table", type=EXISTING_FILE, help="A CSV or XLSX file of raters: name, language.")
+@click.option(
+    "--days", type=click.IntRange(1, MAX_DAYS), default=DEFAULT_DAYS, show_default=True, help="Until it expires."
+)
+@click.option("--renew", is_flag=True, help="Replace the links of people who are invited already.")
+@click.option("--revoke", is_flag=True, help="End their links and their sessions.")
+@click.option("--administrator", metavar="USERNAME", help="Instead, a day's link for a site administrator, new or not.")
+def command(
+    challenge_name: str | None,
+    people: tuple[str, ...],
+    role: str | None,
+    language: str,
+    team_name: str | None,
+    table: Path | None,
+    days: int,
+    renew: bool,
+    revoke: bool,
+    administrator: str | None,
+) -> None:
+    """Print personal sign-in links for the challenge NAME.
+
+    Links start with HUMDIAL_URL. They are stored only as hashes, so they cannot be printed again.
+    """
+    role = role or (Role.TEAM if team_name else Role.RATER)
+    if administrator and not challenge_name:
+        open_database()
+        click.echo(full_url(issue_administrator_link(ensure_administrator(administrator))))
+        return
+    if administrator or not challenge_name or not (people or table):
+        raise click.UsageError("Name a challenge and at least one person, or give --administrator alone.")
+    if table and (role != Role.RATER or renew or revoke):
+        raise click.UsageError("--list is for inviting new raters.")
+    if renew and revoke:
+        raise click.UsageError("Give either --renew or --revoke.")
+    open_database()
+    challenge = find_challenge(challenge_name)
+    team = require_team(challenge, team_name) if team_name else None
+    names = [clean_name(person) for person in people]
+    with transaction.atomic():
+        if revoke:
+            _revoke(challenge, names, role, team, language)
+            click.echo(f"Revoked the links of {', '.join(names)}.")
+            return
+        if renew:
+            links = _renew(challenge, names, role, team, language, days)
+        elif role == Role.RATER and not team:
+            links = _invite_raters(challenge, names, language, table, days)
+        else:
+            links = _invite_members(challenge, names, role, team, language, days)
+    print_table(["name", "link"], [(name, full_url(path)) for name, path in links])
+
+
+def _invite_raters(challenge: Challenge, names: list[str], language: str, table: Path | None, days: int) -> Links:
+    invitees = [invitations.Invitee(name, language) for name in names]
+    if table:
+        invitees += read_saved_list(table.read_bytes(), str(table), language)
+    return [(each.rater.name, each.path) for each in invitations.invite_raters(challenge, invitees, by=None, days=days)]
+
+
+def _invite_members(
+    challenge: Challenge, names: list[str], role: str, team: Team | None, language: str, days: int
+) -> Links:
+    links = []
+    for name in names:
+        if challenge.memberships.filter(role=role, team=team, user__name__iexact=name).exists():
+            raise click.ClickException(f"{name} is invited already. --renew gives them a new link.")
+        membership = add_member(challenge, name, role, team, by=None)
+        links.append((name, issue_link(membership, by=None, days=days, language=language[:16])))
+    return links
+
+
+def _renew(challenge: Challenge, names: list[str], role: str, team: Team | None, language: str, days: int) -> Links:
+    if role == Role.RATER:
+        return [
+            (name, invitations.give_link(_rater(challenge, name, language), by=None, days=days).path) for name in names
+        ]
+    return [(name, issue_link(_member(challenge, name, role, team), by=None, days=days)) for name in names]
+
+
+def _revoke(challenge: Challenge, names: list[str], role: str, team: Team | None, language: str) -> None:
+    for name in names:
+        if role == Role.RATER:
+            invitations.revoke_link(_rater(challenge, name, language), by=None)
+        else:
+            revoke_links(_member(challenge, name, role, team), by=None)
+
+
+def _rater(challenge: Challenge, name: str, language: str) -> Rater:
+    found = challenge.raters.filter(name__iexact=name)
+    if language:
+        found = found.filter(language=invitations.find_language(challenge, language))
+    _require_one(len(found), name, Role.RATER)
+    return found[0]
+
+
+def _member(challenge: Challenge, name: str, role: str, team: Team | None) -> Membership:
+    found = challenge.memberships.filter(role=role, user__name__iexact=name)
+    if team:
+        found = found.filter(team=team)
+    _require_one(len(found), name, role)
+    return found[0]
+
+
+def _require_one(count: int, name: str, role: str) -> None:
+    if count == 0:
+        raise click.ClickException(f"Nobody named {name} has the role “{role}”.")
+    if count > 1:
+        raise click.ClickException(f"{count} people are named {name}. Add --language or --team, or use the browser.")
