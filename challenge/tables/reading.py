@@ -157,7 +157,7 @@ def _tidy(records: Iterator[tuple[int, list[str]]], file: str) -> list[Row]:
 
 def _clean(cell: str) -> str:
     if not cell.isascii() or not cell.isprintable():
-        cell = unicodedata.normalize("NFC", cell.translate(INVISIBLE)).replace("\N{NO-BREAK SPACE}")
+        cell = unicodedata.normalize("NFC", cell.translate(INVISIBLE)).replace("\N{NO-BREAK SPACE}", " ")
     cell = cell.strip()
     if cell[:1] in ("'", "="):
         return TEXT_FORMULA.sub(r"\1", FORMULA_GUARD.sub("", cell))
