@@ -3,7 +3,12 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.fixtures.challenges", "tests.fixtures.browser", "tests.fixtures.processes"]
+pytest_plugins = [
+    "tests.fixtures.challenges",
+    "tests.fixtures.browser",
+    "tests.fixtures.processes",
+    "tests.fixtures.judges",
+]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
