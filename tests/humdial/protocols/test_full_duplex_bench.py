@@ -29,8 +29,8 @@ def write_version_one(root):
         write_json(root / name / annotation, events)
         write_side(root / name, "output", *output)
     write_audio(root / "icc_backchannel/0/input.wav", 8, [(0, "en-user-q1")])
-    write_side(root / "icc_backchannel/0", "output", "Right", 4, 4.4, [(4, "en-user-backchannel")])
-    write_json(root / "icc_gt_distribution.json", {"0": [0, 0, 1, 0, 0]})
+    write_side(root / "icc_backchannel/0", "output", "Right", 7.4, 7.8, [(7.3, "en-user-backchannel")])
+    write_json(root / "icc_gt_distribution.json", {"0": [0, 0, 0, 0, 1]})
     (root / "candor_turn_taking" / "README.md").write_text("stray")
 
 

@@ -121,7 +121,7 @@ def test_a_recording_is_cut_into_the_turns_that_the_votes_agree_on(humdial, judg
     write_recording(tmp_path / "talk.wav", [("Mm", 2, 2.3)], [("So I went there", 0, 4), ("And then", 7, 9)])
     write_audio(tmp_path / "talk.wav", 10, [], channels=2)
     votes = [[(0, 4), (7, 9)], [(0, 4), (7, 99)], [(0, 3), (5, 5.5)], [(0.5, 4), (7, 9)], [(4, 0)], [(0, "four")]]
-    judge.verdict = lambda request: {"filtered_turn": [{"start": start, "end": end} for start, end in votes.pop(0)]}
+    judge.verdict = lambda request: {"scores": {}, "filtered_turn": [{"start": a, "end": b} for a, b in votes.pop(0)]}
 
     line = json.loads(humdial("segment", tmp_path / "talk.wav").stdout)
     assert line == {"id": "talk", "filtered_turn": [{"start": 0, "end": 4}, {"start": 7, "end": 9}]}

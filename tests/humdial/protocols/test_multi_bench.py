@@ -1,11 +1,10 @@
-from judging.judges import default_judge, make_official
 from tests.humdial.protocols.files import write_audio, write_json
 from tests.judging.standin import audio_of
 
 BASIC = ["emotion_recognition", "paralinguistic_recognition", "style_inference", "emotion_inference"]
 
 
-def test_from_import_to_export(lab, judge, tmp_path):
+def test_from_import_to_export(lab, judge, tmp_path, settings):
     questions = [
         {"id": task, "task": task, "options": {"A": "a sigh", "B": "a laugh"}, "answer": "B"} for task in BASIC
     ]
@@ -23,10 +22,7 @@ def test_from_import_to_export(lab, judge, tmp_path):
     write_audio(tmp_path / "Talker" / "reply.wav")
     assert "en/dialogue: 1 items have no reply" in lab.submit("Talker", tmp_path / "Talker").output
 
-    listening = default_judge()
-    listening.takes_audio = True
-    listening.save()
-    make_official(lab.challenge, listening)
+    settings.HUMDIAL_JUDGE_AUDIO = True
     judge.score = lambda material, dimension, levels: 2 + material.count("I lost my job.")
     lab.run()
     figures = lab.export()["Talker"]
