@@ -33,14 +33,14 @@ def test_the_first_start_of_a_wheel_serves_styles_chinese_and_a_link_that_works_
         fields = {
             "name": "Ada",
             "username": "ada",
-            "password1": "correct horse battery",
-            "password2": "correct horse battery",
+            "new_password": "correct horse battery",
+            "repeated_password": "correct horse battery",
         }
         assert (
             "New challenge"
             in client.post(link, data={**fields, "csrfmiddlewaretoken": client.cookies["csrftoken"]}).text
         )
-        assert "password1" not in httpx.get(link, follow_redirects=True).text
+        assert "new_password" not in httpx.get(link, follow_redirects=True).text
 
         wait_for(lambda: all(client.get("/health/ready/").json()["workers"].values()))
         (worker,) = psutil.Process(server.process.pid).children()
