@@ -14,7 +14,7 @@ from scoring.snapshot import Snapshot
 Basis = Literal["fault", "verdict", "estimate", "timing", "measure", "nothing"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Assessment:
     outcome: Outcome
     basis: Basis  # what decided the outcome; "nothing" while it is outstanding, or where no success is defined

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Count, QuerySet, TextField
+from django.db.models.functions import Cast
+from pydantic_core import from_json
 
 from challenge.models import Challenge, Response, Team
 from judging.duplex.timing import OnsetSource, onset_source
@@ -18,9 +20,13 @@ from judging.models import Measurement, Verdict
 from judging.verdicts import counting_verdicts
 from scoring.duplex.assessment import Assessment, assess
 from scoring.duplex.options import label_dimension, task_rules
+from scoring.memory import collection_paused
+
+# Parsing the text with pydantic is quicker than the JSON field.
+VALUES_AS_TEXT = Cast("values", TextField())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Record:
     response: int
     team: str
@@ -51,26 +57,26 @@ def submitted_teams(challenge: Challenge) -> list[Team]:
 
 def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list[Record]]:
     """In the order of the test set."""
-    source = challenge_onset_source(challenge)
-    shared = (challenge.created_at, _last_change(challenge), source)
-    measurements, verdicts = _latest(Measurement.objects, teams), _latest(Verdict.objects, teams)
+    shared = (_decisions(challenge), challenge_onset_source(challenge))
+    measurements, verdicts = _counts(Measurement.objects, teams), _counts(Verdict.objects, teams)
     kept = {
-        team: _kept_for((shared, team.pk, team.name, measurements.get(team.pk), verdicts.get(team.pk)))
-        for team in teams
+        team: _kept_for((shared, team.pk, team.name, measurements.get(team.pk), verdicts.get(team.pk))) for team in teams
     }
     if stale := [team for team in teams if kept[team].records is None]:
-        read = read_records(challenge, Response.objects.filter(team__in=stale, current=True), source)
+        read = read_records(challenge, Response.objects.filter(team__in=stale, current=True))
         for team in stale:
             kept[team].records = [record for record in read if record.team == team.name]
     return {team: kept[team].records or [] for team in teams}
 
 
-def read_records(challenge: Challenge, responses: QuerySet[Response], source: OnsetSource) -> list[Record]:
+@collection_paused()
+def read_records(challenge: Challenge, responses: QuerySet[Response]) -> list[Record]:
+    source = challenge_onset_source(challenge)
     rules, dimension = task_rules(challenge.protocol), label_dimension(challenge.protocol)
     measured: dict[int, dict[str, Any]] = defaultdict(dict)
-    rows = Measurement.objects.filter(response__in=responses, current=True).values_list("response_id", "values")
-    for response, values in rows:
-        measured[response].update(values)
+    rows = Measurement.objects.filter(response__in=responses, current=True).values_list("response_id", VALUES_AS_TEXT)
+    for response, text in rows:
+        measured[response].update(from_json(text))
     verdicts = counting_verdicts(challenge, responses=responses)
 
     records = []
@@ -85,22 +91,27 @@ def read_records(challenge: Challenge, responses: QuerySet[Response], source: On
 
 
 def challenge_onset_source(challenge: Challenge) -> OnsetSource:
-    newest = Measurement.objects.aggregate(newest=Max("id"))["newest"]
-    return _onset_source(challenge.pk, (challenge.created_at, _last_change(challenge), newest))
+    return _onset_source(challenge.pk, measured_state(challenge))
+
+
+def measured_state(challenge: Challenge) -> Hashable:
+    """Changes whenever the challenge's current measurements may have."""
+    return _decisions(challenge), Measurement.objects.filter(response__team__challenge=challenge).count()
 
 
 @lru_cache(maxsize=16)
-def _onset_source(challenge_id: int, evidence: Hashable) -> OnsetSource:
+@collection_paused()
+def _onset_source(challenge_id: int, state: Hashable) -> OnsetSource:
     current = Measurement.objects.filter(response__team__challenge=challenge_id, response__current=True, current=True)
-    responses = current.filter(values__has_key="first_response").values_list("values__first_response", flat=True)
-    return onset_source({"first_response": response} for response in responses)
+    return onset_source(from_json(text) for text in current.values_list(VALUES_AS_TEXT, flat=True).iterator())
 
 
-def _last_change(challenge: Challenge) -> int | None:
-    """Whatever changes an assessment without adding evidence is logged: a submission, a judge, a ruling, the protocol."""
-    return challenge.log.exclude(action="verdict.overruled").values_list("id", flat=True).first()
+def _decisions(challenge: Challenge) -> Hashable:
+    """What changes an assessment without adding evidence is logged: a submission, a judge, a ruling, the protocol."""
+    return challenge.pk, challenge.created_at, challenge.log.exclude(action="verdict.overruled").count()
 
 
-def _latest(evidence: Any, teams: Sequence[Team]) -> dict[int, int]:
-    rows = evidence.filter(response__team__in=teams).order_by().values_list("response__team").annotate(Max("id"))
+def _counts(evidence: Any, teams: Sequence[Team]) -> dict[int, int]:
+    """Evidence is only ever added, so its count tells whether it changed."""
+    rows = evidence.filter(response__team__in=teams).order_by().values_list("response__team").annotate(Count("id"))
     return dict(rows)

@@ -13,6 +13,7 @@ from challenge.models import Challenge
 from challenge.pages.paging import page_of
 from challenge.problems import InputError
 from challenge.templatetags.wording import say
+from scoring.current import current_results
 from scoring.duplex.anchors import pin_anchors
 from scoring.duplex.options import label_dimension, task_rules
 from scoring.duplex.pages import charts
@@ -22,7 +23,6 @@ from scoring.duplex.profile import ACID_CELLS, AXES, LEVELS, STATES, summarise_s
 from scoring.duplex.protocols import has_anchors, is_full_duplex
 from scoring.duplex.records import Record
 from scoring.duplex.wording import behaviour_title, label_levels, label_title, outcome_badge
-from scoring.current import current_results
 
 
 def _filter(request: ChallengeRequest, challenge: Challenge, *names: str, **fixed: str) -> RecordFilter:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -15,7 +14,7 @@ from judging.maths.timing import Word
 from judging.models import Measurement
 from scoring.duplex.assessment import Assessment
 from scoring.duplex.profile import STATES, trace_of
-from scoring.duplex.records import Record, challenge_onset_source, read_records
+from scoring.duplex.records import Record, read_records
 from scoring.duplex.timeline.drawing import Lane, Mark, Timeline, pack_rows, place_captions
 from scoring.duplex.timeline.waveforms import outline
 from scoring.duplex.wording import Badge, behaviour_title, label_levels, outcome_badge
@@ -35,8 +34,7 @@ class Inspected:
 
 
 def inspect(challenge: Challenge, response: Response) -> Inspected:
-    only: QuerySet[Response] = Response.objects.filter(pk=response.pk)
-    (record,) = read_records(challenge, only, challenge_onset_source(challenge))
+    (record,) = read_records(challenge, Response.objects.filter(pk=response.pk))
     measured = Measurement.objects.filter(response=response, current=True).values_list("values", flat=True)
     return Inspected(response, record, {k: v for values in measured for k, v in values.items()}, words_of(response))
 

@@ -10,7 +10,7 @@ from scoring.maths.duplex.tallies import Span
 GRACE_SECONDS = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Reaction:
     """`time_to_stop` runs from the event's start, `time_to_respond` from its end."""
 

@@ -37,7 +37,7 @@ MODEL_TRANSITIONS: tuple[Transition, ...] = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Stretch:
     state: State
     start: float

@@ -25,7 +25,7 @@ class Tally(IntEnum):
     FIRST_DELAYS = 8
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Outcome:
     """What one system did on one item.
 
