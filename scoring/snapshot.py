@@ -51,7 +51,7 @@ class Rating:
     team: str
     item: str
     dimension: str
-    score: float | str  # a label where the dimension has no order
+    score: int | float | str  # a label where the dimension has no order
     rater: str
     study: str = ""
     purpose: str = "official"  # of the study: official or audit

@@ -143,7 +143,7 @@ def _ranking_grid(
         standings, heading = results.standings, _("Rank")
     else:
         ranking = reweigh(results, {FINAL: 1}, scope)
-        ranks, ranges, heading = dict(ranking.ranks) if ranking else {}, {}, _("Place")
+        ranks, ranges, heading = dict(ranking.ranks) if ranking else {}, {}, _("Placing")
         standings = sorted(results.standings, key=lambda each: -(each.figure(FINAL, scope).value or -1e9))
     grid = _grid("", columns, standings, figures, links)
     lines = [replace(line, rank=ranks.get(line.team), rank_range=ranges.get(line.team)) for line in grid.lines]

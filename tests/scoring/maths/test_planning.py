@@ -20,11 +20,11 @@ def test_the_plan_is_the_smallest_panel_that_reaches_the_gap():
 
 
 def test_a_gap_below_what_the_items_allow_needs_more_items_and_not_only_more_raters():
-    gap = 0.9 * least_gap(SEEN)
+    gap = 0.8 * least_gap(SEEN)
     assert plan_panel(SEEN, gap, 10) is None
     advice = advise(SEEN, gap)
-    assert advice.items == 1800
-    assert [plan.ratings for plan in advice.plans] == [4800 * plan.ratings_per_clip for plan in advice.plans] != []
+    assert advice.items == 3600
+    assert [plan.ratings for plan in advice.plans] == [9600 * plan.ratings_per_clip for plan in advice.plans] != []
 
 
 def test_a_tiny_gap_is_out_of_reach():
