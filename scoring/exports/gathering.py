@@ -2,10 +2,12 @@
 
 import json
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count
 
+from annotation.monitoring.profiles import summarise_profiles
 from challenge.models import Challenge
 from challenge.problems import InputError
 from judging.models import Measurement
@@ -19,7 +21,9 @@ def gather_record(challenge: Challenge, *, details: bool = True) -> Record:
     snapshot = gather_snapshot(challenge, details=details)
     if not snapshot.teams:
         raise InputError("There are no results yet. Import a submission first.")
-    models = {"judges": _judges(snapshot), "scorers": _scorers(challenge)} if details else {}
+    models = (
+        {"judges": _judges(snapshot), "scorers": _scorers(challenge), "panels": _panels(challenge)} if details else {}
+    )
     return Record(challenge.name, challenge.protocol_source, snapshot, models)
 
 
@@ -40,3 +44,12 @@ def _scorers(challenge: Challenge) -> list[dict[str, Any]]:
     in_force = Measurement.objects.filter(response__team__challenge=challenge, response__current=True, current=True)
     rows = in_force.values("scorer", "signature", "transcriber").annotate(measurements=Count("id"))
     return sorted(map(dict, rows), key=lambda row: (row["scorer"], row["signature"], row["transcriber"]))
+
+
+def _panels(challenge: Challenge) -> list[dict[str, Any]]:
+    """Who rated in each study and language, as counts, and under which conditions."""
+    return [
+        {"study": study.name, "purpose": study.purpose, "level_loudness": study.level_loudness, **asdict(profile)}
+        for study in challenge.studies.order_by("id")
+        for profile in summarise_profiles(study)
+    ]

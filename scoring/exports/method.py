@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from annotation.models import Rater
 from challenge.templatetags.wording import language_title, say
 from scoring.exports.record import Record
 from scoring.leaderboard.wording import SOURCES
@@ -48,6 +49,8 @@ def describe_method(record: Record) -> Iterator[tuple[str, str]]:
         yield _("Judge"), " · ".join(filter(None, [judge["judge"], judge["model"], _text(judge["settings"]), counts]))
     for scorer in record.models.get("scorers", []):
         yield _("Scorer"), " · ".join(filter(None, [scorer["scorer"], scorer["signature"], scorer["transcriber"]]))
+    for panel in record.models.get("panels", []):
+        yield _("Panel"), " · ".join(filter(None, _describe_panel(panel)))
     counted = list(record.snapshot.counted_ratings())
     if counted:
         figures = {"ratings": len(counted), "raters": len({rating.rater for rating in counted})}
@@ -59,6 +62,17 @@ def full_title(column: Column) -> str:
     """With its group and its unit, for where it stands alone."""
     title = " · ".join(dict.fromkeys(filter(None, [say(column.group), say(column.title)])))
     return f"{title} ({column.unit})" if column.unit else title
+
+
+def _describe_panel(panel: dict[str, Any]) -> Iterator[str]:
+    yield panel["study"]
+    yield language_title(panel["language"])
+    yield _("%(raters)s raters (%(simulated)s simulated), and %(excluded)s excluded") % panel
+    yield _("%(passed_headphone_check)s passed the headphone check") % panel
+    yield _("loudness levelled") if panel["level_loudness"] else _("loudness as submitted")
+    answers = {"education": Rater.Education, "experience": Rater.Experience, "proficiency": Rater.Proficiency}
+    for question, choices in answers.items():
+        yield ", ".join(f"{label}: {panel[question][key]}" for key, label in choices.choices if key in panel[question])
 
 
 def _equation(record: Record) -> str:

@@ -38,7 +38,7 @@ class Record:
     name: str
     protocol_source: str
     snapshot: Snapshot
-    models: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # the judges, scorers and studies used
+    models: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # the judges, scorers and panels used
     signature: str = ""  # of the release; empty for a live challenge
     frozen_results: Results | None = None
 

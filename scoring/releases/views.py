@@ -14,10 +14,10 @@ from challenge.jobs.workers import served_queues
 from challenge.models import Challenge, Job
 from challenge.pages.paging import page_of
 from challenge.protocol import parse_protocol
+from scoring.current import current_results
 from scoring.exports.formats import FORMATS
 from scoring.exports.reports import results_context
 from scoring.exports.views import attachment, requested_format
-from scoring.gathering import compute_results
 from scoring.leaderboard.views import chosen_scope
 from scoring.releases.forms import AudienceForm, FreezeForm
 from scoring.releases.freezing import JOB_KIND, count_unscored, queue_release
@@ -32,7 +32,7 @@ DECISIONS_SHOWN = 30
 @require_http_methods(["GET", "HEAD", "POST"])
 @challenge_view(shows_teams=False)
 def releases(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    results = compute_results(challenge, intervals=False)
+    results = current_results(challenge).results
     unscored = count_unscored(results)
     form = FreezeForm(request.POST if request.method == "POST" else None, unscored=unscored)
     if form.is_valid():
