@@ -25,11 +25,16 @@ def find_check(study: Study, rater: Rater, kind: str, avoid_item: int | None, rn
     if kind == Kind.REPEAT:
         return find_repeat(study, rater, avoid_item, rng)
     ready = _unseen(study, rater, kind).exclude(item=avoid_item).order_by("damage", "position").first()
-    if ready is not None:
-        return ready
+    return ready or make_check(study, rater.language, kind, avoid_item, rng)
+
+
+def make_check(study: Study, language: str, kind: str, avoid_item: int | None, rng: Random) -> Clip | None:
+    """Save a new gold clip or trap, made from a real reply chosen at random."""
     used = Clip.objects.filter(study=study, kind=kind).values("response")
-    sources = real_clips(study, rater.language).exclude(item=avoid_item).exclude(response__in=used)
-    for source in sources.exclude(pk__in=reported_clips()).order_by("?")[:_TRIES]:
+    sources = real_clips(study, language).exclude(item=avoid_item).exclude(response__in=used)
+    candidates = sorted(sources.exclude(pk__in=reported_clips()).values_list("pk", flat=True))
+    for candidate in rng.sample(candidates, min(_TRIES, len(candidates))):
+        source = Clip.objects.select_related("item", "response").get(pk=candidate)
         check = _damaged_copy(study, source, rng) if kind == Kind.GOLD else _trap_copy(study, source, rng)
         if check is not None:
             check.save()

@@ -51,12 +51,6 @@ def panel_of(study: Study) -> QuerySet[Rater]:
     return chosen if chosen.exists() else Rater.objects.filter(challenge=study.challenge_id)
 
 
-def ratings_wanted(study: Study, language: str) -> int:
-    """For each clip of a language, before any `extra_ratings`: the study's setting, or one from each rater."""
-    raters = panel_of(study).filter(language=language).exclude(state=Rater.State.EXCLUDED).count()
-    return study.ratings_per_clip or max(raters, 1)
-
-
 def workloads(study: Study, rater: Rater) -> dict[int, int]:
     """Real clips held or rated, for the rater and for everyone of their language who can still be given more.
 

@@ -17,7 +17,7 @@ from annotation.rating.onboarding import Step
 from annotation.rating.questions import ask
 from annotation.studies import study_dimensions
 from challenge.access import ChallengeRequest
-from challenge.audio.listening import encode_flac
+from challenge.audio.listening import encode_wav
 from challenge.audio.serving import serve_audio
 
 
@@ -53,7 +53,8 @@ def rate(request: ChallengeRequest, rater: Rater) -> HttpResponse:
 @never_cache
 @rater_view
 def headphone_sound(request: ChallengeRequest, rater: Rater) -> HttpResponse:
-    return serve_audio(request, io.BytesIO(encode_flac(two_ear_beeps(onboarding.headphone_beeps(rater)))))
+    beeps = two_ear_beeps(onboarding.headphone_beeps(rater))
+    return serve_audio(request, io.BytesIO(encode_wav(beeps)))
 
 
 def _step_page(

@@ -24,7 +24,8 @@ PEAK_CEILING = 10 ** (-1 / 20)
 # Two voices lean to one ear each, so that they can be told apart, and both can be heard with one earphone.
 _TWO_VOICES = np.array([[0.75, 0.25], [0.25, 0.75]], dtype=np.float32)
 _LOUDNESS_BLOCK = RATE // 2
-_STREAMINFO_END = 42
+# Lengths are whole hundredths of a second, since an exact one tells the rate that the original had.
+_LENGTH_STEP = RATE // 100
 
 
 class Effect(Protocol):
@@ -44,18 +45,18 @@ class Rendition:
     @property
     def storage_name(self) -> str:
         key = hashlib.sha256(repr((self, RATE, TARGET_LUFS)).encode()).hexdigest()
-        return f"cache/renditions/{key[:2]}/{key}.flac"
+        return f"cache/renditions/{key[:2]}/{key}.wav"
 
 
 def open_rendition(rendition: Rendition) -> IO[bytes]:
-    """The FLAC file, made on first use. Renditions are only a cache, and may be deleted at any time."""
+    """The WAV file, made on first use. Renditions are only a cache, and may be deleted at any time."""
     try:
         return default_storage.open(rendition.storage_name, "rb")
     except FileNotFoundError:
-        flac = encode_flac(render(rendition))
+        wav = encode_wav(render(rendition))
     with suppress(OSError):  # a full disk need not stop anyone from listening
-        default_storage.save(rendition.storage_name, ContentFile(flac))
-    return io.BytesIO(flac)
+        default_storage.save(rendition.storage_name, ContentFile(wav))
+    return io.BytesIO(wav)
 
 
 def render(rendition: Rendition) -> Samples:
@@ -83,22 +84,19 @@ def level_loudness(samples: Samples) -> Samples:
     return (scaled * min(10 ** ((TARGET_LUFS - loudness) / 20), PEAK_CEILING)).astype(np.float32)
 
 
-def encode_flac(samples: Samples) -> bytes:
-    """16-bit FLAC with no metadata but the stream's own description."""
+def encode_wav(samples: Samples) -> bytes:
+    """16 bits, and no tags. FLAC would be smaller, but Chromium stops with an error on a seek to its last frames."""
     # Float files and resampling can pass full scale; turning down keeps the sound, where clipping would not.
     samples = samples / max(1.0, float(np.abs(samples).max(initial=0)))
     file = io.BytesIO()
-    soundfile.write(file, samples if len(samples) else np.zeros(1), RATE, format="FLAC", subtype="PCM_16")
-    flac = file.getvalue()
-    frames, is_last_block = 4, False
-    while not is_last_block:
-        is_last_block = flac[frames] >= 0x80
-        frames += 4 + int.from_bytes(flac[frames + 1 : frames + 4])
-    return b"fLaC\x80" + flac[5:_STREAMINFO_END] + flac[frames:]
+    soundfile.write(file, samples, RATE, format="WAV", subtype="PCM_16")
+    return file.getvalue()
 
 
 def _read_mono(sha256: str) -> Samples:
     with open_audio(sha256) as file:
         samples, rate = decode_audio(file)
     mono: Samples = samples.mean(axis=1)
-    return mono if rate == RATE else soxr.resample(mono, rate, RATE)
+    if rate != RATE:
+        mono = soxr.resample(mono, rate, RATE)
+    return np.pad(mono, (0, -len(mono) % _LENGTH_STEP))

@@ -12,7 +12,7 @@ MAX_PART_BYTES = 8 * 2**20
 
 
 def serve_audio(request: HttpRequest, file: IO[bytes]) -> HttpResponse:
-    """Answer with a FLAC file, or the part of it asked for, and close it.
+    """Answer with a WAV file, or the part of it asked for, and close it.
 
     No name, date or entity tag is sent: each would tell something about where the audio came from.
     """
@@ -21,13 +21,13 @@ def serve_audio(request: HttpRequest, file: IO[bytes]) -> HttpResponse:
         wanted = _wanted_bytes(request.headers.get("Range", ""), size)
         if wanted is None:
             file.seek(0)
-            response = HttpResponse(file.read(), content_type="audio/flac")
+            response = HttpResponse(file.read(), content_type="audio/wav")
         elif not wanted:
             return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
         else:
             part = wanted[:MAX_PART_BYTES]
             file.seek(part.start)
-            response = HttpResponse(file.read(len(part)), content_type="audio/flac", status=206)
+            response = HttpResponse(file.read(len(part)), content_type="audio/wav", status=206)
             response["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{size}"
     response["Content-Length"] = len(response.content)
     response["Accept-Ranges"] = "bytes"

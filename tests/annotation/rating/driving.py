@@ -27,8 +27,8 @@ def pass_steps(page):
             for name in ("education", "experience", "proficiency"):
                 page.locator(f"[name={name}]").first.check()
         elif step == "headphones":
-            flac = page.request.get(page.locator("audio").get_attribute("src")).body()
-            left, right = soundfile.read(io.BytesIO(flac))[0].T
+            wav = page.request.get(page.locator("audio").get_attribute("src")).body()
+            left, right = soundfile.read(io.BytesIO(wav))[0].T
             page.check(f"[name=left][value='{count_beeps(left)}']")
             page.check(f"[name=right][value='{count_beeps(right)}']")
         with page.expect_navigation():

@@ -117,7 +117,7 @@ def test_a_clip_and_its_audio_belong_to_one_rater(browser_for, client):
     audio = clip["sound"]["url"]
     assert [other.rate(clip).status_code, other.report(clip).status_code] == [404, 404]
     assert [other.client.get(audio).status_code, client.get(audio).status_code] == [404, 302]
-    assert owner.client.get(audio, headers={"Range": "bytes=0-1"}).content == b"fL"
+    assert owner.client.get(audio, headers={"Range": "bytes=0-1"}).content == b"RI"
     assert [owner.client.get(audio.replace("reply", part)).status_code for part in "0124"] == [200, 404, 200, 404]
 
 

@@ -121,7 +121,7 @@ def test_nothing_that_reaches_a_raters_browser_tells_the_team(planted, wiretap, 
     headers = {str(sorted(each for each in reply.headers.items() if each[0] not in varying)) for reply in replies}
     assert len(headers) == 1
     for reply in replies:
-        flac = page.request.get(reply.url).body()
-        samples, rate = soundfile.read(io.BytesIO(flac))
-        assert (flac[:5], rate, samples.ndim) == (b"fLaC\x80", 48_000, 1)
+        wav = page.request.get(reply.url).body()
+        samples, rate = soundfile.read(io.BytesIO(wav))
+        assert (rate, samples.ndim, len(wav)) == (48_000, 1, 44 + 2 * len(samples))  # the bare header: no tags
         assert pyloudnorm.Meter(rate).integrated_loudness(samples) == pytest.approx(-23, abs=0.2)

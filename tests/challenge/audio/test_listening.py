@@ -30,7 +30,8 @@ def test_speech_of_any_rate_and_level_comes_out_equally_loud(rate, gain, channel
     speech = samples_of("en-system-d1t1", rate) * gain
     samples = heard(wav(np.tile(speech[:, None], channels), rate))
     assert pyloudnorm.Meter(RATE).integrated_loudness(samples) == pytest.approx(-23, abs=0.1)
-    assert len(samples) / RATE == pytest.approx(len(speech) / rate, abs=0.001)
+    assert len(samples) / RATE == pytest.approx(len(speech) / rate, abs=0.011)
+    assert len(samples) % 480 == 0
 
 
 def test_without_levelling_the_samples_are_those_submitted():
