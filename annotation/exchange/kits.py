@@ -54,19 +54,17 @@ def write_kit(
     with zipfile.ZipFile(target, "w") as archive:
         for number, rater in enumerate(raters, start=1):
             held = _held(study, rater).select_related("clip__item", "clip__response").order_by("handed_at", "pk")
-            cards = [present(assignment, names) for assignment in held]
+            cards = {CODE_PREFIX + assignment.token: present(assignment, names) for assignment in held}
+            if not cards:
+                continue
             stem = f"{number:02}-{_file_name(rater.name)}"
-            if cards:
-                _add(archive, f"{stem}/{stem}.xlsx", _workbook(study, rater, cards))
-            written = set()
-            for card in cards:
-                for name, sound in _recordings(card):
-                    if name not in written:
-                        written.add(name)
-                        with open_rendition(sound.rendition) as flac:
-                            _add(archive, f"{stem}/{name}", flac.read())
-                done += 1
-                on_progress(done, total)
+            _add(archive, f"{stem}/{stem}.xlsx", _workbook(study, rater, cards))
+            recordings = dict(each for code, card in cards.items() for each in _recordings(code, card))
+            for count, (name, sound) in enumerate(sorted(recordings.items()), start=1):
+                with open_rendition(sound.rendition) as audio:
+                    _add(archive, f"{stem}/{name}", audio.read())
+                on_progress(done + count * len(cards) // len(recordings), total)
+            done += len(cards)
     who = ", ".join(rater.name for rater in raters)
     log_action(
         study.challenge, by, "kit.made", Message("Made a kit of %(count)s clips for %(who)s.", count=total, who=who)
@@ -100,29 +98,33 @@ def _reserve_clips(study: Study, raters: Sequence[Rater], clips_each: int | None
                 del waiting[rater]
 
 
-def _recordings(card: Card) -> Iterator[tuple[str, Sound]]:
+def _recordings(code: str, card: Card) -> Iterator[tuple[str, Sound]]:
+    """Of the user's side only the last turn, which the reply answers. All of it would treble the size."""
     if card.reply_sound:
-        yield f"replies/{CODE_PREFIX}{card.token}.flac", card.reply_sound
-    for turn in card.turns:
-        if turn.sound:
-            yield _turn_file(turn.sound), turn.sound
+        yield _reply_file(code), card.reply_sound
+    if card.turns and (sound := card.turns[-1].sound):
+        yield _turn_file(sound), sound
+
+
+def _reply_file(code: str) -> str:
+    return f"replies/{code}.wav"
 
 
 def _turn_file(sound: Sound) -> str:
     """The user's side is the same for every team, so clips may share it without telling anything."""
     digest = salted_hmac("annotation.kit", sound.rendition.storage_name, algorithm="sha256").hexdigest()
-    return f"user/{digest[:12]}.flac"
+    return f"user/{digest[:12]}.wav"
 
 
-def _workbook(study: Study, rater: Rater, cards: list[Card]) -> bytes:
+def _workbook(study: Study, rater: Rater, cards: dict[str, Card]) -> bytes:
     dimensions = study_dimensions(study)
     with translation.override(interface_language(rater.language)):
         given = [_("No."), _("Clip code"), _("Conversation so far"), _("Reply")]
         header = [*given, *(each.title.pick(rater.language) for each in dimensions), _("Problem")]
         rows: list[list[Cell]] = [
-            [number, CODE_PREFIX + card.token, _conversation(card), _reply(card)]
+            [number, code, _conversation(card), _reply(code, card)]
             + [None if each.key in card.dimensions else "–" for each in dimensions]
-            for number, card in enumerate(cards, start=1)
+            for number, (code, card) in enumerate(cards.items(), start=1)
         ]
         choices = {len(given) + index: each.values for index, each in enumerate(dimensions)}
         guide = Sheet(
@@ -134,16 +136,14 @@ def _workbook(study: Study, rater: Rater, cards: list[Card]) -> bytes:
 
 def _conversation(card: Card) -> str:
     speakers = {"user": _("User"), "system": _("Assistant")}
-    lines = []
-    for turn in card.turns:
-        notes = [note for note in (turn.note, turn.sound and _turn_file(turn.sound)) if note]
-        lines.append(f"{speakers[turn.speaker]}: {turn.text} " + " ".join(f"[{note}]" for note in notes))
+    lines = [f"{speakers[turn.speaker]}: {turn.text}" + (f" [{turn.note}]" if turn.note else "") for turn in card.turns]
+    if card.turns and (sound := card.turns[-1].sound):
+        lines.append(_turn_file(sound))
     return "\n".join(lines)
 
 
-def _reply(card: Card) -> str:
-    audio = f"replies/{CODE_PREFIX}{card.token}.flac" if card.reply_sound else ""
-    return f"{card.reply_text}\n{audio}".strip()
+def _reply(code: str, card: Card) -> str:
+    return f"{card.reply_text}\n{_reply_file(code) if card.reply_sound else ''}".strip()
 
 
 def _guide(study: Study, language: str) -> Iterator[list[Cell]]:
@@ -172,7 +172,8 @@ def _guide(study: Study, language: str) -> Iterator[list[Cell]]:
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
-    archive.writestr(zipfile.ZipInfo(name), data)  # With no date: files rendered together could share a team.
+    """With no date, as files that were rendered together could share a team."""
+    archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def _file_name(name: str) -> str:

@@ -21,7 +21,7 @@ def sum_by(groups: Indices, values: NDArray[Any], size: int = 0) -> Floats:
 def divide(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = np.nan) -> Floats:
     """Divide where the denominator is above zero."""
     top, bottom = np.broadcast_arrays(np.asarray(numerator, dtype=float), np.asarray(denominator, dtype=float))
-    quotient = np.full(top.shape, otherwise)
+    quotient = np.full(top.shape, otherwise, dtype=float)
     np.divide(top, bottom, out=quotient, where=bottom > 0)
     return quotient
 

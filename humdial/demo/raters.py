@@ -55,6 +55,8 @@ def simulate_raters(
     raters: list[Rater] = []
     ratings: list[NewRating] = []
     for number, language in enumerate(study.challenge.protocol.languages):
+        if not real_clips(study, language).exists():
+            continue
         own_habits = habits.get(language, ()) if isinstance(habits, Mapping) else habits
         rng = np.random.default_rng([seed, number])
         desks = [

@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotation.assignment.pool import real_clips
-from annotation.models import Assignment, Clip, Exclusion, Kind, ProblemReport, Study
+from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
 from annotation.monitoring.disputes import find_disputes
 from annotation.panel import clips as decisions
 from annotation.panel.forms import MAX_REASON, AnchorForm
 from annotation.panel.views.common import chosen_group, chosen_language, go_back, render_study, study_view
-from annotation.rating.blinding import Card, present, team_names
+from annotation.rating.blinding import Card, present_clip, team_names
 from challenge.access import ChallengeRequest
 from challenge.audio.listening import open_rendition
 from challenge.audio.serving import serve_audio
@@ -88,7 +88,7 @@ def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResp
 
 @study_view
 def audio(request: ChallengeRequest, study: Study, clip_id: int, part: str) -> HttpResponse:
-    card = present(Assignment(study=study, clip=get_object_or_404(study.clips, pk=clip_id)), names=())
+    card = present_clip(study, get_object_or_404(study.clips, pk=clip_id), names=())
     sounds = {"reply": card.reply_sound} | {str(number): turn.sound for number, turn in enumerate(card.turns)}
     if (sound := sounds.get(part)) is None:
         raise Http404
@@ -134,7 +134,7 @@ def _show(study: Study, clips: Iterable[Clip]) -> list[Shown]:
     return [
         Shown(
             clip=clip,
-            card=present(Assignment(study=study, clip=clip), names),
+            card=present_clip(study, clip, names),
             expected=[(protocol.dimension(key), value) for key, value in clip.expected.items()],
             reports=[report for report in reports if report.assignment.clip_id == clip.pk],
             exclusion=exclusions.get(clip.pk),

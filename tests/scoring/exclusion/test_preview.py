@@ -9,7 +9,7 @@ pytestmark = pytest.mark.django_db
 
 
 def naturalness(preview):
-    column = [each.key for each in preview.columns].index(D3)
+    column = [each.dimensions for each in preview.columns].index((D3,))
     return {team.team: (team.changes[column].before, team.changes[column].after) for team in preview.teams}
 
 
