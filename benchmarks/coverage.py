@@ -162,7 +162,7 @@ def measure_coverage(design: Design, runs: int, seed: int) -> tuple[float, float
 
 
 @click.command(help=__doc__)
-@click.option("--runs", default=1000, show_default=True, help="Simulated challenges for each design.")
+@click.option("--runs", default=1500, show_default=True, help="Simulated challenges for each design.")
 @click.option("--seed", default=2026, show_default=True)
 def main(runs: int, seed: int) -> None:
     click.echo(f"Simulated data: {runs} runs a design, seed {seed}. Target: {TARGET[0]}% to {TARGET[1]}%.\n")

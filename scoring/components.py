@@ -62,6 +62,7 @@ class ComponentReader:
         self.report = Report()
         self.teams: dict[str, TeamComponents] = {}
         self.statuses: dict[str, str] = {}
+        self.last_team = ""
 
     def read(self, path: Path) -> list[TeamComponents]:
         table = read_table(path, self._is_header)
@@ -124,7 +125,9 @@ class ComponentReader:
             self.report.error(template, file=table.place, line=row.line, **params)
 
         cells = {heading: row.cells[index] for heading, index in headings.items()}
-        name = cells["team"]
+        # A team's cell is often merged over the rows of its languages, which leaves all but the first empty.
+        name = cells["team"] or (self.last_team if cells.get("language") else "")
+        self.last_team = name
         if len(row.cells) > len(table.header):
             return refuse("This row has more cells than the header. Is a decimal comma splitting a number?")
         if not name:

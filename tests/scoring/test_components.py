@@ -50,9 +50,9 @@ def test_the_command_prints_a_table_and_warns_of_a_withheld_final(humdial, tmp_p
     assert "B has no final" in result.stderr and "T1 (en)" in result.stderr
 
 
-def test_a_chinese_table_saved_by_excel_reads_like_a_clean_one(score):
+def test_a_chinese_table_with_merged_team_cells_saved_by_excel_reads_like_a_clean_one(score):
     header = ";".join(["队伍", "语言", *(dimension.title.pick("zh") for dimension in TRACK1.dimensions)])
-    rows = ["极光队;中文" + ";4,5" * 9, "", "极光队;英文" + ";3" * 9]
+    rows = ["极光队;中文" + ";4,5" * 9, "", ";英文" + ";3" * 9]
     assert score("赛道一成绩", header, *rows, encoding="gbk") == [("极光队", 3.75, 1)]
 
 
