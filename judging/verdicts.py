@@ -1,11 +1,13 @@
 """Recording verdicts, and finding the one that counts."""
 
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from challenge.log import log_action
 from challenge.models import Challenge, Response, Team, User
@@ -21,7 +23,7 @@ SOURCES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class CountingVerdict:
     id: int
     scores: dict[str, Any]  # may hold raters' dimensions too, which serve the audit only
@@ -42,12 +44,15 @@ def counting_verdicts(
     verdicts = verdicts.filter(response__current=True) if responses is None else verdicts.filter(response__in=responses)
     if team is not None:
         verdicts = verdicts.filter(response__team=team)
-    rows = verdicts.exclude(status=Verdict.Status.UNSCORED).values_list(
-        "id", "response_id", "response__item__task", "judge_id", "source", "scores"
+    settled = verdicts.exclude(status=Verdict.Status.UNSCORED)
+    rows = settled.values_list(
+        "id", "response_id", "response__item__task", "judge_id", "source", Cast("scores", TextField())
     )
+    # The leaderboard waits for this, and parsing once is several times quicker than row by row.
+    parsed = json.loads(f"[{','.join(row[-1] for row in rows)}]")
     judged: dict[int, CountingVerdict] = {}
     overruled: dict[int, CountingVerdict] = {}
-    for verdict_id, response_id, task, judge_id, source, scores in rows:
+    for (verdict_id, response_id, task, judge_id, source, _), scores in zip(rows, parsed, strict=True):
         if judge_id is None:
             overruled[response_id] = CountingVerdict(verdict_id, scores, source, "")
         elif (judge_id, task) in official:

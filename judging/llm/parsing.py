@@ -17,7 +17,7 @@ MOST_OPENINGS = 200
 THINKING_ENDS = re.compile(r"</think(?:ing)?>|<\|channel\|>final", re.IGNORECASE)
 THINKING_BEGINS = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
 OPENING = re.compile(r'\{\s*"')
-SCORES = re.compile(r'(?<!\\)"scores"\s*:\s*(\{[^{}]{0,5000}\})')
+SCORES = re.compile(r'(?<!\\)"scores"\s*:\s*(?=\{)(\{[^{}]{0,5000}\})?')
 TRAILING_COMMA = re.compile(r",\s*\}")
 NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?")
 _DECODER = json.JSONDecoder(strict=False)  # models put bare newlines in strings
@@ -101,7 +101,7 @@ def read_score(value: object, dimension: Dimension) -> Score:
 
 def _salvage(match: re.Match[str], dimensions: Sequence[Dimension]) -> Judgement:
     try:
-        scores = _DECODER.decode(TRAILING_COMMA.sub("}", match[1]))
+        scores = _DECODER.decode(TRAILING_COMMA.sub("}", match[1] or ""))
     except (ValueError, RecursionError):
         raise InputError("The judge's reply holds no verdict.") from None
     reasons = dict(re.findall(r'"([\w.-]{1,64}_reason)"\s*:\s*"(.{0,2000}?)"\s*[,}]', match.string[match.end() :]))

@@ -1,9 +1,12 @@
 """The audit of a table that was made elsewhere."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from annotation.ratingtables.reading import read_ratings
-from challenge.problems import InputError, Problem
+from annotation.ratingtables.layout import looks_like_header
+from annotation.ratingtables.reading import parse_ratings
+from challenge.problems import InputError, Problem, Report
+from challenge.tables.reading import read_tables
 from scoring.maths.calibration import Calibration, calibrate
 from scoring.maths.calibration_clips import AuditRow
 
@@ -12,16 +15,25 @@ MOST_JUDGES = 50
 
 def audit_table(path: Path, epsilon: float) -> tuple[list[Calibration], list[Problem]]:
     """The results, and the reader's warnings. Raises InputError."""
-    table = read_ratings(path, required=["kind"], keep_repeats=True)
-    judges = {row.rater for row in table.rows if row.kind == "judge"}
-    if not judges or all(row.kind == "judge" for row in table.rows):
+    report = Report()
+    scores = [row for table in read_tables(path, looks_like_header) for row in parse_ratings(table, report, ["kind"])]
+    report.raise_errors()
+    judges = {row.rater for row in scores if row.kind == "judge"}
+    if not judges or all(row.kind == "judge" for row in scores):
         raise InputError("The table needs rows of both kinds: human and judge.", file=path.name)
     if len(judges) > MOST_JUDGES:
         raise InputError("A table may hold at most %(limit)s judges.", file=path.name, limit=MOST_JUDGES)
     rows = [
         AuditRow(row.rater, row.system, f"{row.task}/{row.item}", row.language, row.dimension, row.score, row.kind)
-        for row in table.rows
+        for row in scores
     ]
+    if repeats := len(rows) - len({replace(row, score=0) for row in rows}):
+        report.warning(
+            "Rows that score a clip again: %(count)s. A person's are averaged, and a judge's are its repeats. "
+            "If they are different clips, add the column that tells them apart.",
+            file=path.name,
+            count=repeats,
+        )
     results = calibrate(rows, epsilon=epsilon)
     if not any(result.clips for result in results):
         raise InputError(
@@ -29,4 +41,4 @@ def audit_table(path: Path, epsilon: float) -> tuple[list[Calibration], list[Pro
             "dimension alike.",
             file=path.name,
         )
-    return results, table.warnings
+    return results, report.warnings

@@ -45,7 +45,7 @@ def audit(challenge):
 
 
 def empathy(results):
-    return {standing.team: standing.figure("task3_d1").value for standing in results.standings}
+    return {standing.team: round(standing.figure("D1").value, 9) for standing in results.standings}
 
 
 def test_a_sample_is_even_over_teams_and_languages_and_the_next_takes_other_clips(judged):
@@ -72,9 +72,10 @@ def test_neither_direction_of_the_audit_enters_the_score(judged):
     rate_all(draw_audit_study(judged, ["task3_d1"], seed=1))
     judge_all(judged, "Biased", favour={"Cinder": 1.2}, official=True, takes_audio=True)
     after = compute_results(judged).standings
-    for column in ("task3_d2", "task3_d3"):
+    for column in ("D2", "D3"):
+        assert all(each.figure(column).ratings for each in before)
         assert {each.team: each.figure(column) for each in after} == {each.team: each.figure(column) for each in before}
-    assert all(standing.figure("task3_d1").ratings == 0 for standing in after)
+    assert all((standing.figure("D1").count, standing.figure("D1").ratings) == (44, 0) for standing in after)
     assert audit(judged)["Biased", "task3_d2", "en"].clips == 66
 
 
