@@ -27,9 +27,17 @@ from judging.measuring.scorers import Values
 @click.argument("testset", type=EXISTING_PATH)
 @click.argument("outputs", type=EXISTING_PATH, required=False)
 @protocol_option
+@click.option("--no-transcripts", is_flag=True, help="Time Track II by the audio, whatever transcripts lie beside it.")
 @reader_options
 @json_option
-def command(testset: Path, outputs: Path | None, protocol: Protocol, options: dict[str, str], as_json: bool) -> None:
+def command(
+    testset: Path,
+    outputs: Path | None,
+    protocol: Protocol,
+    no_transcripts: bool,
+    options: dict[str, str],
+    as_json: bool,
+) -> None:
     """Run a protocol's scorers on one system's outputs.
 
     Each path is a folder or a ZIP. Leave out OUTPUTS if they lie beside the inputs. The table has a row for each
@@ -37,7 +45,7 @@ def command(testset: Path, outputs: Path | None, protocol: Protocol, options: di
     """
     if not any(task.scorers for task in protocol.tasks):
         raise InputError("Judges and raters score all of %(name)s: there is nothing to measure.", name=protocol.name)
-    table = tabulate(_measure(testset, outputs or testset, protocol, {"transcripts": True, **options}))
+    table = tabulate(_measure(testset, outputs or testset, protocol, {**options, "transcripts": not no_transcripts}))
     if as_json:
         print_json(table)
     else:

@@ -44,6 +44,12 @@ def pack_speech(spans: Sequence[Span], seconds: float) -> list[Window]:
     return windows
 
 
+def hold_to_speech(word: Word, speech: Sequence[Span]) -> Word:
+    """A recogniser starts a word too early after a pause. The detector knows when the sound began."""
+    heard = clip_spans(speech, word.start, word.end)
+    return word._replace(start=round(heard[0].start, 3)) if heard else word
+
+
 def unheard_speech(speech: Sequence[Span], words: Sequence[Word]) -> list[Span]:
     """The speech that no word accounts for."""
     heard = merge_spans((Span(word.start, word.end) for word in words), 2 * WORD_REACH)

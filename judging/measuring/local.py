@@ -15,6 +15,7 @@ from django.conf import settings
 
 from challenge import registry
 from challenge.intake import Intake, ItemData, ResponseData
+from challenge.problems import InputError, Problem
 from challenge.protocol import Protocol
 from judging.measuring.scorers import Case, Values
 from judging.measuring.signals import Cache, Signals
@@ -74,7 +75,10 @@ def measure_responses(
         needs_words = any(scorer.words == "required" for scorer in scorers.values())
         transcriber = chosen or (Transcriber() if needs_words else None)
         signals = Signals(case, item.audio | response.audio, open_audio, cache, transcriber)
-        return Measured(case, {name: scorer.score(case, signals) for name, scorer in scorers.items()})
+        try:
+            return Measured(case, {name: scorer.score(case, signals) for name, scorer in scorers.items()})
+        except InputError as error:
+            raise InputError.of([Problem("error", error.message, "/".join(item.id))]) from error
 
     with ThreadPoolExecutor(settings.HUMDIAL_QUEUES["speech"]) as pool:
         yield from pool.map(measure, responses)

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from challenge import registry
 from challenge.audio.store import open_audio
+from challenge.jobs.queue import release_connection
 from challenge.models import Response
 from challenge.protocol import Task
 from challenge.textfiles import digest_of
@@ -26,6 +27,8 @@ class StoredAnalyses:
     def get(self, key: str) -> list[Any] | None:
         if key not in self._known:
             self._known[key] = SpeechAnalysis.objects.filter(key=key).values_list("rows", flat=True).first()
+            if self._known[key] is None:
+                release_connection()  # long work follows, and there may be more cores than connections
         return self._known[key]
 
     def put(self, key: str, rows: list[Any]) -> None:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from django.conf import settings
 
-from judging.maths.packing import pack_speech, unheard_speech
+from challenge.textfiles import digest_of
+from judging.maths.packing import hold_to_speech, pack_speech, unheard_speech
 from judging.maths.timing import Span, Word
 from judging.speech.resampling import RATE, Samples
 
@@ -29,8 +31,10 @@ class Transcriber:
 
     @property
     def signature(self) -> str:
-        """Names what shapes a transcript. It leaves out the address, which may move and may be private."""
-        return f"{'server' if self.url else 'local'}:{self.model}"
+        """Names what shapes a transcript. Releases show it, so a server's address or a folder is only hashed."""
+        path = Path(self.model)
+        name = path.name if path.is_absolute() else self.model
+        return f"{name} {'server' if self.url else 'local'}:{digest_of([self.model, self.url])[:8]}"
 
     def transcribe(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
         """Only the speech is heard: recognisers invent words in silence."""
@@ -38,7 +42,7 @@ class Transcriber:
         words = self._hear(samples, speech, language)
         # Whisper often gives up where a sentence is broken off, and what follows an interruption matters most.
         words += self._hear(samples, unheard_speech(speech, words), language) if words else []
-        return sorted(words, key=lambda word: word.start)
+        return sorted((hold_to_speech(word, speech) for word in words), key=lambda word: word.start)
 
     def _hear(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
         words: list[Word] = []
@@ -55,10 +59,12 @@ class Transcriber:
     def recognise(self, samples: Samples, language: str) -> list[Word]:
         """The words in at most 30 s of audio."""
         # Both import slowly, and most processes need neither.
-        from judging.speech import server, whisper
-
         if self.url:
+            from judging.speech import server
+
             return server.recognise(self.url, self.model, self.key, samples, language)
+        from judging.speech import whisper
+
         return whisper.recognise(self.model, samples, language)
 
 

@@ -1,37 +1,57 @@
 """Transcription by Whisper on this machine's processors."""
 
+import math
 import threading
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from django.conf import settings
+from faster_whisper import BatchedInferencePipeline, WhisperModel
+from faster_whisper.transcribe import Segment, get_compression_ratio
+from huggingface_hub import snapshot_download
 
 from challenge.problems import Message
 from judging.maths.timing import Word
+from judging.speech.conversion import converted_whisper
 from judging.speech.errors import TranscriberUnusableError
 from judging.speech.resampling import RATE, Samples
-
-if TYPE_CHECKING:
-    from faster_whisper import WhisperModel
-
-# Above the fastest speech, yet it cuts short a decoder that has begun to repeat itself.
-MAX_TOKENS_PER_SECOND = 13
-SPARE_TOKENS = 16
 
 WEIGHTS = ("model.bin", "model.safetensors")
 MODEL_FILES = ["*.json", "vocabulary.txt", *WEIGHTS]
 
+# Whisper pads all audio to 30 s, and encoding that padding is much of its cost. With too little, it repeats itself.
+FULL_WINDOW, SHORTEST_WINDOW, PADDING = 30, 15, 5
+REPETITIVE = 2.0  # the compression ratio of a text that has begun to loop
+# Above the fastest speech, yet it cuts such a loop short.
+MAX_TOKENS_PER_SECOND, SPARE_TOKENS = 13, 16
+
 _loading = threading.Lock()
 
 
-def recognise(name: str, samples: Samples, language: str) -> list[Word]:
-    from faster_whisper import BatchedInferencePipeline
+class _Pipeline(BatchedInferencePipeline):
+    """Encodes its window once, where `WhisperModel.transcribe` encodes again whatever follows the last word."""
 
+    def __init__(self, model: WhisperModel, window: int) -> None:
+        super().__init__(model)
+        self._frames = window * model.frames_per_second
+
+    def forward(self, features: Samples, *others: Any) -> Any:
+        return super().forward(features[..., : self._frames], *others)
+
+
+def recognise(name: str, samples: Samples, language: str) -> list[Word]:
     model = load_whisper(name)
-    # This pipeline encodes a window once. WhisperModel.transcribe encodes again whatever follows the last word.
-    segments, _ = BatchedInferencePipeline(model).transcribe(
+    window = min(max(math.ceil(len(samples) / RATE) + PADDING, SHORTEST_WINDOW), FULL_WINDOW)
+    segments = _decode(model, window, samples, language)
+    if window < FULL_WINDOW and _went_astray(segments):
+        segments = _decode(model, FULL_WINDOW, samples, language)
+    return [Word(word.word, float(word.start), float(word.end)) for segment in segments for word in segment.words]
+
+
+def _decode(model: WhisperModel, window: int, samples: Samples, language: str) -> list[Segment]:
+    segments, _ = _Pipeline(model, window).transcribe(
         samples,
         language=language if language in model.supported_languages else None,
         vad_filter=False,
@@ -40,48 +60,43 @@ def recognise(name: str, samples: Samples, language: str) -> list[Word]:
         beam_size=1,
         max_new_tokens=SPARE_TOKENS + round(MAX_TOKENS_PER_SECOND * len(samples) / RATE),
     )
-    return [Word(word.word, float(word.start), float(word.end)) for segment in segments for word in segment.words]
+    return list(segments)
 
 
-def load_whisper(name: str) -> "WhisperModel":
+def _went_astray(segments: list[Segment]) -> bool:
+    text = "".join(segment.text for segment in segments)
+    return not text.strip() or get_compression_ratio(text) > REPETITIVE
+
+
+def load_whisper(name: str) -> WhisperModel:
     """`name` is a folder or a model on the Hugging Face hub, in CTranslate2's format or that of transformers."""
     with _loading:
         return _load(name)
 
 
 @lru_cache(maxsize=1)
-def _load(name: str) -> "WhisperModel":
-    from faster_whisper import WhisperModel
-
-    from judging.speech.conversion import converted_whisper
-
+def _load(name: str) -> WhisperModel:
     try:
         folder = _locate(name)
         if not (folder / "model.bin").is_file():
             folder = converted_whisper(folder)
         # One core for each caller: recordings are spread over threads, which scales better than splitting one.
-        return WhisperModel(
-            str(folder), device="cpu", compute_type="int8", cpu_threads=1, num_workers=settings.HUMDIAL_QUEUES["speech"]
-        )
+        workers = settings.HUMDIAL_QUEUES["speech"]
+        return WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=1, num_workers=workers)
     except Exception as error:  # the hub, safetensors, tokenizers and CTranslate2 each have errors of their own
-        raise TranscriberUnusableError(
-            Message(
-                "The Whisper model %(model)s cannot be loaded: %(cause)s. Check its name and the connection to "
-                "Hugging Face, or give a folder that holds the model.",
-                model=name,
-                cause=str(error).strip().partition("\n")[0][:200].rstrip("."),
-            )
-        ) from error
+        message = Message(
+            "The Whisper model %(model)s cannot be loaded: %(cause)s. Check its name and the connection to "
+            "Hugging Face, or give a folder that holds the model.",
+            model=name,
+            cause=str(error).strip().partition("\n")[0][:200].rstrip("."),
+        )
+        raise TranscriberUnusableError(message) from error
 
 
 def _locate(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
     folder = Path(name).expanduser()
-    if folder.is_dir():
-        return folder
-    if folder.is_absolute() or name.startswith("."):
-        raise FileNotFoundError(folder)
+    if folder.is_dir() or folder.is_absolute() or name.startswith("."):
+        return folder.resolve(strict=True)
     repository = name if "/" in name else f"openai/whisper-{name.removeprefix('whisper-')}"
     with suppress(OSError):  # once it is here, the hub need not be reachable
         folder = Path(snapshot_download(repository, allow_patterns=MODEL_FILES, local_files_only=True))

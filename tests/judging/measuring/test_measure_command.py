@@ -91,6 +91,7 @@ def test_a_second_call_analyses_nothing_again(measure, small_corpus, monkeypatch
 def test_word_times_count_only_if_every_output_has_them(measure, worded_corpus, tmp_path):
     outputs = shutil.copytree(worded_corpus / "submissions" / "Stubborn", tmp_path / "outputs")
     assert {row["onset_source"] for row in measure(worded_corpus / "testset", outputs)["items"]} == {"words"}
+    assert measure(worded_corpus / "testset", outputs, "--no-transcripts")["items"][0]["onset_source"] == "vad"
     next(outputs.rglob("ask/0*_output.json")).unlink()
     assert {row["onset_source"] for row in measure(worded_corpus / "testset", outputs)["items"]} == {"vad"}
 

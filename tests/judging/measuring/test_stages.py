@@ -8,7 +8,7 @@ from challenge.models import Job, Response, Run
 from challenge.problems import Message
 from humdial.demo.importing import import_corpus
 from judging.measuring import signals
-from judging.measuring.choice import choose_transcriber
+from judging.measuring.choice import choose_transcriber, chosen_transcriber
 from judging.measuring.coverage import word_coverage
 from judging.models import Measurement
 from tests.judging.speech.standin import transcription_server, two_words_a_second
@@ -99,7 +99,7 @@ def test_only_the_outputs_of_labelled_items_are_transcribed_and_only_once(small,
     assert len(server.requests) == 8
     assert set(CURRENT.values_list("scorer", "transcriber")) == {
         ("duplex-timing", ""),
-        ("duplex-rules", "server:parakeet"),
+        ("duplex-rules", chosen_transcriber().signature),
     }
     assert [(row.total, row.transcribed) for row in word_coverage(small)] == [(2, 2), (2, 2)]
     assert all(m.values["first_response"]["words"] is None for m in CURRENT.filter(scorer="duplex-timing"))
@@ -108,7 +108,7 @@ def test_only_the_outputs_of_labelled_items_are_transcribed_and_only_once(small,
         choose_transcriber(model, server.url)
         run(small)
         assert len(server.requests) == requests
-        assert CURRENT.filter(transcriber=f"server:{model}").count() == 4
+        assert CURRENT.filter(transcriber__startswith=model).count() == 4
 
 
 def test_supplied_words_are_not_transcribed(worded, server):

@@ -19,7 +19,7 @@ def test_only_speech_is_sent_and_words_return_to_the_recordings_clock():
     with transcription_server() as server:
         speech = [Span(5.15, 5.85), Span(40.15, 40.85)]
         words = Transcriber("parakeet", server.url + "/", KEY).transcribe(AUDIO, speech, "en-us")
-    assert words == [("word0", 5, 5.5), ("word1", 5.5, 6), ("word2", 40, 40.5), ("word3", 40.5, 41)]
+    assert words == [("word0", 5.15, 5.5), ("word1", 5.5, 6), ("word2", 40.15, 40.5), ("word3", 40.5, 41)]
     assert server.requests == [
         {
             "path": "/v1/audio/transcriptions",
@@ -45,7 +45,7 @@ def test_speech_that_the_recogniser_skipped_is_sent_again():
         lambda seconds: (200, {"text": "a", "words": [{"word": "a", "start": 0, "end": 1}]})
     ) as s:
         words = Transcriber("parakeet", s.url).transcribe(AUDIO, [Span(5.15, 5.85), Span(40.15, 40.85)], "en")
-    assert words == [("a", 5, 6), ("a", 40, 41)]
+    assert words == [("a", 5.15, 6), ("a", 40.15, 41)]
 
 
 @pytest.mark.parametrize(
@@ -57,12 +57,12 @@ def test_speech_that_the_recogniser_skipped_is_sent_again():
     ],
 )
 def test_the_layouts_of_different_servers_read_alike(body):
-    assert transcribe((200, {"text": "hello", **body})) == [("hello", 10, 11)]
+    assert transcribe((200, {"text": "hello", **body})) == [("hello", 10.15, 11)]
 
 
 def test_chinese_comes_out_simplified():
     body = {"text": "這個", "words": [{"word": "這個時間", "start": 0, "end": 1}]}
-    assert transcribe((200, body), "zh") == [("这个时间", 10, 11)]
+    assert transcribe((200, body), "zh") == [("这个时间", 10.15, 11)]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,13 @@ def test_faults_name_their_cause_and_never_the_key(answer, error, cause):
     with pytest.raises(error, match=cause) as raised:
         transcribe(answer)
     assert KEY not in str(raised.value)
+
+
+def test_a_signature_tells_servers_and_folders_apart_without_naming_them():
+    servers = [Transcriber("parakeet", f"http://{host}.invalid/v1", KEY) for host in ("private-a", "private-b")]
+    signatures = {each.signature for each in [*servers, Transcriber("/private-a/parakeet"), Transcriber("parakeet")]}
+    assert len(signatures) == 4
+    assert all(signature.startswith("parakeet ") and "private" not in signature for signature in signatures)
 
 
 def test_a_server_that_has_gone_is_worth_another_try():
