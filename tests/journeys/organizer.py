@@ -32,7 +32,12 @@ class Organizer:
 
     def sign_up(self, server_output):
         self.page.goto(re.search(r"http\S+/welcome/\S+", server_output)[0])
-        for name, value in {"name": "Ada", "username": "ada", "new_password": PASSWORD, "repeated_password": PASSWORD}.items():
+        for name, value in {
+            "name": "Ada",
+            "username": "ada",
+            "new_password": PASSWORD,
+            "repeated_password": PASSWORD,
+        }.items():
             self.page.fill(f"[name={name}]", value)
         self.submit("username")
 

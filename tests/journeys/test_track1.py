@@ -17,11 +17,7 @@ from tests.journeys.organizer import Organizer
 from tests.judging.standin import StandInJudge
 
 TEAMS = ("Aurora", "Basalt", "Cinder")
-JUDGED = {
-    1: ["Accuracy_Completeness", "Depth_Granularity", "Added_Value"],
-    2: ["Information_Integration", "Insight_RootCause", "Clarity_Logic"],
-    3: ["textual_empathy_insight"],
-}
+JUDGED = {1: ["task1_d1", "task1_d2", "task1_d3"], 2: ["task2_d1", "task2_d2", "task2_d3"], 3: ["task3_d1"]}
 
 
 def pick(levels, *about):
@@ -78,7 +74,9 @@ def test_the_finals_equal_an_independent_calculation(this_installation, track1_c
             testset = shutil.make_archive(tmp_path / "testset", "zip", track1_corpus / "testset")
             assert "18 items" in organizer.import_testset(testset)
             organizer.add_teams(TEAMS)
-            reports = {team: organizer.import_package(team, track1_corpus / f"submissions/{team}.zip") for team in TEAMS}
+            reports = {
+                team: organizer.import_package(team, track1_corpus / f"submissions/{team}.zip") for team in TEAMS
+            }
             assert "task2_3_en_0001_0002 is missing" in reports["Cinder"]
             assert organizer.next_step() == "judge"
             organizer.run()
