@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from challenge import limits
 from challenge.intake import Intake
@@ -23,6 +23,12 @@ def _in_order(times: tuple[float, float]) -> tuple[float, float]:
     return times
 
 
+def _without_point(value: Any) -> Any:
+    """Spreadsheets and pandas write the id 7 as 7.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Id = Annotated[str, Field(min_length=1), BeforeValidator(_without_point)]
 Seconds = Annotated[float, Field(ge=-1, le=24 * 3600)]  # recognisers sometimes place a first word just before 0
 Window = Annotated[tuple[Seconds, Seconds], AfterValidator(_in_order)]
 Speech = Annotated[str, Field(max_length=limits.REPLY_CHARACTERS)]

@@ -98,14 +98,21 @@ class OutputReading:
 
     def _find_recordings(self) -> dict[Place, Member]:
         found: dict[Place, Member] = {}
+        ignored = []
         for member in self.intake.package.members:
             if member.path.suffix.lower() not in AUDIO_SUFFIXES:
                 continue
             place = self._place_of(member.path)
             if place is None or place not in self.items:
-                self.intake.report.warning("The test set has no such round, so it is ignored.", file=str(member))
+                ignored.append(member)
             elif found.setdefault(place, member) is not member:
                 self.intake.report.error("This round is also in %(other)s.", file=str(member), other=str(found[place]))
+        if ignored:
+            self.intake.report.warning(
+                "%(count)s files like this one match no round, and are ignored. Is each in a folder named for its task?",
+                file=str(ignored[0]),
+                count=len(ignored),
+            )
         return found
 
     def _read_times(self) -> dict[Place, dict[str, float]]:

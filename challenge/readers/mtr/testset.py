@@ -11,13 +11,13 @@ from challenge.audio.decoding import AUDIO_SUFFIXES
 from challenge.intake import AudioRef, Intake, ItemData
 from challenge.packages import Member
 from challenge.protocol import Protocol, Task
-from challenge.readers.shapes import Seconds, Shape, read_records, read_shaped
+from challenge.readers.shapes import Id, Seconds, Shape, read_records, read_shaped
 
 ROUND_AUDIO = re.compile(r"dialogue_(\d{1,9})_round_(\d{1,9})$")
 RENDERINGS = {"original": "user", "wopause": "user_without_pause", "background": "background"}
 
 Number = Annotated[int, Field(ge=0, lt=10**9)]
-DialogueId = Annotated[str, Field(pattern=r"^([A-Za-z_]*_)?[0-9]{1,9}$")]
+DialogueId = Annotated[Id, Field(pattern=r"^([A-Za-z_]*_)?[0-9]{1,9}$")]
 Label = Annotated[str, Field(pattern="smooth-turntaking|interruption|pause-handling|background", max_length=200)]
 Encoding = dict[DialogueId, dict[Number, Label]]
 RoundAudio = dict[tuple[int, int], dict[str, Member]]  # by dialogue and round, then by role
@@ -39,7 +39,7 @@ class Turn(Shape):
 
 
 class Recording(Shape):
-    id: str = Field(min_length=1)
+    id: Id
     filtered_turn: list[Turn]
 
 

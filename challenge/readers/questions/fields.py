@@ -74,10 +74,12 @@ def _look_up(record: dict[str, Any], source: str) -> Any:
     """`a.b` is a nested field, `a,b,c` a list of fields, and `"a"` in quotation marks that very text."""
     if constant := re.fullmatch(r'"(.*)"', source):
         return constant[1]
-    if source in record:
-        return record[source]
+    for name in record:
+        if name.strip().casefold() == source.casefold():
+            return record.get(source, record[name])
     if "," in source:
         values = [_look_up(record, part.strip()) for part in source.split(",")]
         return [value for value in values if value is not None] or None
     outer, _, inner = source.partition(".")
-    return _look_up(record[outer], inner) if inner and isinstance(record.get(outer), dict) else None
+    nested = _look_up(record, outer) if inner else None
+    return _look_up(nested, inner) if isinstance(nested, dict) else None

@@ -13,7 +13,7 @@ from challenge.packages import Member
 from challenge.protocol import Protocol
 from challenge.readers.audiofiles import AudioIndex
 from challenge.readers.questions.fields import mapped_records
-from challenge.readers.shapes import Shape, Speech, check_shape
+from challenge.readers.shapes import Id, Shape, Speech, check_shape
 from challenge.tables.headers import normalise
 
 LANGUAGE_NAMES = {"cn": "zh", "zhcn": "zh", "chinese": "zh", "中文": "zh", "english": "en", "英文": "en"}
@@ -28,7 +28,7 @@ class Turn(Shape):
 
 
 class Record(Shape):
-    id: str = Field(min_length=1)
+    id: Id
     language: str = ""
     task: str = ""
     subset: Speech = ""

@@ -89,7 +89,8 @@ def _reply_items(protocol: Protocol, dialogue: ItemData) -> Iterator[ItemData]:
 def _add_choices(item: ItemData, line: Line, *, needs_condition: bool) -> None:
     record = line.record
     options = _lettered(record.options)
-    if len(options) < 2 or len(options) != len(record.options) or not options.keys() <= set(ascii_uppercase):
+    usable = [letter for letter, text in options.items() if text and letter in set(ascii_uppercase)]
+    if len(usable) < 2 or len(usable) != len(record.options):
         line.error("The options must be a list of 2 to 26 texts, or an object with a letter for each.")
         return
     answer = _letter_of(record.answer, options, line)
