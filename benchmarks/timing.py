@@ -24,7 +24,7 @@ NOISE_LEVEL = 10 ** (-60 / 20)
 
 @click.command(help=__doc__)
 @click.option("--torch-python", required=True, help="A Python with silero-vad 6.0.0, torch, torchaudio and soundfile.")
-@click.option("--count", default=3, help="Items for each language and scenario.")
+@click.option("--count", default=2, help="Items for each language and scenario.")
 @click.option("--noise", is_flag=True, help="Give the outputs a noise floor, so that they hold no digital silence.")
 def main(torch_python: str, count: int, noise: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:

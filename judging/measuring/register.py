@@ -7,5 +7,5 @@ registry.stages.add("transcribe", "judging.measuring.stages.TRANSCRIBE")
 registry.job_handlers.add("speech.measure", "judging.measuring.stages.measure_items")
 registry.job_handlers.add("speech.transcribe", "judging.measuring.stages.measure_items")
 registry.tabs.append(
-    registry.Tab(Message("Transcripts"), "transcripts", "evaluate", 45, applies=can_use_words, icon="wave")
+    registry.Tab(Message("Transcripts"), "transcripts", "evaluate", 45, applies=can_use_words, icon="file")
 )
