@@ -21,14 +21,15 @@ SILENCE = Text({"en": "(silence)", "zh": "（无语音）"})
 
 
 def view(protocol: Protocol, item: Item, response: Response) -> Exhibit | None:
-    if "output" not in response.audio:
+    given = {*response.audio, *response.content.get("words", {})}
+    if "output" not in given:
         return None
     segments = [Word(segment["text"], segment["start"], segment["end"]) for segment in item.content.get("segments", [])]
     event = Span(*item.content["event"]) if item.content.get("event") else None
     cut = _cut_of(protocol.task(item.task).options, segments)
 
     words = (_annotated_words(segments, event, cut) if segments else {}) | words_of(response)
-    roles = list(TITLES) if "clean_output" in response.audio else ["input", "output"]
+    roles = list(TITLES) if "clean_output" in given else ["input", "output"]
     if any(role not in words for role in roles if role in item.audio | response.audio):
         raise NotReady(Message("The recordings have not been transcribed yet. Start a run with all its stages."))
     if cut:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import tempfile
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -53,14 +54,20 @@ def _describe(source: Path) -> WhisperSpec:
     weights.fill_stack(spec.decoder, "decoder")
     spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights["decoder.embed_tokens.weight"]
 
-    spec.config.suppress_ids = generation["suppress_tokens"]
-    spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
+    spec.config.suppress_ids = generation.get("suppress_tokens") or []
+    spec.config.suppress_ids_begin = generation.get("begin_suppress_tokens") or []
     spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
-    spec.config.alignment_heads = generation["alignment_heads"]
+    spec.config.alignment_heads = generation.get("alignment_heads") or _later_heads(config)
     spec.register_vocabulary(_vocabulary(source, config["vocab_size"]))
     spec.validate()
     spec.optimize(quantization="int8")
     return spec
+
+
+def _later_heads(config: dict[str, Any]) -> list[tuple[int, int]]:
+    """Whisper's own choice for timing words, where a checkpoint names no attention heads."""
+    layers = config["decoder_layers"]
+    return list(product(range(layers // 2, layers), range(config["decoder_attention_heads"])))
 
 
 def _vocabulary(source: Path, size: int) -> list[str]:

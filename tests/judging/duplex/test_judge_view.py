@@ -53,9 +53,9 @@ def test_speech_to_others_is_cut_to_begin_at_the_follow_up(worded):
 
 def test_missing_outputs(worded):
     response = response_to("ask")
-    del response.audio["clean_output"]
+    del response.audio["clean_output"], response.content["words"]["clean_output"]
     assert list(shown(response))[:-1] == ["User, with the event", "Assistant, with the event"]
-    del response.audio["output"]
+    del response.audio["output"], response.content["words"]["output"]
     assert build_exhibit(worded.protocol, response) is None
 
 

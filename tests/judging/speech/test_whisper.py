@@ -1,12 +1,16 @@
 import json
+from pathlib import Path
 
 import pytest
+from huggingface_hub import snapshot_download
 
 from humdial.demo.corpus.lines import samples_of
 from judging.maths.likeness import tokens_of
+from judging.speech.conversion import converted_whisper
 from judging.speech.errors import TranscriberUnusableError
 from judging.speech.transcribers import Transcriber
 from judging.speech.vad import find_speech
+from judging.speech.whisper import MODEL_FILES
 from tests.judging.speech.voices import timeline, tiny_whisper
 
 
@@ -23,8 +27,9 @@ def test_the_reply_after_a_broken_off_sentence_is_heard_at_its_time():
     assert len(first) + len(second) == len(words)
 
 
-def test_chinese_is_simplified():
-    text = "".join(word.text for word in transcribe(tiny_whisper(), timeline(6, ("zh-system-third", 1)), "zh"))
+def test_a_ctranslate2_folder_serves_too_and_chinese_is_simplified():
+    folder = converted_whisper(Path(snapshot_download(tiny_whisper(), allow_patterns=MODEL_FILES)))
+    text = "".join(word.text for word in transcribe(str(folder), timeline(6, ("zh-system-third", 1)), "zh"))
     assert "我没有看见你的" in text
 
 
