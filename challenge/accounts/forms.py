@@ -4,6 +4,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from challenge.accounts import throttling
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
@@ -89,7 +90,7 @@ class PasswordForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class MemberForm(forms.Form):
-    name = forms.CharField(label=_("Name"), max_length=NAME_CHARACTERS)
+    name = forms.CharField(label=pgettext_lazy("of a person", "Name"), max_length=NAME_CHARACTERS)
     role = forms.ChoiceField(
         label=_("Role"), choices=[(role.value, role.label) for role in (Role.TEAM, Role.ORGANIZER, Role.AUDITOR)]
     )

@@ -30,13 +30,18 @@ class PackageForm(forms.Form):
         super().__init__(posted(request), request.FILES or None, **options)
         self.access = request.access
 
+    def kept_upload(self) -> Upload | None:
+        """What arrived with a form that was refused, so that nobody sends gigabytes again over a typo."""
+        if not self.is_bound or not self.cleaned_data.get("upload") or self.data.get("path"):
+            return None
+        return self.access.challenge.uploads.filter(pk=self.cleaned_data["upload"], user=self.access.user).first()
+
     def received_upload(self) -> Upload:
-        challenge, user = self.access.challenge, self.access.user
         if self.cleaned_data["package"] is not None:
-            return receive_file(challenge, user, self.cleaned_data["package"])
+            return receive_file(self.access.challenge, self.access.user, self.cleaned_data["package"])
         if not self.cleaned_data["upload"]:
             raise InputError("Choose a ZIP or a folder first.")
-        if upload := challenge.uploads.filter(pk=self.cleaned_data["upload"], user=user).first():
+        if upload := self.kept_upload():
             return upload
         raise gone()
 

@@ -10,6 +10,7 @@ from challenge.jobs.execution import run_due_jobs
 from challenge.models import Challenge
 from challenge.portal.rules import attempts_left
 from challenge.teams import add_team
+from challenge.uploads.receiving import receive_file
 
 PDF = b"%PDF-1.7 <script>alert(1)</script>"
 
@@ -71,9 +72,13 @@ def test_the_description_is_kept_and_never_served_as_active_content(challenge, t
     assert "sandbox" in response["Content-Security-Policy"]
 
 
-def test_a_description_that_is_no_pdf_is_refused_and_costs_nothing(team, hand_in, package):
-    assert "must be a PDF" in hand_in(package(), description=pdf(b"<html>")).text
+def test_a_description_that_is_no_pdf_is_refused_and_the_upload_is_kept(challenge, team, hand_in, package):
+    upload = receive_file(challenge, team.memberships.get().user, package())
+    refusal = hand_in("", upload=upload.pk, description=pdf(b"<html>")).text
+    assert "must be a PDF" in refusal
+    assert f'name="upload" value="{upload.pk}"' in refusal
     assert not team.submissions.exists()
+    assert "Accepted as version 1" in hand_in("", upload=upload.pk, description=pdf()).text
 
 
 def test_after_the_deadline_a_description_can_be_supplied_but_not_swapped(challenge, team, competing, hand_in, package):
