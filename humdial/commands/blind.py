@@ -6,6 +6,7 @@ from challenge.models import Challenge
 from challenge.portal.inputs import write_inputs
 from challenge.problems import InputError
 from humdial.terminal import NEW_FILE, challenge_argument, progress_bar
+from scoring.exports.files import replacing
 
 
 @click.command()
@@ -18,9 +19,6 @@ def command(challenge: Challenge, out: Path) -> None:
     """
     if not challenge.testset_digest:
         raise InputError("The organizers have not imported the test set yet.")
-    try:
-        with click.open_file(out, "wb", atomic=True) as archive, progress_bar("Writing") as show:
-            write_inputs(challenge, archive, show)
-    except OSError as error:
-        raise click.FileError(str(out), error.strerror) from None
+    with replacing(out) as archive, progress_bar("Writing") as show:
+        write_inputs(challenge, archive, show)
     click.echo(f"Wrote {out}.")

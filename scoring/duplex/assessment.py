@@ -54,6 +54,7 @@ def assess(
     estimate = values.get("label")
     success, basis = _decide(rules, verdict, estimate, first, values)
     timed = rules.has_latencies and "stop_intervals" in values
+    event = values.get("event") if rules.is_interruption and "system_spans" in values else None
     outcome = Outcome(
         success=success,
         left_out=basis == "timing" and success is None,
@@ -69,7 +70,7 @@ def assess(
         estimate=estimate,
         onset=first.get("onset"),
         request_end=values.get("request_end"),
-        reaction=find_reaction(values["event"], values["system_spans"]) if timed and values.get("event") else None,
+        reaction=find_reaction(event, values["system_spans"]) if event else None,
     )
 
 

@@ -60,6 +60,11 @@ class TaskRules(BaseModel, frozen=True):
         """Equation 2 takes them from some scenarios only. Outside it, whatever was measured is shown."""
         return self.latencies or self.component is None
 
+    @property
+    def is_interruption(self) -> bool:
+        """Whether the system should stop (R2) at the event."""
+        return self.latencies or (self.cell or "").endswith("R2")
+
     def scenario(self, key: str) -> Scenario | None:
         if self.component is None:
             return None

@@ -40,10 +40,11 @@ def inspect(challenge: Challenge, response: Response) -> Inspected:
 
 
 def build_timeline(challenge: Challenge, shown: Sequence[Inspected], run: str) -> Timeline | None:
-    """None where there is nothing to hear. All responses answer one item."""
+    """None where there is nothing to draw. All responses answer one item."""
     item, (heard, said) = shown[0].response.item, RUNS[run]
     recordings = [item.audio.get(heard), *(each.response.audio.get(said) for each in shown)]
-    seconds = max((audio["seconds"] for audio in recordings if audio), default=0)
+    spoken = [word.end for each in shown for word in each.words.get(said, [])]
+    seconds = max([audio["seconds"] for audio in recordings if audio] or spoken, default=0)
     if not seconds:
         return None
     lanes = [_user_lane(item, shown, run, seconds), *(_system_lane(challenge, each, run, seconds) for each in shown)]

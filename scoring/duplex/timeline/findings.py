@@ -12,7 +12,7 @@ from challenge.templatetags.wording import say
 from judging.models import Verdict
 from judging.verdicts import counting_verdicts, verdicts_of
 from scoring.duplex.assessment import Assessment
-from scoring.duplex.options import label_dimension
+from scoring.duplex.options import label_dimension, task_rules
 from scoring.duplex.overruling import can_be_labelled
 from scoring.duplex.timeline.building import Inspected
 from scoring.duplex.wording import Badge, behaviour_title, label_levels, label_title, outcome_badge
@@ -55,7 +55,7 @@ def describe(protocol: Protocol, inspected: Inspected) -> Finding:
         inspected,
         outcome_badge(assessment),
         behaviour_title(assessment, levels),
-        _explain(assessment, levels),
+        _explain(assessment, levels) or _criterion(protocol, inspected.record.task),
         _opinions(protocol, inspected, levels),
         _facts(protocol, inspected),
         OverrulingForm(protocol, response.pk, label=assessment.label) if can_be_labelled(response) else None,
@@ -71,6 +71,15 @@ def _explain(assessment: Assessment, levels: dict[str, Level]) -> Message | Text
         return Message("The official wait rate leaves a silent output out. The strict score fails it.")
     times = {"onset": f"{assessment.onset:.2f}", "end": f"{assessment.request_end:.2f}"}
     return Message("The request ends at %(end)s s, and the system starts at %(onset)s s.", **times)
+
+
+def _criterion(protocol: Protocol, task: str) -> Message | None:
+    measure = task_rules(protocol)[task].success_measure
+    if measure is None:
+        return None
+    dimension = protocol.find_dimension(measure.key)
+    name = say(dimension.title) if dimension else measure.key
+    return Message("An item of this kind succeeds when “%(name)s” is %(value)s.", name=name, value=f"{measure.equals:g}")
 
 
 def _opinions(protocol: Protocol, inspected: Inspected, levels: dict[str, Level]) -> list[Opinion]:
