@@ -36,7 +36,8 @@ def test_answers_to_the_blind_set_become_the_same_responses_as_named_ones(measur
 
 
 def test_estimated_results_are_exported_as_such_and_not_released_unseen(measured, humdial, tmp_path):
-    assert "estimate" in humdial("export", "duplex", "--out", tmp_path / "results.json").stderr
+    humdial("export", "duplex", "--out", tmp_path / "results.json")
+    assert "These results are an estimate" in (tmp_path / "results.json").read_text()
     rows = json.loads((tmp_path / "results.json").read_text())["leaderboard"]
     assert [(row["team"], row["final"], row["rank"], row["estimated_labels"]) for row in rows] == [
         ("Attentive", 100, 1, 3),
