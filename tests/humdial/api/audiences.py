@@ -1,0 +1,3 @@
+"""Who may use each route of the API, in the words of tests/journeys/routes.py."""
+
+API_AUDIENCES = {}

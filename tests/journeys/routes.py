@@ -1,0 +1,53 @@
+"""Who may use each route. A route that is not listed here fails the tests."""
+
+from django.urls import URLResolver, get_resolver
+
+from tests.humdial.api.audiences import API_AUDIENCES
+
+EVERYONE = "anonymous outsider rater member auditor organizer"
+SIGNED_IN = "outsider rater member auditor organizer"
+
+# Beside these, a site administrator may do what an organizer may, and an auditor may only read.
+_ROUTES = {
+    EVERYONE: """
+        health health-ready sign-in sign-out set_language enter first-organizer published-2026
+        public-leaderboard public-release public-archive
+    """,
+    SIGNED_IN: "home account",
+    "rater member auditor organizer": "challenge-open challenge-overview",
+    "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
+    "member": "portal portal-submission team-results team-report",
+    "member auditor organizer": "inputs inputs-download submission-description upload-begin",
+    "organizer": "upload",
+    "administrator": "challenge-create transcriber judge-add judge-settings judge-remove",
+    "auditor organizer": """
+        settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
+        testset testset-items testset-import teams shortlist team team-details team-remove team-replies
+        submission submission-count submission-on-time item-audio response-audio
+        runs run run-pause run-resume run-cancel run-again transcripts
+        raters raters-join hide-teams rater-hours rater rater-link rater-revoke rater-pause rater-resume rater-exclusion
+        studies study study-agreement study-state study-settings study-disputed study-problems study-anchors
+        study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
+        judge judge-run judge-prompts judge-detail judge-test judge-official judge-compare
+        verdicts verdicts-import verdict audit audit-sample audit-judges audit-flags audit-detail
+        leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
+        leaderboard-items response-evidence response-language
+        duplex-scenarios duplex-latency duplex-items duplex-review duplex-profile duplex-anchors duplex-timeline
+        duplex-audio exports export-download
+        releases release release-freezing release-archive release-verification release-download
+    """,
+}
+PAGE_AUDIENCES = {name: set(roles.split()) for roles, names in _ROUTES.items() for name in names.split()}
+AUDIENCES = PAGE_AUDIENCES | {name: set(roles.split()) for name, roles in API_AUDIENCES.items()}
+
+
+def all_routes(patterns=None, parameters=()):
+    """{name: parameters}. A route with no name comes under its pattern."""
+    routes = {}
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        own = (*parameters, *pattern.pattern.regex.groupindex)
+        if isinstance(pattern, URLResolver):
+            routes |= all_routes(pattern.url_patterns, own)
+        else:
+            routes[pattern.name or str(pattern.pattern)] = own
+    return routes

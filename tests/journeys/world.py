@@ -1,0 +1,105 @@
+"""Two finished challenges with one of everything, so that every route has something to show."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+
+from annotation.assignment.handout import hand_out
+from annotation.exchange.jobs import queue_kit
+from annotation.models import Rater, Source, Study
+from annotation.panel.invitations import add_rater
+from annotation.studies import official_study
+from challenge.accounts.members import add_member
+from challenge.challenges import create_challenge
+from challenge.imports import latest_testset_job
+from challenge.imports.description import keep_description
+from challenge.jobs.execution import run_due_jobs
+from challenge.jobs.runs import start_run
+from challenge.models import Challenge, Response, User
+from challenge.uploads.receiving import begin_upload
+from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
+from judging.models import Judge, Verdict
+from scoring.audit.sampling import draw_audit_study
+from scoring.releases.freezing import queue_release
+from scoring.releases.publishing import publish_release
+from tests.journeys.routes import all_routes
+from tests.scoring.exports.scored import score_everything
+
+DUPLEX_PAGES = ("duplex-", "transcripts")
+
+
+@dataclass
+class World:
+    track1: Challenge
+    track2: Challenge
+    other: Challenge
+    people: dict  # by role; "outsider" organizes the other challenge
+    arguments: dict  # by parameter, or by (the start of a route's name, parameter)
+
+    def url(self, name, challenge=None):
+        challenge = challenge or (self.track2 if name.startswith(DUPLEX_PAGES) else self.track1)
+        special = {
+            key[1]: value for key, value in self.arguments.items() if isinstance(key, tuple) and name.startswith(key[0])
+        }
+        values = {**self.arguments, **special, "slug": challenge.slug}
+        return reverse(name, kwargs={parameter: values[parameter] for parameter in all_routes()[name]})
+
+
+def build_world(track1, track2):
+    other = create_challenge("Another", track1.protocol_source)
+    team = track1.teams.get(name="Aurora")
+    team.submissions.update(by_team=True, description=keep_description(b"%PDF-1.4"))
+    people = {role: add_member(track1, role, role, by=None).user for role in ("organizer", "auditor", "rater")}
+    people["member"] = add_member(track1, "member", "team", team, by=None).user
+    people["outsider"] = add_member(other, "outsider", "organizer", by=None).user
+    people["administrator"] = User.objects.create_superuser("administrator")
+    for role in ("organizer", "auditor", "rater"):
+        track2.memberships.create(user=people[role], role=role)
+    track2.memberships.create(user=people["member"], role="team", team=track2.teams.first())
+
+    score_everything(track1)
+    audit = draw_audit_study(track1, ["task3_d1"], seed=1)
+    simulate_raters(audit, lambda response, dimension: 1 + response.pk % 5, CAREFUL_PANEL[:3])
+    Study.objects.filter(pk=audit.pk).update(state="closed")
+    Study.objects.filter(pk=official_study(track1).pk).update(state="open", ratings_per_clip=None)
+    study = official_study(track1)
+    rater = Rater.objects.create(challenge=track1, user=people["rater"], name="Rita", language="en")
+    assignment = hand_out(study, rater, 1, source=Source.KIT)[0]
+    kit = queue_kit(study, [add_rater(track1, "Contractor", "en")], clips_each=1, by=None)
+    freezing, run = queue_release(track1), start_run(track1)
+    start_run(track2)
+    run_due_jobs()
+    publish_release(track1.releases.get(), offer_archive=True)
+
+    response = team.responses.get(item__key="task3_3_en_0001_0001")
+    verdict = Verdict.objects.filter(response=response).get()
+    endpoint = Judge.objects.create(name="Local", url="http://127.0.0.1:9/v1", model="local")
+    arguments = {
+        "team_id": team.pk,
+        "submission_id": team.submission_id,
+        "item_id": response.item_id,
+        "response_id": response.pk,
+        "membership_id": people["member"].memberships.get(challenge=track1).pk,
+        "run_id": run.pk,
+        "job_id": latest_testset_job(track1).pk,
+        "upload_id": begin_upload(track1, people["organizer"], "a.zip", 10).pk,
+        "study_id": study.pk,
+        "clip_id": assignment.clip_id,
+        "rater_id": rater.pk,
+        "token": assignment.token,
+        "number": 1,
+        "suffix": "csv",
+        "role": "reply",
+        "part": "reply",
+        "run": "event",
+        "judge": verdict.judge_id,
+        "dimension": "task3_d1",
+        "language": "en",
+        ("item-audio", "role"): "turn0",
+        ("judge", "pk"): endpoint.pk,
+        ("verdict", "pk"): verdict.pk,
+        ("study-kit", "job_id"): kit.pk,
+        ("release", "job_id"): freezing.pk,
+        ("duplex", "response_id"): Response.objects.filter(team__challenge=track2, item__task="ask").first().pk,
+    }
+    return World(track1, track2, other, people, arguments)
