@@ -36,6 +36,6 @@ def command(challenge: Challenge, out: Path, sheet: str | None, number: int | No
         record = release_record(find_release(challenge, number))
     with replacing(out) as target, translation.override(LANGUAGES[language]):
         chosen.write(record, target)
-    for caveat in caveats(record.results, record.snapshot.simulated):
+    for caveat in caveats(record):
         warn(caveat)
     click.echo(f"Wrote {out}.")

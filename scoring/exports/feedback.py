@@ -38,6 +38,7 @@ class ItemFeedback(TypedDict):
 @dataclass(frozen=True)
 class Comparison:
     title: str
+    is_part: bool
     value: str
     interval: str
     count: int
@@ -120,6 +121,7 @@ def _compare(results: Results, standing: Standing, column: Column) -> Comparison
     languages = results.languages if len(results.languages) > 1 else []
     return Comparison(
         title=full_title(column),
+        is_part=not column.headline,
         value=format_value(figure.value, column),
         interval=_interval(figure, column),
         count=figure.count,

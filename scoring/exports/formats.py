@@ -53,7 +53,7 @@ def _text_writer(render: Callable[[Record], str]) -> Callable[[Record, IO[bytes]
 def _csv_format(sheet: str) -> Format:
     return Format(
         Message("CSV table"),
-        Message("The leaderboard, in a form that Excel opens with Chinese intact."),
+        Message("Any one sheet, in a form that Excel opens with Chinese intact."),
         "text/csv; charset=utf-8",
         lambda record, target: write_csv(target, build_sheets(record, sheet)[0]),
         needs_details=sheet in ("ratings", "verdicts", "method", "agreement", "calibration"),

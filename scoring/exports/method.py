@@ -11,11 +11,17 @@ from annotation.models import Rater
 from challenge.templatetags.wording import language_title, say
 from scoring.exports.record import Record
 from scoring.leaderboard.wording import SOURCES
-from scoring.results import Column, Results
+from scoring.results import FINAL, Column, Results
 
 
-def caveats(results: Results, simulated: bool) -> list[str]:
+def caveats(record: Record) -> list[str]:
     """What must go wherever the figures go."""
+    warnings = [say(note.message) for note in record.results.notes if note.warning]
+    return [*status_caveats(record.results, record.snapshot.simulated), *warnings]
+
+
+def status_caveats(results: Results, simulated: bool) -> list[str]:
+    """Those that name no team."""
     found = []
     if simulated:
         found.append(_("Simulated data: these scores say nothing about real systems."))
@@ -32,7 +38,7 @@ def describe_method(record: Record) -> Iterator[tuple[str, str]]:
     yield _("Languages"), ", ".join(map(language_title, results.languages))
     yield _("Items"), str(len(record.snapshot.items))
     yield _("Final"), _equation(record) or _("This protocol defines no overall score.")
-    for note in [*caveats(record.results, record.snapshot.simulated), *(say(note.message) for note in results.notes)]:
+    for note in [*caveats(record), *(say(note.message) for note in results.notes if not note.warning)]:
         yield _("Note"), note
     for name, value in results.method.items():
         yield name, _text(value)
@@ -42,7 +48,7 @@ def describe_method(record: Record) -> Iterator[tuple[str, str]]:
             parts.append(_("a missing or faulty reply gets %(score)s") % {"score": dimension.penalty_score})
         yield dimension.key, " · ".join(parts)
     for column in results.columns:
-        if column.dimensions != (column.key,):
+        if column.key != FINAL and column.dimensions != (column.key,):
             yield column.key, full_title(column)
     for judge in record.models.get("judges", []):
         counts = _("%(official)s of its %(verdicts)s verdicts count") % judge

@@ -12,7 +12,7 @@ from django.utils.text import slugify
 
 from scoring.audit.wording import explain
 from scoring.exports.feedback import ItemFeedback, feedback_context, list_feedback
-from scoring.exports.method import caveats, describe_method
+from scoring.exports.method import describe_method, status_caveats
 from scoring.exports.record import Record
 from scoring.leaderboard.plots import interval_plot, pair_matrix
 from scoring.results import FINAL, OVERALL, Results, Standing
@@ -41,7 +41,7 @@ def render_report(record: Record) -> str:
     plots = [(column.group, interval_plot(results, column)) for column in columns]
     context = {
         **results_context(results),
-        **report_frame(record.name, record.signature, caveats(record.results, record.snapshot.simulated)),
+        **report_frame(record.name, record.signature, status_caveats(record.results, record.snapshot.simulated)),
         "plots": [(group, plot) for group, plot in plots if plot],
         "agreements": [(group.dimension.title, group.as_json()) for group in record.agreements],
         "calibrations": [
@@ -62,7 +62,7 @@ def render_feedback(results: Results, standing: Standing, items: Sequence[ItemFe
 def write_feedback_reports(record: Record, target: IO[bytes]) -> None:
     items, frame = (
         list_feedback(record),
-        report_frame(record.name, record.signature, caveats(record.results, record.snapshot.simulated)),
+        report_frame(record.name, record.signature, status_caveats(record.results, record.snapshot.simulated)),
     )
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         for standing in record.results.standings:

@@ -20,6 +20,8 @@ def leaderboard(record: Record) -> list[Sheet]:
     columns = [column for column in results.columns if column.key != FINAL]
     ranking = ["final", "rank", "final_low", "final_high", "best_rank", "worst_rank"] if results.has_final else []
 
+    warnings = [say(note.message) for note in results.notes if note.warning]
+
     def row(standing: Standing) -> list[Cell]:
         cells: list[Cell] = [standing.team, standing.status]
         if results.has_final:
@@ -28,7 +30,12 @@ def leaderboard(record: Record) -> list[Sheet]:
             cells += standing.rank_range or [None, None]
         cells += [_rounded(standing.figure(column.key).value, column) for column in columns]
         unscored = sum(outstanding.count for outstanding in standing.outstanding)
-        return [*cells, sum(standing.penalties.values()), unscored, say(standing.withheld)]
+        return [
+            *cells,
+            sum(standing.penalties.values()),
+            unscored,
+            " ".join([say(standing.withheld), *warnings]).strip(),
+        ]
 
     header = ["team", "status", *ranking, *(column.key for column in columns), "faults", "unscored", "note"]
     return [Sheet("Leaderboard", header, map(row, results.standings))]

@@ -46,24 +46,27 @@ def to_markdown(record: Record) -> str:
         rule = "| :-- |" + " --: |" * (len(table.header) - 1)
         header, *rows = ("| " + " | ".join(map(_markdown, row)) + " |" for row in [table.header, *table.rows])
         blocks += [f"## {_markdown(table.title)}", "\n".join([header, rule, *rows])]
-    blocks += map(
-        _markdown, [*caveats(record.results, record.snapshot.simulated), *map(say, describe_ranking(record.results))]
-    )
+    blocks += map(_markdown, [*caveats(record), *map(say, describe_ranking(record.results))])
     if record.signature:
         blocks.append(f"`{record.signature}`")
     return "\n\n".join(blocks) + "\n"
 
 
 def to_latex(record: Record) -> str:
-    lines = [r"% Needs \usepackage{booktabs}. Chinese text needs XeLaTeX and \usepackage{xeCJK}."]
+    lines = [r"% Needs \usepackage{booktabs,adjustbox}. Chinese text needs XeLaTeX and \usepackage{xeCJK}."]
     if record.signature:
         lines.append(f"% {record.signature}")
     for table in _tables(record):
         header, *rows = ("    " + " & ".join(map(_latex, row)) + r" \\" for row in [table.header, *table.rows])
-        caption = _latex(" ".join([f"{table.title}.", *caveats(record.results, record.snapshot.simulated)]))
-        lines += [r"\begin{table*}", r"  \centering\small", rf"  \caption{{{caption}}}"]
+        caption = _latex(" ".join([f"{table.title}.", *caveats(record)]))
+        lines += [
+            r"\begin{table*}",
+            r"  \centering\small",
+            rf"  \caption{{{caption}}}",
+            r"  \begin{adjustbox}{max width=\linewidth}",
+        ]
         lines += [rf"  \begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"    \toprule", header, r"    \midrule"]
-        lines += [*rows, r"    \bottomrule", r"  \end{tabular}", r"\end{table*}", ""]
+        lines += [*rows, r"    \bottomrule", r"  \end{tabular}", r"  \end{adjustbox}", r"\end{table*}", ""]
     return "\n".join(lines)
 
 
@@ -77,7 +80,7 @@ def _tables(record: Record) -> Iterator[TextTable]:
     for group, columns in groups.items():
         header = [_("Team"), *map(_heading, columns)]
         if results.has_final:
-            header += [_("95% interval"), _("Rank")]
+            header[2:2] = [_("95% interval"), _("Rank")]
         rows = [_row(results, standing, columns) for standing in results.standings]
         yield TextTable(f"{record.name}: {group}" if group else record.name, header, rows)
 
@@ -94,7 +97,7 @@ def _row(results: Results, standing: Standing, columns: list[Column]) -> list[st
     if results.has_final:
         final, column = standing.figure(FINAL), results.columns[0]
         ends = f"[{format_value(final.low, column)}, {format_value(final.high, column)}]"
-        cells += [NO_VALUE if final.low is None else ends, str(standing.rank or NO_VALUE)]
+        cells[2:2] = [NO_VALUE if final.low is None else ends, str(standing.rank or NO_VALUE)]
     return cells
 
 

@@ -9,7 +9,7 @@ from challenge.access import ChallengeRequest, challenge_view
 from challenge.models import Challenge, Role
 from challenge.pages.paging import page_of
 from scoring.exports.feedback import feedback_context
-from scoring.exports.method import caveats
+from scoring.exports.method import status_caveats
 from scoring.exports.reports import render_feedback, report_frame
 from scoring.releases.models import Feedback
 from scoring.releases.publishing import public_releases, released_feedback
@@ -55,7 +55,7 @@ def team_report(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
     if feedback is None:
         raise Http404
     results, standing = _frozen(feedback)
-    frame = report_frame(challenge.name, feedback.release.signature, caveats(results, challenge.simulated))
+    frame = report_frame(challenge.name, feedback.release.signature, status_caveats(results, challenge.simulated))
     response = HttpResponse(render_feedback(results, standing, feedback.items, frame))
     response["Content-Disposition"] = str(content_disposition_header(True, f"{challenge.slug}-feedback.html"))
     return response

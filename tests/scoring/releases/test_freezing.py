@@ -5,13 +5,17 @@ import pytest
 
 from annotation.models import Exclusion, Rater
 from challenge.challenges import replace_protocol
+from challenge.jobs.execution import run_due_jobs
+from challenge.jobs.runs import start_run
 from challenge.models import Response
 from challenge.problems import InputError
 from challenge.teams import set_team_status
 from judging.models import Verdict
 from judging.verdicts import overrule
+from scoring.exports.typeset import to_latex
 from scoring.gathering import compute_results
 from scoring.releases.freezing import freeze_release
+from scoring.releases.publishing import publish_release
 from scoring.releases.reading import release_changes, release_record, release_results, verify_release
 from tests.scoring.exports.scored import RATERS, judge_everything
 
@@ -44,6 +48,18 @@ def test_an_archive_holds_all_evidence_and_no_raters_name(scored):
     assert release.signature.startswith("humdial-release:1|protocol:humdial-track1|data:simulated|teams:3|items:18|")
     assert release_results(release).standings == compute_results(scored).standings
     assert verify_release(release).intact
+
+
+def test_track_two_is_frozen_with_its_warnings(track2, client):
+    start_run(track2)
+    run_due_jobs()
+    release = freeze_release(track2, accept_unscored="No judge yet")
+    publish_release(release)
+
+    assert verify_release(release).intact
+    assert release_results(release).standings == compute_results(track2).standings
+    assert "an estimate" in client.get(f"/public/{track2.slug}/").text
+    assert "an estimate" in to_latex(release_record(release))
 
 
 def test_unscored_items_stop_a_release_unless_that_is_accepted_on_the_record(track1, member):
