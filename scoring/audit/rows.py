@@ -1,6 +1,7 @@
 """From a snapshot to the audit. Nothing here needs a database, so that a release can be audited again."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from challenge.protocol import Protocol
 from scoring.maths.calibration import SKILLED_RATERS, Calibration, calibrate
@@ -9,8 +10,18 @@ from scoring.snapshot import Snapshot, Verdict
 
 
 def audit_snapshot(protocol: Protocol, snapshot: Snapshot, epsilon: float = SKILLED_RATERS) -> list[Calibration]:
-    """The snapshot must have been gathered with `audit` or `details`. Results come in the protocol's order."""
-    return audit_of(protocol, list(audit_rows(protocol, snapshot)), epsilon)
+    """Judges against people, in the protocol's order. The snapshot must be gathered with `audit` or `details`."""
+    return audit_of(protocol, list(audit_rows(protocol, snapshot, rated_dimensions(snapshot))), epsilon)
+
+
+def compare_judges(protocol: Protocol, snapshot: Snapshot) -> list[Calibration]:
+    """Only `other_judges` and `repeats` are filled, and these need no ratings."""
+    keys = [dimension.key for dimension in protocol.dimensions]
+    return audit_of(protocol, list(audit_rows(protocol, replace(snapshot, ratings=[]), keys)))
+
+
+def rated_dimensions(snapshot: Snapshot) -> set[str]:
+    return {rating.dimension for rating in snapshot.ratings if rating.stands}
 
 
 def audit_of(protocol: Protocol, rows: list[AuditRow], epsilon: float = SKILLED_RATERS) -> list[Calibration]:
@@ -28,9 +39,9 @@ def judges_verdicts(snapshot: Snapshot) -> dict[tuple[str, str, str, int], Verdi
     }
 
 
-def audit_rows(protocol: Protocol, snapshot: Snapshot) -> Iterator[AuditRow]:
+def audit_rows(protocol: Protocol, snapshot: Snapshot, keys: Collection[str]) -> Iterator[AuditRow]:
     """Judges' rows first, then people's on the dimensions that a judge scored. Penalised replies are left out."""
-    dimensions = {dimension.key: dimension for dimension in protocol.dimensions}
+    dimensions = {dimension.key: dimension for dimension in protocol.dimensions if dimension.key in keys}
     items = {item.id: item for item in snapshot.items}
     faults = {(response.team, response.item): response.faults for response in snapshot.responses if response.faults}
     wanted = {task.key: task.options.get("success") for task in protocol.tasks}

@@ -1,6 +1,5 @@
 """The audit of a table that was made elsewhere."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from annotation.ratingtables.layout import looks_like_header
@@ -27,7 +26,9 @@ def audit_table(path: Path, epsilon: float) -> tuple[list[Calibration], list[Pro
         AuditRow(row.rater, row.system, f"{row.task}/{row.item}", row.language, row.dimension, row.score, row.kind)
         for row in scores
     ]
-    if repeats := len(rows) - len({replace(row, score=0) for row in rows}):
+    if repeats := len(rows) - len(
+        {(row.kind, row.rater, row.system, row.item, row.language, row.dimension) for row in rows}
+    ):
         report.warning(
             "Rows that score a clip again: %(count)s. A person's are averaged, and a judge's are its repeats. "
             "If they are different clips, add the column that tells them apart.",

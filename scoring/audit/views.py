@@ -24,7 +24,7 @@ from scoring.audit.disagreements import largest_disagreements
 from scoring.audit.forms import SampleForm
 from scoring.audit.gaming import flag_replies
 from scoring.audit.rankings import compare_standings, rank_calibrated, rank_under_other_judges, usable_fits
-from scoring.audit.rows import audit_of, audit_rows, audit_snapshot
+from scoring.audit.rows import audit_of, audit_rows, audit_snapshot, compare_judges, rated_dimensions
 from scoring.audit.sampling import draw_audit_study
 from scoring.audit.wording import HEADLINES, TONES, explain
 from scoring.gathering import gather_snapshot
@@ -61,12 +61,13 @@ class Group:
 
 @challenge_view()
 def overview(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    groups = _groups(challenge, audit_snapshot(challenge.protocol, gather_snapshot(challenge, audit=True)))
+    snapshot = gather_snapshot(challenge, audit=True)
+    groups = _groups(challenge, audit_snapshot(challenge.protocol, snapshot))
     settled = [group for group in groups if group.result.conclusion != Conclusion.TOO_FEW]
     audited = {group.dimension.key for group in groups if group.result.clips}
     real = Q(clips__kind=Kind.REAL, clips__state=Clip.State.ACTIVE)
     context = {
-        "judged": bool(groups),
+        "judged": any(verdict.scores for verdict in snapshot.verdicts),
         "lead": min(settled, key=lambda group: (not group.official, WORST_FIRST.index(group.tone)), default=None),
         "groups": sorted((group for group in groups if group.result.clips), key=lambda group: not group.official),
         "unaudited": [each for each in challenge.protocol.dimensions_of(scored_by="judge") if each.key not in audited],
@@ -81,7 +82,7 @@ def detail(request: ChallengeRequest, challenge: Challenge, judge: int, dimensio
     name = get_object_or_404(Judge, pk=judge, appointments__challenge=challenge).name
     panel = request.GET.get("raters") if request.GET.get("raters") in EPSILONS else "skilled"
     protocol = challenge.protocol
-    rows = [row for row in audit_rows(protocol, gather_snapshot(challenge, audit=True)) if row.dimension == dimension]
+    rows = list(audit_rows(protocol, gather_snapshot(challenge, audit=True), [dimension]))
     groups = _groups(challenge, audit_of(protocol, rows, EPSILONS[str(panel)]))
     group = next((each for each in groups if (each.result.judge, each.result.language) == (name, language)), None)
     if group is None:
@@ -109,10 +110,10 @@ def detail(request: ChallengeRequest, challenge: Challenge, judge: int, dimensio
 
 
 @challenge_view()
-def judges(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+def rankings(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     protocol, snapshot = challenge.protocol, gather_snapshot(challenge, audit=True)
-    audit = audit_snapshot(protocol, snapshot)
-    groups = _groups(challenge, audit)
+    calibrable = rated_dimensions(snapshot) & {each.key for each in protocol.dimensions_of(scored_by="judge")}
+    audit = audit_of(protocol, list(audit_rows(protocol, snapshot, calibrable)))
     calibrated = rank_calibrated(protocol, snapshot, audit)
     alternatives = rank_under_other_judges(protocol, snapshot) + ([calibrated] if calibrated else [])
     official = aggregate(protocol, snapshot, intervals=False)
@@ -120,6 +121,14 @@ def judges(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "alternatives": alternatives,
         "tables": compare_standings(official, alternatives),
         "fits": _groups(challenge, usable_fits(protocol, snapshot, audit)),
+    }
+    return render(request, "audit/rankings.html", context)
+
+
+@challenge_view(shows_teams=False)
+def judges(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    groups = _groups(challenge, compare_judges(challenge.protocol, gather_snapshot(challenge, audit=True)))
+    context = {
         "pairs": [
             (group, other, closeness, group.result.headline(closeness))
             for group in groups

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -33,9 +34,9 @@ def run_annotator_test(clips: Sequence[Clip], answers: Sequence[Value], epsilon:
     for clip, answer in zip(clips, answers, strict=True):
         if len(clip.people) < 2:
             continue
+        ratings = list(clip.people.values())
         for rater, score in clip.people.items():
-            others = [given for other, given in clip.people.items() if other != rater]
-            by_rater, by_judge = _distance(score, others), _distance(answer, others)
+            by_rater, by_judge = _distances(ratings, score, answer)
             tie = math.isclose(by_rater, by_judge, abs_tol=1e-12)
             duels[rater].append((tie or by_rater < by_judge, tie or by_judge < by_rater))
     tested = [np.array(duels[rater], dtype=float) for rater in sorted(duels) if len(duels[rater]) >= LEAST_CLIPS]
@@ -54,11 +55,16 @@ def run_annotator_test(clips: Sequence[Clip], answers: Sequence[Value], epsilon:
     )
 
 
-def _distance(answer: Value, others: Sequence[Value]) -> float:
-    """Orders answers as RMSE does; for labels, as the number of raters who chose another."""
+def _distances(ratings: list[Any], left_out: Any, answer: Any) -> tuple[float, float]:
+    """How far the left-out rating and the judge's answer are from the other ratings.
+
+    For labels, that is how many of those differ. For scores, the distance to their mean orders the two as RMSE does.
+    """
+    others = len(ratings) - 1
     if isinstance(answer, str):
-        return sum(other != answer for other in others)
-    return sum((answer - float(other)) ** 2 for other in others)
+        return others - (ratings.count(left_out) - 1), others - (ratings.count(answer) - (answer == left_out))
+    mean = (sum(ratings) - left_out) / others
+    return abs(left_out - mean), abs(answer - mean)
 
 
 def _p_below(differences: np.ndarray, epsilon: float) -> float:

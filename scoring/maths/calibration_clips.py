@@ -12,7 +12,7 @@ Value = float | str
 MOST_LEVELS = 101
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class AuditRow:
     """One score. Further rows by one judge on one clip are its repeats, in order."""
 
@@ -27,7 +27,7 @@ class AuditRow:
     wanted: str | None = None  # the label that counts as a success, where labels have no order
 
 
-@dataclass
+@dataclass(slots=True)
 class Clip:
     system: str
     item: str
@@ -38,17 +38,17 @@ class Clip:
     judges: dict[str, list[Value]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Pair:
     """A clip that one judge and at least one person scored on an ordered scale."""
 
     clip: Clip
     judge: float
     people: dict[str, float]
+    human: float = field(init=False)
 
-    @property
-    def human(self) -> float:
-        return sum(self.people.values()) / len(self.people)
+    def __post_init__(self) -> None:
+        self.human = sum(self.people.values()) / len(self.people)
 
 
 def gather_clips(rows: Iterable[AuditRow]) -> dict[str, list[Clip]]:
@@ -65,7 +65,8 @@ def gather_clips(rows: Iterable[AuditRow]) -> dict[str, list[Clip]]:
         else:
             by_person[key, row.rater].append(row.score)
     for (key, rater), scores in by_person.items():
-        clips[key].people[rater] = scores[-1] if isinstance(scores[-1], str) else fmean(map(float, scores))
+        single = len(scores) == 1 or isinstance(scores[-1], str)
+        clips[key].people[rater] = scores[-1] if single else fmean(map(float, scores))
     by_dimension: dict[str, list[Clip]] = defaultdict(list)
     for key in sorted(clips):
         by_dimension[key[0]].append(clips[key])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import optimize, stats
 
 from scoring.maths.calibration_clips import Pair
-from scoring.maths.calibration_measures import group_by_system
+from scoring.maths.calibration_measures import group_by_system, nearest_levels
 
 LEAST_CLIPS = 20
 FOLDS = 5
@@ -63,8 +63,8 @@ class Ceiling:
 
 def calibration_curve(pairs: Sequence[Pair], levels: Sequence[float]) -> list[CurvePoint]:
     by_level: dict[float, list[float]] = {level: [] for level in levels}
-    for pair in pairs:
-        by_level[min(levels, key=lambda level: (abs(level - pair.judge), -level))].append(pair.human)
+    for pair, position in zip(pairs, nearest_levels([pair.judge for pair in pairs], levels), strict=True):
+        by_level[levels[position]].append(pair.human)
     points = []
     for level, humans in by_level.items():
         if len(humans) >= 3:

@@ -54,13 +54,16 @@ def compare_labels(labels: Sequence[Value], reference: Sequence[Value], levels: 
     return Closeness(len(labels), accuracy=accuracy, kappa=_kappa(table, 1 - np.eye(len(levels))))
 
 
-def confusion_of_scores(scores: ArrayLike, reference: ArrayLike, levels: Sequence[float]) -> NDArray[np.int64]:
-    """Rows are the reference and columns the scores, each at its nearest level; a half rounds up."""
+def nearest_levels(scores: ArrayLike, levels: Sequence[float]) -> NDArray[np.intp]:
+    """Positions among the levels. A half rounds up."""
     midpoints = (np.asarray(levels[:-1]) + np.asarray(levels[1:])) / 2
-    rows = np.searchsorted(midpoints, np.asarray(reference), side="right")
-    columns = np.searchsorted(midpoints, np.asarray(scores), side="right")
+    return np.searchsorted(midpoints, np.asarray(scores), side="right")
+
+
+def confusion_of_scores(scores: ArrayLike, reference: ArrayLike, levels: Sequence[float]) -> NDArray[np.int64]:
+    """Rows are the reference and columns the scores, each at its nearest level."""
     table = np.zeros((len(levels), len(levels)), dtype=np.int64)
-    np.add.at(table, (rows, columns), 1)
+    np.add.at(table, (nearest_levels(reference, levels), nearest_levels(scores, levels)), 1)
     return table
 
 

@@ -154,7 +154,10 @@ def test_the_corpus_is_clean_until_a_reply_is_planted(track1):
 
 
 def audit_urls(challenge):
-    urls = [reverse(name, args=[challenge.slug]) for name in ("audit", "audit-judges", "audit-flags", "audit-sample")]
+    urls = [
+        reverse(name, args=[challenge.slug])
+        for name in ("audit", "audit-judges", "audit-rankings", "audit-flags", "audit-sample")
+    ]
     return [*urls, reverse("audit-detail", args=[challenge.slug, simulated_judge("Biased").pk, "task3_d1", "en"])]
 
 
