@@ -84,9 +84,13 @@ class Uploader {
       const onProgress = (sent) => this.show(this.words.sending, received + sent, file.size);
       const started = Date.now();
       onProgress(0);
-      // Read first, so that a file which has changed on disk is not mistaken for a dropped connection.
-      const piece = await file.slice(received, received + pieceSize).arrayBuffer();
-      upload = await this.persist(() => this.request("PATCH", url, piece, { "Upload-Offset": received }, onProgress));
+      const piece = file.slice(received, received + pieceSize);
+      upload = await this.persist(async () => {
+        const answer = await this.request("PATCH", url, piece, { "Upload-Offset": received }, onProgress);
+        // A file that has changed on disk fails like a dropped connection. Reading it tells the two apart.
+        if (!answer.status) await piece.arrayBuffer();
+        return answer;
+      });
       const brisk = Date.now() - started < BRISK_MS;
       pieceSize = brisk ? Math.min(2 * pieceSize, LARGEST_PIECE) : Math.max(pieceSize / 2, SMALLEST_PIECE);
     }

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Job, Upload
+from challenge.uploads.receiving import append_piece
 
 pytestmark = pytest.mark.browser
 
@@ -48,7 +49,8 @@ def test_an_upload_survives_a_lost_answer_a_dropped_connection_and_a_reload(page
     def unreliable(route):
         offsets.append(int(route.request.headers["upload-offset"]))
         if len(offsets) == 1:
-            route.fetch()
+            with package.open("rb") as content:
+                append_piece(Upload.objects.get(), 0, content, 2**20)
         if len(offsets) == 2:
             route.continue_()
         else:
