@@ -30,6 +30,9 @@ def find_check(study: Study, rater: Rater, kind: str, avoid_item: int | None, rn
 
 def make_check(study: Study, language: str, kind: str, avoid_item: int | None, rng: Random) -> Clip | None:
     """Save a new gold clip or trap, made from a real reply chosen at random."""
+    asked = [study.challenge.protocol.dimension(key) for key in study.dimensions]
+    if kind == Kind.GOLD and not any(_falls_with_sound(each) or _falls_with_words(each) for each in asked):
+        return None
     used = Clip.objects.filter(study=study, kind=kind).values("response")
     sources = real_clips(study, language).exclude(item=avoid_item).exclude(response__in=used)
     candidates = sorted(sources.exclude(pk__in=reported_clips()).values_list("pk", flat=True))
@@ -57,13 +60,20 @@ def _unseen(study: Study, rater: Rater, kind: str) -> QuerySet[Clip]:
     return clips.exclude(pk__in=seen.values("clip"))
 
 
+def _falls_with_sound(dimension: Dimension) -> bool:
+    return dimension.low_when_damaged and not dimension.is_labels
+
+
+def _falls_with_words(dimension: Dimension) -> bool:
+    return dimension.needs == ["text"] and not dimension.is_labels
+
+
 def _damaged_copy(study: Study, source: Clip, rng: Random) -> Clip | None:
-    scales = [dimension for dimension in _dimensions(study, source) if not dimension.is_labels]
     if reply_sound(study, source) is None:
-        damage = Damage.SCRAMBLED
+        damage, falls = Damage.SCRAMBLED, _falls_with_words
     else:
-        damage = rng.choice([Damage.STUTTER, Damage.DROPOUTS])
-        scales = [dimension for dimension in scales if dimension.low_when_damaged]
+        damage, falls = rng.choice([Damage.STUTTER, Damage.DROPOUTS]), _falls_with_sound
+    scales = [dimension for dimension in _dimensions(study, source) if falls(dimension)]
     if not scales:
         return None
     check = _copy(source, Kind.GOLD, rng)

@@ -305,6 +305,10 @@ class Migration(migrations.Migration):
                 fields=["rater", "study", "state", "kind", "source", "clip"], name="assignment_by_rater"
             ),
         ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(fields=["rater", "study", "handed_at"], name="assignment_by_time"),
+        ),
         migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(

@@ -50,6 +50,7 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["study", "state", "source"], name="assignment_by_state"),
             models.Index(fields=["rater", "study", "state", "kind", "source", "clip"], name="assignment_by_rater"),
+            models.Index(fields=["rater", "study", "handed_at"], name="assignment_by_time"),
         ]
 
     def __str__(self) -> str:

@@ -72,6 +72,10 @@ export class Outbox {
     while (this.size) {
       const [key] = storage.keys(this.#prefix);
       const entry = storage.get(key);
+      if (!entry?.url) {
+        storage.remove(key); // another tab has just sent it
+        continue;
+      }
       const waited = Math.max(0, Date.now() - entry.madeAt) / 1000;
       const result = await post(entry.url, { ...entry.body, waited_seconds: waited });
       if (result.trouble) {
@@ -84,7 +88,7 @@ export class Outbox {
       } else {
         attempt = 0;
         storage.remove(key);
-        if (result.refusal) this.#listener.refused(result.refusal);
+        if (result.refusal) this.#listener.refused(result.refusal, entry.url);
         else this.#listener.saved(result.state);
       }
     }

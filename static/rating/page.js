@@ -17,6 +17,7 @@ let shown = null; // that first clip, or the previous one while it is being corr
 let previous = null; // {clip, scores, revision} of the last rating
 let phase = "listening"; // then "answering", and "feedback" after a practice clip; or "correcting"
 let opened = false; // until then, answers left from an earlier visit are still being sent
+let opening = null;
 let panelStatus = "loading";
 let progress = { done: 0, total: 0 };
 const answered = new Set();
@@ -123,20 +124,26 @@ function receive(state) {
   if (!outbox.size) progress = state.progress;
   const handed = state.clips.filter((clip) => !answered.has(clip.id));
   // The clip being rated stays even if it went back to the pool meanwhile: the server accepts it all the same.
-  const kept = waiting.slice(0, 1).filter((clip) => clip === shown);
+  const closed = state.status === "closed";
+  const kept = closed ? [] : waiting.slice(0, 1).filter((clip) => clip === shown);
+  if (closed) previous = null;
   waiting = [...kept, ...handed.filter((clip) => clip.id !== kept[0]?.id)];
-  if (!shown) return showNext();
+  if (!shown || closed) return showNext();
   drawProgress();
   prefetch();
 }
 
-async function open() {
+function open() {
+  opening ??= askForClips().finally(() => (opening = null));
+}
+
+async function askForClips() {
   for (let attempt = 0; ; attempt++) {
     await outbox.flush();
     const result = await post(config.clipsUrl, {});
     if (result.state) {
       opened = true;
-      previous = result.state.previous;
+      if (!outbox.size) previous = result.state.previous;
       if (attempt) setSaveStatus("idle");
       return receive(result.state);
     }
@@ -150,7 +157,8 @@ function onSaved(state) {
   if (opened) receive(state);
 }
 
-function onRefused(refusal) {
+function onRefused(refusal, url) {
+  for (const id of answered) if (url.includes(id)) answered.delete(id);
   element("refusal").textContent = refusal.message;
   setSaveStatus("refused");
   if (opened) open();

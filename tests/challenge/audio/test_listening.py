@@ -44,7 +44,7 @@ def test_a_sharp_peak_is_turned_down_rather_than_clipped():
     speech[1000] = 1
     samples = heard(wav(speech, RATE))
     assert 0.85 < np.abs(samples).max() < 0.9
-    assert np.corrcoef(samples, speech)[0, 1] > 0.999
+    assert np.corrcoef(samples[: len(speech)], speech)[0, 1] > 0.999
 
 
 @pytest.mark.parametrize("samples", [np.zeros(4000), np.zeros(0), np.full(4000, 0.5), np.array([0.5, -0.5] * 20)])
