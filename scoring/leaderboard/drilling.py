@@ -23,7 +23,7 @@ from scoring.leaderboard.items import ItemRow, item_lines, items_behind
 from scoring.leaderboard.links import Links
 from scoring.leaderboard.views import page_context, results_page
 from scoring.presenting import label_text
-from scoring.results import OVERALL, Column, Figure, Results
+from scoring.results import FINAL, OVERALL, Column, Figure, Results
 from scoring.snapshot import item_id
 
 FILTERS: dict[str, Callable[[ItemRow], bool]] = {
@@ -43,6 +43,9 @@ def team_scores(request: ChallengeRequest, challenge: Challenge, team_id: int) -
         links = {scope: Links(challenge, scope) for scope in scopes}
         titles = evidence.dimension_titles(challenge.protocol)
 
+        present = {key for each in results.standings for key in each.figures.get(OVERALL, {})}
+        shown = [column for column in results.columns if column.key in present or column.key == FINAL]
+
         def cell(column: Column, scope: str) -> Cell:
             href = links[scope].figure(team.name, column) if column.dimensions else ""
             return Cell(Heading(column, 0, None), standing.figure(column.key, scope), href)
@@ -50,7 +53,7 @@ def team_scores(request: ChallengeRequest, challenge: Challenge, team_id: int) -
         context |= {
             "standing": standing,
             "scopes": scopes,
-            "rows": [[cell(column, scope) for scope in scopes] for column in results.columns],
+            "rows": [[cell(column, scope) for scope in scopes] for column in shown],
             "outstanding": [(titles.get(owed.dimension, owed.dimension), owed) for owed in standing.outstanding],
         }
     return render(request, "leaderboard/team.html", context)

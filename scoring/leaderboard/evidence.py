@@ -115,10 +115,12 @@ def verdict_cards(challenge: Challenge, response: Response) -> list[VerdictCard]
     """The one that counts first, and then the others from the newest."""
     counting = counting_verdicts(challenge, responses=[response.pk]).get(response.pk)
     titles = dimension_titles(challenge.protocol)
+    judged = challenge.protocol.dimensions_of(response.item.task, "judge")
+    penalised = all(dimension.is_penalised(response.faults) for dimension in judged)
     cards = [
         VerdictCard(
             verdict,
-            counts=counting is not None and verdict.pk == counting.id,
+            counts=counting is not None and verdict.pk == counting.id and response.current and not penalised,
             scores=[
                 (titles.get(key, key), score, verdict.reasons.get(key, "")) for key, score in verdict.scores.items()
             ],

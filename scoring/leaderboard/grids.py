@@ -173,4 +173,4 @@ def _heading(column: Column, figures: list[Figure]) -> Heading:
     values = {figure.value for figure in figures if figure.value is not None}
     choose = {"higher": max, "lower": min}.get(column.better)
     best = choose(values) if choose and len(values) > 1 else None
-    return Heading(column, max(figure.count for figure in figures), best)
+    return Heading(column, max((figure.count for figure in figures if figure.value is not None), default=0), best)

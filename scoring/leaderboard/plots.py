@@ -26,7 +26,7 @@ def interval_plot(
     if not rows:
         return None
     rows.sort(key=lambda row: row.value or 0, reverse=column.better != "lower")
-    title = label_text(column.title)
+    title = " · ".join(label_text(label) for label in (column.group, column.title) if label)
     if any(row.low is not None for row in rows):
         title = _("%(column)s, with 95%% intervals") % {"column": title}
     return Intervals(title, rows, digits=column.decimals, unit=column.unit)

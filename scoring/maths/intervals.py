@@ -17,6 +17,7 @@ Floats = NDArray[np.float64]
 
 NO_RATER = -1  # a judge's score, a measurement or a penalty
 CONFIDENCE = 0.95
+LEAST_FREEDOM = 0.5  # below this one rater gave nearly every score, and t quantiles run into the hundreds and beyond
 MOST_COUNTERS = 100_000  # up to this id, a counter for each is quicker than sorting
 
 
@@ -105,7 +106,7 @@ class Estimate:
     errors: Errors | None = None  # None where one item or one rater leaves the spread unknown
 
     def interval(self) -> Interval | None:
-        if self.errors is None:
+        if self.errors is None or self.errors.degrees_of_freedom() < LEAST_FREEDOM:
             return None
         return Interval(float(self.value), math.sqrt(self.errors.variance()), self.errors.degrees_of_freedom())
 

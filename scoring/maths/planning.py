@@ -107,6 +107,12 @@ def advise(precision: Precision, gap: float) -> Advice | None:
             items=precision.items * growth,
             clips=precision.clips * growth,
         )
-        if plans := [plan for per_clip in RATINGS_PER_CLIP if (plan := plan_panel(grown, gap, per_clip))]:
+        plans: list[Plan] = []
+        for per_clip in RATINGS_PER_CLIP:
+            plan = plan_panel(grown, gap, per_clip)
+            # More ratings are worth listing only where they save raters.
+            if plan and (not plans or plan.raters_per_panel < plans[-1].raters_per_panel):
+                plans.append(plan)
+        if plans:
             return Advice(grown.items, plans)
     return None

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from challenge.problems import InputError, Message
 from challenge.protocol import Protocol
@@ -127,8 +127,10 @@ class WeightedMeans(Aggregator):
                     standing.final = float(round_half_up(estimate.value, self.protocol.decimals))
                 else:
                     standing.withheld = self._explain_withholding(own, languages)
-            for scope in [OVERALL, *languages]:
-                standing.figures[scope] = {key: scopes[scope].figure(columns[key]) for key, scopes in own.items()}
+            standing.figures = {scope: {} for scope in [OVERALL, *languages]}
+            for key, scopes in own.items():
+                for scope, tally in scopes.items():
+                    standing.figures[scope][key] = tally.figure(columns[key])
         rank_standings(standings, {team: estimate.value for team, estimate in finals.items()})
         return {standing.team: finals[standing.team] for standing in standings if standing.team in finals}
 
@@ -173,12 +175,15 @@ class WeightedMeans(Aggregator):
 
 
 def _compare(finals: dict[str, Estimate]) -> tuple[list[Difference], list[Errors]]:
+    """Every pair, and for the planner the errors of the pairs that are neighbours in the ranking."""
     differences, errors = [], []
+    neighbours = set(pairwise(finals))
     for first, second in combinations(finals, 2):
         gap = finals[first] - finals[second]
         if gap.errors and (interval := gap.interval()):
             differences.append(Difference(first, second, interval.estimate, *interval.bounds, interval.p_value))
-            errors.append(gap.errors)
+            if (first, second) in neighbours:
+                errors.append(gap.errors)
         else:
             differences.append(Difference(first, second, float(gap.value)))
     return differences, errors

@@ -62,19 +62,17 @@ def average(tallies: Sequence[Tally], factor: int = 1) -> Tally:
 def tally_measure(
     evidence: Evidence, measure: Measure, teams: Sequence[str], languages: Sequence[str], *, intervals: bool
 ) -> dict[str, dict[str, Tally]]:
-    """By team and scope. A language in which the measure has no items is left out, of the overall value too."""
+    """By team and scope. A scope in which the test set has no items for it is absent, unless the final needs it."""
     tallies: dict[str, dict[str, Tally]] = {team: {} for team in teams}
-    present = []
     for language in [*languages, None] if measure.pooled else languages:
         chosen = {key: evidence.select(measure.column, key, language) for key in measure.column.dimensions}
-        if language and any(items.any() for items in chosen.values()):
-            present.append(language)
-        for team in teams:
-            parts = [_tally(evidence, measure, team, key, items, intervals) for key, items in chosen.items()]
-            tallies[team][language or OVERALL] = average(parts, measure.factor)
-    if not measure.pooled:
-        for scopes in tallies.values():
-            scopes[OVERALL] = average([scopes[language] for language in present or languages])
+        if measure.column.weight or any(items.any() for items in chosen.values()):
+            for team in teams:
+                parts = [_tally(evidence, measure, team, key, items, intervals) for key, items in chosen.items()]
+                tallies[team][language or OVERALL] = average(parts, measure.factor)
+    for scopes in tallies.values():
+        if scopes and not measure.pooled:
+            scopes[OVERALL] = average(list(scopes.values()))
     return tallies
 
 

@@ -62,7 +62,9 @@ def every_page(challenge):
 @pytest.mark.parametrize("scope", ["overall", "en"])
 def test_the_leaderboard_shows_each_final_with_its_interval_best_first(challenge, visit, scope):
     figures = {each.team: each.figure("final", scope) for each in compute_results(challenge).standings}
-    rows = re.findall(r"(Team \d) ([\d.]+) Interval ([\d.]+)–([\d.]+)", words(visit("leaderboard", challenge, language=scope)))
+    rows = re.findall(
+        r"(Team \d) ([\d.]+) Interval ([\d.]+)–([\d.]+)", words(visit("leaderboard", challenge, language=scope))
+    )
     assert [row[0] for row in rows] == sorted(figures, key=lambda team: -figures[team].value)
     for team, *shown in rows:
         figure = figures[team]
@@ -135,7 +137,13 @@ def test_own_weights_rank_again_and_nonsense_is_refused(challenge, visit):
 
 @pytest.mark.parametrize(
     ("gap", "answer"),
-    [("4", "already enough"), ("0.001", "out of reach"), ("0.5", "would do"), ("nan", "Enter a number"), ("0", "0.001")],
+    [
+        ("4", "already enough"),
+        ("0.001", "out of reach"),
+        ("0.5", "would do"),
+        ("nan", "Enter a number"),
+        ("0", "0.001"),
+    ],
 )
 def test_the_planner_answers_for_the_gap_asked(challenge, visit, gap, answer):
     assert answer in words(visit("leaderboard-planner", challenge, gap=gap))
@@ -173,6 +181,7 @@ def test_a_figure_opens_down_to_its_audio_and_a_wrong_language_finding_can_be_ov
     page.get_by_role("row", name="Wrong language").first.get_by_role("link").click()
     page.wait_for_function("() => document.querySelector('.scored audio')?.duration > 1")
     assert page.locator(".stat-value").all_inner_texts() == ["1", "1", "1"]
+    assert page.get_by_text("Enters no score").is_visible()
 
     page.get_by_text("Overrule this finding").click()
     page.get_by_label("Reason").fill("The user asked for English.")

@@ -55,6 +55,7 @@ def test_a_clip_with_many_ratings_counts_no_more_than_a_clip_with_one():
     [
         pytest.param([(4, 0, 0), (2, 1, 0), (3, 2, 0)], id="one rater"),
         pytest.param([(4, 0, 0), (2, 1, 0), (1, 2, NO_RATER)], id="one rater and a penalty"),
+        pytest.param([*((4, item, 0) for item in range(500)), (2, 0, 1)], id="one rater but for one rating"),
         pytest.param([(4, 0, 0), (2, 0, 1)], id="one item"),
     ],
 )
@@ -77,7 +78,7 @@ def test_the_order_of_the_ratings_changes_nothing(rows, random):
     before, after = estimate(rows), estimate(random.sample(rows, len(rows)))
     assert before.value == after.value
     assert (before.errors is None) == (after.errors is None)
-    if before.errors:
+    if before.interval() and after.interval():
         assert before.interval().bounds == pytest.approx(after.interval().bounds)
 
 

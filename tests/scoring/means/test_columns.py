@@ -125,3 +125,13 @@ def test_repeating_each_dialogues_outcome_over_rounds_does_not_narrow_the_interv
 )
 def test_a_mistake_in_a_column_is_named_by_its_key(keys, place):
     assert [key for key, _ in find_mistakes(protocol(**keys))] == [f"scoring.columns[1].{place}"]
+
+
+def test_a_column_that_the_test_set_has_no_items_for_has_no_figure():
+    rules = protocol(dimensions='["latency"]', tags='{ voice = ["conflict"] }')
+    results = aggregate(rules, snapshot(("zh", {"voice": "conflict"}, {}), ("en", {}, {"latency": 1})))
+    assert {scope: list(own) for scope, own in results.standing("A").figures.items()} == {
+        "overall": ["figure"],
+        "zh": ["figure"],
+        "en": [],
+    }
