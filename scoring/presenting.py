@@ -11,7 +11,7 @@ from challenge.problems import Message
 from challenge.protocol import Text
 from challenge.templatetags.wording import say
 from scoring.maths.rounding import round_half_up
-from scoring.results import FINAL, Column, Label, Results, Standing
+from scoring.results import FINAL, OVERALL, Column, Label, Results, Standing
 
 NO_VALUE = "–"
 
@@ -51,7 +51,10 @@ def _row(results: Results, standing: Standing) -> dict[str, Any]:
         "withheld": plain(standing.withheld),
         "penalties": standing.penalties,
         "outstanding": plain(standing.outstanding),
-        "figures": plain(standing.figures),
+        "figures": {
+            scope: {column.key: plain(standing.figure(column.key, scope)) for column in results.columns}
+            for scope in [OVERALL, *results.languages]
+        },
     }
 
 

@@ -34,7 +34,8 @@ def describe_ranking(results: Results) -> list[Message]:
     if any({first.team, second.team} not in tested for first, second in combinations(ranked, 2)):
         return [
             Message(
-                "It is too early to say which teams differ: every score needs two items, and two raters where people give it."
+                "It is too early to say which teams differ: every score needs two items, "
+                "and two raters where people give it."
             )
         ]
     ties = find_ties(results)
@@ -44,7 +45,8 @@ def describe_ranking(results: Results) -> list[Message]:
     for tie in ties:
         words.append(
             Message(
-                "%(teams)s and %(last)s (ranks %(best)s to %(worst)s) are a statistical tie: chance could explain their order.",
+                "%(teams)s and %(last)s (ranks %(best)s to %(worst)s) are a statistical tie: "
+                "chance could explain their order.",
                 teams=", ".join(standing.team for standing in tie[:-1]),
                 last=tie[-1].team,
                 best=tie[0].rank,
