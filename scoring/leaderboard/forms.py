@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from scoring.presenting import label_text
@@ -8,8 +9,10 @@ from scoring.results import Column
 
 
 class WeightsForm(forms.Form):
-    def __init__(self, columns: list[Column], *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, prefix="weight", **kwargs)
+    prefix = "weight"
+
+    def __init__(self, columns: list[Column], query: QueryDict) -> None:
+        super().__init__(query if any(key.startswith(self.prefix) for key in query) else None)
         for column in columns:
             title = label_text(column.title)
             self.fields[column.key] = forms.FloatField(label=title, initial=column.weight, min_value=0, max_value=1000)

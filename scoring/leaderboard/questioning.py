@@ -67,7 +67,7 @@ def sensitivity(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
 def _sensitivity_context(request: ChallengeRequest, results: Results, found: Sensitivity) -> dict[str, Any]:
     final = results.all_columns()[FINAL]
     weighted = [column for column in results.columns if column.weight]
-    form = WeightsForm(weighted, request.GET if any(key.startswith("weight-") for key in request.GET) else None)
+    form = WeightsForm(weighted, request.GET)
     own = reweigh(results, form.cleaned_data) if form.is_valid() else None
     alternatives = found.alternatives()
     movers = [(rater, each) for rater, each in found.without_rater.items() if each.ranks != found.official.ranks]

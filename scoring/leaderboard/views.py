@@ -1,7 +1,6 @@
 from collections import Counter
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -69,8 +68,8 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
 
 
 @require_safe
-@login_required
 def published_2026(request: HttpRequest) -> HttpResponse:
+    """Open to all: these figures are public already, and belong to no challenge on this server."""
     tracks = published_tracks()
     languages = tracks[0].results.languages
     scope = chosen_scope(request, languages)

@@ -163,8 +163,8 @@ def test_without_a_challenge_the_table_has_no_links(challenge):
     assert "Team 8" in table and "href" not in table
 
 
-def test_the_published_leaderboards_are_shown_in_chinese(administrator, client_of):
-    page = words(client_of(administrator).get(reverse("published-2026"), headers={"Accept-Language": "zh-CN"}))
+def test_the_published_leaderboards_are_open_to_all_and_shown_in_chinese(db, client):
+    page = words(client.get(reverse("published-2026"), headers={"Accept-Language": "zh-CN"}))
     assert "1 TeleAI 4.27" in page and "1 Cookie_asr 76.6" in page and "总分" in page
 
 
