@@ -1,7 +1,7 @@
 """Find the clip and the rater that each row of a ratings table means."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,7 +13,7 @@ from challenge.models import Item, Response, Team
 from challenge.names import clean_name
 from challenge.problems import InputError, Message, Problem, Report, Severity
 from challenge.protocol import Dimension
-from challenge.tables.headers import Vocabulary
+from challenge.tables.headers import Vocabulary, fold
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class _LeftOut(Exception):
         self.message = message
 
 
-def match_rows(study: Study, rows: Iterable[RatingRow], report: Report) -> Matched:
+def match_rows(study: Study, rows: Sequence[RatingRow], report: Report) -> Matched:
     """A problem that many rows share is reported once, at the first of them."""
-    matcher = _Matcher(study)
+    matcher = _Matcher(study, {row.rater for row in rows})
     alike: dict[tuple[Severity, str], list[Problem]] = defaultdict(list)
     for row in rows:
         try:
@@ -50,17 +50,21 @@ def match_rows(study: Study, rows: Iterable[RatingRow], report: Report) -> Match
 
 
 class _Matcher:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, rater_names: set[str]) -> None:
         challenge = study.challenge
         self.study, self.protocol = study, challenge.protocol
         self.dimensions = {dimension.key: dimension for dimension in self.protocol.dimensions}
         self.find_dimension = cache(dimension_names(self.protocol.dimensions).find)
         self.find_task = cache(Vocabulary({task.key: task.title.root.values() for task in self.protocol.tasks}).find)
-        self.teams = {_folded(team.name): team for team in challenge.teams.all()}
-        self.raters = {(_folded(rater.name), rater.language): rater for rater in challenge.raters.all()}
+        self.teams = {fold(team.name): team for team in challenge.teams.all()}
+        self.raters = {(rater.name, rater.language): rater for rater in challenge.raters.all()}
+        # A known rater may be typed in another case, but two spellings in one import are two people.
+        self.known_as = {
+            (fold(name), code): rater for (name, code), rater in self.raters.items() if name not in rater_names
+        }
         self.languages_of: dict[str, set[str]] = defaultdict(set)
         for name, language in self.raters:
-            self.languages_of[name].add(language)
+            self.languages_of[fold(name)].add(language)
         self.items: dict[str, list[Item]] = defaultdict(list)
         for item in challenge.items.only("challenge", "key", "language", "task", "left_out"):
             self.items[_item_name(item.key)].append(item)
@@ -78,8 +82,9 @@ class _Matcher:
         team, item = self._team(row), self._item(row, dimension)
         find_level(dimension, row.score, row.file, row.line)
         clip = self._clip(team, item, dimension)
-        key = (_folded(row.rater), clip.pk)
-        self.people[key] = (self._rater(row, item.language), clip)
+        rater = self._rater(clean_name(row.rater), item.language)
+        key = (rater.name, clip.pk)
+        self.people[key] = (rater, clip)
         earlier = self.scores[key].setdefault(dimension.key, row)
         if earlier.score != row.score:
             raise InputError(
@@ -111,7 +116,7 @@ class _Matcher:
         return self.dimensions[key]
 
     def _team(self, row: RatingRow) -> Team:
-        if team := self.teams.get(_folded(row.system)):
+        if team := self.teams.get(fold(row.system)):
             return team
         known = ", ".join(team.name for team in self.teams.values())[:500]
         raise InputError("No team is named “%(name)s”. The teams are: %(known)s.", name=row.system, known=known)
@@ -133,7 +138,7 @@ class _Matcher:
             )
         items = [item for item in items if item.key == row.item] or items
         items = [item for item in items if item.task == self.find_task(row.task)] or items
-        items = [item for item in items if item.language in self.languages_of.get(_folded(row.rater), ())] or items
+        items = [item for item in items if item.language in self.languages_of.get(fold(row.rater), ())] or items
         if len({item.language for item in items}) > 1:
             raise InputError("The same item ids are used in several languages. Add a column “language”.")
         if len(items) > 1:
@@ -160,17 +165,13 @@ class _Matcher:
             )
         return clip
 
-    def _rater(self, row: RatingRow, language: str) -> Rater:
-        key = (_folded(row.rater), language)
-        if key not in self.raters:
-            self.raters[key] = Rater(challenge=self.study.challenge, name=clean_name(row.rater), language=language)
-        return self.raters[key]
-
-
-def _folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    def _rater(self, name: str, language: str) -> Rater:
+        rater = self.raters.get((name, language)) or self.known_as.get((fold(name), language))
+        if rater is None:
+            rater = self.raters[name, language] = Rater(challenge=self.study.challenge, name=name, language=language)
+        return rater
 
 
 def _item_name(key: str) -> str:
     """A spreadsheet turns the id 0012 into 12."""
-    return key.lstrip("0") if key.isdigit() else key.casefold()
+    return fold(key).lstrip("0") if key.isdigit() else fold(key)

@@ -72,7 +72,10 @@ def compare_with_peers(scores: Scores, trusted: NDArray[np.bool_]) -> PeerCompar
 
 
 def distances_between(scores: Scores) -> tuple[Floats, Indices]:
-    """For every two raters: their root-mean-square difference on the clips they share, and how many those are."""
+    """For every two raters: the standard deviation of their differences on shared clips, and how many those are.
+
+    So a rater who is always one point stricter than another is at no distance from them.
+    """
     from scipy.sparse import csr_array
 
     shape = (scores.rater_count, int(scores.clips.max(initial=-1)) + 1)
@@ -80,20 +83,25 @@ def distances_between(scores: Scores) -> tuple[Floats, Indices]:
         csr_array((scores.values**power, (scores.raters, scores.clips)), shape=shape) for power in (0, 1, 2)
     )
     in_common = (rated @ rated.T).toarray()
-    own_squares = (squares @ rated.T).toarray()
-    differences = own_squares + own_squares.T - 2 * (values @ values.T).toarray()
+    own_sums, own_squares = (values @ rated.T).toarray(), (squares @ rated.T).toarray()
+    squared_differences = own_squares + own_squares.T - 2 * (values @ values.T).toarray()
     np.fill_diagonal(in_common, 0)
     enough = np.where(in_common >= MIN_CLIPS_IN_COMMON, in_common, 0)
-    return np.sqrt(divide(differences.clip(0), enough)), in_common.astype(np.intp)
+    variances = divide(squared_differences - divide((own_sums - own_sums.T) ** 2, enough), enough - 1)
+    return np.sqrt(variances.clip(0)), in_common.astype(np.intp)
 
 
 def _estimate_bias(scores: Scores, trusted: NDArray[np.bool_]) -> Floats:
     """Fit score = team + rater by turns, so that a rater who drew the better teams does not pass for lenient."""
+    shape = (int(scores.teams.max(initial=-1)) + 1, scores.rater_count)
+    cells = scores.teams * scores.rater_count + scores.raters
+    totals = sum_by(cells, scores.values, shape[0] * shape[1]).reshape(shape)
+    counts = np.bincount(cells, minlength=totals.size).reshape(shape)
     bias = np.zeros(scores.rater_count)
     for _ in range(BIAS_ROUNDS):
-        team_means = mean_by(scores.teams, scores.values - bias[scores.raters])
-        bias = mean_by(scores.raters, scores.values - team_means[scores.teams], scores.rater_count)
-    known = bias[trusted & ~np.isnan(bias)]
+        team_means = divide(totals.sum(axis=1) - counts @ bias, counts.sum(axis=1), otherwise=0)
+        bias = divide(totals.sum(axis=0) - team_means @ counts, counts.sum(axis=0), otherwise=0)
+    known = bias[trusted & counts.any(axis=0)]
     return bias - np.median(known) if len(known) else bias
 
 

@@ -1,11 +1,12 @@
 """How raters did on gold clips, traps and hidden repeats."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from django.db.models import OuterRef, Subquery
 
-from annotation.models import Kind, Rating, Study
+from annotation.models import Clip, Kind, Rating, Study
 from annotation.ratings import read_rows
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
@@ -34,7 +35,7 @@ def mark_checks(study: Study) -> dict[int, Checks]:
     """By rater id. A check that an organizer has since removed is held against nobody."""
     scales = {dimension.key: _Scale(dimension) for dimension in study.challenge.protocol.dimensions}
     passed: dict[tuple[int, int, str], bool] = defaultdict(lambda: True)
-    for rater, clip, kind, dimension, given, expected in _known_answers(study) + _repeated_answers(study):
+    for rater, clip, kind, dimension, given, expected in _answers(study):
         passed[rater, clip, kind] &= scales[dimension].is_close(given, expected, within=int(kind != Kind.TRAP))
 
     checks: dict[int, Checks] = defaultdict(Checks)
@@ -46,23 +47,10 @@ def mark_checks(study: Study) -> dict[int, Checks]:
     return dict(checks)
 
 
-Answer = tuple[int, int, str, str, Score, Score]  # Rater, clip, kind, dimension, what was given, what was expected.
-
-
-def _known_answers(study: Study) -> list[Answer]:
-    kinds = (Kind.GOLD, Kind.TRAP)
-    expected = dict(study.clips.filter(kind__in=kinds).exclude(state="excluded").values_list("pk", "expected"))
-    given = study.ratings.filter(kind__in=kinds, current=True)
-    return [
-        (rater, clip, kind, dimension, label or score, expected[clip][dimension])
-        for rater, clip, kind, dimension, score, label in read_rows(
-            given, "rater_id", "clip_id", "kind", "dimension", "score", "label"
-        )
-        if dimension in expected.get(clip, ())
-    ]
-
-
-def _repeated_answers(study: Study) -> list[Answer]:
+def _answers(study: Study) -> Iterator[tuple[int, int, str, str, Score, Score]]:
+    """Rater, clip, kind and dimension, then what was given and what was expected."""
+    known = study.clips.filter(kind__in=(Kind.GOLD, Kind.TRAP)).exclude(state=Clip.State.EXCLUDED)
+    answers = dict(known.values_list("pk", "expected"))
     # Through the assignment, whose unique index finds a rater's first hearing of a clip at once.
     first = Rating.objects.filter(
         assignment__rater=OuterRef("rater"),
@@ -71,15 +59,14 @@ def _repeated_answers(study: Study) -> list[Answer]:
         dimension=OuterRef("dimension"),
         current=True,
     )
-    repeats = study.ratings.filter(kind=Kind.REPEAT, current=True).annotate(
+    checks = study.ratings.filter(kind__in=(Kind.GOLD, Kind.TRAP, Kind.REPEAT), current=True).annotate(
         first_score=Subquery(first.values("score")), first_label=Subquery(first.values("label"))
     )
-    fields = ("rater_id", "clip_id", "dimension", "score", "label", "first_score", "first_label")
-    return [
-        (rater, clip, Kind.REPEAT, dimension, label or score, first_label or first_score)
-        for rater, clip, dimension, score, label, first_score, first_label in read_rows(repeats, *fields)
-        if first_label is not None
-    ]
+    fields = ("rater_id", "clip_id", "kind", "dimension", "score", "label", "first_score", "first_label")
+    for rater, clip, kind, dimension, score, label, first_score, first_label in read_rows(checks, *fields):
+        expected = answers[clip].get(dimension) if clip in answers else first_label or first_score
+        if expected is not None:
+            yield rater, clip, kind, dimension, label or score, expected
 
 
 class _Scale:

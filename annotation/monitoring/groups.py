@@ -1,7 +1,10 @@
 """A study's real ratings as arrays, one group for each language and dimension."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from django.db.models import Exists, OuterRef, Q
@@ -79,18 +82,18 @@ def load_groups(study: Study, language: str | None = None) -> list[Group]:
     groups = []
     for code in [language] if language else study.challenge.protocol.languages:
         raters = [rater for rater in panel if rater.language == code]
+        rows = read_rows(real_clips(study, code), "id", "team_id", "extra_ratings", "dimensions")
         for dimension in dimensions:
-            clips = _load_clips(study, code, dimension, raters)
+            clips = _clips_asked(study, rows, dimension, raters)
             if len(clips.ids):
                 groups.append(_group(code, dimension, raters, clips, ratings[dimension.key]))
     return groups
 
 
-def _load_clips(study: Study, language: str, dimension: Dimension, raters: list[Rater]) -> Clips:
-    # SQLite cannot look inside a JSON list, but both databases can search its text.
-    asked = real_clips(study, language).filter(dimensions__icontains=f'"{dimension.key}"')
-    rows = np.array(read_rows(asked, "id", "team_id", "extra_ratings"), dtype=np.intp).reshape(-1, 3)
-    ids, team_ids, extra_ratings = rows[np.argsort(rows[:, 0])].T
+def _clips_asked(study: Study, rows: list[tuple[Any, ...]], dimension: Dimension, raters: list[Rater]) -> Clips:
+    quoted = json.dumps(dimension.key)  # The list comes as JSON text, and searching it is far quicker than parsing it.
+    asked = np.array([row[:3] for row in rows if quoted in row[3]], dtype=np.intp).reshape(-1, 3)
+    ids, team_ids, extra_ratings = asked[np.argsort(asked[:, 0])].T
     if study.ratings_per_clip is None:
         return Clips(ids, team_ids, np.full(len(ids), sum(rater.state != Rater.State.EXCLUDED for rater in raters)))
     return Clips(ids, team_ids, study.ratings_per_clip + extra_ratings)
@@ -104,7 +107,7 @@ def _load_ratings(study: Study, dimension: Dimension, language: str | None) -> F
     rows = read_rows(current, "rater_id", "clip_id", "rated_at", "label" if dimension.is_labels else "score")
     if dimension.is_labels:
         rows = [(*row[:3], dimension.values.index(row[3])) for row in rows]
-    table = np.array(rows, dtype=float).reshape(-1, 4)
+    table = np.fromiter(chain.from_iterable(rows), dtype=float).reshape(-1, 4)
     return table[np.argsort(table[:, 2], kind="stable")]
 
 

@@ -28,5 +28,6 @@ def survey_study(study: Study) -> Overview:
 
 def count_problems(study: Study) -> int:
     """Clips with a report that waits for a decision."""
-    waiting = ProblemReport.objects.filter(assignment__study=study, state=ProblemReport.State.OPEN)
-    return waiting.values("assignment__clip").distinct().count()
+    # Reports are few. Told the study, the database would go through all its assignments instead.
+    waiting = ProblemReport.objects.filter(state=ProblemReport.State.OPEN)
+    return len({clip for of, clip in waiting.values_list("assignment__study", "assignment__clip") if of == study.pk})

@@ -22,8 +22,8 @@ EXPLANATIONS = {
         "Means over many clips are far steadier than one rating."
     ),
     Reading.CLIPS_ALIKE: Message(
-        "Raters give close scores (high AC2), but the clips differ too little for them to agree on an order "
-        "(low alpha). This is usual among strong systems, and does not by itself point to careless raters."
+        "Raters give close scores (high AC2), but the clips differ little next to the raters' own strictness and "
+        "taste (low alpha). This is usual among strong systems, and does not by itself point to careless raters."
     ),
     Reading.POOR: Message(
         "Scores for the same clip lie far apart. Look for flagged raters first. "

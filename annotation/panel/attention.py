@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.maths.agreement import Reading
@@ -16,6 +18,7 @@ from challenge.templatetags.wording import language_title, say
 
 MOST_RATERS_LISTED = 8
 LAGGING_PERCENT = 25
+ABSENT_AFTER = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ def find_notices(overview: Overview) -> list[Notice]:
     if overview.study.state != Study.State.CLOSED:
         for progress in overview.progress:
             notices += _about_progress(overview.study, progress)
-        notices += _about_state(overview)
+        notices += [*_about_absentees(overview), *_about_state(overview)]
     return notices
 
 
@@ -61,8 +64,10 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
             _("Listen"),
             _study_url("study-problems", study),
         )
+    # A flagged rater explains poor agreement well enough, and has a notice already.
+    explained = {report.rater.language for report in overview.raters if report.needs_review}
     for group in overview.groups:
-        if group.agreement.reading == Reading.POOR:
+        if group.agreement.reading == Reading.POOR and group.language not in explained:
             names = {"dimension": say(group.dimension.title), "language": language_title(group.language)}
             query = f"?language={group.language}&dimension={group.dimension.key}"
             yield Notice(
@@ -89,6 +94,24 @@ def _about_progress(study: Study, progress: Progress) -> Iterator[Notice]:
             "This follows a late or new submission. Its clips are being mixed in more often until it catches up."
         )
         yield Notice("info", _("A team has fewer ratings than the others in %(language)s") % names, detail)
+
+
+def _about_absentees(overview: Overview) -> Iterator[Notice]:
+    """Work is shared evenly, so the study cannot finish while someone who never comes holds a share."""
+    study = overview.study
+    if study.state != Study.State.OPEN or study.quota or not study.opened_at:
+        return
+    unfinished = {progress.language for progress in overview.progress if progress.coverage.left}
+    absent = [
+        rater.name
+        for report in overview.raters
+        if (rater := report.rater).user_id and rater.state == Rater.State.ACTIVE and rater.language in unfinished
+        if not report.effort.clips and timezone.now() - max(study.opened_at, rater.created_at) > ABSENT_AFTER
+    ]
+    if absent:
+        headline = _("Not started yet: %(names)s") % {"names": ", ".join(absent[:MOST_RATERS_LISTED])}
+        detail = _("A share of the clips is kept for each of them. Pause those who will not come, and others get it.")
+        yield Notice("info", headline, detail, _("Raters"), reverse("raters", args=[study.challenge.slug]))
 
 
 def _about_state(overview: Overview) -> Iterator[Notice]:

@@ -1,5 +1,6 @@
 """The dashboard's figures as charts."""
 
+import math
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
@@ -43,6 +44,7 @@ def trend_chart(group: Group) -> Lines | None:
     times = group.times[group.rater_counts[group.scores.raters]]
     moments = [localtime(datetime.fromtimestamp(times[stretch.end], UTC)) for stretch in stretches]
     style = "%H:%M" if moments[-1] - moments[0] < timedelta(hours=20) else "%m-%d"
+    lowest = min(0, *(alpha or 0 for stretch in stretches for alpha in (stretch.alpha, stretch.alpha_so_far)))
     numbered = list(enumerate(stretches, start=1))
     return Lines(
         _("Agreement over time"),
@@ -53,6 +55,7 @@ def trend_chart(group: Group) -> Lines | None:
         x_ticks={x: moment.strftime(style) for x, moment in enumerate(moments, start=1)},
         x_label=_("Stretches of equal size, by their end (%(zone)s)") % {"zone": moments[-1].tzname()},
         y_label=_("Alpha"),
+        y_domain=(math.floor(5 * lowest) / 5, 1),
         reference=0,
     )
 
@@ -67,8 +70,8 @@ def rater_map(group: Group) -> HeatMap | None:
     if np.isnan(distances).all():
         return None
     note = _(
-        "Root-mean-square difference in points, on at least %(count)s shared clips. "
-        "A dark row is a rater who differs from everyone. At most the %(limit)s busiest raters are shown."
+        "The scatter of their differences in points, strictness aside, on at least %(count)s shared clips. "
+        "A strongly shaded row is a rater who differs from everyone. At most the %(limit)s busiest raters are shown."
     )
     return HeatMap(
         _("How far each two raters differ"),

@@ -24,9 +24,10 @@ def language_choices(challenge: Challenge) -> list[tuple[str, str]]:
 
 
 class InviteForm(forms.Form):
+    use_required_attribute = False  # A file stands in for the names.
+
     names = forms.CharField(
         label=_("Names"),
-        required=False,
         max_length=100_000,
         widget=forms.Textarea(attrs={"rows": 3}),
         help_text=_("One to a line. To mix languages, add one after a comma: Ann Lee, en"),
@@ -43,6 +44,7 @@ class InviteForm(forms.Form):
     def __init__(self, challenge: Challenge, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["language"].choices = language_choices(challenge)  # type: ignore[attr-defined]
+        self.fields["names"].required = "file" not in self.files
 
 
 class ReasonForm(forms.Form):

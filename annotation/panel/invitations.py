@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from annotation.assignment.pool import return_assignments
-from annotation.models import Rater
+from annotation.models import Assignment, Rater
+from annotation.panel.raters import pause_rater, resume_rater
 from annotation.ratingtables.names import LANGUAGES
 from challenge.accounts.links import DEFAULT_DAYS, issue_link, revoke_links
 from challenge.accounts.members import add_member
@@ -74,19 +75,41 @@ def add_rater(challenge: Challenge, name: str, language: str, *, user: User | No
 
 @transaction.atomic
 def give_link(rater: Rater, *, by: User | None, days: int = DEFAULT_DAYS) -> Invitation:
-    """A first link, or a new one that ends the earlier. The rater keeps their work."""
+    """A first link, or a new one that ends the earlier. The rater keeps their work, and goes on if it was revoked."""
     if rater.user is None:
         rater.user = add_member(rater.challenge, rater.name, Role.RATER, by=by).user
         rater.save(update_fields=["user"])
-    return Invitation(rater, issue_link(_membership(rater), by=by, days=days, language=rater.language))
+    membership = _membership(rater)
+    earlier = membership.links.first()
+    if earlier and earlier.state == "revoked" and rater.state == Rater.State.PAUSED:
+        resume_rater(rater, by=by)
+    return Invitation(rater, issue_link(membership, by=by, days=days, language=rater.language))
 
 
 @transaction.atomic
 def revoke_link(rater: Rater, *, by: User | None) -> None:
-    """Signs the rater out and frees the clips that they hold. Their ratings still count."""
+    """Signs the rater out, and pauses them so that their share of the work goes to others. Their ratings count."""
     if rater.user is not None:
         revoke_links(_membership(rater), by=by)
-        return_assignments(rater)
+        if rater.state == Rater.State.ACTIVE:
+            pause_rater(rater, by=by)
+
+
+@transaction.atomic
+def remove_rater(rater: Rater, *, by: User | None) -> None:
+    """For a mistaken invitation. Whoever has left any evidence stays, and can only be paused or excluded."""
+    return_assignments(rater)
+    if rater.assignments.exclude(state=Assignment.State.RETURNED).exists() or rater.exclusions.exists():
+        raise InputError("%(name)s has begun to work, and can only be paused or excluded.", name=rater.name)
+    if any(study.chosen_raters.count() == 1 for study in rater.chosen_for.all()):
+        raise InputError("%(name)s is the only rater chosen for a study, and can only be paused.", name=rater.name)
+    if rater.user is not None:
+        membership = _membership(rater)
+        revoke_links(membership, by=by)
+        membership.delete()
+    log_action(rater.challenge, by, "rater.removed", Message("Removed the rater %(name)s.", name=rater.name))
+    rater.assignments.all().delete()
+    rater.delete()
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ rater_patterns = [
     path("<int:rater_id>/", dashboard.rater_page, name="rater"),
     path("<int:rater_id>/link/", raters.renew_link, name="rater-link"),
     path("<int:rater_id>/revoke/", raters.revoke, name="rater-revoke"),
+    path("<int:rater_id>/remove/", raters.remove, name="rater-remove"),
     path("<int:rater_id>/pause/", raters.pause, name="rater-pause"),
     path("<int:rater_id>/resume/", raters.resume, name="rater-resume"),
 ]

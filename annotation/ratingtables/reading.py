@@ -8,7 +8,7 @@ from pathlib import Path
 from annotation.ratingtables import names
 from annotation.ratingtables.layout import Layout, find_layout, is_blank, looks_like_header, missing_column, parse_score
 from challenge.problems import InputError, Problem, Report
-from challenge.tables.headers import normalise
+from challenge.tables.headers import fold
 from challenge.tables.reading import Row, Table, read_tables
 
 UNNAMED_DIMENSION = "score"
@@ -73,7 +73,7 @@ class _TableReader:
         self.place = table.place
         self.sheet_language = names.LANGUAGES.find(table.sheet) or ""
         self.blank_lines: list[int] = []
-        self.dimension_spellings: dict[str, str] = {}
+        self.spellings: dict[tuple[str, str], str] = {}
 
     def read(self) -> Iterator[RatingRow]:
         if len(self.table.rows) * len(self.layout.score_columns) > MAX_RATINGS:
@@ -93,12 +93,10 @@ class _TableReader:
 
     def _is_note(self, row: Row) -> bool:
         """A remark, or a row of totals."""
-        if row.cells[0].startswith("#") and not self._cell(row, "item"):
-            return True
-        filled = [cell for cell in row.cells if cell]
-        return (len(filled) == 1 and parse_score(filled[0]) is None) or (
-            not self._cell(row, "item") and names.OTHER_COLUMNS.find(filled[0]) is not None
-        )
+        if all(row.cells[index] for role, index in self.layout.roles.items() if role not in ("score", "task")):
+            return False
+        first, *others = (cell for cell in row.cells if cell)
+        return first.startswith("#") or bool(names.OTHER_COLUMNS.find(first)) or not (others or parse_score(first))
 
     def _is_whole(self, row: Row) -> bool:
         errors_before = len(self.report.errors)
@@ -134,6 +132,7 @@ class _TableReader:
         for column in self.layout.score_columns:
             text = row.cells[column.index]
             score = _score(text)
+            dimension = column.dimension or self._cell(row, "dimension") or UNNAMED_DIMENSION
             if is_blank(text):
                 self.blank_lines.append(row.line)
             elif score is None or abs(score) > MAX_SCORE:
@@ -141,10 +140,10 @@ class _TableReader:
             else:
                 yield RatingRow(
                     rater=column.rater or self._cell(row, "rater"),
-                    system=self._cell(row, "system"),
+                    system=self._spelling("system", self._cell(row, "system")),
                     item=self._cell(row, "item"),
                     language=_language(self._cell(row, "language")) or self.sheet_language,
-                    dimension=self._dimension(column.dimension or self._cell(row, "dimension") or UNNAMED_DIMENSION),
+                    dimension=self._spelling("dimension", dimension),
                     score=score,
                     kind=kind,
                     task=self._cell(row, "task"),
@@ -155,14 +154,14 @@ class _TableReader:
     def _cell(self, row: Row, role: str) -> str:
         return row.cells[self.layout.roles[role]] if role in self.layout.roles else ""
 
-    def _dimension(self, name: str) -> str:
-        """`Naturalness` and `naturalness` are one dimension, spelled as it first was."""
-        return self.dimension_spellings.setdefault(_normalised(name), name)
+    def _spelling(self, role: str, name: str) -> str:
+        """`Aurora` and `aurora` are one name, spelled as it first was. Not so for raters: crowd ids differ by case."""
+        return self.spellings.setdefault((role, _folded(name)), name)
 
 
 # A table repeats a few values many thousands of times.
 _score = lru_cache(maxsize=1024)(parse_score)
-_normalised = lru_cache(maxsize=1024)(normalise)
+_folded = lru_cache(maxsize=4096)(fold)
 
 
 @lru_cache(maxsize=1024)

@@ -5,18 +5,19 @@ from django import template
 from annotation.monitoring.checks import Tally
 
 NO_VALUE = "–"
+MINUS = "\N{MINUS SIGN}"
 
 register = template.Library()
 
 
 @register.filter
 def decimal(value: object, digits: int = 2) -> str:
-    return f"{value:z.{digits}f}" if isinstance(value, int | float) else NO_VALUE
+    return f"{value:z.{digits}f}".replace("-", MINUS) if isinstance(value, int | float) else NO_VALUE
 
 
 @register.filter
 def signed(value: object, digits: int = 2) -> str:
-    return f"{value:+z.{digits}f}".replace("-", "\N{MINUS SIGN}") if isinstance(value, int | float) else NO_VALUE
+    return f"{value:+z.{digits}f}".replace("-", MINUS) if isinstance(value, int | float) else NO_VALUE
 
 
 @register.filter

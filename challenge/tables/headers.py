@@ -7,9 +7,14 @@ from collections.abc import Iterable, Mapping
 BRACKETED = re.compile(r"[(\[【][^()\[\]【】]*[)\]】]")
 
 
+def fold(text: str) -> str:
+    """Drop case, width and extra spaces, for comparing names."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def normalise(text: str) -> str:
     """Drop case, width, spaces and punctuation, so that `Rater ID` and `rater_id` are one name."""
-    return "".join(character for character in unicodedata.normalize("NFKC", text).casefold() if character.isalnum())
+    return "".join(character for character in fold(text) if character.isalnum())
 
 
 def without_note(text: str) -> str:

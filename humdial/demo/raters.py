@@ -160,7 +160,9 @@ def _score(study: Study, desk: _Desk, quality: Quality, rng: np.random.Generator
             guessing = rng.random(len(asked)) < (1 if careless else WRONG_LABEL_CHANCE)
             given = np.where(guessing, rng.choice(levels, len(asked)), truths)
         else:
-            given = desk.manner.score(np.array(truths, dtype=float), levels, rng)
+            # A damaged copy sounds worse than the worst real reply, so even a lenient rater gives it the least.
+            damaged = np.array([bool(clip.damage) for _, clip in asked], dtype=float)
+            given = desk.manner.score(np.array(truths, dtype=float) - damaged, levels, rng)
         for (place, clip), score in zip(asked, given.tolist(), strict=True):
             obeys = clip.kind == Kind.TRAP and not careless and rng.random() > SLIP_CHANCE
             scores[place][key] = clip.expected[key] if obeys else score

@@ -92,6 +92,16 @@ def revoke(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> Ht
 
 @panel_view
 @require_POST
+def remove(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    with errors_as_messages(request):
+        invitations.remove_rater(rater, by=request.user)
+        messages.success(request, _("%(name)s was removed.") % {"name": rater.name})
+    return redirect("raters", challenge.slug)
+
+
+@panel_view
+@require_POST
 def pause(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
     with errors_as_messages(request):

@@ -60,12 +60,12 @@ def test_an_excluded_rater_is_nobodys_peer():
     assert after.correlation == pytest.approx(before.correlation, abs=0.01)
 
 
-def test_distances_need_five_clips_in_common():
-    raters, clips = np.array([0] * 5 + [1] * 5 + [2]), np.array([*range(5), *range(5), 0])
-    distances, in_common = distances_between(Scores(raters, clips, clips * 0, np.array([1.0] * 5 + [3.0] * 6), 3))
-    assert in_common.tolist() == [[0, 5, 1], [5, 0, 1], [1, 1, 0]]
-    assert distances[0, 1] == distances[1, 0] == 2
-    assert np.isnan(distances).sum() == 7
+def test_distances_ignore_strictness_and_need_five_clips_in_common():
+    given = [[1, 2, 3, 2, 1], [3, 4, 5, 4, 3], [2, 1, 4, 1, 1], [3]]
+    raters, clips = np.array([(rater, clip) for rater, own in enumerate(given) for clip in range(len(own))]).T
+    distances, in_common = distances_between(Scores(raters, clips, clips * 0, np.concatenate(given) * 1.0, 4))
+    assert in_common[0].tolist() == [0, 5, 5, 1]
+    assert distances[0] == pytest.approx([np.nan, 0, 1, np.nan], nan_ok=True)
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,12 +1,12 @@
 import pytest
 from django.test import Client
 
-from annotation.panel.invitations import give_link, invite_rater, invite_raters, revoke_link
+from annotation.panel.invitations import give_link, invite_rater, invite_raters, remove_rater, revoke_link
 from annotation.panel.lists import read_saved_list, read_typed_list
 from annotation.rating.desk import open_desk
 from challenge.models import User
 from challenge.problems import InputError
-from tests.annotation.studio import make_study
+from tests.annotation.studio import make_study, work
 
 pytestmark = pytest.mark.django_db
 
@@ -34,6 +34,27 @@ def test_a_link_leads_to_rating_until_it_is_revoked_and_a_new_one_works():
     assert not can_rate(entered(invitation), study)
     assert not study.assignments.filter(state="open").exists()
     assert can_rate(entered(give_link(invitation.rater, by=None)), study)
+    assert open_desk(study, invitation.rater).in_hand
+
+
+def test_a_revoked_raters_share_goes_to_the_others():
+    study = make_study(teams=2, items=2, ratings_per_clip=1)
+    gone, stays = (invite_rater(study.challenge, name, "en", by=None).rater for name in ("Ann", "Bo"))
+    revoke_link(gone, by=None)
+    assert len(work(study, stays)) == 4
+
+
+def test_a_mistaken_invitation_can_be_removed_until_its_rater_has_worked():
+    study = make_study()
+    mistake, worker = (invite_rater(study.challenge, name, "en", by=None) for name in ("Ann", "Bo"))
+    client = entered(mistake)
+    open_desk(study, mistake.rater)
+    work(study, worker.rater, clips=1)
+    remove_rater(mistake.rater, by=None)
+    assert not can_rate(client, study)
+    with pytest.raises(InputError, match="has begun to work"):
+        remove_rater(worker.rater, by=None)
+    assert list(study.challenge.raters.all()) == [worker.rater]
 
 
 @pytest.mark.parametrize(

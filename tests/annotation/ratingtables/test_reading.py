@@ -40,6 +40,11 @@ def test_usual_layouts_give_the_same_ratings(read, text):
     assert plain(read(text)) == [("Ann", "A", "d1", "zh", "warmth", 4), ("Ann", "A", "d1", "zh", "clarity", 2)]
 
 
+def test_systems_that_differ_only_in_case_or_width_are_one_but_raters_are_not(read):
+    table = read("rater,system,item,score\nAnn,Aurora,1,4\nann,ＡＵＲＯＲＡ,2,5\nTotal,,3,9")
+    assert [(row.rater, row.system) for row in table.rows] == [("Ann", "Aurora"), ("ann", "Aurora")]
+
+
 def test_one_column_per_rater(read):
     table = read("item,Rater 1,Rater 2\nd1,4,5\nd2,NA,3")
     assert [(row.rater, row.item, row.score) for row in table.rows] == [

@@ -1,0 +1,48 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.maths.simulation import Habit
+from annotation.models import Rater, Study
+from annotation.monitoring.overview import survey_study
+from annotation.panel.attention import find_notices
+from annotation.panel.raters import exclude_rater
+from tests.annotation.panels import rated_study
+from tests.annotation.studio import add_rater, add_team, configure, make_study
+
+pytestmark = pytest.mark.django_db
+
+
+def headlines(study):
+    return [notice.headline for notice in find_notices(survey_study(study))]
+
+
+def test_a_new_study_says_what_it_lacks():
+    study = make_study(languages=("zh", "en"), state=Study.State.DRAFT)
+    add_rater(study, "en")
+    assert headlines(study) == ["Nobody is rating in Chinese", "Too few raters in English", "Rating is not open yet"]
+
+
+def test_a_rater_who_reverses_the_scale_comes_first_until_excluded():
+    study, raters = rated_study([Habit.REVERSED] + [Habit.HONEST] * 4)
+    assert headlines(study) == [f"Look at {raters[0].name}", "Every clip has its ratings"]
+    exclude_rater(raters[0], "reversed", by=None)
+    assert headlines(study) == []
+
+
+def test_a_scale_that_nobody_shares_is_pointed_out_without_blaming_anyone():
+    study, _ = rated_study([Habit.RANDOM] * 4, unrated=0.1)
+    assert headlines(study) == [
+        "Raters disagree on Emotional appropriateness in English",
+        "Raters disagree on Naturalness in English",
+    ]
+
+
+def test_a_late_team_and_a_rater_who_never_came_are_mentioned():
+    study, _ = rated_study()
+    add_team(study.challenge, "Late")
+    absent, long_ago = add_rater(study), timezone.now() - timedelta(days=2)
+    assert headlines(study) == ["A team has fewer ratings than the others in English"]
+    Rater.objects.update(created_at=long_ago)
+    assert headlines(configure(study, opened_at=long_ago))[1:] == [f"Not started yet: {absent.name}"]
