@@ -22,7 +22,10 @@ TARGET = (93, 97)
 LANGUAGES = ("zh", "en")
 # Each scenario with its size, as a share of the largest.
 SCENARIOS = {
-    **{Scenario(key, "interruption", key, has_latencies=True): 1.0 for key in ("ask", "deny", "repeat", "shift", "wait")},
+    **{
+        Scenario(key, "interruption", key, has_latencies=True): 1.0
+        for key in ("ask", "deny", "repeat", "shift", "wait")
+    },
     Scenario("backchannel", "rejection", "backchannel"): 1.0,
     Scenario("pause", "rejection", "pause", tests_waiting=True): 1.0,
     Scenario("after", "rejection", "third_party"): 1 / 2,

@@ -1,8 +1,8 @@
 """Track II at the real size: the memory that its imports take, and the time that its pages take.
 
-Imports read 9,000 recordings with transcripts, as many bytes as the real test set. They are hard links to a small
-simulated corpus, so the disk holds each once. Pages are timed on copies of the sample's evidence, first with nothing
-in memory and then again.
+Imports read 9,000 recordings with transcripts. They are hard links to a small simulated corpus, so each is read in
+full but stored once. Pages are timed in the order shown on copies of the sample's evidence, so a first visit profits
+from what earlier pages left in memory.
 """
 
 import time

@@ -155,13 +155,14 @@ class Evaluation:
                 if scenario.has_latencies or measure in (columns.SUCCESS, columns.FIRST)
             ]
 
+        strict_columns = columns.strict_columns(columns.equation_columns(self.scenarios, self.rules))
         strict = Message("A silent output fails the scenarios that test waiting, and nothing is rounded on the way.")
         diagnostics = Message(
             "What the equation does not see. The last six columns are about interruptions, at the event only."
         )
         return [
             Table("scenarios", Message("Success by scenario"), by_scenario(columns.SUCCESS), {}),
-            Table("strict", Message("Strict scores"), columns.STRICT_COLUMNS, {}, description=strict),
+            Table("strict", Message("Strict scores"), strict_columns, {}, description=strict),
             Table("diagnostics", Message("Diagnostics"), columns.DIAGNOSTIC_COLUMNS, {}, description=diagnostics),
             Table("first_response", Message("First response by scenario"), by_scenario(columns.FIRST), {}),
             Table("latencies", Message("Latencies by scenario"), by_scenario(columns.STOP, columns.RESPONSE), {}),

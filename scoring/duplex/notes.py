@@ -99,13 +99,13 @@ def coverage_notes(expected: Sequence[str], sizes: Mapping[str, int]) -> Iterato
 
 
 def missing_delay_notes(team: str, index: int, languages: Mapping[str, LanguageFigures]) -> Iterator[Note]:
-    names = []
+    lacking: dict[str, list[str]] = {}
     for language, figures in languages.items():
         for scenario, each in figures.scenarios.items():
             latencies = [each.stop_latency, each.response_latency] if scenario.has_latencies else []
             if any(isnan(delay[index]) for delay in [each.first_response_delay, *latencies]):
-                names.append(f"{language}/{scenario.key}")
-    if names:
+                lacking.setdefault(scenario.key, []).append(language)
+    if names := [f"{key} ({', '.join(codes)})" for key, codes in lacking.items()]:
         yield Note(
             Message(
                 "%(team)s lacks a delay value in these scenarios, which are left out of that mean: %(names)s.",

@@ -60,7 +60,8 @@ def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list
     shared = (_decisions(challenge), challenge_onset_source(challenge))
     measurements, verdicts = _counts(Measurement.objects, teams), _counts(Verdict.objects, teams)
     kept = {
-        team: _kept_for((shared, team.pk, team.name, measurements.get(team.pk), verdicts.get(team.pk))) for team in teams
+        team: _kept_for((shared, team.pk, team.name, measurements.get(team.pk), verdicts.get(team.pk)))
+        for team in teams
     }
     if stale := [team for team in teams if kept[team].records is None]:
         read = read_records(challenge, Response.objects.filter(team__in=stale, current=True))

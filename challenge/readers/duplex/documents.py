@@ -68,7 +68,10 @@ def read_documents(package: Package, members: list[Member], report: Report) -> D
             if "speech_segments" in keys:
                 found.annotation, found.annotation_file = _parse(Annotation, value, member), str(member)
             if "chunks" in keys:
-                found.words, found.words_file = _parse(Transcript, value, member).words(), str(member)
+                transcript = _parse(Transcript, value, member)
+                found.words, found.words_file = transcript.words(), str(member)
+                if any(chunk.timestamp[0] is None for chunk in transcript.chunks):
+                    report.warning("Words without a start time are left out.", file=str(member))
             if "speech_segments" not in keys and "chunks" not in keys:
                 raise InputError(
                     "This is neither an annotation (“speech_segments”) nor a transcript (“chunks”).", file=str(member)

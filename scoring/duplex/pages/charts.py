@@ -147,7 +147,7 @@ def acid_map(challenge: Challenge, by_team: ByTeam) -> HeatMap:
     return HeatMap(
         _("Success on the six acid-test cells"),
         [team.name for team in by_team],
-        [format_html("{}<br>{}", say(title), cell) for cell, title in ACID_CELLS.items()],
+        [format_html('<span class="nowrap">{}<br>{}</span>', say(title), cell) for cell, title in ACID_CELLS.items()],
         [[Cell(each.percent, text="" if each.items else _("untested")) for each in row] for row in results],
         domain=(0, 100),
         centre=50,

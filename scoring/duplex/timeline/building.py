@@ -7,6 +7,7 @@ from typing import Any
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from challenge.intake import AudioRef
 from challenge.models import Challenge, Item, Response
 from challenge.templatetags.wording import say
 from judging.duplex.words import words_of
@@ -39,16 +40,24 @@ def inspect(challenge: Challenge, response: Response) -> Inspected:
     return Inspected(response, record, {k: v for values in measured for k, v in values.items()}, words_of(response))
 
 
+def recordings_of(response: Response, run: str) -> list[AudioRef]:
+    """What is played together. An output with a `model_channel` holds the user too, on its other channel."""
+    heard, said = RUNS[run]
+    roles = [said] if "model_channel" in response.item.content else [heard, said]
+    audio = response.item.audio | response.audio
+    return [audio[role] for role in roles if role in audio]
+
+
 def build_timeline(challenge: Challenge, shown: Sequence[Inspected], run: str) -> Timeline | None:
     """None where there is nothing to draw. All responses answer one item."""
-    item, (heard, said) = shown[0].response.item, RUNS[run]
-    recordings = [item.audio.get(heard), *(each.response.audio.get(said) for each in shown)]
+    item, (_heard, said) = shown[0].response.item, RUNS[run]
+    recordings = [audio for each in shown for audio in recordings_of(each.response, run)]
     spoken = [word.end for each in shown for word in each.words.get(said, [])]
-    seconds = max([audio["seconds"] for audio in recordings if audio] or spoken, default=0)
+    seconds = max([audio["seconds"] for audio in recordings] or spoken, default=0)
     if not seconds:
         return None
     lanes = [_user_lane(item, shown, run, seconds), *(_system_lane(challenge, each, run, seconds) for each in shown)]
-    event = item.content.get("event") if run == "event" else None
+    event = (item.content.get("event") or shown[0].values.get("event")) if run == "event" else None
     return Timeline(run, seconds, item.language, lanes, Mark(event[0], event[1], seconds) if event else None)
 
 
@@ -56,10 +65,9 @@ def _user_lane(item: Item, shown: Sequence[Inspected], run: str, seconds: float)
     lane, (heard, said) = Lane(_("User"), "user"), RUNS[run]
     first, channel = shown[0], item.content.get("model_channel")
     words = first.words.get(heard)
-    if heard in item.audio:
+    if channel is None and heard in item.audio:
         _add_waveform(lane, item.audio[heard]["sha256"], None, seconds)
     elif channel is not None and said in first.response.audio:
-        # Both speakers are in the output, one on each channel.
         _add_waveform(lane, first.response.audio[said]["sha256"], 1 - channel, seconds)
         words = first.words.get(f"{said}:{1 - channel}")
     if run == "event":
@@ -71,10 +79,10 @@ def _user_lane(item: Item, shown: Sequence[Inspected], run: str, seconds: float)
 
 
 def _system_lane(challenge: Challenge, inspected: Inspected, run: str, seconds: float) -> Lane:
-    response, values, (heard, said) = inspected.response, inspected.values, RUNS[run]
+    response, values, (_heard, said) = inspected.response, inspected.values, RUNS[run]
     assessment = inspected.record.assessment
     lane, channel = Lane(response.team.name, "system"), response.item.content.get("model_channel")
-    if said in response.audio or heard in response.item.audio:
+    if recordings_of(response, run):
         lane.audio_url = reverse("duplex-audio", args=[challenge.slug, response.pk, run])
     if said in response.audio:
         _add_waveform(lane, response.audio[said]["sha256"], channel, seconds)

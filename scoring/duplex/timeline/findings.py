@@ -79,7 +79,9 @@ def _criterion(protocol: Protocol, task: str) -> Message | None:
         return None
     dimension = protocol.find_dimension(measure.key)
     name = say(dimension.title) if dimension else measure.key
-    return Message("An item of this kind succeeds when “%(name)s” is %(value)s.", name=name, value=f"{measure.equals:g}")
+    return Message(
+        "An item of this kind succeeds when “%(name)s” is %(value)s.", name=name, value=f"{measure.equals:g}"
+    )
 
 
 def _opinions(protocol: Protocol, inspected: Inspected, levels: dict[str, Level]) -> list[Opinion]:

@@ -20,7 +20,7 @@ from scoring.duplex.pages.filters import RecordFilter
 from scoring.duplex.profile import STATES
 from scoring.duplex.protocols import is_full_duplex
 from scoring.duplex.records import team_records
-from scoring.duplex.timeline.building import RUNS, build_timeline, inspect
+from scoring.duplex.timeline.building import RUNS, build_timeline, inspect, recordings_of
 from scoring.duplex.timeline.findings import Finding, OverrulingForm, describe
 from scoring.duplex.wording import label_levels, label_title
 
@@ -103,8 +103,7 @@ def _neighbours(filters: RecordFilter, response: Response) -> Neighbours:
 def audio(request: ChallengeRequest, challenge: Challenge, response_id: int, run: str) -> HttpResponse:
     """Both sides in one file, so that they cannot drift apart while playing."""
     response = get_object_or_404(_responses(challenge), pk=response_id)
-    recordings = response.item.audio | response.audio
-    sources = tuple(recordings[role]["sha256"] for role in RUNS.get(run, ()) if role in recordings)
+    sources = tuple(each["sha256"] for each in recordings_of(response, run)) if run in RUNS else ()
     if not sources:
         raise Http404
     return serve_audio(request, open_rendition(Rendition(sources)))

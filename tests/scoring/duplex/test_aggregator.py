@@ -162,7 +162,10 @@ def test_word_times_count_only_if_every_output_has_them(snapshot):
     assert score(snapshot).standing("Quick").figure("first_response_delay").value == 0.5
     measurement(snapshot, "Base", "en/ask/00").values = timing(2.0, words=False)
     results = score(snapshot)
-    assert (results.standing("Quick").figure("first_response_delay").value, results.method["onset_source"]) == (1, "vad")
+    assert (results.standing("Quick").figure("first_response_delay").value, results.method["onset_source"]) == (
+        1,
+        "vad",
+    )
 
 
 def test_the_diagnostics_look_at_the_event_only(snapshot):

@@ -2,8 +2,11 @@ import io
 
 import pytest
 import soundfile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from benchmarks.duplex_full_size import enlarge
 from challenge.models import Response
 from challenge.problems import InputError
 from judging.judges import make_official, simulated_judge
@@ -109,7 +112,9 @@ def test_the_timeline_draws_two_teams_on_one_clock(measured, organizer, response
 
 def test_anchors_can_be_pinned_and_released(measured, organizer):
     def pin(fastest, baseline):
-        page = organizer.post(url("duplex-anchors"), {"fastest": fastest, "baseline": baseline, "reason": "As in 2026."})
+        page = organizer.post(
+            url("duplex-anchors"), {"fastest": fastest, "baseline": baseline, "reason": "As in 2026."}
+        )
         measured.refresh_from_db()
         return page
 
@@ -122,7 +127,13 @@ def test_anchors_can_be_pinned_and_released(measured, organizer):
     assert measured.protocol_source == original
 
 
-def test_no_page_needs_more_queries_for_more_items(measured, organizer, django_assert_max_num_queries, response_of):
-    for address in [*map(url, PAGES[:-1]), url("duplex-timeline", response_of("Stubborn", "ask").pk)]:
-        with django_assert_max_num_queries(30):
-            assert organizer.get(address).status_code == 200
+def test_no_page_needs_more_queries_for_more_items_and_teams(measured, organizer, response_of):
+    def count_queries():
+        with CaptureQueriesContext(connection) as queries:
+            assert {organizer.get(address).status_code for address in addresses} == {200}
+        return len(queries)
+
+    addresses = [*map(url, PAGES), url("duplex-timeline", response_of("Stubborn", "ask").pk)]
+    before = count_queries()
+    enlarge(measured, count=9, teams=4)
+    assert count_queries() <= before

@@ -81,7 +81,9 @@ def test_a_package_without_outputs_is_told_how_to_name_them(inputs, read, items)
 
 def test_blind_names_are_flat_shuffled_and_drawn_anew_for_each_import(inputs, read, protocol, items):
     files = list(reader_for(protocol).team_inputs(items))
-    assert [file.name for file in files] == [f"{kind}/{kind}-{n:06d}.wav" for kind in ("clean", "test") for n in range(1, 13)]
+    assert [file.name for file in files] == [
+        f"{kind}/{kind}-{n:06d}.wav" for kind in ("clean", "test") for n in range(1, 13)
+    ]
     assert {file.sha256 for file in files} == {audio["sha256"] for item in items for audio in item.audio.values()}
 
     def numbers(items, role):
@@ -124,5 +126,8 @@ def test_a_team_can_check_its_outputs_against_the_blind_inputs(inputs, outputs, 
         against_inputs, alone = Intake(package), Intake(package)
         reader_for(protocol).check(against_inputs, Intake(testset))
         reader_for(protocol).check(alone, None)
-    assert [each.file for each in against_inputs.report.problems] == ["test/test-000002_output.wav", "test-000003_output.wav"]
+    assert [each.file for each in against_inputs.report.problems] == [
+        "test/test-000002_output.wav",
+        "test-000003_output.wav",
+    ]
     assert alone.report.problems == []

@@ -48,7 +48,9 @@ def test_a_zip_reads_like_its_folder_and_nothing_is_written(inputs, read, tmp_pa
 def test_a_json_file_is_known_by_its_keys(inputs, read, annotation, words):
     inputs.item(ASK, annotation)
     inputs.words(ASK + words, (" Hi", 0.1, 0.4), ("lost", None, None), ("there", 0.4, None))
-    content = read(inputs.root)[0][0].content
+    (item,), report = read(inputs.root)
+    content = item.content
+    assert said(report.problems) == f"{ASK}{words}: Words without a start time are left out."
     assert content["words"] == {"input": [("Hi", 0.1, 0.4), ("there", 0.4, 0.4)]}
     assert content["event"] == [1.5, 2.0]
 
@@ -70,7 +72,11 @@ def test_the_pause_is_the_longest_gap_between_words(inputs, read):
 
 @pytest.mark.parametrize(
     ("spans", "event"),
-    [([(0.1, 0.9)], None), ([(0.1, 0.4), (0.5, 0.9), (2, 2.5)], [2, 2.5]), ([(0.1, 0.4), (2, 2.3), (2.4, 2.9)], [2, 2.9])],
+    [
+        ([(0.1, 0.9)], None),
+        ([(0.1, 0.4), (0.5, 0.9), (2, 2.5)], [2, 2.5]),
+        ([(0.1, 0.4), (2, 2.3), (2.4, 2.9)], [2, 2.9]),
+    ],
 )
 def test_an_item_with_too_few_or_many_segments_is_kept_and_reported(inputs, read, spans, event):
     inputs.item(ASK, spans=spans)
