@@ -30,7 +30,10 @@ def measure_imports(installation: Installation, folder: Path, count: int) -> Non
         for number in range(2, count + 1):
             file.with_name(file.name.replace("0001_0001", f"0001_{number:04d}")).hardlink_to(file)
     installation.run("create", "imports", "--protocol", "humdial-track2")
-    packages = {"testset": [folder / "testset"], "submission": [folder / "submissions", "--team", "A", "--transcripts"]}
+    packages: dict[str, list[object]] = {
+        "testset": [folder / "testset"],
+        "submission": [folder / "submissions", "--team", "A", "--transcripts"],
+    }
     click.echo(f"| Import | Recordings | GB | Seconds | Peak MB (target {MEMORY_TARGET_MB}) |\n|---|---|---|---|---|")
     for kind, arguments in packages.items():
         sizes = [file.stat().st_size for file in Path(str(arguments[0])).rglob("*.wav")]

@@ -1,4 +1,4 @@
-"""The Track II sample: scripted recordings, measured for real, and labelled by a simulated judge that sometimes errs."""
+"""The Track II sample: scripted recordings, measured for real, and labelled by a fallible simulated judge."""
 
 import random
 from collections.abc import Mapping

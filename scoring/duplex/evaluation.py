@@ -172,13 +172,18 @@ class Evaluation:
         bases = Counter(each.basis for items in self.assessed.by_team.values() for each in items.values())
         yield from notes.estimate_notes(bases["estimate"], bases["estimate"] + bases["verdict"])
         yield from notes.hardware_notes(self.teams)
+        unmeasured = {
+            name for name, items in self.assessed.by_team.items() if not all(a.measured for a in items.values())
+        }
+        anchoring = [team.name for team in self.teams if team.name in unmeasured and team.status in RANKED_STATUSES]
+        yield from notes.moving_anchor_notes(anchoring, self.rules)
         expected = [f"{language}/{each.key}" for language in self.protocol.languages for each in self.scenarios]
         sizes = {f"{language}/{scenario.key}": len(items) for (language, scenario), items in self.strata.items()}
         yield from notes.coverage_notes(expected, sizes)
         yield from notes.anchor_notes(official.finals, self.rules)
         yield Note(notes.ONSET_NOTES[self.assessed.onset_source])
         for index, team in enumerate(self.teams):
-            if all(each.measured for each in self.assessed.by_team[team.name].values()):
+            if team.name not in unmeasured:
                 yield from notes.missing_delay_notes(team.name, index, official.languages)
 
     def _method(self, official: maths.Standings, resampled: bool) -> dict[str, object]:

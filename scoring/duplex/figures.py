@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from math import isnan
 from statistics import NormalDist
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -50,7 +51,7 @@ def with_strict(official: Named, strict: Named) -> Named:
     return {scope: official[scope] | {f"strict_{key}": strict[scope][key] for key in keys} for scope in official}
 
 
-def number(value: float) -> float | None:
+def number(value: SupportsFloat) -> float | None:
     return None if isnan(value) else round(float(value), 9)
 
 

@@ -53,6 +53,15 @@ def anchor_notes(finals: Finals, rules: Rules) -> Iterator[Note]:
         yield Note(Message("An organizer pinned the delay score's anchors."))
 
 
+def moving_anchor_notes(unmeasured: Sequence[str], rules: Rules) -> Iterator[Note]:
+    if unmeasured and not (rules.pinned_fastest and rules.pinned_baseline):
+        message = Message(
+            "Until these teams are measured in full, every delay score may still move: %(teams)s.",
+            teams=", ".join(unmeasured),
+        )
+        yield Note(message, warning=True)
+
+
 def estimate_notes(estimated: int, labelled: int) -> Iterator[Note]:
     if estimated:
         message = Message(

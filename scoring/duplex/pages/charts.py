@@ -116,7 +116,7 @@ def official_latencies(by_team: ByTeam) -> list[Chart]:
 
 def event_latencies(by_team: ByTeam) -> list[Chart]:
     kinds = {"stopped": _("Gave way"), "never_stopped": _("Never stopped"), "already_silent": _("Already silent")}
-    counts = {
+    counts: dict[Team, Counter[str]] = {
         team: Counter(record.assessment.reaction.kind for record in records if record.assessment.reaction)
         for team, records in by_team.items()
     }

@@ -71,8 +71,8 @@ def _user_lane(item: Item, shown: Sequence[Inspected], run: str, seconds: float)
         _add_waveform(lane, first.response.audio[said]["sha256"], 1 - channel, seconds)
         words = first.words.get(f"{said}:{1 - channel}")
     if run == "event":
-        spans = next((each.values["user_spans"] for each in shown if "user_spans" in each.values), [])
-        lane.speech = [Mark(start, end, seconds) for start, end in spans]
+        measured = next((each.values for each in shown if "user_spans" in each.values), first.values)
+        lane.speech = [Mark(start, end, seconds) for start, end in measured.get("user_spans", [])]
         words = words or [Word(each["text"], each["start"], each["end"]) for each in item.content.get("segments", [])]
     lane.captions = place_captions(words or [], seconds)
     return lane

@@ -66,5 +66,5 @@ def _resample_stratum(tallies: Floats, resamples: int, generator: np.random.Gene
 
 
 def score_resampled(totals: Strata, field: Field, rules: Rules, strict: bool = False) -> Standings:
-    """Unrounded figures for each draw. Anchors that are not pinned are found anew in each, as they are estimates too."""
+    """Unrounded figures for each draw. Unless pinned, the anchors are found anew in each: they are estimates too."""
     return score_totals(totals, field, replace(rules, rounds=False), strict)

@@ -119,7 +119,7 @@ def test_without_a_slower_baseline_finals_are_withheld_until_the_anchors_are_pin
 
 
 def test_inconsistent_settings_are_named():
-    with pytest.raises(InputError, match="scoring.*pinned_fastest must be less"):
+    with pytest.raises(InputError, match=r"scoring.*pinned_fastest must be less"):
         score(Snapshot(), "pinned_fastest = 2\npinned_baseline = 1")
 
 
@@ -136,6 +136,7 @@ def test_an_unmeasured_output_withholds_only_that_teams_final(snapshot):
     snapshot.measurements.remove(measurement(snapshot, "Quick", "en/pause/00"))
     results = score(snapshot)
     assert finals(results) == [("Base", 62, 1), ("Quick", None, None)]
+    assert "may still move: Quick" in warnings(results)
     assert [(each.source, each.count) for each in results.standing("Quick").outstanding] == [("scorer", 1)]
 
 

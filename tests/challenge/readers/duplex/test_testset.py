@@ -17,12 +17,20 @@ def said(problems):
     ("stem", "annotation", "expected"),
     [
         ("test/cn_test_nondev/wait/0001_0002_add", ".json", ("zh", "wait", "0001_0002_add")),
-        ("HD-Track2/HD-Track2-dev/HD-Track2-dev-zh/Follow-up Questions/0001_0002", "_sentence.json", ("zh", "ask", "0001_0002")),
-        ("dev/en/Third-party_Speech_before/0001_0002_before", "_sentence.json", ("en", "others_talk_to_user_before", "0001_0002_before")),
+        (
+            "HD-Track2/HD-Track2-dev/HD-Track2-dev-zh/Follow-up Questions/0001_0002",
+            "_sentence.json",
+            ("zh", "ask", "0001_0002"),
+        ),
+        (
+            "dev/en/Third-party_Speech_before/0001_0002_before",
+            "_sentence.json",
+            ("en", "others_talk_to_user_before", "0001_0002_before"),
+        ),
         ("EN/Speech_Directe_at_Others/7", "_sentence.json", ("en", "talk_to_others", "7")),
         ("zh_and_en/中文/PAUSE_HANDLING/7", ".json", ("zh", "pause", "7")),
     ],
-)  # fmt: skip
+)
 def test_the_path_tells_language_scenario_and_id(inputs, read, stem, annotation, expected):
     inputs.item(stem, annotation)
     items, report = read(inputs.root)
@@ -107,7 +115,10 @@ def test_the_training_set_outputs_and_result_files_beside_the_dev_set_are_passed
     ("spoil", "expected"),
     [
         (lambda files: files.words(f"{ASK}.json", ("a", 0, 1)), f"{ASK}.json: This is a transcript"),
-        (lambda files: files.path(f"{ASK}.json").write_text('{\n"speech_segments": [}'), f"{ASK}.json:2: This is not valid"),
+        (
+            lambda files: files.path(f"{ASK}.json").write_text('{\n"speech_segments": [}'),
+            f"{ASK}.json:2: This is not valid",
+        ),
         (lambda files: files.json(f"{ASK}.json", {"speech_segments": [{"xmin": 0}]}), "speech_segments[1].xmax"),
         (lambda files: files.json(f"{ASK}.json", [1]), "neither an annotation"),
         (lambda files: files.annotation(f"{ASK}.json", [(100, 900), (1500, 2000)]), "Give times in seconds"),
@@ -119,7 +130,7 @@ def test_the_training_set_outputs_and_result_files_beside_the_dev_set_are_passed
         (lambda files: files.item("dev/en/Follow-up Questions/0001_0002"), "Import one set at a time"),
         (lambda files: files.item("other/deny/1"), "No folder on this path names a language"),
     ],
-)  # fmt: skip
+)
 def test_a_broken_test_set_is_refused_with_the_cause(inputs, read, spoil, expected):
     inputs.item(ASK)
     spoil(inputs)

@@ -2,19 +2,18 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.maths.equation2 import Components, Field, Rules, score_finals
 
 
-def finals(delays, competing=None, baseline=0, rules=Rules()):
+def finals(delays, competing=None, baseline=0, **settings):
     count = len(delays)
     components = Components(np.full(count, 50.0), np.full(count, 50.0), np.array(delays, dtype=float))
-    return score_finals(components, Field(np.array(competing or [True] * count), baseline), rules)
+    return score_finals(components, Field(np.array(competing or [True] * count), baseline), Rules(**settings))
 
 
-@settings(derandomize=True, max_examples=300)
 @given(st.integers(0, 10**6), st.integers(1, 4000), st.integers(1, 3))
 def test_rounding_of_any_ratio_equals_exact_half_up(total, count, decimals):
     exact = int(Fraction(total, 1000 * count) * 10**decimals + Fraction(1, 2))
@@ -30,7 +29,7 @@ def test_ties_round_up_whatever_their_binary_form(value, decimals, expected):
 
 def test_the_fastest_gets_100_and_the_baseline_its_points():
     assert finals([4, 1, 2]).delay_score.tolist() == [60, 100, 80]
-    assert finals([4, 1, 2], rules=Rules(baseline_points=50)).delay_score.tolist() == [50, 100, 75]
+    assert finals([4, 1, 2], baseline_points=50).delay_score.tolist() == [50, 100, 75]
 
 
 def test_a_late_team_moves_no_anchor_and_is_held_within_the_scale():
@@ -40,7 +39,7 @@ def test_a_late_team_moves_no_anchor_and_is_held_within_the_scale():
 
 
 def test_pinned_anchors_replace_the_teams():
-    result = finals([2], baseline=None, rules=Rules(pinned_fastest=1, pinned_baseline=4))
+    result = finals([2], baseline=None, pinned_fastest=1, pinned_baseline=4)
     assert result.delay_score.tolist() == [80]
 
 

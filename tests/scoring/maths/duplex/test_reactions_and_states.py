@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.maths.duplex.diagnostics import Reaction, find_reaction
@@ -51,7 +51,6 @@ spans = st.lists(st.integers(0, 250), unique=True, max_size=10).map(
 )
 
 
-@settings(derandomize=True, max_examples=100)
 @given(spans, spans, spans)
 def test_a_trace_covers_the_recording_without_gaps_or_repeats(user, system, turns):
     trace = trace_states(user, system, turns, 20)
