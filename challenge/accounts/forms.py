@@ -8,7 +8,7 @@ from django.utils.translation import pgettext_lazy
 
 from challenge.accounts import throttling
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
-from challenge.models import Challenge, Role, User
+from challenge.models import Challenge, Role, Team, User
 from challenge.names import NAME_CHARACTERS
 
 
@@ -35,7 +35,7 @@ def password_input(kind: str) -> forms.PasswordInput:
     return forms.PasswordInput(attrs={"autocomplete": kind})
 
 
-class PasswordForm(forms.ModelForm):  # type: ignore[type-arg]
+class PasswordForm(forms.ModelForm):
     """Chooses a username and a password."""
 
     current_password = forms.CharField(
@@ -94,7 +94,7 @@ class MemberForm(forms.Form):
     role = forms.ChoiceField(
         label=_("Role"), choices=[(role.value, role.label) for role in (Role.TEAM, Role.ORGANIZER, Role.AUDITOR)]
     )
-    team = forms.ModelChoiceField(label=_("Team"), queryset=None, required=False, empty_label=_("No team"))
+    team = forms.ModelChoiceField(label=_("Team"), queryset=Team.objects.none(), required=False, empty_label=_("No team"))
     days = forms.IntegerField(label=_("Days the link lasts"), min_value=1, max_value=MAX_DAYS, initial=DEFAULT_DAYS)
     has_account = forms.BooleanField(
         label=_("They already sign in with a password, and the name above is their username"), required=False

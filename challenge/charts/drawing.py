@@ -88,7 +88,7 @@ def colour_class(index: int) -> str:
 def element(name: str, css: str = "", content: Text = "", **attributes: object) -> SafeString:
     written = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in attributes.items())
     classes = f' class="{escape(css)}"' if css else ""
-    return mark_safe(f"<{name}{classes}{written}>{conditional_escape(content)}</{name}>")
+    return mark_safe(f"<{name}{classes}{written}>{conditional_escape(str(content))}</{name}>")
 
 
 def join(elements: Iterable[SafeString]) -> SafeString:
