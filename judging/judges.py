@@ -112,18 +112,34 @@ def end_comparison(challenge: Challenge, judge: Judge, by: User | None = None) -
             log_action(challenge, by, "judge.uncompared", message)
 
 
+def vacant_tasks(challenge: Challenge, default: Judge) -> list[str]:
+    """The tasks that the next run gives to the environment's judge."""
+    appointments = list(Appointment.objects.filter(challenge=challenge).select_related("judge"))
+    # It fills the gaps that imports leave, unless an organizer has set it aside for them.
+    newcomer = all(appointment.judge != default for appointment in appointments)
+    taken = {
+        task
+        for appointment in appointments
+        if not (newcomer and appointment.judge.kind == Judge.Kind.IMPORTED) and not _is_abandoned(appointment)
+        for task in appointment.official_tasks
+    }
+    return [task for task in judged_tasks(challenge) if task not in taken]
+
+
 def appoint_default_judge(challenge: Challenge) -> None:
-    """Gives the environment's judge each task that has none, or whose judge is gone without having scored anything."""
     default = default_judge()
     if default is None:
         return
-    vacant = set(judged_tasks(challenge))
-    for appointment in Appointment.objects.filter(challenge=challenge).select_related("judge"):
-        judge = appointment.judge
-        scored = judge.verdicts.filter(response__team__challenge=challenge, status=Verdict.Status.SCORED)
-        if judge.from_environment and not can_be_asked(judge) and not scored.exists():
-            appointment.delete()
-        elif judge.kind != Judge.Kind.IMPORTED:
-            vacant -= set(appointment.official_tasks)
-    if vacant:
-        make_official(challenge, default, tasks=sorted(vacant), alongside=True)
+    with transaction.atomic():
+        if tasks := vacant_tasks(challenge, default):
+            make_official(challenge, default, tasks=tasks, alongside=True)
+        for appointment in Appointment.objects.filter(challenge=challenge).select_related("judge"):
+            if _is_abandoned(appointment):
+                appointment.delete()
+
+
+def _is_abandoned(appointment: Appointment) -> bool:
+    """The environment named this model and no longer does, and it scored nothing: most likely it was misspelt."""
+    judge = appointment.judge
+    scored = judge.verdicts.filter(response__team__challenge=appointment.challenge_id, status=Verdict.Status.SCORED)
+    return judge.from_environment and not can_be_asked(judge) and not scored.exists()

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
@@ -118,23 +118,13 @@ class Client:
         )
 
     def complete(self, question: Question) -> Completion:
-        dialect = self.dialect
-        understood = True
+        dialect, lasting = self.dialect, True
         while (reply := self._post(dialect.request(self.endpoint.model, question))).status != 200:
             self._stop_if_misconfigured(reply)
-            # llama.cpp and its wrappers answer 500 to what they do not support.
-            negotiable = reply.status in (400, 422, 500, 501) and not TOO_LONG.search(reply.text)
-            following = dialect.after(reply.text, question) if negotiable else None
-            if following is None and question.has_audio and AUDIO_REFUSED.search(reply.text):
-                raise Misconfigured(Message("The model does not take audio. Switch audio off in the judge's settings."))
-            if following is None and negotiable and reply.status < 500:
-                following = dialect.plainer()
-                understood = False
-            if following is None:
-                raise _failure(reply)
-            dialect = following
+            dialect, named = _fall_back(dialect, question, reply)
+            lasting = lasting and named
         completion = self._read(reply, {**dialect.parameters(question), "response_format": dialect.reply_format})
-        if understood:  # a guess that happened to work once is no reason to give up the schema for good
+        if lasting:
             self.dialect = dialect
         return completion
 
@@ -217,6 +207,24 @@ def read_retry_after(header: str) -> float | None:
             return None
         seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
     return min(max(seconds, 0), LONGEST_WAIT_SECONDS) if math.isfinite(seconds) else None
+
+
+def _fall_back(dialect: Dialect, question: Question, reply: _Reply) -> tuple[Dialect, bool]:
+    """What to try next, and whether it will suit other requests too. Raises JudgeError when nothing is left."""
+    if reply.status not in (400, 422, 500, 501):  # llama.cpp answers 500 to what it does not support
+        raise _failure(reply)
+    if TOO_LONG.search(reply.text):
+        if dialect.token_limit not in dialect.parameters(question):
+            raise _failure(reply)
+        # vLLM counts the room that we ask for the reply against the model's context.
+        return replace(dialect, refused=dialect.refused | {dialect.token_limit}), False
+    if following := dialect.after(reply.text, question):
+        return following, True
+    if question.has_audio and AUDIO_REFUSED.search(reply.text):
+        raise Misconfigured(Message("The model does not take audio. Switch audio off in the judge's settings."))
+    if reply.status < 500 and (plainer := dialect.plainer()):
+        return plainer, False  # only a guess, which is no reason to give up the schema for good
+    raise _failure(reply)
 
 
 def _failure(reply: _Reply) -> JudgeError:

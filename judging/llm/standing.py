@@ -7,7 +7,7 @@ from django.db.models import Count, Q, Sum
 
 from challenge.models import Challenge
 from challenge.problems import Message
-from judging.judges import can_be_asked, default_judge, judged_tasks
+from judging.judges import can_be_asked, default_judge, vacant_tasks
 from judging.llm.planning import Case, list_cases
 from judging.llm.trials import TrialResult, last_trial
 from judging.models import Appointment, Judge, Verdict
@@ -74,8 +74,6 @@ def list_judges(challenge: Challenge) -> list[JudgeStanding]:
     default = default_judge()
     appointments = {each.judge_id: each for each in Appointment.objects.filter(challenge=challenge)}
     judges = [judge for judge in Judge.objects.all() if judge.pk in appointments or can_be_asked(judge)]
-    askable_or_simulated = [judge for judge in judges if judge.kind != Judge.Kind.IMPORTED and judge.pk in appointments]
-    taken = {task for judge in askable_or_simulated for task in appointments[judge.pk].official_tasks}
     usage = Verdict.objects.filter(response__team__challenge=challenge).order_by().values_list("judge_id")
     counts = usage.annotate(
         scored=Count("id", filter=Q(status=Verdict.Status.SCORED)),
@@ -87,7 +85,7 @@ def list_judges(challenge: Challenge) -> list[JudgeStanding]:
         appointment = appointments.get(judge.pk)
         tasks = list(appointment.official_tasks) if appointment else []
         if judge == default:  # the next run appoints it
-            tasks += [task for task in judged_tasks(challenge) if task not in taken]
+            tasks += vacant_tasks(challenge, judge)
         trial = last_trial(judge) if can_be_asked(judge) else None
         standings.append(
             JudgeStanding(judge, appointment, tasks, can_be_asked(judge), *used.get(judge.pk, (0, 0)), trial)

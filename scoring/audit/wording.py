@@ -95,7 +95,8 @@ def _on_agreement(result: Calibration) -> Message:
             rater=rater,
         ),
         Conclusion.AS_GOOD: Message(
-            "The judge follows the raters (%(judge)s) as well as one rater follows the others (%(rater)s), or better.",
+            "The judge follows the raters (%(judge)s) about as well as one rater follows the others "
+            "(%(rater)s), or better.",
             judge=judge,
             rater=rater,
         ),

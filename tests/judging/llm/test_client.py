@@ -60,6 +60,16 @@ def test_an_unexplained_refusal_does_not_cost_later_requests_their_schema():
     assert formats == ["json_object", "json_schema"]
 
 
+def test_a_token_limit_that_overflows_the_context_is_left_out():
+    complaint = (400, "This model's maximum context length is 128 tokens. However, you requested 150 tokens.")
+    with StandInJudge() as judge:
+        judge.objection = lambda request, key: complaint if "max_tokens" in request else None
+        assert "max_tokens" not in client_of(judge).complete(QUESTION).settings
+        judge.objection = lambda request, key: complaint
+        with pytest.raises(Rejected, match="maximum context length"):
+            client_of(judge).complete(QUESTION)
+
+
 def test_a_template_without_a_system_role_gets_one_message():
     dialect = Dialect().after("System role not supported", QUESTION)
     assert dialect.request("m", QUESTION)["messages"] == [

@@ -121,8 +121,9 @@ def test_a_wrong_key_or_model_stops_the_run_at_once_and_mending_it_goes_on(
     assert (run.state, len(stand_in.requests), Verdict.objects.count()) == (Run.State.STOPPED, 1, 0)
     assert words in str(Message.from_json(run.error))
     setattr(settings, setting, stand_in.environment[setting])
+    Response.objects.filter(item__task__in=["task1", "task2"]).update(current=False)
     assert run_judge(track1).state == Run.State.DONE
-    assert len(counting_verdicts(track1)) == len(list_cases(track1))
+    assert len(counting_verdicts(track1)) == len(list_cases(track1)) > 0
 
 
 def test_a_judge_that_is_out_of_reach_stops_the_run(one_reply, track1, stand_in, run_judge, settings):

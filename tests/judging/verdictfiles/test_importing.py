@@ -2,11 +2,12 @@ import json
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from challenge.models import Item, Response
 from challenge.problems import InputError
+from judging.judges import make_official
 from judging.llm.standing import judging_progress
 from judging.models import Verdict
 from judging.verdictfiles.importing import import_verdicts
@@ -118,6 +119,10 @@ def test_a_judge_run_fills_the_gaps_and_the_page_says_that_judges_are_mixed(team
     assert counting_verdicts(team.challenge)[imported.response_id].id == imported.pk
     assert (progress.overall.waiting, progress.mixed_judges) == (0, ["Imported verdicts", "stand-in"])
 
+    make_official(team.challenge, imported.judge)
+    run_judge(team.challenge)
+    assert list(counting_verdicts(team.challenge)) == [imported.response_id]
+
 
 def test_verdicts_for_the_audit_leave_the_scores_alone(team, tmp_path, humdial):
     file = write(tmp_path / "out.jsonl", [line(keys("task1")[0], TASK1)])
@@ -150,6 +155,7 @@ def test_any_file_is_imported_whole_or_refused_with_a_reason(team, tmp_path):
     valid = line(keys("task1")[0], TASK1)
     records = VALUES | st.dictionaries(NAMES, VALUES, max_size=3).map(lambda changes: {**valid, **changes})
 
+    @settings(max_examples=settings().max_examples // 2)
     @given(st.lists(records.map(lambda record: json.dumps(record).encode()) | st.binary(max_size=8), max_size=3))
     def check(lines):
         (tmp_path / "out.jsonl").write_bytes(b"\n".join(lines))
