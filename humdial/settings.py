@@ -62,7 +62,6 @@ INSTALLED_APPS = [
     "django_filters",
     "rest_framework",
     "drf_spectacular",
-    "drf_spectacular_sidecar",
     "challenge",
     "annotation",
     "judging",
@@ -151,6 +150,33 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "humdial.api.tokens.authentication.BearerAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser", "rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "humdial.api.paging.Pages",
+    "DEFAULT_THROTTLE_CLASSES": [
+        "rest_framework.throttling.AnonRateThrottle",
+        "rest_framework.throttling.UserRateThrottle",
+    ],
+    "DEFAULT_THROTTLE_RATES": {"anon": "60/minute", "user": f"{env.count('HUMDIAL_API_RATE', 1200)}/minute"},
+    "DEFAULT_SCHEMA_CLASS": "humdial.api.schema.Schema",
+    "EXCEPTION_HANDLER": "humdial.api.errors.handle_error",
+    "NUM_PROXIES": 0,  # the web server has already put the proxy's word into REMOTE_ADDR
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "humdial-eval",
+    "VERSION": __version__,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # leaves choices inline, as several models have a "state" of their own
+}
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -26,6 +26,7 @@ def queue_submission(
     late: bool = False,
     hardware: str = "",
     run_by: str = "",
+    description: str = "",
 ) -> Submission:
     """The submission's state and report tell the outcome, and its job the progress."""
     if not Challenge.objects.exclude(testset_digest="").filter(teams=team).exists():
@@ -39,6 +40,7 @@ def queue_submission(
             late=late,
             hardware=hardware,
             run_by=run_by,
+            description=description,
         )
         spec = JobSpec(
             KIND, str(submission.pk), source.to_payload(), pool=f"team-{team.pk}", pool_limit=1, max_attempts=3

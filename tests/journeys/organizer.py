@@ -136,3 +136,9 @@ class Organizer:
         self.page.check("[name=audience][value=public]")
         self.submit("audience")
         return self._download("main a[href$='archive.zip']", folder)
+
+    def pin_anchors(self, fastest, baseline):
+        self.page.goto(f"{self.base}duplex/anchors/")
+        for name, value in {"fastest": fastest, "baseline": baseline, "reason": "There is no baseline here."}.items():
+            self.page.fill(f"[name={name}]", str(value))
+        self.submit("fastest")

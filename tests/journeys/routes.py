@@ -2,8 +2,6 @@
 
 from django.urls import URLResolver, get_resolver
 
-from tests.humdial.api.audiences import API_AUDIENCES
-
 EVERYONE = "anonymous outsider rater member auditor organizer"
 SIGNED_IN = "outsider rater member auditor organizer"
 
@@ -11,14 +9,14 @@ SIGNED_IN = "outsider rater member auditor organizer"
 _ROUTES = {
     EVERYONE: """
         health health-ready sign-in sign-out set_language enter first-organizer published-2026
-        public-leaderboard public-release public-archive
+        public-leaderboard public-release public-archive api-root api-docs
     """,
-    SIGNED_IN: "home account",
+    SIGNED_IN: "home account tokens",
     "rater member auditor organizer": "challenge-open challenge-overview",
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
     "member": "portal portal-submission team-results team-report",
     "member auditor organizer": "inputs inputs-download submission-description upload-begin",
-    "organizer": "upload",
+    "organizer": "upload token-revoke",
     "administrator": "challenge-create transcriber judge-add judge-settings judge-remove",
     "auditor organizer": """
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
@@ -37,8 +35,30 @@ _ROUTES = {
         releases release release-freezing release-archive release-verification release-download
     """,
 }
-PAGE_AUDIENCES = {name: set(roles.split()) for roles, names in _ROUTES.items() for name in names.split()}
-AUDIENCES = PAGE_AUDIENCES | {name: set(roles.split()) for name, roles in API_AUDIENCES.items()}
+_API_ROUTES = {
+    "": "unknown",
+    EVERYONE: "schema",
+    SIGNED_IN: "challenges-list",
+    "rater member auditor organizer": "challenges-detail",
+    "member": "scores",
+    "member auditor organizer": "uploads-list inputs-list submissions-list submissions-detail",
+    "organizer": "uploads-detail",
+    "administrator": "judges-list judges-detail",
+    "auditor organizer": """
+        jobs-detail testset-list teams-list teams-detail members-list members-detail responses-list log-list
+        raters-list raters-detail raters-link studies-list studies-detail ratings-list appointments-list
+        runs-list runs-detail verdicts-list releases-list releases-detail releases-archive
+        leaderboard agreement calibration export
+    """,
+}
+
+
+def _audiences(routes, prefix=""):
+    return {prefix + name: set(roles.split()) for roles, names in routes.items() for name in names.split()}
+
+
+PAGE_AUDIENCES = _audiences(_ROUTES)
+AUDIENCES = PAGE_AUDIENCES | _audiences(_API_ROUTES, "api-")
 
 
 def all_routes(patterns=None, parameters=()):

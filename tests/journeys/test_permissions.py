@@ -51,7 +51,7 @@ def test_each_route_serves_its_audience_and_nobody_else(world):
                 wrong.append(f"{name} crashed for the {role}: {outcomes}")
             elif served and not allowed:
                 wrong.append(f"{name} served the {role}: {served}")
-            elif only_reads and served - {"GET"} and "rater" not in audience:
+            elif only_reads and served - {"GET"} and name != "challenge-open":
                 wrong.append(f"{name} let the auditor change something: {served}")
             elif allowed and not served and role in audience and not only_reads and name not in BY_TOKEN:
                 wrong.append(f"{name} refused the {role}")

@@ -17,6 +17,7 @@ from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Challenge, Response, User
 from challenge.uploads.receiving import begin_upload
+from humdial.api.tokens.rules import issue_token
 from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
 from judging.models import Judge, Verdict
 from scoring.audit.sampling import draw_audit_study
@@ -102,4 +103,9 @@ def build_world(track1, track2):
         ("release", "job_id"): freezing.pk,
         ("duplex", "response_id"): Response.objects.filter(team__challenge=track2, item__task="ask").first().pk,
     }
+    ids = {"uploads": "upload_id", "jobs": "job_id", "teams": "team_id", "members": "membership_id", "runs": "run_id"}
+    ids |= {"submissions": "submission_id", "raters": "rater_id", "studies": "study_id"}
+    arguments |= {(f"api-{resource}", "pk"): arguments[parameter] for resource, parameter in ids.items()}
+    issue_token(people["organizer"], "Scripts")
+    arguments |= {("api-judges", "pk"): endpoint.pk, "token_id": people["organizer"].api_tokens.get().pk}
     return World(track1, track2, other, people, arguments)

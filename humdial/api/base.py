@@ -1,0 +1,63 @@
+"""What the resources of a challenge share."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer
+from rest_framework.viewsets import GenericViewSet
+
+from challenge.access import Access, access_to
+from challenge.models import Challenge, Role, User
+
+
+class Resource(GenericViewSet[Any]):
+    title: Any = ""  # its heading in the reference
+    summaries: dict[str, Any] = {}  # by action
+    lookup_value_converter = "int"
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def read(self, serializer: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
+        """The request's body, checked."""
+        body = serializer(data=self.request.data, **options)
+        body.is_valid(raise_exception=True)
+        return dict(body.validated_data)
+
+    def require_administrator(self) -> None:
+        if not self.user.is_superuser:
+            raise PermissionDenied
+
+
+class ChallengeResource(Resource):
+    """Guarded as `challenge_view` guards pages. `scope` is the lookup from the queryset's model to its challenge."""
+
+    roles: Sequence[str] = (Role.ORGANIZER,)
+    shows_teams = True
+    scope = "challenge"
+    access: Access
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        self.access = access_to(get_object_or_404(Challenge, slug=self.kwargs["slug"]), self.user)
+        if not self.access.roles:
+            raise Http404
+        allowed = any(self.access.allows(role, request.method or "") for role in self.roles)
+        if not allowed or (self.shows_teams and self.access.hides_teams):
+            raise PermissionDenied
+
+    @property
+    def challenge(self) -> Challenge:
+        return self.access.challenge
+
+    def get_queryset(self) -> QuerySet[Any]:
+        everything = super().get_queryset()
+        if getattr(self, "swagger_fake_view", False):
+            return everything.none()
+        return everything.filter(**{self.scope: self.challenge})

@@ -1,0 +1,32 @@
+"""Fields and filters that several resources use."""
+
+from typing import Any
+
+from django import forms
+from django_filters import NumberFilter
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from challenge.templatetags.wording import say
+
+
+@extend_schema_field(str)
+class MessageField(serializers.ReadOnlyField):
+    """A stored message, in the language that the request asks for."""
+
+    def to_representation(self, value: Any) -> str:
+        return say(value)
+
+
+@extend_schema_field(int)
+class IdFilter(NumberFilter):
+    """Unlike a filter by choice, it does not tell whether the id exists in another challenge."""
+
+    field_class = forms.IntegerField
+
+    def get_max_validator(self) -> None:
+        return None
+
+
+def reason_field() -> serializers.CharField:
+    return serializers.CharField(max_length=1000, required=False, allow_blank=True, write_only=True)

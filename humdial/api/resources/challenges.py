@@ -1,0 +1,118 @@
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.access import access_to, challenges_of
+from challenge.challenges import create_challenge, replace_protocol
+from challenge.editing import rename_challenge
+from challenge.models import Challenge, LogEntry
+from challenge.portal.deadlines import MAX_ATTEMPTS, set_submission_rules
+from challenge.protocol import builtin_protocols, read_protocol_source
+from humdial.api.base import ChallengeResource, Resource
+from humdial.api.fields import MessageField, reason_field
+
+_PROTOCOL_CHARACTERS = 1_000_000
+
+
+class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
+    protocol = serializers.CharField(source="protocol.name", read_only=True)
+    languages = serializers.ListField(source="protocol.languages", child=serializers.CharField(), read_only=True)
+
+    class Meta:
+        model = Challenge
+        fields = read_only_fields = [
+            "slug",
+            "name",
+            "protocol",
+            "languages",
+            "simulated",
+            "deadline",
+            "deadline_zone",
+            "max_attempts",
+        ]
+
+
+class NewChallengeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=200)
+    protocol = serializers.ChoiceField(builtin_protocols(), required=False)
+    protocol_source = serializers.CharField(required=False, max_length=_PROTOCOL_CHARACTERS, help_text="TOML")
+    simulated = serializers.BooleanField(default=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("protocol" in attrs) == ("protocol_source" in attrs):
+            raise serializers.ValidationError(_("Give either protocol or protocol_source."))
+        return attrs
+
+
+class ChallengeChangeSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=200)
+    deadline = serializers.DateTimeField(allow_null=True)
+    deadline_zone = serializers.CharField(max_length=64)
+    max_attempts = serializers.IntegerField(min_value=1, max_value=MAX_ATTEMPTS)
+    protocol_source = serializers.CharField(max_length=_PROTOCOL_CHARACTERS, trim_whitespace=False, help_text="TOML")
+    reason = reason_field()
+
+
+class Challenges(ListModelMixin, RetrieveModelMixin, Resource):
+    title = _("Challenges")
+    summaries = {
+        "list": _("List the challenges in which you have a role"),
+        "create": _("Create a challenge (site administrators)"),
+        "retrieve": _("Read a challenge"),
+        "partial_update": _("Change its name, deadline, attempts or protocol"),
+    }
+    queryset = Challenge.objects.none()
+    serializer_class = ChallengeSerializer
+    lookup_field = lookup_value_converter = "slug"
+
+    def get_queryset(self) -> QuerySet[Challenge]:
+        return challenges_of(self.user) if self.user.is_authenticated else Challenge.objects.none()
+
+    @extend_schema(request=NewChallengeSerializer)
+    def create(self, request: Request) -> Response:
+        self.require_administrator()
+        body = self.read(NewChallengeSerializer)
+        source = body.get("protocol_source") or read_protocol_source(body["protocol"])
+        challenge = create_challenge(body["name"], source, self.user, simulated=body["simulated"])
+        return Response(ChallengeSerializer(challenge).data, 201)
+
+    @extend_schema(request=ChallengeChangeSerializer)
+    @transaction.atomic
+    def partial_update(self, request: Request, slug: str) -> Response:
+        challenge = self.get_object()
+        if not access_to(challenge, self.user).can_organize:
+            raise PermissionDenied
+        body = self.read(ChallengeChangeSerializer, partial=True)
+        rename_challenge(challenge, body.get("name", challenge.name), self.user)
+        deadline, zone, attempts = (
+            body.get(key, getattr(challenge, key)) for key in ("deadline", "deadline_zone", "max_attempts")
+        )
+        set_submission_rules(challenge, deadline, zone, attempts, self.user)
+        if "protocol_source" in body:
+            replace_protocol(challenge, body["protocol_source"], self.user, body.get("reason", ""))
+        return Response(ChallengeSerializer(challenge).data)
+
+
+class LogEntrySerializer(serializers.ModelSerializer[LogEntry]):
+    actor = serializers.CharField(allow_null=True, read_only=True)
+    message = MessageField()
+
+    class Meta:
+        model = LogEntry
+        fields = read_only_fields = ["id", "created_at", "actor", "action", "message", "reason"]
+
+
+class Log(ListModelMixin, ChallengeResource):
+    title = _("Challenges")
+    summaries = {"list": _("Read the audit log")}
+    queryset = LogEntry.objects.select_related("actor")
+    serializer_class = LogEntrySerializer
+    filterset_fields = ["action"]

@@ -1,0 +1,95 @@
+from typing import Any
+
+from django.http import FileResponse, Http404
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.models import Role
+from humdial.api.base import ChallengeResource
+from humdial.api.resources.jobs import JobSerializer, queued
+from humdial.api.resources.results import RowSerializer
+from scoring.models import Release
+from scoring.presenting import leaderboard_json
+from scoring.releases.freezing import queue_release
+from scoring.releases.publishing import publish_release, released_feedback
+from scoring.releases.reading import release_results
+from scoring.releases.views import archive_response
+
+
+class ReleaseSerializer(serializers.ModelSerializer[Release]):
+    leaderboard = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Release
+        read_only_fields = ["number", "signature", "note", "unscored", "accepted_because", "created_at", "leaderboard"]
+        fields = [*read_only_fields, "audience", "offers_archive"]
+
+    @extend_schema_field(RowSerializer(many=True))
+    def get_leaderboard(self, release: Release) -> Any:
+        return leaderboard_json(release_results(release))["leaderboard"]
+
+
+class NewReleaseSerializer(serializers.Serializer[Any]):
+    note = serializers.CharField(default="", allow_blank=True, max_length=2000)
+    accept_unscored = serializers.CharField(
+        default="", allow_blank=True, max_length=2000, help_text="The reason to freeze although something is unscored."
+    )
+
+
+class Releases(ListModelMixin, RetrieveModelMixin, ChallengeResource):
+    title = _("Releases")
+    summaries = {
+        "list": _("List the releases"),
+        "create": _("Freeze a release"),
+        "retrieve": _("Read a release"),
+        "partial_update": _("Publish or withdraw a release"),
+        "archive": _("Download its archive"),
+    }
+    queryset = Release.objects.defer("fingerprint")
+    serializer_class = ReleaseSerializer
+    filterset_fields = ["audience"]
+    lookup_field = "number"
+
+    @extend_schema(request=NewReleaseSerializer, responses={202: JobSerializer})
+    def create(self, request: Request, slug: str) -> Response:
+        return queued(queue_release(self.challenge, **self.read(NewReleaseSerializer), by=self.user))
+
+    def partial_update(self, request: Request, slug: str, number: int) -> Response:
+        release, body = self.get_object(), self.read(ReleaseSerializer, partial=True)
+        offer = body.get("offers_archive", release.offers_archive)
+        publish_release(release, body.get("audience", release.audience), offer_archive=offer, by=self.user)
+        return Response(ReleaseSerializer(release).data)
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def archive(self, request: Request, slug: str, number: int) -> FileResponse:
+        return archive_response(self.get_object())
+
+
+class OwnScoresSerializer(RowSerializer):
+    release = serializers.IntegerField()
+    simulated = serializers.BooleanField()
+    items = serializers.ListField(child=serializers.JSONField())
+
+
+class OwnScores(ChallengeResource):
+    title = _("Releases")
+    summaries = {"retrieve": _("Read your team's scores, once they are released")}
+    roles = (Role.TEAM,)
+
+    @extend_schema(responses=OwnScoresSerializer)
+    def retrieve(self, request: Request, slug: str) -> Response:
+        feedback = released_feedback(self.challenge, self.access.team_id)
+        if feedback is None:
+            raise Http404
+        rows = leaderboard_json(release_results(feedback.release))["leaderboard"]
+        own = next(row for row in rows if row["team"] == feedback.team_name)
+        return Response(
+            {**own, "release": feedback.release.number, "simulated": self.challenge.simulated, "items": feedback.items}
+        )

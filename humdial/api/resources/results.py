@@ -1,0 +1,83 @@
+"""Figures. They have the keys of the JSON export, and may gain more."""
+
+from typing import Any
+
+from django.http import FileResponse
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from humdial.api.base import ChallengeResource
+from scoring.current import current_results
+from scoring.exports.formats import FORMATS, find_format
+from scoring.exports.gathering import gather_record
+from scoring.exports.record import Record
+from scoring.exports.sheets import SHEETS
+from scoring.exports.views import attachment
+from scoring.gathering import gather_snapshot
+from scoring.presenting import leaderboard_json
+
+
+class RowSerializer(serializers.Serializer[Any]):
+    team = serializers.CharField()
+    status = serializers.CharField()
+    final = serializers.FloatField(allow_null=True)
+    rank = serializers.IntegerField(allow_null=True)
+    interval = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+    rank_range = serializers.ListField(child=serializers.IntegerField(), allow_null=True)
+    provisional = serializers.BooleanField()
+    withheld = serializers.CharField(allow_null=True)
+
+
+class LeaderboardSerializer(serializers.Serializer[Any]):
+    simulated = serializers.BooleanField()
+    leaderboard = RowSerializer(many=True)
+
+
+class GroupsSerializer(serializers.Serializer[Any]):
+    simulated = serializers.BooleanField()
+    groups = serializers.ListField(child=serializers.DictField())
+
+
+class Figures(ChallengeResource):
+    title = _("Results")
+    summaries = {
+        "leaderboard": _("Read the leaderboard as it stands"),
+        "agreement": _("Read the raters' agreement, by study, language and dimension"),
+        "calibration": _("Read the audit of each judge against the raters"),
+        "export": _("Download an export"),
+    }
+
+    @extend_schema(responses=LeaderboardSerializer)
+    def leaderboard(self, request: Request, slug: str) -> Response:
+        return self._figures(**leaderboard_json(current_results(self.challenge).results))
+
+    @extend_schema(responses=GroupsSerializer)
+    def agreement(self, request: Request, slug: str) -> Response:
+        return self._figures(groups=[group.as_json() for group in self._record().agreements])
+
+    @extend_schema(responses=GroupsSerializer)
+    def calibration(self, request: Request, slug: str) -> Response:
+        return self._figures(groups=[group.as_json() for group in self._record().calibrations])
+
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("suffix", str, "path", enum=list(FORMATS)),
+            OpenApiParameter("sheet", str, enum=list(SHEETS), description="For CSV."),
+        ],
+        responses={(200, "*/*"): OpenApiTypes.BINARY},
+    )
+    def export(self, request: Request, slug: str, suffix: str) -> FileResponse:
+        chosen = find_format(suffix, request.query_params.get("sheet", ""))
+        return attachment(gather_record(self.challenge, details=chosen.needs_details), chosen, f"{slug}.{suffix}")
+
+    def _record(self) -> Record:
+        return Record(
+            self.challenge.name, self.challenge.protocol_source, gather_snapshot(self.challenge, audit=True), {}
+        )
+
+    def _figures(self, **figures: Any) -> Response:
+        return Response({"simulated": self.challenge.simulated, **figures})

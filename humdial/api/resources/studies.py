@@ -1,0 +1,133 @@
+from typing import Any
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy as _
+from django_filters import CharFilter, FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.exchange.jobs import queue_import
+from annotation.models import Rating, Study
+from annotation.panel.lifecycle import SETTINGS, change_settings, close_study, open_study, pause_study
+from annotation.studies import official_study
+from humdial.api.base import ChallengeResource
+from humdial.api.fields import IdFilter
+from humdial.api.resources.jobs import JobSerializer, queued
+from humdial.api.resources.uploads import PackageSerializer, package_source
+from scoring.audit.sampling import CLIPS_PER_TEAM, draw_audit_study
+
+MOVES = {Study.State.OPEN: open_study, Study.State.PAUSED: pause_study, Study.State.CLOSED: close_study}
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    consent_text = serializers.DictField(child=serializers.CharField(allow_blank=True), required=False)
+    instructions = serializers.DictField(child=serializers.CharField(allow_blank=True), required=False)
+
+    class Meta:
+        model = Study
+        read_only_fields = ["id", "name", "purpose", "dimensions"]
+        fields = [*read_only_fields, "state", *SETTINGS]
+
+    def validate_state(self, state: str) -> str:
+        if state not in MOVES:
+            raise serializers.ValidationError(_("A study can be opened, paused or closed."))
+        return state
+
+
+class NewAuditSerializer(serializers.Serializer[Any]):
+    dimensions = serializers.ListField(child=serializers.CharField(max_length=64), min_length=1, max_length=50)
+    clips_per_team = serializers.IntegerField(default=CLIPS_PER_TEAM, min_value=1, max_value=1000)
+    ratings_per_clip = serializers.IntegerField(default=3, min_value=1, max_value=100)
+    seed = serializers.IntegerField(required=False, min_value=0, max_value=2**31)
+
+
+class Studies(ListModelMixin, RetrieveModelMixin, ChallengeResource):
+    title = _("Ratings")
+    summaries = {
+        "list": _("List the studies; the official one comes with the first submission"),
+        "create": _("Draw a sample for the judge audit"),
+        "retrieve": _("Read a study"),
+        "partial_update": _("Open, pause or close a study, or change its settings"),
+    }
+    shows_teams = False
+    queryset = Study.objects.all()
+    serializer_class = StudySerializer
+    filterset_fields = ["purpose", "state"]
+
+    @extend_schema(request=NewAuditSerializer)
+    def create(self, request: Request, slug: str) -> Response:
+        study = draw_audit_study(self.challenge, **self.read(NewAuditSerializer), by=self.user)
+        return Response(StudySerializer(study).data, 201)
+
+    @transaction.atomic
+    def partial_update(self, request: Request, slug: str, pk: int) -> Response:
+        study, body = self.get_object(), self.read(StudySerializer, partial=True)
+        state = body.pop("state", None)
+        change_settings(study, by=self.user, **body)
+        if state:
+            MOVES[state](study, by=self.user)
+        return Response(StudySerializer(study).data)
+
+
+class RatingSerializer(serializers.ModelSerializer[Rating]):
+    response = serializers.IntegerField(source="clip.response_id", read_only=True)
+    team = serializers.IntegerField(source="clip.team_id", read_only=True)
+
+    class Meta:
+        model = Rating
+        fields = read_only_fields = [
+            "id",
+            "study",
+            "rater",
+            "response",
+            "team",
+            "kind",
+            "dimension",
+            "score",
+            "label",
+            "current",
+            "source",
+            "rated_at",
+        ]
+
+
+class RatingFilter(FilterSet):
+    study = IdFilter()
+    rater = IdFilter()
+    team = IdFilter("clip__team")
+    language = CharFilter("clip__language")
+
+    class Meta:
+        model = Rating
+        fields = ["dimension", "kind", "current"]
+
+
+class RatingImportSerializer(PackageSerializer):
+    study = serializers.IntegerField(required=False, help_text="By default, the official one.")
+
+
+class Ratings(ListModelMixin, ChallengeResource):
+    title = _("Ratings")
+    summaries = {
+        "list": _("List the ratings, superseded ones and checks included"),
+        "create": _("Import a table of ratings"),
+    }
+    scope = "study__challenge"
+    queryset = Rating.objects.select_related("clip").order_by("id")
+    serializer_class = RatingSerializer
+    filterset_class = RatingFilter
+
+    @extend_schema(request=RatingImportSerializer, responses={202: JobSerializer})
+    def create(self, request: Request, slug: str) -> Response:
+        body = self.read(RatingImportSerializer)
+        study = (
+            get_object_or_404(self.challenge.studies, pk=body["study"])
+            if "study" in body
+            else official_study(self.challenge)
+        )
+        with package_source(self, body, {}) as source:
+            return queued(queue_import(study, source, by=self.user))

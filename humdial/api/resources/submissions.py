@@ -1,0 +1,151 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy as _
+from django_filters import CharFilter, FilterSet
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge import models
+from challenge.imports import queue_submission
+from challenge.models import Role, Submission
+from challenge.portal.rules import hand_in, store_description
+from humdial.api.base import ChallengeResource
+from humdial.api.errors import ProblemSerializer
+from humdial.api.fields import IdFilter
+from humdial.api.resources.testsets import ImportSerializer
+from humdial.api.resources.uploads import package_source, received_upload
+
+
+class SubmissionSerializer(serializers.ModelSerializer[Submission]):
+    counts = serializers.SerializerMethodField()
+    problems = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Submission
+        fields = read_only_fields = [
+            "id",
+            "team",
+            "state",
+            "version",
+            "counts",
+            "late",
+            "file_name",
+            "hardware",
+            "run_by",
+            "created_at",
+            "problems",
+        ]
+
+    def get_counts(self, submission: Submission) -> bool:
+        return submission.team.submission_id == submission.pk
+
+    @extend_schema_field(ProblemSerializer(many=True))
+    def get_problems(self, submission: Submission) -> Any:
+        """The report of an organizer's import can name the items that the blind layout hides from teams."""
+        visible = submission.by_team or self.context["view"].access.can_inspect
+        return [ProblemSerializer(problem).data for problem in submission.report.problems if visible]
+
+
+class NewSubmissionSerializer(ImportSerializer):
+    team = serializers.IntegerField(required=False, help_text="Organizers name it. A team member's is their own.")
+    transcripts = serializers.BooleanField(default=False, help_text="Trust those in the package. Organizers only.")
+    description = serializers.FileField(required=False, help_text="The system description, a PDF.")
+    hardware = serializers.CharField(default="", allow_blank=True, max_length=200)
+    run_by = serializers.CharField(default="", allow_blank=True, max_length=200)
+
+
+class SubmissionFilter(FilterSet):
+    team = IdFilter()
+
+    class Meta:
+        model = Submission
+        fields = ["state"]
+
+
+class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
+    title = _("Submissions")
+    summaries = {
+        "list": _("List the submissions; a team sees its own"),
+        "create": _("Hand in a package; a team's own is held to the deadline and the attempts"),
+        "retrieve": _("Read its state and its report"),
+    }
+    roles = (Role.ORGANIZER, Role.TEAM)
+    scope = "team__challenge"
+    queryset = Submission.objects.select_related("team")
+    serializer_class = SubmissionSerializer
+    filterset_class = SubmissionFilter
+
+    def get_queryset(self) -> QuerySet[Submission]:
+        submissions = super().get_queryset()
+        if getattr(self, "swagger_fake_view", False) or self.access.can_inspect:
+            return submissions
+        return submissions.filter(team=self.access.team_id)
+
+    @extend_schema(request=NewSubmissionSerializer, responses={202: SubmissionSerializer})
+    def create(self, request: Request, slug: str) -> Response:
+        body = self.read(NewSubmissionSerializer)
+        submission = self._import(body) if self.access.can_organize else self._hand_in(body)
+        return Response(self.get_serializer(submission).data, 202)
+
+    def _import(self, body: dict[str, Any]) -> Submission:
+        if "team" not in body:
+            raise serializers.ValidationError({"team": serializers.Field.default_error_messages["required"]})
+        team = get_object_or_404(self.challenge.teams, pk=body["team"])
+        document = store_description(body["description"]) if "description" in body else ""
+        with package_source(self, body, {**body.get("options", {}), "transcripts": body["transcripts"]}) as source:
+            details = {"hardware": body["hardware"], "run_by": body["run_by"], "description": document}
+            return queue_submission(team, source, self.user, **details)
+
+    def _hand_in(self, body: dict[str, Any]) -> Submission:
+        team = get_object_or_404(self.challenge.teams, pk=self.access.team_id)
+        if body.get("team", team.pk) != team.pk or body["transcripts"] or body.get("options") or "path" in body:
+            raise PermissionDenied
+        details = {name: body[name] for name in ("description", "hardware", "run_by") if name in body}
+        return hand_in(team, received_upload(self, body), self.user, **details)
+
+
+class ResponseSerializer(serializers.ModelSerializer[models.Response]):
+    language = serializers.CharField(source="item.language", read_only=True)
+    task = serializers.CharField(source="item.task", read_only=True)
+    key = serializers.CharField(source="item.key", read_only=True)
+
+    class Meta:
+        model = models.Response
+        fields = read_only_fields = [
+            "id",
+            "team",
+            "item",
+            "language",
+            "task",
+            "key",
+            "content",
+            "audio",
+            "faults",
+            "current",
+        ]
+
+
+class ResponseFilter(FilterSet):
+    team = IdFilter()
+    language = CharFilter("item__language")
+    task = CharFilter("item__task")
+    key = CharFilter("item__key")
+
+    class Meta:
+        model = models.Response
+        fields = ["current"]
+
+
+class Responses(ListModelMixin, ChallengeResource):
+    title = _("Submissions")
+    summaries = {"list": _("List the replies, with their faults")}
+    scope = "team__challenge"
+    queryset = models.Response.objects.select_related("item")
+    serializer_class = ResponseSerializer
+    filterset_class = ResponseFilter

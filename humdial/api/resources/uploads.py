@@ -1,0 +1,106 @@
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy as _
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.mixins import RetrieveModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from challenge.imports import Source
+from challenge.models import Role, Upload
+from challenge.problems import InputError
+from challenge.templatetags.wording import say
+from challenge.uploads.receiving import WrongOffset, append_piece, begin_upload, claim_upload, receive_file
+from humdial.api.base import ChallengeResource
+from humdial.api.errors import error_response
+
+
+class UploadSerializer(serializers.ModelSerializer[Upload]):
+    class Meta:
+        model = Upload
+        fields = ["id", "name", "size", "fingerprint", "received"]
+        read_only_fields = ["id", "received"]
+
+
+class PieceSerializer(serializers.Serializer[Any]):
+    offset = serializers.IntegerField(min_value=0)
+    length = serializers.IntegerField(min_value=1)
+
+
+class Uploads(RetrieveModelMixin, ChallengeResource):
+    title = _("Uploads")
+    summaries = {
+        "create": _("Begin an upload, or find the unfinished one with the same fingerprint"),
+        "retrieve": _("See how many bytes have arrived"),
+        "partial_update": _("Send the next piece, of up to 64 MB"),
+    }
+    roles = (Role.ORGANIZER, Role.TEAM)
+    shows_teams = False
+    queryset = Upload.objects.all()
+    serializer_class = UploadSerializer
+    lookup_value_converter = "uuid"
+
+    def get_queryset(self) -> QuerySet[Upload]:
+        return super().get_queryset().filter(user=self.user.pk)
+
+    def create(self, request: Request, slug: str) -> Response:
+        return Response(
+            UploadSerializer(begin_upload(self.challenge, self.user, **self.read(UploadSerializer))).data, 201
+        )
+
+    @extend_schema(
+        request={"application/octet-stream": OpenApiTypes.BINARY},
+        parameters=[OpenApiParameter("Upload-Offset", int, "header", required=True)],
+    )
+    def partial_update(self, request: Request, slug: str, pk: str) -> Response:
+        upload = self.get_object()
+        piece = PieceSerializer(
+            data={"offset": request.headers.get("Upload-Offset"), "length": request.headers.get("Content-Length")}
+        )
+        piece.is_valid(raise_exception=True)
+        try:
+            append_piece(upload, stream=request.stream, **piece.validated_data)
+        except WrongOffset as error:
+            return error_response(409, say(error))
+        return Response(UploadSerializer(upload).data)
+
+
+class PackageSerializer(serializers.Serializer[Any]):
+    """Exactly one of `file`, `upload` and `path` says where the package is."""
+
+    file = serializers.FileField(required=False, help_text="In the request itself, as multipart/form-data.")
+    upload = serializers.UUIDField(required=False, help_text="A finished upload.")
+    path = serializers.CharField(required=False, max_length=1000, help_text="On the server. Site administrators only.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs.keys() & {"file", "upload", "path"}) != 1:
+            raise serializers.ValidationError(_("Give exactly one of file, upload and path."))
+        return attrs
+
+
+def received_upload(view: ChallengeResource, body: dict[str, Any]) -> Upload:
+    if "file" in body:
+        return receive_file(view.challenge, view.user, body["file"])
+    return get_object_or_404(view.challenge.uploads, pk=body.get("upload"), user=view.user)
+
+
+@contextmanager
+def package_source(view: ChallengeResource, body: dict[str, Any], options: dict[str, Any]) -> Iterator[Source]:
+    """Queue the import inside this, so that an upload is given up only if that succeeds."""
+    if "path" in body:
+        view.require_administrator()
+        if not os.path.exists(body["path"]):  # noqa: PTH110 (Path.exists raises on a long name)
+            raise InputError("There is no such file or folder.", file=body["path"])
+        yield Source(Path(body["path"]), options=options)
+    else:
+        upload = received_upload(view, body)
+        with claim_upload(upload) as path:
+            yield Source(path, upload.name, temporary=True, options=options)

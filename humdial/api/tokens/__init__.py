@@ -1,0 +1,1 @@
+"""Bearer tokens: making, revoking and checking them."""

@@ -1,0 +1,64 @@
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import SimpleRouter
+
+from humdial.api import reference
+from humdial.api.resources import (
+    challenges,
+    jobs,
+    judges,
+    raters,
+    releases,
+    results,
+    runs,
+    studies,
+    submissions,
+    teams,
+    testsets,
+    uploads,
+)
+
+site = SimpleRouter(use_regex_path=False)
+site.register("challenges", challenges.Challenges, "api-challenges")
+site.register("judges", judges.Judges, "api-judges")
+
+within = SimpleRouter(use_regex_path=False)
+for prefix, resource in {
+    "uploads": uploads.Uploads,
+    "jobs": jobs.Jobs,
+    "testset": testsets.TestSet,
+    "inputs": testsets.Inputs,
+    "teams": teams.Teams,
+    "members": teams.Members,
+    "submissions": submissions.Submissions,
+    "responses": submissions.Responses,
+    "raters": raters.Raters,
+    "studies": studies.Studies,
+    "ratings": studies.Ratings,
+    "appointments": judges.Appointments,
+    "runs": runs.Runs,
+    "verdicts": judges.Verdicts,
+    "releases": releases.Releases,
+    "log": challenges.Log,
+}.items():
+    within.register(prefix, resource, f"api-{prefix}")
+
+figures = [
+    *(
+        path(f"{name}/", results.Figures.as_view({"get": name}), name=f"api-{name}")
+        for name in ("leaderboard", "agreement", "calibration")
+    ),
+    path("exports/<slug:suffix>/", results.Figures.as_view({"get": "export"}), name="api-export"),
+    path("scores/", releases.OwnScores.as_view({"get": "retrieve"}), name="api-scores"),
+]
+
+version1 = [
+    path("", reference.reference, name="api-root"),
+    path("docs/", reference.reference, name="api-docs"),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    *site.urls,
+    path("challenges/<slug:slug>/", include([*within.urls, *figures])),
+    # Only with the closing slash, so that an address without one is still redirected.
+    re_path(r"^.*/$", reference.NoSuchRoute.as_view(), name="api-unknown"),
+]
+urlpatterns = [path("api/v1/", include(version1))]

@@ -1,0 +1,21 @@
+import click
+
+from challenge.models import User
+from challenge.problems import InputError
+from humdial.api.tokens.rules import DEFAULT_DAYS, MAX_DAYS, issue_token
+from humdial.database import open_database
+
+
+@click.command()
+@click.argument("username")
+@click.option("--name", default="Command line", help="What it is for, as shown on the user's page of tokens.")
+@click.option("--days", default=DEFAULT_DAYS, show_default=True, type=click.IntRange(1, MAX_DAYS))
+def command(username: str, name: str, days: int) -> None:
+    """Print a new API token for a user."""
+    open_database()
+    user = User.objects.filter(username__iexact=username).first()
+    if user is None:
+        raise InputError(
+            "There is no user “%(name)s”. The link that `humdial serve` prints makes the first.", name=username
+        )
+    click.echo(issue_token(user, name, days))

@@ -1,0 +1,83 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.core.management import call_command
+from django.utils import timezone
+from rest_framework.test import APIClient
+from rest_framework.throttling import UserRateThrottle
+
+from challenge.accounts.links import issue_link, revoke_links
+from humdial.models import ApiToken
+
+BASE = "/api/v1/challenges/track-i/"
+
+
+def test_a_token_from_the_page_is_stored_hashed_and_stops_when_revoked(track1, member, client_of):
+    browser = client_of(member(track1))
+    secret = re.search(r"hd_[\w-]+", browser.post("/account/tokens/", {"name": "CI", "days": 5}).text)[0]
+    api = APIClient(headers={"Authorization": f"Bearer {secret}"})
+    assert api.get(BASE).json()["protocol"] == "humdial-track1"
+    assert secret not in str(ApiToken.objects.values().get()) + browser.get("/account/tokens/").text
+    browser.post(f"/account/tokens/{ApiToken.objects.get().pk}/revoke/")
+    assert api.get(BASE).status_code == 401
+
+
+def test_a_token_expires(api):
+    ApiToken.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    assert api.get(BASE).status_code == 401
+
+
+def test_a_token_does_not_outlive_the_link_with_which_it_was_made(track1, member, api_of, client):
+    user = member(track1)
+    client.get(issue_link(user.memberships.get(), by=None))
+    api = api_of(user)
+    revoke_links(user.memberships.get(), by=None)
+    assert api.get(BASE).status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "code"),
+    [
+        ("GET", "/api/v1/nowhere/", "", 404, "not_found"),
+        ("GET", BASE + "teams/99999999999999999999/", "", 404, "not_found"),
+        ("GET", BASE + "ratings/?team=x", "", 400, "invalid"),
+        ("GET", BASE + "exports/doc/", "", 400, "invalid"),
+        ("DELETE", BASE + "teams/", "", 405, "method_not_allowed"),
+        ("POST", "/api/v1/challenges/", "{}", 403, "forbidden"),
+        ("POST", BASE + "testset/", '{"path": "/"}', 403, "forbidden"),
+        ("POST", BASE + "teams/", "{", 400, "invalid"),
+        ("POST", BASE + "teams/", "[" * 100_000, 400, "invalid"),
+        ("POST", BASE + "teams/", '{"name": "aurora"}', 400, "invalid"),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_errors_have_one_shape(api, method, path, body, status, code):
+    response = api.generic(method, path, body, "application/json")
+    error = response.json()["error"]
+    assert (response.status_code, error["code"], list(error)) == (status, code, ["code", "message", "problems"])
+
+
+def test_an_error_names_the_field_and_speaks_the_reader_s_language(api):
+    assert api.post(BASE + "teams/", {}, format="json").json()["error"]["problems"][0]["file"] == "name"
+    refusal = api.post(BASE + "teams/", {"name": "Aurora"}, headers={"Accept-Language": "zh-CN"})
+    assert refusal.json()["error"]["message"] == "已有名为“Aurora”的队伍。"
+
+
+def test_lists_are_paged_and_filtered(api, track1):
+    team = track1.teams.get(name="Cinder").pk
+    page = api.get(BASE + "responses/", {"team": team, "language": "zh", "page_size": 4}).json()
+    assert (page["count"], len(page["results"]), page["results"][0]["faults"]) == (9, 4, ["wrong_language"])
+    assert api.get(page["next"]).json()["results"][0]["id"] > page["results"][-1]["id"]
+
+
+def test_too_many_requests_are_told_when_to_come_back(api, monkeypatch):
+    monkeypatch.setitem(UserRateThrottle.THROTTLE_RATES, "user", "2/minute")
+    responses = [api.get(BASE) for _ in range(3)]
+    assert [response.status_code for response in responses] == [200, 200, 429]
+    assert int(responses[-1]["Retry-After"]) > 0
+
+
+def test_the_schema_is_valid_and_open_to_all(client, db, tmp_path):
+    call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
+    assert "/api/v1/challenges/{slug}/leaderboard/" in client.get("/api/v1/schema/").json()["paths"]
