@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from challenge.limits import MB
 from challenge.problems import InputError
 from challenge.tables.workbooks import read_sheets
 from challenge.textfiles import decode_text
 
-MAX_BYTES = 100 * 1024**2
+MAX_BYTES = 64 * MB
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
-MAX_CELLS = 20_000_000
+MAX_CELLS = 10_000_000
 HEADER_WITHIN_ROWS = 30
 SEPARATORS = (",", "\t", ";", "|", "\N{FULLWIDTH COMMA}", "\N{FULLWIDTH SEMICOLON}")
 ZIP_START = b"PK\x03\x04"
@@ -98,7 +99,7 @@ def parse_number(text: str) -> float | None:
 
 def refuse_large_table(size: int, file: str) -> None:
     if size > MAX_BYTES:
-        raise InputError("A table may take at most %(limit)s MB.", file=file, limit=MAX_BYTES // 1024**2)
+        raise InputError("A table may take at most %(limit)s MB.", file=file, limit=MAX_BYTES // MB)
 
 
 def _read_text(text: str, file: str, is_header: HeaderTest | None) -> list[Row]:
@@ -109,6 +110,8 @@ def _read_text(text: str, file: str, is_header: HeaderTest | None) -> list[Row]:
         header = _find_header(top, is_header).cells
         return bool(is_header and is_header(header)), _filled(header)
 
+    if text.count("\n") > MAX_ROWS or max(map(text.count, SEPARATORS)) > MAX_CELLS:
+        raise _too_large(file)
     if not re.search(r"\w", text):
         return []
     text = re.sub(r'\A"?sep=.?"?(?=\r|\n)', "", text)
@@ -137,22 +140,26 @@ def _tidy(records: Iterator[tuple[int, list[str]]], file: str) -> list[Row]:
     rows: list[Row] = []
     cell_count = 0
     for line, record in records:
-        cells = [_clean(cell) for cell in record]
+        cell_count += len(record)
+        if line > MAX_ROWS or cell_count > MAX_CELLS or any(record[MAX_COLUMNS:]):
+            raise _too_large(file, line)
+        cells = [_clean(cell) for cell in record[:MAX_COLUMNS]]
         while cells and not cells[-1]:
             cells.pop()
-        cell_count += len(record)
-        if line > MAX_ROWS or len(cells) > MAX_COLUMNS or cell_count > MAX_CELLS:
-            raise InputError(
-                "A table may have at most %(rows)s rows, %(columns)s columns and %(cells)s cells.",
-                file=file,
-                line=line,
-                rows=f"{MAX_ROWS:,}",
-                columns=f"{MAX_COLUMNS:,}",
-                cells=f"{MAX_CELLS:,}",
-            )
         if cells:
             rows.append(Row(line, cells))
     return rows
+
+
+def _too_large(file: str, line: int | None = None) -> InputError:
+    return InputError(
+        "A table may have at most %(rows)s rows, %(columns)s columns and %(cells)s cells.",
+        file=file,
+        line=line,
+        rows=f"{MAX_ROWS:,}",
+        columns=f"{MAX_COLUMNS:,}",
+        cells=f"{MAX_CELLS:,}",
+    )
 
 
 def _clean(cell: str) -> str:
@@ -181,7 +188,7 @@ def _cut_table(file: str, sheet: str, header: Row, rows: list[Row]) -> Table:
     # Files joined end to end repeat their header.
     body = [row for row in rows if row.line > header.line and row.cells != header.cells]
     if len(body) * len(header.cells) > MAX_CELLS:
-        raise InputError("A table may have at most %(cells)s cells.", file=file, cells=f"{MAX_CELLS:,}")
+        raise _too_large(file)
     for row in body:
         row.cells.extend([""] * (len(header.cells) - len(row.cells)))
     return Table(file, sheet, header.line, header.cells, body)

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from challenge.limits import MB
 from challenge.problems import InputError
 
-MAX_UNPACKED_BYTES = 400 * 1024**2
+MAX_UNPACKED_BYTES = 200 * MB
+MAX_PACKING = 100  # A real workbook packs about twentyfold. openpyxl keeps a whole row, however long, in memory.
 
 
 def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
@@ -18,9 +20,9 @@ def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, Iterator[tuple[in
     with _named_errors(file):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > MAX_UNPACKED_BYTES:
-            limit = MAX_UNPACKED_BYTES // 1024**2
-            raise InputError("A workbook may unpack to at most %(limit)s MB.", file=file, limit=limit)
+        limit = min(MAX_UNPACKED_BYTES, max(10 * MB, MAX_PACKING * len(data)))
+        if unpacked > limit:
+            raise InputError("This workbook may unpack to at most %(limit)s MB.", file=file, limit=limit // MB)
         workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible":

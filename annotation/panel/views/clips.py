@@ -18,6 +18,7 @@ from annotation.panel import clips as decisions
 from annotation.panel.forms import MAX_REASON, AnchorForm
 from annotation.panel.views.common import chosen_group, chosen_language, go_back, render_study, study_view
 from annotation.rating.blinding import Card, present_clip, team_names
+from annotation.rating.masking import mask_names
 from challenge.access import ChallengeRequest
 from challenge.audio.listening import open_rendition
 from challenge.audio.serving import serve_audio
@@ -50,14 +51,14 @@ def disputed(request: ChallengeRequest, study: Study) -> HttpResponse:
     context = chosen_group(request, study)
     page = page_of(request, find_disputes(context["group"]) if context["group"] else [], CLIPS_ON_A_PAGE)
     clips = _with_content(study.clips.all()).in_bulk([dispute.clip_id for dispute in page])
-    shown = _show(study, [clips[dispute.clip_id] for dispute in page])
+    shown = _show(request, study, [clips[dispute.clip_id] for dispute in page])
     return render_study(request, study, "disputed", page=page, rows=list(zip(shown, page, strict=True)), **context)
 
 
 @study_view
 def problems(request: ChallengeRequest, study: Study) -> HttpResponse:
     page = page_of(request, _with_content(decisions.reported_clips_of(study)), CLIPS_ON_A_PAGE)
-    return render_study(request, study, "problems", page=page, rows=_show(study, page))
+    return render_study(request, study, "problems", page=page, rows=_show(request, study, page))
 
 
 @study_view
@@ -65,7 +66,12 @@ def anchors(request: ChallengeRequest, study: Study) -> HttpResponse:
     language = chosen_language(request, study)
     marked = _with_content(decisions.anchors_of(study).filter(language=language))
     page = page_of(request, _with_content(real_clips(study, language)).order_by("position"), CLIPS_ON_A_PAGE)
-    context = {"marked": _show(study, marked), "page": page, "rows": _show(study, page), "language_code": language}
+    context = {
+        "marked": _show(request, study, marked),
+        "page": page,
+        "rows": _show(request, study, page),
+        "language_code": language,
+    }
     return render_study(request, study, "anchors", **context)
 
 
@@ -83,7 +89,7 @@ def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResp
 
     given = clip.ratings.filter(current=True).exclude(kind=Kind.REPEAT).select_related("rater").order_by("score")
     ratings = [(each, [rating for rating in given if rating.dimension == each.key]) for each in form.dimensions]
-    return render_study(request, study, "clip", shown=_show(study, [clip])[0], form=form, ratings=ratings)
+    return render_study(request, study, "clip", shown=_show(request, study, [clip])[0], form=form, ratings=ratings)
 
 
 @study_view
@@ -126,10 +132,12 @@ def _with_content(clips: QuerySet[Clip]) -> QuerySet[Clip]:
     return clips.select_related("item", "response", "team")
 
 
-def _show(study: Study, clips: Iterable[Clip]) -> list[Shown]:
+def _show(request: ChallengeRequest, study: Study, clips: Iterable[Clip]) -> list[Shown]:
     clips = list(clips)
     names, protocol = team_names(study.challenge_id), study.challenge.protocol
     reports = list(ProblemReport.objects.filter(assignment__clip__in=clips).select_related("assignment__rater"))
+    for report in reports if request.access.hides_teams else ():
+        report.note = mask_names(report.note, names)
     exclusions = {each.clip_id: each for each in Exclusion.objects.filter(clip__in=clips, lifted_at=None)}
     return [
         Shown(

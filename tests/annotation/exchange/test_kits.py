@@ -76,9 +76,10 @@ def test_filled_sheets_land_on_the_right_clips_and_checks_stay_out_of_the_scores
     assert import_ratings(study, tmp_path / "back.zip").added == 0
 
 
-def test_a_half_done_sheet_keeps_the_rest_reserved_and_its_notes_join_the_problem_queue(send_back):
-    study = make_study(teams=1, items=4)
-    rater = add_rater(study.challenge, "Ann", "en")
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_half_done_sheet_keeps_the_rest_reserved_and_its_notes_join_the_problem_queue(send_back, language):
+    study = make_study(teams=1, items=4, languages=[language])
+    rater = add_rater(study.challenge, "Ann", language)
     (workbook,) = workbooks_of(make_kit(study, [rater]))
     sheet = workbook.worksheets[1]
     for row, column, value in [(2, FIRST_SCORE, 4), (2, SECOND_SCORE, 4), (3, PROBLEM, "silent"), (4, FIRST_SCORE, 2)]:

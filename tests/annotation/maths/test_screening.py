@@ -1,13 +1,16 @@
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from annotation.maths.groups import number_groups
 from annotation.maths.peers import Scores, distances_between
 from annotation.maths.screening import Flag, screen_raters
 from annotation.maths.simulation import TEAM_SD, Habit, simulate_panel
+from annotation.ratingtables.reading import read_ratings
 from benchmarks.screening import PANEL, flag_rates
 
 FIVE = range(1, 6)
@@ -20,6 +23,20 @@ def honest_panel(size=10, **options):
 def test_careless_raters_are_flagged_and_honest_ones_are_not_on_closely_matched_teams():
     for habit, rate in flag_rates(PANEL, centre=4.2, team_sd=TEAM_SD, runs=30, seed=1).items():
         assert rate >= 0.9 if habit.is_careless else rate <= 0.05, habit
+
+
+def test_few_real_listeners_are_flagged(reference_data):
+    rows = read_ratings(reference_data / "ratings" / "vcc2020.csv").rows
+    Random(1).shuffle(rows)  # The file is sorted by system, and does not say in which order anyone listened.
+    flags = []
+    for language in ("en", "ja"):
+        own = [(row.rater, row.system + row.item, row.system, row.score) for row in rows if row.language == language]
+        *labels, values = zip(*own, strict=True)
+        scores = Scores(*map(number_groups, labels), np.array(values), len(set(labels[0])))
+        flags += screen_raters(scores, FIVE).flags
+    print(f"Flagged: {sum(map(bool, flags))} of {len(flags)}")
+    assert len(flags) == 594
+    assert sum(map(bool, flags)) <= 0.05 * len(flags)
 
 
 def test_each_habit_gets_its_own_reason():

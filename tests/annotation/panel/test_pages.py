@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.maths.simulation import Habit
-from annotation.models import Kind, Study
+from annotation.models import Kind, ProblemReport, Study
 from annotation.panel.clips import add_anchor
 from annotation.panel.forms import SettingsForm
 from annotation.panel.raters import exclude_rater
@@ -60,6 +60,7 @@ def test_queries_do_not_grow_with_the_data(member, client_of):
 def test_an_organizer_who_hides_teams_finds_no_team_name_on_these_pages(member, client_of):
     study, _, paths = busy_study(8)
     Response.objects.update(content={"replies": ["I am Aurora.", "Basalt speaking."]})
+    ProblemReport.objects.update(note="It says that it is Cinder.")
     client = client_of(member(study.challenge))
 
     def names_shown():
