@@ -9,7 +9,7 @@ from challenge.models import Challenge, Submission, Team, User
 from challenge.names import clean_name
 from challenge.problems import InputError, Message
 from challenge.signals import responses_changed
-from challenge.teams import find_team, set_team_status
+from challenge.teams import find_team
 
 MAX_OTHER_NAMES = 50
 
@@ -63,12 +63,22 @@ def shortlist_teams(challenge: Challenge, chosen: Iterable[int], actor: User | N
     """The teams with these ids go on to human rating. Baseline, late and unranked ones stay as they are."""
     chosen = set(chosen)
     with transaction.atomic():
-        for team in challenge.teams.filter(status__in=[Team.Status.RANKED, Team.Status.ELIMINATED]).select_related(
-            "submission"
-        ):
-            late = team.submission is not None and team.submission.late
-            goes_on = Team.Status.LATE if late and team.status != Team.Status.RANKED else Team.Status.RANKED
-            set_team_status(team, goes_on if team.pk in chosen else Team.Status.ELIMINATED, actor, reason)
+        dropped = list(challenge.teams.filter(status=Team.Status.RANKED).exclude(pk__in=chosen))
+        added = list(challenge.teams.filter(status=Team.Status.ELIMINATED, pk__in=chosen).select_related("submission"))
+        for team in dropped:
+            team.status = Team.Status.ELIMINATED
+        for team in added:
+            team.status = Team.Status.LATE if team.submission and team.submission.late else Team.Status.RANKED
+        if dropped or added:
+            # All at once, because every change of a status makes the studies work out their clips again.
+            Team.objects.bulk_update([*dropped, *added], ["status"])
+            message = Message(
+                "Changed the shortlist. Added: %(added)s. Left off: %(dropped)s.",
+                added=", ".join(map(str, added)) or "–",
+                dropped=", ".join(map(str, dropped)) or "–",
+            )
+            log_action(challenge, actor, "team.shortlist", message, reason)
+            responses_changed.send(Challenge, challenge=challenge)
 
 
 def record_provenance(submission: Submission, hardware: str, run_by: str, actor: User | None = None) -> None:

@@ -94,7 +94,9 @@ class MemberForm(forms.Form):
     role = forms.ChoiceField(
         label=_("Role"), choices=[(role.value, role.label) for role in (Role.TEAM, Role.ORGANIZER, Role.AUDITOR)]
     )
-    team = forms.ModelChoiceField(label=_("Team"), queryset=Team.objects.none(), required=False, empty_label=_("No team"))
+    team = forms.ModelChoiceField(
+        label=_("Team"), queryset=Team.objects.none(), required=False, empty_label=_("No team")
+    )
     days = forms.IntegerField(label=_("Days the link lasts"), min_value=1, max_value=MAX_DAYS, initial=DEFAULT_DAYS)
     has_account = forms.BooleanField(
         label=_("They already sign in with a password, and the name above is their username"), required=False

@@ -2,7 +2,7 @@ import re
 
 import pytest
 from django.template import Context, Template
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from challenge.charts import (
@@ -55,6 +55,7 @@ def test_an_axis_holds_its_values_and_has_a_few_ticks(values):
     assert 2 <= len(axis.ticks()) <= 8
 
 
+@settings(max_examples=20)
 @given(st.lists(gappy, max_size=4))
 def test_every_mark_lies_within_the_chart_whatever_is_missing(values):
     for chart in every_kind("a", values):

@@ -9,6 +9,7 @@ from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.rulings import rule_on_language
 from challenge.teams import add_team
+from challenge.templatetags.wording import say
 
 
 @pytest.fixture
@@ -42,6 +43,7 @@ def test_the_shortlist_leaves_the_baseline_alone_and_can_be_undone(challenge, po
     assert [team.status for team in challenge.teams.all()] == ["ranked", "eliminated", "baseline"]
     post("shortlist", team=[second.pk])
     assert [team.status for team in challenge.teams.all()] == ["eliminated", "ranked", "baseline"]
+    assert say(challenge.log.first().message) == "Changed the shortlist. Added: B. Left off: A."
 
 
 def test_a_renamed_team_keeps_its_old_name_masked(challenge, post):
