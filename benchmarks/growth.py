@@ -6,6 +6,7 @@ It runs the real commands on a simulated test set and one team. A count of 50 ne
 import sqlite3
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +51,7 @@ def main(counts: tuple[int, ...]) -> None:
 
 def prepare(scratch: Path, count: int) -> tuple[Installation, dict[str, list[object]]]:
     build_track2(scratch, count, teams=[TEAM], transcripts=True)
-    installation = Installation(scratch / "home", {"HUMDIAL_LEASE_SECONDS": "3"})
+    installation = Installation(scratch / "home")
     installation.run("create", "growth", "--protocol", "humdial-track2")
     team = [scratch / "submissions" / TEAM, "--team", TEAM, "--transcripts"]
     imports: dict[str, list[object]] = {
@@ -68,7 +69,7 @@ def run_steps(count: int) -> dict[str, Cost]:
         }
 
 
-def cost_of(installation: Installation, arguments: list[object]) -> Cost:
+def cost_of(installation: Installation, arguments: Sequence[object]) -> Cost:
     """Memory is that of the command and its worker together, sampled 20 times a second."""
     began, cpu_before, peak = time.monotonic(), children_cpu(), 0
     command = installation.start(*arguments)
@@ -92,6 +93,7 @@ def interrupt(count: int) -> None:
         installation, imports = prepare(Path(scratch), count)
         for command in imports.values():
             installation.run(*command)
+        installation.variables["HUMDIAL_LEASE_SECONDS"] = "5"  # how long the killed worker's jobs stay its own
 
         def query(sql: str) -> Any:
             with closing(sqlite3.connect(installation.home / "humdial.sqlite3", timeout=20)) as database:

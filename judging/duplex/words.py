@@ -17,6 +17,6 @@ def words_of(response: Response) -> dict[str, list[Word]]:
     }
     wanted = [key for pair in keys.values() for key in pair]
     stored = dict(SpeechAnalysis.objects.filter(key__in=wanted).values_list("key", "rows"))
-    words = {role: [] for role, (spans, _) in keys.items() if stored.get(spans) == []}
+    words: dict[str, list[Word]] = {role: [] for role, (spans, _) in keys.items() if stored.get(spans) == []}
     words |= {role: [Word(*row) for row in stored[key]] for role, (_, key) in keys.items() if key in stored}
     return words | supplied_words(item.content, response.content)

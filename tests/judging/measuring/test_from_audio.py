@@ -23,7 +23,7 @@ def standings(challenge):
     return {standing.team: standing for standing in compute_results(challenge, intervals=False).standings}
 
 
-def test_three_items_reach_the_leaderboard_and_the_judge(small, settings):
+def test_three_items_reach_the_leaderboard_and_the_judge(transactional_db, small, settings):
     settings.HUMDIAL_ASR_MODEL = tiny_whisper()
     teams = standings(small)
     assert {name: team.figure("interruption", "en").value for name, team in teams.items()} == {
@@ -43,7 +43,7 @@ def test_three_items_reach_the_leaderboard_and_the_judge(small, settings):
 
 
 @pytest.mark.optin
-def test_the_whole_corpus(db, settings, tmp_path):
+def test_the_whole_corpus(transactional_db, settings, tmp_path):
     settings.HUMDIAL_ASR_MODEL = os.environ.get("HUMDIAL_TEST_WHISPER") or pytest.skip("Set HUMDIAL_TEST_WHISPER")
     scripted = build_track2(tmp_path)
     teams = standings(import_corpus("Audio alone", "humdial-track2", tmp_path, {"Stubborn": "baseline"}))
