@@ -109,7 +109,7 @@ class OutputReading:
                 self.intake.report.error("This round is also in %(other)s.", file=str(member), other=str(found[place]))
         if ignored:
             self.intake.report.warning(
-                "%(count)s files like this one match no round, and are ignored. Is each in a folder named for its task?",
+                "%(count)s files like this one match no round, and are ignored. Is each in its task’s folder?",
                 file=str(ignored[0]),
                 count=len(ignored),
             )
