@@ -25,6 +25,7 @@ def score_features(case: Case, signals: Signals) -> Values:
         "success": int(score.success),
         "latency": None if score.latency is None else round(score.latency, 6),
         "frequency": score.frequency,
+        "event": next((windows[name] for name in ("interruption", "background", "pause") if name in windows), None),
         "user_spans": to_milliseconds(merge_spans(user, 0)),
         "system_spans": _spans(segments),
     }

@@ -94,6 +94,7 @@ class OutputReading:
         beside = self._members.get(member.path.with_suffix(".json"))
         if transcripts := beside and read_shaped(self.intake, beside, Transcripts):
             content["transcripts"] = transcripts.model_dump(mode="json", exclude_none=True)
+            content["words"] = _words_by_channel(transcripts, item.content["model_channel"])
         return ResponseData(item.id, content, {"output": audio.ref})
 
     def _find_recordings(self) -> dict[Place, Member]:
@@ -152,6 +153,16 @@ def windows_needed(label: str, feature_set: str) -> list[str]:
         return ["user" if feature_set == "pause" else "background"]
     needed = ["interruption" if "interruption" in label and "smooth" not in label else "user", "model"]
     return [*needed, "background"] if feature_set == "mix4" and "background" in label else needed
+
+
+def _words_by_channel(transcripts: Transcripts, model_channel: int) -> dict[str, list[Any]]:
+    """As the timeline reads them."""
+    sides = {model_channel: transcripts.model, 1 - model_channel: transcripts.user}
+    return {
+        f"output:{channel}": [[word.text, word.start, word.end] for segment in segments for word in segment.words]
+        for channel, segments in sides.items()
+        if segments is not None
+    }
 
 
 def _windows(times: dict[str, float]) -> dict[str, list[float]]:

@@ -71,6 +71,11 @@ def test_an_organizer_freezes_verifies_and_publishes(transactional_db, scored, m
     page.get_by_label("Public", exact=True).check()
     page.get_by_role("button", name="Save").click()
     page.get_by_role("link", name="Public page").wait_for()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Markdown").click()
+    assert download.value.suggested_filename == f"{scored.slug}-release-1-results.md"
+    assert "| Aurora | 4.50 |" in download.value.path().read_text(encoding="utf-8")
+    page.get_by_text("Preparing the file").wait_for(state="hidden")
     assert serious_accessibility_findings(page) == []
 
     visitor = page_of(language="zh", phone=True)
