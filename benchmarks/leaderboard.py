@@ -2,6 +2,7 @@
 
 A rating here is one rater's two answers on one clip. An uncached request reads all the evidence and works out every
 interval; "again" is the next one, with nothing changed. Times are medians of whole requests, without a network.
+The other pages are timed at the smallest size only. Filling the larger challenge takes minutes; `--count 150` skips it.
 """
 
 import statistics
@@ -17,7 +18,7 @@ PANEL = 10
 TARGETS = {150: 0.5, 1500: 5.0}  # seconds, by dialogues for each language and task
 
 
-def measure(count: int, repeats: int) -> None:
+def measure(count: int, repeats: int, every_page: bool) -> None:
     from django.db import connection
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
@@ -42,7 +43,7 @@ def measure(count: int, repeats: int) -> None:
         "One response": reverse("response-evidence", args=[challenge.slug, response.pk]),
     }
     ratings = challenge.studies.get().assignments.count()
-    for title, path in pages.items():
+    for title, path in list(pages.items())[: None if every_page else 1]:
         forget_results()
         with CaptureQueriesContext(connection) as queries:
             status = client.get(path).status_code
@@ -66,14 +67,14 @@ def measure(count: int, repeats: int) -> None:
 
 @click.command(help=__doc__)
 @click.option("--count", "counts", multiple=True, default=list(TARGETS), help="Dialogues for each language and task.")
-@click.option("--repeats", default=3, show_default=True)
+@click.option("--repeats", default=5, show_default=True)
 def main(counts: list[int], repeats: int) -> None:
     with tempfile.TemporaryDirectory() as home:
         Installation(Path(home)).attach()
         click.echo("| Page | Ratings | Queries | Uncached, ms | Its CPU, ms | Again, ms | Target, ms |")
         click.echo("|---" * 7 + "|")
         for count in counts:
-            measure(count, repeats)
+            measure(count, repeats, every_page=count == min(counts))
 
 
 if __name__ == "__main__":
