@@ -73,6 +73,9 @@ class LeaseKeeper:
 
     @contextmanager
     def keep(self, job: Job) -> Iterator[None]:
+        if connection.in_atomic_block:  # nobody else sees the row, or could write to it
+            yield
+            return
         with self._lock:
             self._leases.add(job.lease)
             if self._thread is None:

@@ -11,7 +11,7 @@ from challenge.models import Challenge, Response, Team
 from challenge.protocol import Dimension
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1
 from humdial.demo.importing import import_corpus
-from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
+from humdial.demo.raters import simulate_raters
 from judging.judges import add_comparison, make_official, simulated_judge
 from judging.models import Judge, Verdict
 from judging.verdicts import draft_verdict
@@ -42,10 +42,10 @@ def build_track1_sample() -> Challenge:
     add_comparison(challenge, second)
     _simulate_verdicts(challenge, official, FAVOUR)
     _simulate_verdicts(challenge, second, 0)
-    panels = {"zh": CAREFUL_PANEL, "en": (*CAREFUL_PANEL[:3], Habit.RANDOM, CAREFUL_PANEL[3])}
+    panels = {"zh": [Habit.HONEST] * 5, "en": [*[Habit.HONEST] * 3, Habit.RANDOM, Habit.HONEST]}
     simulate_raters(official_study(challenge), true_quality, panels, unrated=0.1, seed=1)
     audit = draw_audit_study(challenge, ["task3_d1"], clips_per_team=40, seed=1)
-    simulate_raters(audit, true_quality, CAREFUL_PANEL[:3], seed=2)
+    simulate_raters(audit, true_quality, [Habit.HONEST] * 3, seed=2)
     Study.objects.filter(pk=audit.pk).update(state=Study.State.CLOSED)
     publish_release(freeze_release(challenge, note="Simulated data."), offer_archive=True)
     return challenge
@@ -57,7 +57,7 @@ def true_quality(response: Response, dimension: str) -> float:
     if (int(key[-4:]) - 1) % 3 + 1 in TRACK1_TEAMS[team].stock_stories:
         words = STOCK_PHRASE_QUALITY
     typical = {"task3_d2": tone, "task3_d3": sound}.get(dimension, words)
-    return random.Random(f"{team}/{key}/{dimension}").gauss(typical, 0.55)
+    return random.Random(f"{team}/{key}/{dimension}").gauss(typical, 0.75)
 
 
 def _simulate_verdicts(challenge: Challenge, judge: Judge, favour: float) -> None:

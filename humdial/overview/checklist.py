@@ -129,7 +129,7 @@ def _rating(challenge: Challenge) -> Step:
         status = Message("Clips with a rating: %(done)s of %(total)s.", **counts)
     done = _is_full(progress) and not is_open
     return Step(
-        Message("Collect ratings"), status, done, _page("studies", challenge), Message("Rating dashboard"), progress
+        Message("Collect ratings"), status, done, _page("studies", challenge), Message("Human rating"), progress
     )
 
 

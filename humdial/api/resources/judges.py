@@ -95,6 +95,7 @@ class Appointments(ChallengeResource):
     }
     shows_teams = False
     pagination_class = None
+    filter_backends = ()
     serializer_class = StandingSerializer
 
     def list(self, request: Request, slug: str) -> Response:
