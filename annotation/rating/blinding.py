@@ -124,7 +124,7 @@ def _conversation(study: Study, clip: Clip, dimensions: list[Dimension]) -> list
     content, audio = clip.item.content | clip.response.content, clip.item.audio | clip.response.audio
     if "turns" not in content:
         spans = content.get("segments", [])
-        return [Turn("user", span["text"], _clock(span["start"])) for span in spans if span.get("text")]
+        return [Turn("user", span["text"], _timing(clip, span)) for span in spans if span.get("text")]
 
     # An audit gives people what the judge was given, the emotion labels too.
     labelled = any(dimension.scored_by == "judge" for dimension in dimensions)
@@ -141,5 +141,12 @@ def _conversation(study: Study, clip: Clip, dimensions: list[Dimension]) -> list
     return turns
 
 
-def _clock(seconds: float) -> str:
-    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+def _timing(clip: Clip, span: dict[str, Any]) -> str:
+    """When a span of a full-duplex input begins, and whether it is the event that the questions are about."""
+    minutes, seconds = divmod(int(span["start"]), 60)
+    clock = f"{minutes}:{seconds:02}"
+    event = clip.item.content.get("event")
+    if not event or span["end"] <= event[0] or span["start"] >= event[1]:
+        return clock
+    with translation.override(interface_language(clip.language)):
+        return _("%(time)s, the event") % {"time": clock}

@@ -69,7 +69,7 @@ def test_an_audit_of_text_shows_the_words_and_labels_and_takes_only_1_3_or_5(pag
 def test_an_audit_of_labels_plays_input_and_output_together(page_of):
     challenge = make_challenge(read_protocol_source("humdial-track2"))
     [dimension] = [each for each in challenge.protocol.dimensions if each.is_labels]
-    content = {"segments": [{"start": 0.1, "end": 0.3, "text": "Wait a moment."}]}
+    content = {"segments": [{"start": 0.1, "end": 0.3, "text": "Wait a moment."}], "event": [0.1, 0.3]}
     item = {
         "language": "en",
         "task": dimension.tasks[0],
@@ -81,6 +81,7 @@ def test_an_audit_of_labels_plays_input_and_output_together(page_of):
     page = open_page(page_of, study)
 
     expect(page.locator(".turn-text")).to_have_text(["Wait a moment."])
+    expect(page.locator(".turn-note")).to_have_text(["0:00, the event"])
     rate_clip(page, 2)
     assert values(study) == {dimension.key: dimension.values[1]}
     with open_rendition(present_clip(study, study.clips.get()).reply_sound.rendition) as file:
