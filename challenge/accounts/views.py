@@ -97,10 +97,11 @@ def may_have_password(user: User) -> bool:
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
     user = User.objects.get(pk=cast(User, request.user).pk)  # A copy, as a refused form leaves its values on it.
+    context = {"uses_api": user.is_superuser or user.memberships.exclude(role=Role.RATER).exists()}
     if not may_have_password(user):
         if request.method == "POST":
             raise PermissionDenied
-        return render(request, "accounts/account.html")
+        return render(request, "accounts/account.html", context)
     ask_current = user.has_usable_password() and not request.session.get(BY_LINK)
     form = PasswordForm(posted(request), instance=user, ask_current=ask_current)
     if form.is_valid():
@@ -108,4 +109,4 @@ def account(request: HttpRequest) -> HttpResponse:
         update_session_auth_hash(request, user)
         messages.success(request, _("Saved. Your other sessions have ended."))
         return redirect("account")
-    return render(request, "accounts/account.html", {"form": form})
+    return render(request, "accounts/account.html", {**context, "form": form})

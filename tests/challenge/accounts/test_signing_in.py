@@ -76,3 +76,8 @@ def test_a_link_replaces_a_forgotten_password(administrator):
 def test_a_team_member_cannot_outlast_their_link_with_a_password(challenge, member, client_of):
     user = member(challenge, "team", team=add_team(challenge, "Aurora"))
     assert client_of(user).post(reverse("account"), ACCOUNT).status_code == 403
+
+
+def test_teams_are_offered_api_tokens_and_raters_are_not(challenge, member, client_of):
+    users = [member(challenge, "team", team=add_team(challenge, "Aurora")), member(challenge, "rater")]
+    assert [reverse("tokens") in client_of(user).get(reverse("account")).text for user in users] == [True, False]
