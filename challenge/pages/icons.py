@@ -16,7 +16,6 @@ ICONS = {
     "clock": f"{CIRCLE}m9-5v5l3 2",
     "copy": "M9 9h11v11H9zM5 15H4V4h11v1",
     "download": "M12 4v11M7.5 11l4.5 4.5 4.5-4.5M4 16v4h16v-4",
-    "edit": "m4 20 1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
     "exit": "M10 4H4v16h6M9 12h11M16 8l4 4-4 4",
     "file": "M5 3h9l5 5v13H5zM14 3v5h5M9 13h6M9 17h4",
     "flag": "M5 21V4h14l-3 4.5 3 4.5H5",

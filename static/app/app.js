@@ -36,7 +36,6 @@ document.addEventListener("change", (event) => event.target.closest("form[data-a
 
 // Two voices at once help nobody.
 document.addEventListener("play", (event) => {
-  if (event.target.closest("[data-overlap]")) return;
   for (const audio of document.querySelectorAll("audio")) if (audio !== event.target) audio.pause();
 }, true);
 

@@ -12,11 +12,16 @@ const CRC_TABLE = Int32Array.from({ length: 256 }, (_, value) => {
   return value;
 });
 
+function updateCrc(crc, bytes) {
+  for (let index = 0; index < bytes.length; index++) crc = CRC_TABLE[(crc ^ bytes[index]) & 0xff] ^ (crc >>> 8);
+  return crc;
+}
+
 export async function crc32(blob, onRead = () => {}) {
   let crc = -1;
   for (let start = 0; start < blob.size; start += READ_BYTES) {
     const bytes = new Uint8Array(await blob.slice(start, start + READ_BYTES).arrayBuffer());
-    for (let index = 0; index < bytes.length; index++) crc = CRC_TABLE[(crc ^ bytes[index]) & 0xff] ^ (crc >>> 8);
+    crc = updateCrc(crc, bytes);
     onRead(bytes.length);
   }
   return ~crc >>> 0;
