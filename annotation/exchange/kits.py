@@ -121,11 +121,10 @@ def _workbook(study: Study, rater: Rater, cards: dict[str, Card]) -> bytes:
     with translation.override(interface_language(rater.language)):
         given = [_("No."), _("Clip code"), _("Conversation so far"), _("Reply")]
         header = [*given, *(each.title.pick(rater.language) for each in dimensions), _("Problem")]
-        rows: list[list[Cell]] = [
-            [number, code, _conversation(card), _reply(code, card)]
-            + [None if each.key in card.dimensions else "–" for each in dimensions]
-            for number, (code, card) in enumerate(cards.items(), start=1)
-        ]
+        rows: list[list[Cell]] = []
+        for number, (code, card) in enumerate(cards.items(), start=1):
+            answers = [None if each.key in card.dimensions else "–" for each in dimensions]
+            rows.append([number, code, _conversation(card), _reply(code, card), *answers])
         choices = {len(given) + index: each.values for index, each in enumerate(dimensions)}
         guide = Sheet(
             _("Read first"), [_("Topic"), _("Instructions")], list(_guide(study, rater.language)), wrapped=True

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from django.db.models import Avg, Count, Max, Min, Q, QuerySet, Sum
 
 from annotation.models import Assignment
 from challenge.models import Challenge
-from challenge.tables.writing import Sheet
+from challenge.tables.writing import Cell, Sheet
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Effort:
 def measure_effort(assignments: QuerySet[Assignment]) -> dict[int, Effort]:
     """By rater id."""
     worked = assignments.filter(state__in=(Assignment.State.DONE, Assignment.State.REPORTED))
-    rows = worked.values("rater").annotate(
+    rows: Any = worked.values("rater").annotate(
         clips=Count("pk", filter=Q(state=Assignment.State.DONE)),
         timed_clips=Count("spent_seconds"),
         seconds=Sum("spent_seconds"),
@@ -37,17 +38,17 @@ def measure_effort(assignments: QuerySet[Assignment]) -> dict[int, Effort]:
         first_at=Min("rated_at"),
         last_at=Max("rated_at"),
     )
-    return {row.pop("rater"): Effort(**row) for row in map(dict, rows)}
+    return {row.pop("rater"): Effort(**row) for row in rows}
 
 
 def hours_sheet(challenge: Challenge) -> Sheet:
     """Every rater's work over all studies, excluded raters too, for paying them."""
     efforts = measure_effort(Assignment.objects.filter(rater__challenge=challenge))
-    rows = []
+    rows: list[list[Cell]] = []
     for rater in challenge.raters.all():
         effort = efforts.get(rater.pk, Effort())
         hours = None if effort.hours is None else round(effort.hours, 2)
-        who = [rater.name, rater.language, rater.state, rater.simulated]
+        who: list[Cell] = [rater.name, rater.language, rater.state, rater.simulated]
         rows.append([*who, effort.clips, effort.timed_clips, hours, effort.first_at, effort.last_at])
     header = ["rater", "language", "status", "simulated", "clips", "timed_clips", "hours", "first_at", "last_at"]
     return Sheet("Hours", header, rows)

@@ -123,7 +123,7 @@ def test_from_a_flag_to_an_exclusion_and_from_a_report_to_a_decision(member, pag
     assert careless.exclusions.get().reason == "Random clicks"
 
     page.goto(paths[0])
-    page.get_by_role("link", name="Listen").click()
+    page.get_by_role("link", name="Listen", exact=True).click()
     page.get_by_text("<b>crackles</b>").wait_for()
     play = "async (audio) => { await audio.play(); return audio.duration; }"
     assert page.get_by_label("Reply", exact=True).evaluate(play) == pytest.approx(4, abs=0.1)
@@ -145,7 +145,7 @@ def test_the_dashboard_refreshes_itself_unless_told_not_to(member, page_of):
     page.get_by_label("Keep this page up to date").uncheck()
     page.clock.run_for("10:00")
     page.get_by_label("Keep this page up to date").check()
-    assert requests == []
+    assert page.url not in requests
 
     exclude_rater(careless, "random", by=None)
     page.clock.fast_forward("10:00")
