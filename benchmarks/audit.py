@@ -45,7 +45,8 @@ DESIGNS = {
 def simulate_audit(design: Design, favour: float, rng: np.random.Generator) -> list[AuditRow]:
     """The judge scores every reply, the product's sampler draws the clips, and raters score those."""
     strength = rng.normal(0, design.team_spread, design.teams)
-    candidates, truth = [], []
+    candidates: list[Candidate] = []
+    truth: list[tuple[int, int, float]] = []
     for language in design.languages:
         quality = strength[:, None] + rng.normal(0, ITEM, ITEMS) + rng.normal(0, REPLY, (design.teams, ITEMS))
         judged = design.judge_range * quality + design.judge_offset + rng.normal(0, JUDGE_NOISE, quality.shape)

@@ -94,7 +94,7 @@ def _jobs_for(
         kind = (case.task, case.language, case.faults)
         if kind not in digests:
             rubric = choose_rubric(protocol, case.task, case.language, judge.takes_audio, case.faults)
-            digests[kind] = rubric and rubric_digest(protocol, case.task, rubric, judge)
+            digests[kind] = rubric_digest(protocol, case.task, rubric, judge) if rubric else None
         if digests[kind] is None:
             continue
         for repeat in range(appointment.repeats):

@@ -97,7 +97,8 @@ def group_by_system(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
 
 def one_rater_on_scores(pairs: Sequence[Pair], levels: Sequence[float]) -> Closeness:
     """The first yardstick: each rating against the mean of the clip's other ratings."""
-    own, others = [], []
+    own: list[float] = []
+    others: list[float] = []
     for pair in pairs:
         if len(pair.people) > 1:
             total = sum(pair.people.values())

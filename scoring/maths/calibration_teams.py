@@ -66,7 +66,7 @@ def bias_by_team(pairs: Sequence[Pair]) -> list[TeamBias]:
             contrast = _contrast(excess, mask, others)
             margin = float(stats.t.ppf(0.975, contrast.freedom)) * contrast.error
             relative, low, high = contrast.estimate, contrast.estimate - margin, contrast.estimate + margin
-        own = [pairs[index] for index in np.flatnonzero(mask)]
+        own = [pairs[index] for index in np.flatnonzero(mask).tolist()]
         judged, rated = fmean(pair.judge for pair in own), fmean(pair.human for pair in own)
         results.append(TeamBias(name, len(own), judged, rated, judged - rated, relative, low, high, name in flagged))
     return results
