@@ -1,4 +1,4 @@
-"""200 simulated raters at a natural pace, while an import and a judge run go on. Target: p95 under 200 ms, no errors."""
+"""200 simulated raters at a natural pace, during an import and a judge run. Target: p95 under 200 ms, no errors."""
 
 import random
 import time
@@ -61,15 +61,14 @@ def measure(installation: Installation, folder: Path, raters: int, seconds: floa
                 queue_submission(add_team(duplex, f"Copy {imports}"), Source(folder / "track2/submissions/Attentive"))
             time.sleep(1)
         downloads = [took for future in working for took in future.result()]
+    errors = sum(len(rater.failures) for rater in panel)
     for name, times in (
         ("Save and get the next clip", [s for rater in panel for s in rater.seconds]),
         ("A clip's audio", downloads),
     ):
         median, p95, worst = np.percentile(times, [50, 95, 100]) * 1000
         print(f"{name}: {len(times)} times, median {median:.0f} ms, p95 {p95:.0f} ms, worst {worst:.0f} ms")
-    print(
-        f"Errors: {sum(len(rater.failures) for rater in panel)}. Meanwhile: {imports} imports, {Verdict.objects.count()} verdicts."
-    )
+    print(f"Errors: {errors}. Meanwhile: {imports} imports, {Verdict.objects.count()} verdicts.")
 
 
 @click.command(help=__doc__)

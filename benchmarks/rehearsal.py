@@ -123,7 +123,8 @@ class Rehearsal:
         with timed("verify"):
             self.installation.run("verify", archive)
         pages = self.time_pages()
-        slowest = ", ".join(f"{name} {pages[name]:.2f} s" for name in sorted(pages, key=lambda name: -pages[name])[:SLOWEST_SHOWN])
+        names = sorted(pages, key=lambda name: -pages[name])[:SLOWEST_SHOWN]
+        slowest = ", ".join(f"{name} {pages[name]:.2f} s" for name in names)
         print(f"           {len(pages)} kinds of page; the slowest first visits: {slowest}", flush=True)
 
     def time_pages(self) -> dict[str, float]:
@@ -140,7 +141,9 @@ class Rehearsal:
             response = page.goto(path)
             assert response and response.ok, path
             seconds[name] = page.evaluate("performance.getEntriesByType('navigation')[0].responseEnd") / 1000
-            waiting += page.locator(f"a[href^='{base}']").evaluate_all("links => links.map(a => a.getAttribute('href'))")
+            waiting += page.locator(f"a[href^='{base}']").evaluate_all(
+                "links => links.map(a => a.getAttribute('href'))"
+            )
         return seconds
 
 

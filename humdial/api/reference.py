@@ -33,7 +33,7 @@ def reference(request: HttpRequest) -> HttpResponse:
 
 @cache
 def _sections(language: str) -> dict[str, list[Operation]]:
-    schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    schema = SchemaGenerator().get_schema(public=True)
     sections = defaultdict(list)
     for path, methods in schema["paths"].items():
         for method, operation in methods.items():

@@ -18,9 +18,9 @@ class Schema(AutoSchema):
         summary = getattr(self.view, "summaries", {}).get(getattr(self.view, "action", None))
         return summary and str(summary)
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return ""
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
-        error = self._get_response_for_code(ErrorSerializer, "400", ["application/json"])  # type: ignore[no-untyped-call]
+        error = self._get_response_for_code(ErrorSerializer, "400", ["application/json"])
         return {**super()._get_response_bodies(direction), "4XX": error}

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -15,6 +16,7 @@ RESTART_SECONDS = 1
 
 
 def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
+    from celery.exceptions import SecurityWarning
     from celery.signals import setup_logging, worker_ready, worker_shutting_down
 
     from humdial.worker.dispatcher import dispatch_forever, worker_name
@@ -26,7 +28,7 @@ def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
     worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     if follow_parent:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
-    os.environ.setdefault("C_FORCE_ROOT", "1")  # messages are JSON, never pickles
+    warnings.simplefilter("ignore", SecurityWarning)  # about root, which matters for pickles; our messages are JSON
     app.Worker(
         hostname=worker_name(),
         pool="threads",

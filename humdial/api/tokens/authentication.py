@@ -18,9 +18,9 @@ class BearerAuthentication(TokenAuthentication):
         return token.user, token
 
 
-class BearerScheme(TokenScheme):  # type: ignore[no-untyped-call]
+class BearerScheme(TokenScheme):
     """Describes it in the OpenAPI schema."""
 
-    target_class = BearerAuthentication
+    target_class = "humdial.api.tokens.authentication.BearerAuthentication"
     name = "token"
     priority = 1

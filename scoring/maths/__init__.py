@@ -1,0 +1,1 @@
+"""Equations, intervals and the judge audit, on plain values."""
