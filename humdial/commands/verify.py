@@ -34,6 +34,8 @@ def _tell_intact(found: Verification) -> None:
     if "|data:simulated|" in found.signature:
         warn("Its data is simulated, and says nothing about real systems.")
     if found.about.get("unscored"):
-        warn(f"It was frozen with {found.about['unscored']} scores outstanding: {found.about.get('accepted_because')}")
+        warn(
+            f"It was frozen with scores outstanding ({found.about['unscored']}): {found.about.get('accepted_because')}"
+        )
     click.echo(f"Verified: all {found.figures} figures follow from the evidence.")
     click.echo(found.signature)

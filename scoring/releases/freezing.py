@@ -135,9 +135,9 @@ def _refusal(results: Results) -> InputError:
     for standing in results.standings:
         for outstanding in standing.outstanding:
             counts[f"{outstanding.dimension} ({outstanding.language})"] += outstanding.count
-    listed = [f"{name}: {count}" for name, count in counts.most_common(MOST_LISTED)]
+    listed = [name for name, _ in counts.most_common(MOST_LISTED)]
     return InputError(
-        "%(count)s scores are still outstanding: %(listed)s. Finish them, or accept that and give a reason.",
+        "Scores still outstanding: %(count)s, in %(listed)s. Finish them, or accept that and give a reason.",
         count=counts.total(),
         listed=", ".join([*listed, "…"] if len(counts) > MOST_LISTED else listed),
     )

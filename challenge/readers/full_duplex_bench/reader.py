@@ -99,8 +99,8 @@ def _read_annotation(intake: Intake, sample: Sample, task: Task) -> dict[str, An
         return {"event": None, "segments": []}
     if name == "metadata.json":
         overlap = read_shaped(intake, sample.files[name], Overlap)
-        return overlap and _event(overlap.timestamps, overlap.context_text, overlap.current_turn_text)
-    events: Events | None = read_shaped(intake, sample.files[name], Events)  # type: ignore[arg-type]
+        return _event(overlap.timestamps, overlap.context_text, overlap.current_turn_text) if overlap else None
+    events: Events | None = read_shaped(intake, sample.files[name], Events)
     if events and task.judge and not events[0].interrupt:
         intake.report.error("The judge needs the interrupting words, under “interrupt”.", file=str(sample.files[name]))
     return _event(events[0].timestamp, events[0].context, events[0].interrupt) if events else None

@@ -91,4 +91,5 @@ def read_audio(index: AudioIndex, line: Line, written: str) -> Audio | None:
     member = index.find(written, line.member)
     if member is None:
         line.warning("The audio file %(name)s is not in the package.", name=written)
-    return member and line.intake.audio(member, "warning")
+        return None
+    return line.intake.audio(member, "warning")

@@ -64,7 +64,7 @@ def test_track_two_is_frozen_with_its_warnings(track2, client):
 
 def test_unscored_items_stop_a_release_unless_that_is_accepted_on_the_record(track1, member):
     judge_everything(track1)
-    with pytest.raises(InputError, match=r"scores are still outstanding: task3_d2 \(.."):
+    with pytest.raises(InputError, match=r"Scores still outstanding: \d+, in task3_d2 \(.."):
         freeze_release(track1, accept_unscored=" ")
     assert not track1.releases.exists()
 
