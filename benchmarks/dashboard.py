@@ -77,6 +77,9 @@ def time_raters(installation: Installation, study: "Study", seconds: float) -> N
     from challenge.accounts.links import issue_link
     from challenge.accounts.members import add_member
 
+    for earlier in study.challenge.raters.all():  # The new raters take the same names.
+        earlier.name += " (finished)"
+        earlier.save()
     links = open_to_panel(study, LIVE_RATERS, refuse_hasty_ratings=False, ratings_per_clip=2 * PANEL)
     organizer = issue_link(add_member(study.challenge, "Organizer", "organizer", by=None), by=None)
     path = reverse("study", args=[study.challenge.slug, study.pk])
