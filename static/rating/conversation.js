@@ -8,13 +8,17 @@ export class Conversation {
   #spoken = [];
   #playing = null;
   #afterwards = null;
+  #onStart;
 
-  constructor(root) {
+  constructor(root, onStart) {
     this.#root = root;
+    this.#onStart = onStart;
     this.#list = root.querySelector("ol");
     this.#audio = root.querySelector("audio");
-    this.#audio.addEventListener("pause", () => this.#audio.paused && this.#mark(null));
-    this.#audio.addEventListener("ended", () => this.#afterwards?.());
+    this.#audio.addEventListener("ended", () => {
+      this.#mark(null);
+      this.#afterwards?.();
+    });
   }
 
   show(turns) {
@@ -60,15 +64,16 @@ export class Conversation {
     const wasPlaying = this.#playing === spoken;
     this.stop();
     if (wasPlaying) return;
+    this.#onStart();
+    this.#mark(spoken);
     try {
       const source = await download(spoken.url);
-      if (!this.#spoken.includes(spoken)) return;
+      if (this.#playing !== spoken) return; // the rater started something else while it loaded
       this.#audio.src = source;
       this.#afterwards = afterwards;
       await this.#audio.play();
-      this.#mark(spoken);
     } catch {
-      this.#mark(null);
+      if (this.#playing === spoken) this.#mark(null);
     }
   }
 

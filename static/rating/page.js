@@ -24,8 +24,8 @@ const answered = new Set();
 const heard = new Set();
 
 const stopwatch = new Stopwatch();
-const conversation = new Conversation(element("conversation"));
-const player = new Player(element("player"), onListened);
+const conversation = new Conversation(element("conversation"), () => player.pause());
+const player = new Player(element("player"), () => conversation.stop(), onListened);
 const scales = new Scales(element("answers"), () => setPhase(phase));
 const outbox = new Outbox(config.owner, { saved: onSaved, refused: onRefused, trouble: setSaveStatus });
 

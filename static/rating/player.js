@@ -37,12 +37,14 @@ export class Player {
   #seek;
   #sound = null;
   #position = 0;
+  #onStart;
   #onHeard;
 
-  constructor(root, onHeard) {
+  constructor(root, onStart, onHeard) {
     this.#root = root;
     this.#audio = root.querySelector("audio");
     this.#seek = root.querySelector("[type=range]");
+    this.#onStart = onStart;
     this.#onHeard = onHeard;
     root.querySelector(".player-toggle").addEventListener("click", () => this.toggle());
     root.querySelector(".player-restart").addEventListener("click", () => this.restart());
@@ -97,6 +99,7 @@ export class Player {
   }
 
   #play() {
+    this.#onStart();
     if (this.#audio.src) this.#audio.play().catch(() => {});
     else if (this.#sound) this.load(this.#sound, { play: true });
   }

@@ -180,4 +180,6 @@ def test_audio_that_fails_to_load_can_be_tried_again(page_of):
     page.unroute("**/audio/**")
     page.get_by_role("button", name="Try again").click()
     page.wait_for_selector("#player[data-state=ready]")
+    page.keyboard.press("a")  # the user's last turn, then the reply
+    page.wait_for_selector("#rating[data-phase=answering]")
     assert stored(rate_clip(page, 2, 2)) == {D2: 2, D3: 2}
