@@ -105,7 +105,9 @@ def record_ratings(
     held = study.assignments.filter(rater__in={rater for rater, _, _ in merged})
     known = {(each.rater_id, each.clip_id, each.kind): each for each in held}
     now = timezone.now()
-    answers, created, completed = [], [], []
+    answers = []
+    created: list[Assignment] = []
+    completed: list[Assignment] = []
     for (rater, clip, kind), new in merged.items():
         assignment = known.get((rater, clip, kind)) or Assignment(
             study=study, rater_id=rater, clip_id=clip, kind=kind, handed_at=new.rated_at or now

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
 
 Row = TypeVar("Row")
@@ -54,7 +54,8 @@ class Prepared(Generic[Row]):
 
         own = compiler.klass_info["select_fields"]
         names = [columns[index].target.attname for index in own]
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+        # The stubs describe Django 6.1, where this takes a fourth argument.
+        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
         def to_instance(row: list[Any]) -> Model:
             instance: Model = queryset.model.from_db(DEFAULT_DB_ALIAS, names, [row[index] for index in own])
