@@ -1,5 +1,6 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
 
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.models import Challenge, Role
@@ -8,6 +9,7 @@ from humdial.overview.checklist import build_checklist
 
 
 @challenge_view(*Role.values, shows_teams=False)
+@require_safe
 def overview(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     if not request.access.can_inspect:
         return redirect(landing_url(request.access))

@@ -24,10 +24,10 @@ _ROUTES = {
         submission submission-count submission-on-time item-audio response-audio
         runs run run-pause run-resume run-cancel run-again transcripts
         raters raters-join hide-teams rater-hours rater rater-link rater-revoke rater-pause rater-resume rater-exclusion
-        studies study study-agreement study-state study-settings study-disputed study-problems study-anchors
+        rater-remove studies study study-agreement study-state study-settings study-disputed study-problems study-anchors
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-detail judge-test judge-official judge-compare
-        verdicts verdicts-import verdict audit audit-sample audit-judges audit-flags audit-detail
+        verdicts verdicts-import verdict audit audit-sample audit-judges audit-flags audit-rankings audit-detail
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
         leaderboard-items response-evidence response-language
         duplex-scenarios duplex-latency duplex-items duplex-review duplex-profile duplex-anchors duplex-timeline
