@@ -29,7 +29,7 @@ def execute(job: Job) -> None:
         try:
             result = registry.job_handlers[job.kind](job)
         except InputError as error:
-            _fail(job, error.problems)
+            fail_job(job, error.problems)
         except Retry as retry:
             _retry(job, retry)
         except StopRun as stop:
@@ -45,7 +45,7 @@ def reclaim_abandoned() -> None:
     for job in Job.objects.filter(state=Job.State.RUNNING, due_at__lt=timezone.now()):
         logger.warning("Job %s (%s) lost its worker", job.pk, job.kind)
         if job.lost_leases + 1 >= MAX_LOST_LEASES:
-            _fail(job, [Problem("error", Message("The worker died each time that it ran this job."))])
+            fail_job(job, [Problem("error", Message("The worker died each time that it ran this job."))])
         else:
             expired = leased(job).filter(due_at__lt=timezone.now())
             expired.update(state=Job.State.PENDING, lease="", lost_leases=F("lost_leases") + 1)
@@ -79,7 +79,7 @@ def _recover(job: Job, error: Exception) -> None:
 
 def _retry(job: Job, retry: Retry) -> None:
     if job.is_last_attempt:
-        _fail(job, [Problem("error", retry.message)])
+        fail_job(job, [Problem("error", retry.message)])
         return
     back_off = min(2**job.attempts, MAX_BACK_OFF_SECONDS) * random.uniform(0.5, 1)
     seconds = back_off if retry.after is None else retry.after
@@ -92,7 +92,7 @@ def _retry(job: Job, retry: Retry) -> None:
 
 def _stop(job: Job, message: Message) -> None:
     if job.run is None:
-        _fail(job, [Problem("error", message)])
+        fail_job(job, [Problem("error", message)])
         return
     with transaction.atomic():
         stop_run(job.run, message)
@@ -105,7 +105,7 @@ def _postpone(job: Job, message: Message, seconds: float, **fields: Any) -> None
     leased(job).update(state=Job.State.PENDING, lease="", due_at=due_at, problems=problems, **fields)
 
 
-def _fail(job: Job, problems: Sequence[Problem]) -> None:
+def fail_job(job: Job, problems: Sequence[Problem]) -> None:
     logger.info("Job %s (%s) failed: %s", job.pk, job.kind, problems[0])
     job.problems = [problem.to_json() for problem in problems]
     with transaction.atomic():
