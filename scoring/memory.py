@@ -7,7 +7,8 @@ from contextlib import contextmanager
 def collection_paused() -> Iterator[None]:
     """For work that makes a row for each rating. Rows form no cycles, and searching them for some doubles the time."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled:  # Otherwise another thread has paused it, and may resume it at any moment.
+        gc.disable()
     try:
         yield
     finally:

@@ -87,11 +87,14 @@ def _tally(evidence: Evidence, measure: Measure, team: str, key: str, chosen: Ma
 
     # Several ratings of a clip are one opinion of it. Several values from a scorer are separate events.
     by_item = dimension.scored_by == "raters"
+    outstanding = scores.outstanding & chosen
+    # Penalties are known from the import on. Until something else is scored, their mean is not the team's.
+    only_penalties = outstanding.any() and scores.penalised[items].all()
     estimate = None
-    if len(values):
+    if len(values) and not only_penalties:
         clusters = evidence.dialogues[items]
         estimate = estimate_mean(values, items, raters, by_item=by_item, clusters=clusters, errors=intervals)
     counted = np.zeros_like(chosen)
     counted[items] = True
     ratings = int(np.count_nonzero(raters != NO_RATER))
-    return Tally(estimate, counted, scores.penalised & chosen, scores.outstanding & chosen, ratings)
+    return Tally(estimate, counted, scores.penalised & chosen, outstanding, ratings)

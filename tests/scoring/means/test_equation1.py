@@ -95,6 +95,16 @@ def test_the_final_is_withheld_while_a_component_has_no_scores_in_a_language():
     assert row["withheld"] == "These components have no scores yet: D2 (en), D3 (en)."
 
 
+def test_penalties_alone_make_no_final_and_no_rank_before_rating_has_begun():
+    snapshot = replace(track1_snapshot({"A": 5, "Absent": 5}), ratings=[])
+    for language in TRACK1.languages:
+        set_faults(snapshot, "A", f"{language}/task3/0", "no_audio")
+        for number in (0, 1):
+            set_faults(snapshot, "Absent", f"{language}/task3/{number}", "no_audio")
+    assert (standing(snapshot).final, standing(snapshot).rank, standing(snapshot).figure("D2").value) == (None,) * 3
+    assert standing(snapshot, "Absent").final == 3
+
+
 def test_only_real_standing_official_ratings_and_the_official_judges_own_dimensions_count():
     snapshot = track1_snapshot({"A": 5})
     low = Rating("A", "zh/task3/0", "task3_d2", 1, "stranger")
