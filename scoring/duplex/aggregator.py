@@ -5,6 +5,7 @@ from math import isnan
 
 import numpy as np
 
+from challenge.problems import InputError
 from challenge.protocol import Protocol
 from scoring.aggregators import Aggregator, Component, TeamComponents
 from scoring.duplex import columns, notes
@@ -39,6 +40,8 @@ class DuplexAggregator(Aggregator):
         ]
 
     def score_components(self, teams: list[TeamComponents]) -> Results:
+        if len(baselines := [team.team for team in teams if team.status == "baseline"]) > 1:
+            raise InputError("%(team)s is the baseline already, and there can be only one.", team=baselines[0])
         languages = [code for code in self.protocol.languages if any(team.values.get(code) for team in teams)]
         given = {scope: _components_in(scope, teams) for scope in languages}
         overall = average_languages(list(given.values()) or [_components_in(OVERALL, teams)], self.rules)
@@ -65,7 +68,7 @@ class DuplexAggregator(Aggregator):
             languages=languages,
             columns=columns.equation_columns(self.scenarios, self.rules),
             standings=rank_standings(standings, exact),
-            notes=list(notes.anchor_notes(finals, self.rules)),
+            notes=[*notes.language_notes(self.protocol.languages, languages), *notes.anchor_notes(finals, self.rules)],
             method={"fastest_delay": number(finals.fastest), "baseline_delay": number(finals.baseline)},
             summary_keys=columns.SUMMARY_KEYS,
         )

@@ -78,9 +78,9 @@ def hardware_notes(teams: Sequence[Team]) -> Iterator[Note]:
     for team in teams:
         setups.setdefault(tuple(" ".join(part.casefold().split()) for part in _setup(team)), []).append(team)
     if len(setups) > 1:
+        # Notes are published, so this names the hardware and not the people.
         listed = "; ".join(
-            f"{', '.join(team.name for team in alike)} ({' / '.join(part or '?' for part in _setup(alike[0]))})"
-            for alike in setups.values()
+            f"{', '.join(team.name for team in alike)} ({_setup(alike[0])[0] or '?'})" for alike in setups.values()
         )
         message = Message(
             "Delays are comparable only on equal hardware, but these were run in different places or by different "
@@ -105,6 +105,12 @@ def coverage_notes(expected: Sequence[str], sizes: Mapping[str, int]) -> Iterato
         yield Note(message, warning=True)
     if min(sizes.values()) < FEW_ITEMS:
         yield Note(Message("Some scenarios have fewer than %(count)s items, so intervals are rough.", count=FEW_ITEMS))
+
+
+def language_notes(expected: Sequence[str], given: Sequence[str]) -> Iterator[Note]:
+    if given and (absent := [code for code in expected if code not in given]):
+        message = Message("The table has no values in: %(codes)s. The finals leave that out.", codes=", ".join(absent))
+        yield Note(message, warning=True)
 
 
 def missing_delay_notes(team: str, index: int, languages: Mapping[str, LanguageFigures]) -> Iterator[Note]:

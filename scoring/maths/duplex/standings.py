@@ -46,7 +46,7 @@ def score_strictly(items: Strata, field: Field, rules: Rules) -> Standings:
 
 def resample(items: Strata, resamples: int = RESAMPLES, seed: int = SEED) -> Strata:
     """Bootstrap totals, with the draws on the first axis: items within language and scenario, alike for all teams."""
-    generator = np.random.default_rng(seed)
+    generator = np.random.RandomState(seed)  # NumPy keeps this stream for good, so releases verify in later versions
     return {
         language: {
             scenario: _resample_stratum(tallies, resamples, generator) for scenario, tallies in scenarios.items()
@@ -55,10 +55,10 @@ def resample(items: Strata, resamples: int = RESAMPLES, seed: int = SEED) -> Str
     }
 
 
-def _resample_stratum(tallies: Floats, resamples: int, generator: np.random.Generator) -> Floats:
+def _resample_stratum(tallies: Floats, resamples: int, generator: np.random.RandomState) -> Floats:
     count = len(tallies)
     # Drawing one item fewer than there are (Rao and Wu) keeps the variance unbiased in small scenarios.
-    picks = generator.integers(count, size=(resamples, max(count - 1, 1)))
+    picks = generator.randint(count, size=(resamples, max(count - 1, 1)), dtype=np.int64)
     cells = picks + count * np.arange(resamples)[:, None]
     times_drawn = np.bincount(cells.ravel(), minlength=resamples * count).reshape(resamples, count)
     totals = times_drawn.astype(float) @ tallies.reshape(count, -1)

@@ -182,7 +182,7 @@ def test_unequal_hardware_is_a_warning(snapshot):
     snapshot.teams[0].details, snapshot.teams[1].details = {"hardware": "RTX A6000"}, {"hardware": "rtx  a6000"}
     assert "hardware" not in warnings(score(snapshot))
     add_team(snapshot, "Rich", "ranked", 1.0, 0, hardware="H100", run_by="the team")
-    assert "Quick, Base (RTX A6000 / ?); Rich (H100 / the team)" in warnings(score(snapshot))
+    assert "Quick, Base (RTX A6000); Rich (H100)." in warnings(score(snapshot))
 
 
 def test_an_empty_challenge_has_columns_and_no_standings():
@@ -198,3 +198,14 @@ def test_a_table_with_an_empty_cell_withholds_that_final():
     results = load_aggregator(load_protocol("humdial-track2")).score_components(teams)
     assert finals(results) == [("B", 52, 1), ("A", None, None)]
     assert "rejection" in str(results.standing("A").withheld)
+
+
+def test_a_table_may_lack_a_language_with_a_warning_but_not_have_two_baselines():
+    def score_statuses(*statuses):
+        values = {"zh": {"interruption": 50, "rejection": 50, "delay": 1}}
+        teams = [TeamComponents(f"Team {number}", status, values) for number, status in enumerate(statuses)]
+        return load_aggregator(load_protocol("humdial-track2")).score_components(teams)
+
+    assert "no values in: en" in warnings(score_statuses("ranked", "baseline"))
+    with pytest.raises(InputError, match="only one"):
+        score_statuses("baseline", "baseline")

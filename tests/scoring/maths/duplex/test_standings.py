@@ -60,3 +60,9 @@ def test_the_bootstrap_error_of_a_small_scenario_is_the_textbook_one():
     items = {"en": {ASK: tally_items([[each] for each in [PASS, PASS, FAIL, FAIL]])}}
     draws = score_resampled(resample(items, resamples=4000), Field(np.array([True]), None), Rules())
     assert draws.overall.interruption.std() == pytest.approx(100 * np.std([1, 1, 0, 0], ddof=1) / 2, rel=0.04)
+
+
+def test_the_bootstraps_draws_are_the_same_in_every_version_of_numpy():
+    """Every published release of Track II rests on them."""
+    items = np.array([1.0, 10, 100, 1000]).reshape(4, 1, 1)
+    assert resample({"en": {ASK: items}}, resamples=4)["en"][ASK].ravel().tolist() == [210, 21, 12, 2010]
