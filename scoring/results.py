@@ -72,6 +72,10 @@ class Standing:
     def provisional(self) -> bool:
         return self.final is not None and bool(self.outstanding)
 
+    @property
+    def unscored(self) -> int:
+        return sum(owed.count for owed in self.outstanding)
+
     def figure(self, column: str, scope: str = OVERALL) -> Figure:
         return self.figures.get(scope, {}).get(column, Figure(None))
 
@@ -139,8 +143,12 @@ class Results:
         return any(column.key == FINAL for column in self.columns)
 
     @property
+    def unscored(self) -> int:
+        return sum(standing.unscored for standing in self.standings)
+
+    @property
     def complete(self) -> bool:
-        return not any(standing.outstanding for standing in self.standings)
+        return not self.unscored
 
     def all_columns(self) -> dict[str, Column]:
         """The leaderboard's columns and those of the tables beside it, by key."""

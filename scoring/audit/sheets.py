@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from challenge.tables.writing import Cell, Sheet
+from challenge.templatetags.wording import say
 from scoring.audit.wording import explain
 from scoring.maths.calibration import Calibration
 
@@ -34,7 +35,7 @@ def _row(result: Calibration) -> dict[str, Cell]:
         "judge": result.judge,
         "dimension": result.dimension,
         "language": result.language,
-        "conclusion": " ".join(map(str, explain(result))),
+        "conclusion": " ".join(map(say, explain(result))),
         "clips": result.clips,
         "ratings": result.ratings,
         "raters": result.raters,

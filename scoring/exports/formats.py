@@ -5,10 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO, Any
 
-from challenge.models import Challenge
 from challenge.problems import InputError, Message
 from challenge.tables.writing import write_csv, write_xlsx
-from scoring.exports.gathering import gather_record
 from scoring.exports.record import Record
 from scoring.exports.reports import render_report, write_feedback_reports
 from scoring.exports.sheets import SHEETS, build_sheets
@@ -113,10 +111,3 @@ def find_format(suffix: str, sheet: str = "") -> Format:
     if sheet and (suffix != "csv" or sheet not in SHEETS):
         raise InputError("A sheet can be chosen only for CSV, and is one of: %(known)s.", known=", ".join(SHEETS))
     return _csv_format(sheet) if sheet else FORMATS[suffix]
-
-
-def export_challenge(challenge: Challenge, suffix: str, target: IO[bytes], sheet: str = "") -> Record:
-    chosen = find_format(suffix, sheet)
-    record = gather_record(challenge, details=chosen.needs_details)
-    chosen.write(record, target)
-    return record

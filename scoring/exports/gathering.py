@@ -33,7 +33,9 @@ def _judges(snapshot: Snapshot) -> list[dict[str, Any]]:
     counted: Counter[str] = Counter()
     for verdict in snapshot.verdicts:
         if verdict.scores and verdict.judge and verdict.details:
-            setup = {"judge": verdict.judge, "model": verdict.details["model"], "settings": verdict.details["settings"]}
+            # An imported verdict's settings only say which file and line it came from.
+            settings = {} if verdict.source == "import" else verdict.details["settings"]
+            setup = {"judge": verdict.judge, "model": verdict.details["model"], "settings": settings}
             key = json.dumps(setup, sort_keys=True)
             given[key] += 1
             counted[key] += verdict.official

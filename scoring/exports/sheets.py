@@ -19,7 +19,6 @@ def leaderboard(record: Record) -> list[Sheet]:
     results = record.results
     columns = [column for column in results.columns if column.key != FINAL]
     ranking = ["final", "rank", "final_low", "final_high", "best_rank", "worst_rank"] if results.has_final else []
-
     warnings = [say(note.message) for note in results.notes if note.warning]
 
     def row(standing: Standing) -> list[Cell]:
@@ -29,13 +28,8 @@ def leaderboard(record: Record) -> list[Sheet]:
             cells += [standing.final, standing.rank, _rounded(final.low, column), _rounded(final.high, column)]
             cells += standing.rank_range or [None, None]
         cells += [_rounded(standing.figure(column.key).value, column) for column in columns]
-        unscored = sum(outstanding.count for outstanding in standing.outstanding)
-        return [
-            *cells,
-            sum(standing.penalties.values()),
-            unscored,
-            " ".join([say(standing.withheld), *warnings]).strip(),
-        ]
+        note = " ".join([say(standing.withheld), *warnings]).strip()
+        return [*cells, sum(standing.penalties.values()), standing.unscored, note]
 
     header = ["team", "status", *ranking, *(column.key for column in columns), "faults", "unscored", "note"]
     return [Sheet("Leaderboard", header, map(row, results.standings))]

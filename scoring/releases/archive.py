@@ -22,7 +22,7 @@ ABOUT = "release.json"
 PROTOCOL = "protocol.toml"
 MODELS = "models.json"
 RESULTS = "figures/results.json"
-LARGEST_ARCHIVE = limits.GB  # unpacked; the 2026 challenge needs about 50 MB
+MOST_COMPRESSION = 100  # evidence packs to about a tenth, and a ZIP made to exhaust memory to a thousandth
 FIXED_TIME = (1980, 1, 1, 0, 0, 0)
 
 
@@ -45,9 +45,13 @@ def sign(files: Files, record: Record) -> str:
     """One line that names what shaped the figures, and ends in a hash of it all.
 
     The hash leaves out when and by whom a release was made, so that the same content has the same signature anywhere.
-    It leaves out the figures too, whose last digits vary with the processor: they are computed again instead.
+    Of the figures it takes all but the numbers, whose last digits vary with the processor: those are computed again.
     """
-    content = {name: sha256(data) for name, data in files.items() if name != ABOUT and not name.startswith("figures/")}
+    content = {
+        name: digest_of(_without_numbers(data)) if name.startswith("figures/") else sha256(data)
+        for name, data in files.items()
+        if name != ABOUT
+    }
     judges = {verdict.judge for verdict in record.snapshot.verdicts if verdict.official and verdict.judge}
     parts = {
         "humdial-release": FORMAT,
@@ -55,11 +59,15 @@ def sign(files: Files, record: Record) -> str:
         "data": "simulated" if record.snapshot.simulated else "real",
         "teams": len(record.snapshot.teams),
         "items": len(record.snapshot.items),
-        "ratings": sum(1 for _ in record.snapshot.counted_ratings()),
+        "ratings": len(record.snapshot.counted_ratings()),
         "judge": "+".join(sorted(re.sub(r"[^\w./-]+", "-", judge) for judge in judges))[:100] or "none",
         "sha256": digest_of(content),
     }
     return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def _without_numbers(data: bytes) -> Any:
+    return json.loads(data, parse_int=lambda _: 0, parse_float=lambda _: 0)
 
 
 def sha256(data: bytes) -> str:
@@ -81,8 +89,9 @@ def read_archive(path: Path) -> tuple[Manifest, Files]:
         found = next((member for member in package.members if member.path.name == MANIFEST), None)
         if found is None:
             raise InputError("This is not a release: it has no manifest.json.", file=package.name)
-        if sum(member.size for member in package.members) > LARGEST_ARCHIVE:
-            raise InputError("A release may unpack to at most 1 GB.", file=package.name)
+        unpacked = sum(member.size for member in package.members)
+        if path.is_file() and unpacked > max(limits.GB, MOST_COMPRESSION * path.stat().st_size):
+            raise InputError("A release may unpack to at most 1 GB, or 100 times its own size.", file=package.name)
         manifest = _check_manifest(package.read_json(found))
         files = {
             _inside(member.path, found.path.parent): b"".join(package.chunks(member))

@@ -26,7 +26,7 @@ from scoring.releases.archive import ABOUT, MODELS, PROTOCOL, compute_figures, o
 from scoring.releases.changes import take_fingerprint
 from scoring.releases.encoding import Files, encode, encode_evidence
 from scoring.releases.models import Feedback, Release
-from scoring.releases.pseudonyms import Pseudonyms
+from scoring.releases.pseudonyms import Pseudonyms, pseudonym
 from scoring.results import Results
 from scoring.snapshot import item_id
 
@@ -51,15 +51,15 @@ def freeze_release(
     files = _gather_files(challenge, pseudonyms)
     on_progress(1, STEPS)
     record = open_record(files)  # read back, so that the figures come from the very bytes that `verify` will see
+    files |= {name: encode(figures) for name, figures in compute_figures(record).items()}
+    on_progress(2, STEPS)
     record.signature = sign(files, record)
     latest = challenge.releases.first()
     if latest and latest.signature == record.signature:
         return latest
-    unscored = count_unscored(record.results)
+    unscored = record.results.unscored
     if unscored and not accept_unscored.strip():
         raise _refusal(record.results)
-    on_progress(2, STEPS)
-    files |= {name: encode(figures) for name, figures in compute_figures(record).items()}
     on_progress(3, STEPS)
     release = Release(
         challenge=challenge,
@@ -77,10 +77,6 @@ def freeze_release(
     files[ABOUT] = encode(_about(release, latest))
     _store(release, record, files)
     return release
-
-
-def count_unscored(results: Results) -> int:
-    return sum(outstanding.count for standing in results.standings for outstanding in standing.outstanding)
 
 
 def queue_release(challenge: Challenge, *, note: str = "", accept_unscored: str = "", by: User | None = None) -> Job:
@@ -122,7 +118,7 @@ def _describe_exclusion(exclusion: Exclusion, pseudonyms: Pseudonyms) -> dict[st
 
     clip = exclusion.clip
     return {
-        "rater": pseudonyms.by_key[exclusion.rater_id] if exclusion.rater_id else None,
+        "rater": pseudonym(exclusion.rater_id) if exclusion.rater_id else None,
         "team": clip.team.name if clip else None,
         "item": item_id(clip.item.language, clip.item.task, clip.item.key) if clip else None,
         **act(exclusion.reason, exclusion.author, exclusion.created_at),

@@ -4,15 +4,15 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from challenge.problems import InputError, Message
-from challenge.protocol import parse_protocol
-from scoring.releases.archive import ABOUT, PROTOCOL, Manifest, compute_figures, open_record, read_archive, sha256, sign
+from scoring.releases.archive import ABOUT, Manifest, compute_figures, open_record, read_archive, sha256, sign
 from scoring.releases.encoding import Files, encode, is_message
 
-TOLERANCE = 1e-9
+TOLERANCE = 1e-6  # far below what is shown, and above what differs between processors and versions of SciPy
 ROW_NAMES = ("team", "first", "second", "study", "language", "item", "dimension", "judge", "key")
 # What the figures' code raises on evidence that no challenge could have produced.
 BROKEN_CONTENT = (InputError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -59,38 +59,48 @@ def _altered_files(manifest: Manifest, files: Files) -> Iterator[Message]:
 def _recompute(verification: Verification, files: Files) -> None:
     record = open_record(files)
     verification.about = json.loads(files[ABOUT])
-    parse_protocol(record.protocol_source, PROTOCOL)
     if (signature := sign(files, record)) != verification.signature:
         verification.differences.append(
             Message("Its content has another signature: %(signature)s", signature=signature)
         )
+    caveats = {"simulated": record.snapshot.simulated, "unscored": record.results.unscored}
+    leaves = [_leaves(ABOUT, {key: verification.about[key] for key in caveats}, caveats)]
     for name, figures in compute_figures(record).items():
-        for place, stored, recomputed in _leaves(name, json.loads(files[name]), json.loads(encode(figures, None))):
-            verification.figures += _is_number(recomputed)
-            if not _same(stored, recomputed):
-                verification.differences.append(
-                    Message(
-                        "%(place)s: the archive says %(stored)s, but its evidence gives %(recomputed)s.",
-                        place=place,
-                        stored=_shown(stored),
-                        recomputed=_shown(recomputed),
-                    )
+        leaves.append(_leaves(name, json.loads(files[name]), json.loads(encode(figures, None))))
+    for place, stored, recomputed in chain(*leaves):
+        verification.figures += _is_number(recomputed)
+        if not _same(stored, recomputed):
+            verification.differences.append(
+                Message(
+                    "%(place)s: the archive says %(stored)s, but its evidence gives %(recomputed)s.",
+                    place=place,
+                    stored=_shown(stored),
+                    recomputed=_shown(recomputed),
                 )
+            )
 
 
 def _leaves(place: str, stored: Any, recomputed: Any) -> Iterator[Leaf]:
-    """A later version may reword a message or add a field, so neither counts as a difference."""
-    if is_message(stored) and is_message(recomputed):
+    """A later version may reword a message, or add a field, column, table or note, so none of that is a difference.
+
+    The signature holds the archive to the words and fields that it was made with.
+    """
+    if is_message(stored) and is_message(recomputed) and stored["template"] != recomputed["template"]:
         return
     if isinstance(stored, dict) and isinstance(recomputed, dict):
         for key in sorted(stored, key=lambda key: key not in ("standings", "final", "rank")):
-            yield from _leaves(f"{place} / {key}", stored[key], recomputed.get(key))
+            if key != "notes" or _wording(stored[key]) == _wording(recomputed[key]):
+                yield from _leaves(f"{place} / {key}", stored[key], recomputed.get(key))
     elif isinstance(stored, list) and isinstance(recomputed, list):
         ours, theirs = _by_name(stored), _by_name(recomputed)
-        for name in ours | theirs:
+        for name in ours if place.endswith((" / columns", " / tables")) else ours | theirs:
             yield from _leaves(f"{place} / {name}", ours.get(name), theirs.get(name))
     else:
         yield place, stored, recomputed
+
+
+def _wording(notes: list[dict[str, Any]]) -> list[str]:
+    return [note["message"]["template"] for note in notes]
 
 
 def _by_name(rows: list[Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from scoring.exports.reports import results_context
 from scoring.exports.views import attachment, requested_format
 from scoring.leaderboard.views import chosen_scope
 from scoring.releases.forms import AudienceForm, FreezeForm
-from scoring.releases.freezing import JOB_KIND, count_unscored, queue_release
+from scoring.releases.freezing import JOB_KIND, queue_release
 from scoring.releases.models import Release
 from scoring.releases.publishing import publish_release
 from scoring.releases.reading import release_changes, release_record, release_results, verify_release
@@ -33,15 +33,14 @@ DECISIONS_SHOWN = 30
 @challenge_view(shows_teams=False)
 def releases(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     results = current_results(challenge).results
-    unscored = count_unscored(results)
-    form = FreezeForm(request.POST if request.method == "POST" else None, unscored=unscored)
+    form = FreezeForm(request.POST if request.method == "POST" else None, unscored=results.unscored)
     if form.is_valid():
         job = queue_release(challenge, by=request.user, **form.cleaned_data)
         return redirect("release-freezing", challenge.slug, job.pk)
     made = challenge.releases.select_related("created_by").defer("results", "fingerprint", "protocol_source")
     context = {
         "form": form,
-        "unscored": unscored,
+        "unscored": results.unscored,
         "has_results": bool(results.standings),
         "page": page_of(request, made),
     }

@@ -9,15 +9,17 @@ import pytest
 
 from challenge.challenges import create_challenge
 from challenge.protocol import read_protocol_source
-from scoring.exports.formats import FORMATS, export_challenge
+from judging.models import Verdict
+from scoring.exports.formats import FORMATS, find_format
+from scoring.exports.gathering import gather_record
 from tests.scoring.exports.scored import judge_everything
 
 AWKWARD = "=1+1 <b>R&D_50%|[队]"
 
 
 def exported(challenge, suffix, sheet=""):
-    target = io.BytesIO()
-    export_challenge(challenge, suffix, target, sheet)
+    target, chosen = io.BytesIO(), find_format(suffix, sheet)
+    chosen.write(gather_record(challenge, details=chosen.needs_details), target)
     return target.getvalue()
 
 
@@ -116,3 +118,10 @@ def test_an_auditor_can_download_every_format_of_track_two(track2, member, clien
     table = client.get(f"/c/{track2.slug}/exports/results.csv?sheet=by-item").getvalue()
     assert table.decode("utf-8-sig").startswith("team,language,task,item,dimension,value")
     assert client.get(f"/c/{track2.slug}/exports/results.exe").status_code == 404
+
+
+def test_imported_verdicts_are_one_judge_in_the_method_however_many_lines_they_came_from(scored):
+    for line, verdict in enumerate(Verdict.objects.all()):
+        Verdict.objects.filter(pk=verdict.pk).update(source="import", settings={"file": "task1.jsonl", "line": line})
+    (judge,) = json.loads(exported(scored, "json"))["models"]["judges"]
+    assert (judge["settings"], judge["verdicts"]) == ({}, Verdict.objects.count())

@@ -3,12 +3,12 @@ import zipfile
 
 import pytest
 
-from annotation.models import Exclusion, Rater
+from annotation.models import Exclusion, Rater, Rating
 from challenge.challenges import replace_protocol
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Response
-from challenge.problems import InputError
+from challenge.problems import InputError, Message
 from challenge.teams import set_team_status
 from judging.models import Verdict
 from judging.verdicts import overrule
@@ -17,7 +17,7 @@ from scoring.gathering import compute_results
 from scoring.releases.freezing import freeze_release
 from scoring.releases.publishing import publish_release
 from scoring.releases.reading import release_changes, release_record, release_results, verify_release
-from tests.scoring.exports.scored import RATERS, judge_everything
+from tests.scoring.exports.scored import RATERS, judge_everything, score_everything
 
 
 def files_of(release):
@@ -37,10 +37,11 @@ def test_an_archive_holds_all_evidence_and_no_raters_name(scored):
 
     assert [name for names in RATERS.values() for name in names if name.lower() in str(files).lower()] == []
     (exclusion,) = json.loads(files["exclusions.json"])
-    assert (exclusion["rater"], exclusion["reason"]) == ("rater-006", "rater-006 and rater-001 shared a login")
+    rosa, fang = (f"rater-{scored.raters.get(name=name).pk:03}" for name in ("Rosa Thorn", "王芳"))
+    assert (exclusion["rater"], exclusion["reason"]) == (rosa, f"{rosa} and {fang} shared a login")
     ratings = [json.loads(line) for line in files["evidence/ratings.jsonl"].splitlines()]
     assert len(ratings) == scored.studies.get().ratings.count()
-    assert {rating["rater"] for rating in ratings if rating["excluded"]} == {"rater-006"}
+    assert {rating["rater"] for rating in ratings if rating["excluded"]} == {rosa}
     assert files["protocol.toml"] == scored.protocol_source
     assert set(json.loads(files["prompts.json"])["text"]) == {"task1", "task2", "task3"}
     assert json.loads(files["models.json"])["judges"][0]["judge"] == "Simulated judge"
@@ -48,6 +49,24 @@ def test_an_archive_holds_all_evidence_and_no_raters_name(scored):
     assert release.signature.startswith("humdial-release:1|protocol:humdial-track1|data:simulated|teams:3|items:18|")
     assert release_results(release).standings == compute_results(scored).standings
     assert verify_release(release).intact
+
+
+def test_an_archive_holds_no_file_name_no_judges_address_and_no_rater_named_in_an_overruling(scored):
+    Rating.objects.update(reason="sheet_rosathorn.xlsx")
+    failure = Message("Cannot reach the judge at %(host)s.", host="gpu7.lab.example")
+    Verdict.objects.filter(pk=Verdict.objects.first().pk).update(problem=failure.to_json())
+    reply = Response.objects.filter(item__task="task1").first()
+    overrule(reply, {"task1_d1": 1}, reason="As Peter Quill pointed out", author=None)
+    everything = str(files_of(freeze_release(scored)))
+    assert [secret for secret in ("rosathorn", "gpu7", "Peter Quill") if secret in everything] == []
+    assert "pointed out" in everything
+
+
+def test_a_rater_who_leaves_changes_no_pseudonym_and_one_called_by_a_number_garbles_no_note(track1):
+    unused = Rater.objects.create(challenge=track1, name="2", language="en")
+    first = freeze_release(score_everything(track1), note="Round 2")
+    unused.delete()
+    assert (first.note, freeze_release(track1)) == ("Round 2", first)
 
 
 def test_track_two_is_frozen_with_its_warnings(track2, client):

@@ -1,11 +1,16 @@
 import hashlib
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
+from challenge.problems import Message
+from scoring.aggregators import aggregate
 from scoring.releases.archive import RESULTS, read_archive
 from scoring.releases.encoding import decode_results
 from scoring.releases.verifying import verify_archive
+from scoring.results import Column, Note, Table
+from tests.scoring.exports.scored import judge_everything
 
 
 def repacked(original, edit, *, rehash=False):
@@ -64,6 +69,44 @@ def test_every_kind_of_alteration_is_named(scored, humdial, tmp_path):
     assert "not the one that you expected" in humdial("verify", original, "--signature", "other").stdout
     later = repacked(original, replacing("manifest.json", b'"format": 1', b'"format": 2'))
     assert "Upgrade humdial-eval" in humdial("verify", later).stderr
+
+
+def test_caveats_cannot_be_taken_out_of_an_archive_unnoticed(track1, humdial, tmp_path):
+    judge_everything(track1)
+    original = tmp_path / "release.zip"
+    humdial("release", "Track I", "--out", original, "--accept-unscored", "An early look")
+
+    def differences(name, old, new):
+        return " ".join(
+            map(str, verify_archive(repacked(original, replacing(name, old, new), rehash=True)).differences)
+        )
+
+    assert "another signature" in differences(RESULTS, b'"outstanding": [', b'"renamed": [')
+    assert "another signature" in differences(RESULTS, b"have no scores yet", b"are fine")
+    assert "release.json / unscored: the archive says -" in differences(
+        "release.json", b'"unscored": ', b'"unscored": -'
+    )
+    assert "release.json / simulated" in differences("release.json", b'"simulated": true', b'"simulated": false')
+
+
+def test_a_later_version_may_add_to_the_results_and_differ_in_the_last_digits(scored, humdial, tmp_path, monkeypatch):
+    humdial("release", "Track I", "--out", tmp_path / "release.zip")
+
+    def later_aggregate(protocol, snapshot):
+        results = aggregate(protocol, snapshot)
+        results.notes.insert(0, Note(Message("A new note.")))
+        results.columns = [
+            replace(results.columns[0], title=Message("Reworded")),
+            Column("new", "New"),
+            *results.columns[1:],
+        ]
+        results.tables.append(Table("new", "New", [], {}))
+        results.method["new"] = 1
+        results.differences = [replace(each, low=each.low + 1e-8) for each in results.differences]
+        return results
+
+    monkeypatch.setattr("scoring.exports.record.aggregate", later_aggregate)
+    assert verify_archive(tmp_path / "release.zip").differences == []
 
 
 def test_verifying_needs_no_database(scored, humdial, tmp_path, django_assert_num_queries):
