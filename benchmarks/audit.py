@@ -6,8 +6,8 @@ import click
 import numpy as np
 
 from scoring.maths.calibration import calibrate
-from scoring.maths.calibration_clips import AuditRow
-from scoring.maths.calibration_sample import Candidate, draw_stratified
+from scoring.maths.calibration.clips import AuditRow
+from scoring.maths.calibration.sample import Candidate, draw_stratified
 
 ITEMS = 150
 FAVOUR = 0.8

@@ -1,12 +1,12 @@
 """From the database to a snapshot, in a number of queries that does not depend on the size of the challenge."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
+from pydantic_core import from_json
 
 from annotation import models as annotation
 from annotation.ratings import counting_ratings, read_rows
@@ -21,6 +21,7 @@ from scoring.snapshot import Item, Measurement, Rating, Response, Snapshot, Team
 
 Owners = dict[int, tuple[str, str]]  # a row's key -> the name of its team and the id of its item
 
+VALUES_AS_TEXT = Cast("values", TextField())  # parsing it with pydantic is quicker than the JSON field
 VERDICT_DETAILS = ("reasons", "comment", "problem", "prompt", "raw_reply", "model", "settings")
 
 
@@ -51,9 +52,9 @@ def gather_snapshot(challenge: Challenge, *, audit: bool = False, details: bool 
         snapshot.ratings += _every_rating(study, items) if details else _standing_ratings(study, current)
 
     measurements = judging.Measurement.objects.filter(response__team__challenge=challenge, response__current=True)
-    rows = measurements.filter(current=True).values_list("response_id", "scorer", "values")
+    rows = measurements.filter(current=True).values_list("response_id", "scorer", VALUES_AS_TEXT)
     snapshot.measurements = [
-        Measurement(*current[key], scorer, values) for key, scorer, values in rows if key in current
+        Measurement(*current[key], scorer, from_json(text)) for key, scorer, text in rows if key in current
     ]
     snapshot.measurements.sort(key=lambda measurement: (measurement.team, measurement.item, measurement.scorer))
     return snapshot
@@ -95,7 +96,7 @@ def _gather_responses(snapshot: Snapshot, challenge: Challenge, items: dict[int,
     current = {}
     for key, team, item, faults in rows:
         current[key] = team, items[item]
-        in_force = () if faults == "[]" else tuple(json.loads(faults))
+        in_force = () if faults == "[]" else tuple(from_json(faults))
         snapshot.responses.append(Response(team, items[item], in_force, extras.get(key)))
     snapshot.responses.sort(key=lambda response: (response.team, response.item))
     return current

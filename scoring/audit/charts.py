@@ -9,7 +9,7 @@ from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 from challenge.templatetags.wording import say
 from scoring.maths.calibration import Calibration
-from scoring.maths.calibration_teams import TeamBias
+from scoring.maths.calibration.teams import TeamBias
 
 FLAGGED_COLOUR = 1
 

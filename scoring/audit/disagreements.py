@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from challenge.models import Challenge
 from judging.models import Verdict
 from scoring.maths.calibration import Calibration
-from scoring.maths.calibration_clips import AuditRow, Clip, Value, gather_clips
+from scoring.maths.calibration.clips import AuditRow, Clip, Value, gather_clips
 from scoring.snapshot import item_id
 
 SHOWN = 12

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from challenge.protocol import Protocol
 from scoring.maths.calibration import SKILLED_RATERS, Calibration, calibrate
-from scoring.maths.calibration_clips import AuditRow
+from scoring.maths.calibration.clips import AuditRow
 from scoring.snapshot import Snapshot, Verdict
 
 

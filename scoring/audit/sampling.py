@@ -14,7 +14,7 @@ from challenge.models import Challenge, Response, User
 from challenge.problems import InputError, Message
 from challenge.protocol import Dimension, Protocol
 from judging.verdicts import counting_verdicts
-from scoring.maths.calibration_sample import Candidate, draw_stratified
+from scoring.maths.calibration.sample import Candidate, draw_stratified
 
 CLIPS_PER_TEAM = 40
 

@@ -7,7 +7,7 @@ from annotation.ratingtables.reading import parse_ratings
 from challenge.problems import InputError, Problem, Report
 from challenge.tables.reading import read_tables
 from scoring.maths.calibration import Calibration, calibrate
-from scoring.maths.calibration_clips import AuditRow
+from scoring.maths.calibration.clips import AuditRow
 
 MOST_JUDGES = 50
 

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Count, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Count, QuerySet
 from pydantic_core import from_json
 
 from challenge.models import Challenge, Response, Team
@@ -20,10 +19,8 @@ from judging.models import Measurement, Verdict
 from judging.verdicts import counting_verdicts
 from scoring.duplex.assessment import Assessment, assess
 from scoring.duplex.options import label_dimension, task_rules
+from scoring.gathering import VALUES_AS_TEXT
 from scoring.memory import collection_paused
-
-# Parsing the text with pydantic is quicker than the JSON field.
-VALUES_AS_TEXT = Cast("values", TextField())
 
 
 @dataclass(slots=True)

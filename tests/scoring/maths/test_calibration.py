@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from benchmarks.audit import FAVOUR, FAVOURED, Design, flagged_teams, simulate_audit
 from scoring.audit.wording import explain
 from scoring.maths.calibration import calibrate
-from scoring.maths.calibration_clips import AuditRow
-from scoring.maths.calibration_sample import Candidate, draw_stratified
+from scoring.maths.calibration.clips import AuditRow
+from scoring.maths.calibration.sample import Candidate, draw_stratified
 
 
 def table(judge, people, **facts):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from scoring.maths.calibration_clips import Value
+from scoring.maths.calibration.clips import Value
 
 
 @dataclass(frozen=True)

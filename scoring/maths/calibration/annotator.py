@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from scoring.maths.calibration_clips import Clip, Value
+from scoring.maths.calibration.clips import Clip, Value
 
 LEAST_RATERS = 3
 LEAST_CLIPS = 30

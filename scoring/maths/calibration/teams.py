@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from scoring.maths.calibration_clips import Pair
+from scoring.maths.calibration.clips import Pair
 
 LEAST_CLIPS = 10
 # Stricter than the usual 0.05, since an audit tests several dimensions and languages and this is an accusation.

@@ -1,14 +1,13 @@
-"""The judge audit: each judge against people, by language and dimension. Plain values in, plain values out."""
+"""Each judge against people, by language and dimension, and the conclusion that follows."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from scoring.maths import calibration_habits as habits
-from scoring.maths import calibration_measures as measures
-from scoring.maths.calibration_annotator import AnnotatorTest, run_annotator_test
-from scoring.maths.calibration_clips import (
+from scoring.maths.calibration import habits, measures
+from scoring.maths.calibration.annotator import AnnotatorTest, run_annotator_test
+from scoring.maths.calibration.clips import (
     AuditRow,
     Clip,
     Value,
@@ -18,8 +17,8 @@ from scoring.maths.calibration_clips import (
     pair_scores,
     pair_successes,
 )
-from scoring.maths.calibration_measures import Closeness
-from scoring.maths.calibration_teams import TeamBias, bias_by_team
+from scoring.maths.calibration.measures import Closeness
+from scoring.maths.calibration.teams import TeamBias, bias_by_team
 
 LEAST_CLIPS = 30
 EPSILONS = {"expert": 0.2, "skilled": 0.15, "crowd": 0.1}  # how much a judge may lose by, for costing less

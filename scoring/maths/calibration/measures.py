@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
-from scoring.maths.calibration_clips import Clip, Pair, Value, majority
+from scoring.maths.calibration.clips import Clip, Pair, Value, majority
 
 
 @dataclass(frozen=True)

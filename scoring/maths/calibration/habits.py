@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, stats
 
-from scoring.maths.calibration_clips import Pair
-from scoring.maths.calibration_measures import group_by_system, nearest_levels
+from scoring.maths.calibration.clips import Pair
+from scoring.maths.calibration.measures import group_by_system, nearest_levels
 
 LEAST_CLIPS = 20
 FOLDS = 5
