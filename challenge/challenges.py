@@ -14,6 +14,8 @@ from challenge.problems import InputError, Message
 from challenge.protocol import Protocol, parse_protocol
 from challenge.signals import responses_changed
 
+INPUTS_PACKED = "inputs.packed"  # the logged action
+
 
 def create_challenge(
     name: str, protocol_source: str, actor: User | None = None, *, file: str = "", simulated: bool = False
@@ -49,6 +51,10 @@ def find_challenge(name: str) -> Challenge:
     raise InputError("There is no challenge named “%(name)s”. Make one with “humdial create”.", name=name)
 
 
+def teams_may_have_inputs(challenge: Challenge) -> bool:
+    return challenge.log.filter(action=INPUTS_PACKED).exists()
+
+
 def replace_protocol(
     challenge: Challenge, source: str, actor: User | None = None, reason: str = "", *, file: str = ""
 ) -> None:
@@ -58,11 +64,17 @@ def replace_protocol(
         stored = Challenge.objects.select_for_update().get(pk=challenge.pk)
         if source == stored.protocol_source:
             return
+        challenge.testset_digest = stored.testset_digest
         has_responses = Response.objects.filter(team__challenge=challenge).exists()
         if reader_for(new).layout() != reader_for(stored.protocol).layout():
             if has_responses:
                 raise InputError(
                     "Submissions are imported, so the languages, the tasks and how files are read cannot change. "
+                    "Create a new challenge for that."
+                )
+            if teams_may_have_inputs(challenge) and challenge.items.exclude(secrets={}).exists():
+                raise InputError(
+                    "Teams may have the blind test set, and this change would draw its names anew. "
                     "Create a new challenge for that."
                 )
             challenge.items.all().delete()

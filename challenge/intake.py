@@ -4,9 +4,9 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any, ClassVar, NamedTuple, TypedDict, TypeVar
+from typing import IO, Any, ClassVar, Literal, NamedTuple, TypedDict, TypeVar
 
 from pydantic import BaseModel
 
@@ -15,9 +15,10 @@ from challenge.audio.decoding import AudioFacts, probe_audio
 from challenge.packages import Member, Package
 from challenge.problems import InputError, Message, Problem, Report, Severity
 from challenge.protocol import Fault, Protocol, Settings
-from challenge.textfiles import digest_of
+from challenge.textfiles import count_json_values, digest_of, json_records, refuse_many_values
 
 T = TypeVar("T")
+PackageKind = Literal["testset", "submission", "team_upload"]
 
 
 class AudioRef(TypedDict):
@@ -94,6 +95,28 @@ class Intake:
     keep: Callable[[str, IO[bytes]], None] | None = None  # stores audio
     on_progress: Callable[[int, int], None] = lambda done, total: None
     sources: dict[str, Member] = field(default_factory=dict)  # by hash, all audio read so far
+    _record_bytes: int = 0
+    _record_values: int = 0
+
+    @property
+    def from_team(self) -> bool:
+        """Whether a team sent the package, and so will read the report."""
+        return bool(self.options.get("from_team"))
+
+    def records(self, member: Member) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The objects of a JSON Lines file or of a JSON list, each with its line."""
+        text = ""
+        with self.report.catching():
+            text = self.package.read_text(member)
+        self._record_bytes += member.size
+        self._record_values += count_json_values(text)
+        if self._record_bytes > limits.RECORD_BYTES:
+            limit = limits.RECORD_BYTES // limits.MB
+            raise InputError(
+                "A package may hold at most %(limit)s MB of JSON Lines.", file=self.package.name, limit=limit
+            )
+        refuse_many_values(self._record_values, str(member))
+        return json_records(text, str(member), self.report)
 
     def track(self, steps: Sequence[T]) -> Iterator[T]:
         """Wrap the reader's long loop in this."""
@@ -134,6 +157,7 @@ class Reader(ABC):
     """One file layout. Problems go to `intake.report`; an error there rejects the package whole."""
 
     Options: ClassVar[type[BaseModel]] = Settings
+    task_options_read: ClassVar[tuple[str, ...]] = ()  # those of a task's options that shape items and responses
 
     def __init__(self, protocol: Protocol) -> None:
         self.protocol = protocol
@@ -150,9 +174,21 @@ class Reader(ABC):
     def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
         """What teams may download: the inputs, without anything that gives away the answers."""
 
+    def example_paths(self, kind: PackageKind) -> list[str]:
+        """A few of the paths in such a package, shown where one is uploaded."""
+        return []
+
+    def without_labels(self, items: Sequence[ItemData]) -> Sequence[ItemData]:
+        """What a team's own package is reported against, where a report on the real items would give labels away."""
+        return items
+
+    def keep_secrets(self, items: Sequence[ItemData], earlier: Sequence[ItemData]) -> None:  # noqa: B027
+        """`items` replace a test set whose inputs teams may have, so what was drawn for it must stay good."""
+
     def layout(self) -> Any:
         """All that reading depends on. A challenge's protocol cannot change in it once submissions are imported."""
-        return self.protocol.reader, self.protocol.languages, self.options, [task.key for task in self.protocol.tasks]
+        tasks = {task.key: list(map(task.options.get, self.task_options_read)) for task in self.protocol.tasks}
+        return self.protocol.reader, self.protocol.languages, self.options, tasks
 
     def check(self, intake: Intake, testset: Intake | None) -> None:
         """A team's own check. Override it to take the inputs that teams download, or no test set."""
@@ -182,10 +218,16 @@ def read_testset(protocol: Protocol, intake: Intake) -> list[ItemData]:
 
 def read_submission(protocol: Protocol, intake: Intake, items: Sequence[ItemData]) -> list[ResponseData]:
     """One response for each item that is scored. Look at `intake.report.errors` before using the result."""
-    found = {
-        response.item: response
-        for response in _collect(intake, lambda: reader_for(protocol).read_submission(intake, items))
-    }
+    reader = reader_for(protocol)
+    reading = intake
+    if intake.from_team and (public := reader.without_labels(items)) != items:
+        _collect(intake, lambda: reader.read_submission(replace(intake, keep=None), public))
+        if intake.report.errors:
+            return []
+        reading = Intake(intake.package, options=intake.options, keep=intake.keep)
+    found = {response.item: response for response in _collect(reading, lambda: reader.read_submission(reading, items))}
+    if reading is not intake:
+        intake.report.add(reading.report.errors)
     if not intake.report.errors and all(Fault.MISSING in response.faults for response in found.values()):
         intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
     return [found.get(item.id) or ResponseData(item.id, faults=[Fault.MISSING]) for item in items if not item.left_out]

@@ -1,6 +1,5 @@
 """A ZIP or a folder, seen as a list of files. Nothing is unpacked and nothing is written to it."""
 
-import lzma
 import re
 import stat
 import zipfile
@@ -18,7 +17,9 @@ from challenge.textfiles import decode_text, parse_json, refuse_large_text, stor
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _DIRECTORY_BYTES_PER_FILE = 400
-_READ_FAILURES = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, NotImplementedError, ValueError)
+# zipfile unpacks bzip2 and LZMA with no bound, so a few kilobytes of either can fill the memory.
+SAFE_COMPRESSION = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_READ_FAILURES = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,11 @@ class Package:
             self.close()
             raise
         self.members = sorted(self._sources, key=str)
+
+    @property
+    def folder_name(self) -> str:
+        """Its name as a folder. A package may be one task's folder, which only this names."""
+        return re.sub(r"(?i)\.zip$", "", self.name)
 
     def __enter__(self) -> Self:
         return self
@@ -124,6 +130,8 @@ class Package:
             name = _member_name(info)
             if info.flag_bits & _ENCRYPTED:
                 raise InputError("The archive has a password. Pack it again without one.", file=self.name)
+            if info.compress_type not in SAFE_COMPRESSION:
+                raise InputError("Pack the archive again with the usual compression method, Deflate.", file=name)
             if stat.S_ISLNK(info.external_attr >> 16):
                 raise InputError("This link leads outside the package. Copy the file in instead.", file=name)
             if not name.endswith("/"):

@@ -1,6 +1,7 @@
 """Messages for users. Template and values stay apart, so that a worker can store one and a page translate it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -98,6 +99,7 @@ class Report:
     problems: list[Problem] = field(default_factory=list)
 
     MAX_ERRORS = 1000
+    MAX_WARNINGS = 25_000
 
     def __post_init__(self) -> None:
         self.errors = [problem for problem in self.problems if problem.severity == "error"]
@@ -108,11 +110,29 @@ class Report:
 
     def error(self, template: str, /, *, file: str = "", line: int | None = None, **params: Any) -> None:
         self.add([Problem("error", Message(template, **params), file, line)])
-        if len(self.errors) >= self.MAX_ERRORS:
-            raise InputError("Reading stopped after %(count)s errors.", file=file, count=self.MAX_ERRORS)
+        self._stop_past_limit()
 
     def warning(self, template: str, /, *, file: str = "", line: int | None = None, **params: Any) -> None:
-        self.add([Problem("warning", Message(template, **params), file, line)])
+        count = len(self.problems) - len(self.errors)
+        if count < self.MAX_WARNINGS:
+            self.add([Problem("warning", Message(template, **params), file, line)])
+        elif count == self.MAX_WARNINGS:
+            self.add([Problem("warning", Message("Only the first %(count)s warnings are listed.", count=count))])
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """An InputError ends the block and is reported, so that reading goes on with the next file."""
+        try:
+            yield
+        except InputError as error:
+            self.add(error.problems)
+            self._stop_past_limit()
+
+    def _stop_past_limit(self) -> None:
+        if len(self.errors) >= self.MAX_ERRORS:
+            raise InputError(
+                "Reading stopped after %(count)s errors.", file=self.errors[-1].file, count=self.MAX_ERRORS
+            )
 
     def add(self, problems: Iterable[Problem]) -> None:
         for problem in problems:

@@ -64,7 +64,7 @@ def count_submission(submission: Submission, actor: User | None = None, reason: 
         raise InputError("Only an accepted submission can count.")
     team = submission.team
     with transaction.atomic():
-        Team.objects.select_for_update().get(pk=team.pk)
+        displaced = Team.objects.select_for_update().get(pk=team.pk).submission
         Response.objects.filter(team=team, current=True).update(current=False)
         submission.responses.update(current=True)
         team.submission = submission
@@ -73,4 +73,8 @@ def count_submission(submission: Submission, actor: User | None = None, reason: 
         log_action(team.challenge, actor, "submission.counted", message, reason)
         if submission.late and team.status == Team.Status.RANKED:
             set_team_status(team, Team.Status.LATE, actor)
+        # An organizer's import is never marked late, so it says nothing of whether the team was on time.
+        met_deadline = submission.by_team and not submission.late
+        if met_deadline and displaced and displaced.late and team.status == Team.Status.LATE:
+            set_team_status(team, Team.Status.RANKED, actor)
         responses_changed.send(Challenge, challenge=team.challenge)

@@ -73,7 +73,18 @@ def read_text_file(path: Path) -> str:
         raise InputError("This file cannot be read: %(detail)s.", file=str(path), detail=error.strerror) from None
 
 
+def count_json_values(text: str) -> int:
+    """An upper bound, found without parsing."""
+    return sum(map(text.count, ",[{"))
+
+
+def refuse_many_values(count: int, file: str) -> None:
+    if count > limits.JSON_VALUES:
+        raise InputError("JSON may hold at most %(limit)s values.", file=file, limit=f"{limits.JSON_VALUES:,}")
+
+
 def parse_json(text: str, file: str = "") -> Any:
+    refuse_many_values(count_json_values(text), file)
     value, end = _value_at(text, len(text) - len(text.lstrip()), file)
     if text[end:].strip("\x1a \t\n"):
         raise InputError("More text follows the JSON value.", file=file, line=text.count("\n", 0, end) + 1)
@@ -82,6 +93,7 @@ def parse_json(text: str, file: str = "") -> Any:
 
 def json_records(text: str, file: str, report: Report) -> Iterator[tuple[int, dict[str, Any]]]:
     """The objects of JSON Lines, or of one JSON list, each with its line. Broken ones go to the report."""
+    refuse_many_values(count_json_values(text), file)
     position, line = 0, 1
     if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
         text = text.rstrip()[:-1].replace("[", " ", 1)

@@ -19,10 +19,14 @@ def read_description(intake: Intake) -> bytes | None:
         intake.report.warning("This PDF is over %(limit)s MB, so it was not kept.", file=str(member), limit=limit)
         return None
     content = b"".join(intake.package.chunks(member))
-    if b"%PDF-" not in content[:1024]:
+    if not is_pdf(content):
         intake.report.warning("This file is no PDF, so it was not kept.", file=str(member))
         return None
     return content
+
+
+def is_pdf(content: bytes) -> bool:
+    return b"%PDF-" in content[:1024]
 
 
 def keep_description(content: bytes) -> str:

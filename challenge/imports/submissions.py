@@ -102,6 +102,8 @@ def _settle_as_unchanged(submission: Submission) -> bool:
         return False
     given = {name: getattr(submission, name) for name in ("description", "hardware", "run_by")}
     with transaction.atomic():
+        if not _is_waiting(submission):
+            return True
         if submission.late == counted.late:
             Submission.objects.filter(pk=counted.pk).update(**{name: value for name, value in given.items() if value})
         submission.state = Submission.State.UNCHANGED
@@ -122,7 +124,7 @@ def _stage(submission: Submission, rows: Sequence[Response]) -> None:
 def _accept(submission: Submission) -> None:
     with transaction.atomic():
         team = submission.team = Team.objects.select_for_update().get(pk=submission.team_id)
-        if not Submission.objects.filter(pk=submission.pk, state=Submission.State.WAITING).exists():
+        if not _is_waiting(submission):
             return
         submission.state = Submission.State.ACCEPTED
         submission.version = (team.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
@@ -131,6 +133,11 @@ def _accept(submission: Submission) -> None:
         log_action(team.challenge, submission.submitted_by, "submission.imported", message)
         if team.submission is None or _precedence(submission) > _precedence(team.submission):
             count_submission(submission, submission.submitted_by)
+
+
+def _is_waiting(submission: Submission) -> bool:
+    """A worker that lost its lease may still be reading a package that another has settled."""
+    return Submission.objects.select_for_update().get(pk=submission.pk).state == Submission.State.WAITING
 
 
 def _precedence(submission: Submission) -> tuple[bool, int]:

@@ -3,9 +3,10 @@ from typing import Any
 
 from django.db import transaction
 
+from challenge.challenges import teams_may_have_inputs
 from challenge.imports.sources import Source, discard_source, open_source
-from challenge.intake import ItemData, read_testset
-from challenge.jobs.queue import JobSpec, enqueue
+from challenge.intake import ItemData, read_testset, reader_for
+from challenge.jobs.queue import JobSpec, Retry, enqueue
 from challenge.log import log_action
 from challenge.models import Challenge, Item, Job, Response, User
 from challenge.problems import InputError, Message, Report
@@ -30,27 +31,41 @@ def testset_report(job: Job) -> Report:
 
 
 def import_testset(job: Job) -> dict[str, Any]:
+    result: dict[str, Any] = job.result or _import(job)
+    # Kept before the upload is deleted: a job that is run again after that must not report a missing file.
+    Job.objects.filter(pk=job.pk).update(result=result)
+    discard_source(job)
+    return result
+
+
+def _import(job: Job) -> dict[str, Any]:
     challenge = Challenge.objects.get(jobs=job)
     with open_source(job) as intake:
         items = read_testset(challenge.protocol, intake)
     if intake.report.errors:
         raise InputError.of([*intake.report.errors, *intake.report.warnings])
     changed = _store(challenge, items, User.objects.filter(pk=job.payload["actor"]).first())
-    result = {"items": len(items), "changed": changed, "problems": intake.report.to_json()}
-    discard_source(job)
-    return result
+    return {"items": len(items), "changed": changed, "problems": intake.report.to_json()}
 
 
 def _store(challenge: Challenge, items: list[ItemData], actor: User | None) -> bool:
+    reader = reader_for(challenge.protocol)
     rows = [_row(challenge, item) for item in items]
     digest = digest_of(sorted(row.digest for row in rows))
     with transaction.atomic():
-        if Challenge.objects.select_for_update().get(pk=challenge.pk).testset_digest == digest:
+        stored = Challenge.objects.select_for_update().get(pk=challenge.pk)
+        if reader_for(stored.protocol).layout() != reader.layout():
+            raise Retry(Message("The protocol was changed while the test set was being read."), after=0)
+        if stored.testset_digest == digest:
             return False
         if Response.objects.filter(team__challenge=challenge).exists():
             raise InputError(
                 "This test set differs from the one that the submissions answer. Create a new challenge for it."
             )
+        if teams_may_have_inputs(challenge):
+            reader.keep_secrets(items, [item.to_data() for item in challenge.items.all()])
+            for row, item in zip(rows, items, strict=True):
+                row.secrets = item.secrets
         challenge.items.all().delete()
         Item.objects.bulk_create(rows, batch_size=500)
         Challenge.objects.filter(pk=challenge.pk).update(testset_digest=digest)

@@ -72,6 +72,7 @@ class ProvenanceForm(forms.Form):
 
 
 class SubmissionImportForm(ImportForm, ProvenanceForm):
+    package_kind = "submission"
     transcripts = forms.BooleanField(label=_("Trust the word-timed transcripts in the package"), required=False)
 
 

@@ -11,14 +11,17 @@ from typing import IO
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import transaction
 from django.utils import timezone
 
 from challenge import limits
 from challenge.audio.store import open_audio
+from challenge.challenges import INPUTS_PACKED
 from challenge.intake import reader_for
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
+from challenge.log import log_action
 from challenge.models import Challenge, Job
-from challenge.problems import InputError
+from challenge.problems import InputError, Message
 from challenge.textfiles import digest_of
 
 BUILD_JOB = "portal.inputs"
@@ -29,6 +32,9 @@ def write_inputs(
     challenge: Challenge, target: IO[bytes], on_progress: Callable[[int, int], None] = lambda done, total: None
 ) -> None:
     """Every entry has the same date, as a file's age could tell which items belong together."""
+    with transaction.atomic():
+        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        log_action(challenge, None, INPUTS_PACKED, Message("Packed the inputs for teams."))
     files = list(reader_for(challenge.protocol).team_inputs([item.to_data() for item in challenge.items.all()]))
     with zipfile.ZipFile(target, "w") as archive:
         for done, file in enumerate(files, 1):

@@ -6,15 +6,13 @@ from django.db import transaction
 
 from challenge import limits
 from challenge.imports import Source, queue_submission
-from challenge.imports.description import keep_description
+from challenge.imports.description import is_pdf, keep_description
 from challenge.log import log_action
 from challenge.models import Submission, Team, Upload, User
 from challenge.portal.deadlines import is_past_deadline
 from challenge.problems import InputError, Message
 from challenge.teams import count_submission, set_team_status
 from challenge.uploads.receiving import claim_upload
-
-PDF_HEADER_BYTES = 1024
 
 
 def attempts_left(team: Team) -> int:
@@ -42,17 +40,16 @@ def hand_in(
         if not attempts_left(team):
             raise InputError("Your team has used all of its attempts. Only an organizer can allow more.")
         source = Source(path, upload.name, temporary=True, options={"from_team": True})
-        submission = queue_submission(team, source, actor, by_team=True, late=late, hardware=hardware, run_by=run_by)
-        submission.description = document
-        submission.save(update_fields=["description"])
-    return submission
+        return queue_submission(
+            team, source, actor, by_team=True, late=late, hardware=hardware, run_by=run_by, description=document
+        )
 
 
 def store_description(file: IO[bytes]) -> str:
     content = file.read(limits.DOCUMENT_BYTES + 1)
     if len(content) > limits.DOCUMENT_BYTES:
         raise InputError("A system description may be at most %(limit)s MB.", limit=limits.DOCUMENT_BYTES // limits.MB)
-    if b"%PDF-" not in content[:PDF_HEADER_BYTES]:
+    if not is_pdf(content):
         raise InputError("The system description must be a PDF.")
     return keep_description(content)
 

@@ -27,6 +27,7 @@ from challenge.uploads.forms import PackageForm
 
 
 class HandInForm(PackageForm, ProvenanceForm):
+    package_kind = "team_upload"
     description = description_field(required=False)
 
 

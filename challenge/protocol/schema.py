@@ -164,6 +164,10 @@ class Protocol(Settings):
                 return dimension
         return None
 
+    def needs_of(self, task: str) -> set[str]:
+        """What of a reply the task's dimensions look at: "text", "audio" or both."""
+        return {need for dimension in self.dimensions_of(task) for need in dimension.needs}
+
     def dimensions_of(self, task: str | None = None, scored_by: str | None = None) -> list[Dimension]:
         return [
             dimension

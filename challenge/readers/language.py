@@ -5,13 +5,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection
 
-_OTHER_NAMES = {"cn": "zh", "chinese": "zh", "中文": "zh", "english": "en", "英文": "en"}
+LANGUAGE_NAMES = {"cn": "zh", "zhcn": "zh", "chinese": "zh", "中文": "zh", "english": "en", "英文": "en"}
 _LATIN_WORD = re.compile(r"[A-Za-z][A-Za-z'’]*")
 
 
 def language_in(name: str, languages: Collection[str]) -> str | None:
     """The last language that a path or an id mentions, as in `dev_zh/task1.jsonl` or `task1_3_en_0001`."""
-    words = (_OTHER_NAMES.get(word, word) for word in reversed(re.split(r"[\W_]+", name.lower())))
+    words = (LANGUAGE_NAMES.get(word, word) for word in reversed(re.split(r"[\W_]+", name.lower())))
     return next((word for word in words if word in languages), None)
 
 

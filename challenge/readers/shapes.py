@@ -9,10 +9,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from challenge import limits
 from challenge.intake import Intake
 from challenge.packages import Member
-from challenge.problems import InputError, Report
+from challenge.problems import Report
 from challenge.protocol import Settings
 from challenge.protocol.checks import describe_validation
-from challenge.textfiles import json_records
 
 T = TypeVar("T")
 
@@ -60,26 +59,13 @@ def check_shape(shape: type[T], value: Any, report: Report, file: str, line: int
 
 def read_shaped(intake: Intake, member: Member, shape: type[T]) -> T | None:
     """One JSON file, or None once its mistakes are in the report."""
-    try:
-        value = intake.package.read_json(member)
-    except InputError as error:
-        intake.report.add(error.problems)
-        return None
-    return check_shape(shape, value, intake.report, str(member))
-
-
-def read_objects(intake: Intake, member: Member) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The objects of a JSON Lines file or of a JSON list, each with its line."""
-    try:
-        text = intake.package.read_text(member)
-    except InputError as error:
-        intake.report.add(error.problems)
-        return
-    yield from json_records(text, str(member), intake.report)
+    with intake.report.catching():
+        return check_shape(shape, intake.package.read_json(member), intake.report, str(member))
+    return None
 
 
 def read_records(intake: Intake, member: Member, shape: type[T]) -> Iterator[tuple[int, T]]:
-    for line, value in read_objects(intake, member):
+    for line, value in intake.records(member):
         record = check_shape(shape, value, intake.report, str(member), line)
         if record is not None:
             yield line, record

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from challenge.limits import MB
+from challenge.packages import SAFE_COMPRESSION
 from challenge.problems import InputError
 
 MAX_UNPACKED_BYTES = 200 * MB
@@ -19,7 +20,10 @@ def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, Iterator[tuple[in
 
     with _named_errors(file):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
+            members = archive.infolist()
+        if any(member.compress_type not in SAFE_COMPRESSION for member in members):
+            raise zipfile.BadZipFile("no spreadsheet program packs a workbook this way")
+        unpacked = sum(member.file_size for member in members)
         limit = min(MAX_UNPACKED_BYTES, max(10 * MB, MAX_PACKING * len(data)))
         if unpacked > limit:
             raise InputError("This workbook may unpack to at most %(limit)s MB.", file=file, limit=limit // MB)

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from challenge import limits
 from challenge.access import ChallengeRequest
 from challenge.imports import Source
+from challenge.intake import PackageKind, reader_for
 from challenge.models import Upload
 from challenge.pages.forms import posted
 from challenge.problems import InputError
@@ -25,10 +26,14 @@ class PackageForm(forms.Form):
     package = forms.FileField(required=False, allow_empty_file=True)
 
     most_gigabytes = limits.PACKAGE_BYTES // limits.GB
+    package_kind: PackageKind = "testset"
 
     def __init__(self, request: ChallengeRequest, **options: Any) -> None:
         super().__init__(posted(request), request.FILES or None, **options)
         self.access = request.access
+
+    def example_paths(self) -> list[str]:
+        return reader_for(self.access.challenge.protocol).example_paths(self.package_kind)
 
     def kept_upload(self) -> Upload | None:
         """What arrived with a form that was refused, so that nobody sends gigabytes again over a typo."""

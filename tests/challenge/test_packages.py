@@ -115,3 +115,11 @@ def test_nothing_audible_is_silence(samples):
 def test_unusable_audio_is_named_with_its_cause(content, cause):
     with pytest.raises(InputError, match=f"a.wav: .*{cause}"):
         probe_audio(content, "a.wav")
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_compression_that_unpacks_without_bound_is_refused_unread(tmp_path, method):
+    with zipfile.ZipFile(tmp_path / "p.zip", "w", method) as archive:
+        archive.writestr("a.txt", "hello")
+    with pytest.raises(InputError, match="Deflate"):
+        names_in(tmp_path / "p.zip")

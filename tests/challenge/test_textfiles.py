@@ -74,3 +74,8 @@ def test_a_message_survives_storage_and_keeps_users_text_as_text():
     message = Message("%(key)s: %(cause)s", key="100%(x)s", cause=Message("bad"))
     stored = Message.from_json(json.loads(json.dumps(message.to_json())))
     assert stored.render(lambda template: template.replace("bad", "坏")) == "100%(x)s: 坏"
+
+
+def test_a_small_file_of_a_great_many_values_is_refused_unparsed():
+    with pytest.raises(InputError, match="at most 1,000,000 values"):
+        parse_json("[" + "{}," * 600_000)

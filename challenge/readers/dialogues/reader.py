@@ -1,14 +1,14 @@
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import Field
 
-from challenge.intake import InputFile, Intake, ItemData, Reader, ResponseData
+from challenge.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData
 from challenge.protocol import Settings
-from challenge.readers.dialogues.records import Record, TaskOptions, read_records
+from challenge.readers.dialogues.records import TaskOptions, read_records
 from challenge.readers.dialogues.replies import ReplyReader
 from challenge.readers.dialogues.testset import input_files, item_of, read_items
+from challenge.readers.turns import with_each_turn_scored
 
 
 class DialogueReader(Reader):
@@ -26,23 +26,37 @@ class DialogueReader(Reader):
     def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
         return input_files(self.protocol, f"{self.options.root}-Test", items)
 
+    def example_paths(self, kind: PackageKind) -> list[str]:
+        languages, paths = self.protocol.languages, []
+        for task in self.protocol.tasks:
+            stem = f"{languages[0]}/{TaskOptions.of(task).file}"
+            paths.append(f"{stem}.jsonl")
+            if kind == "testset":
+                paths.append(f"{stem}/<dialogue_id>_<turn_id>.wav")
+            elif "audio" in self.protocol.needs_of(task.key):
+                paths.append(f"{stem}/<dialogue_id>_<turn_id>_response.wav")
+        return [*paths, *(f"{language}/…" for language in languages[1:])]
+
+    def without_labels(self, items: Sequence[ItemData]) -> list[ItemData]:
+        return [each for item in items for each in self._possible_items(item)]
+
     def layout(self) -> Any:
-        return super().layout(), [TaskOptions.of(task) for task in self.protocol.tasks]
+        tasks = {
+            task.key: (TaskOptions.of(task), "audio" in self.protocol.needs_of(task.key))
+            for task in self.protocol.tasks
+        }
+        return super().layout(), tasks
 
     def check(self, intake: Intake, testset: Intake | None) -> None:
         """With no test set, the package's own dialogues stand in for it."""
         answered = read_records(self.protocol, intake)
-        asked = read_records(self.protocol, testset) if testset else answered
-        items = [item for record in asked.values() for item in self._possible_items(record)]
+        items: list[ItemData] = []
+        for record in (read_records(self.protocol, testset) if testset else answered).values():
+            item = item_of(self.protocol, record)
+            is_labelled = all(turn["emotion"] for turn in item.content["turns"])
+            items += [item] if is_labelled else self._possible_items(item)
         list(ReplyReader(self.protocol, intake, answered).read(items))
 
-    def _possible_items(self, record: Record) -> Iterator[ItemData]:
-        """Without the emotions, any turn may be the one that is scored."""
-        item = item_of(self.protocol, record)
-        turns = item.content["turns"]
-        rule = TaskOptions.of(self.protocol.task(item.task)).scored_turn
-        if rule == "last" or all(turn["emotion"] for turn in turns):
-            yield item
-        else:
-            for position in range(len(turns)):
-                yield replace(item, content={"turns": turns, "scored_turn": position}, left_out=None)
+    def _possible_items(self, item: ItemData) -> Iterable[ItemData]:
+        is_known = TaskOptions.of(self.protocol.task(item.task)).scored_turn == "last"
+        return [item] if is_known else with_each_turn_scored(item)

@@ -10,7 +10,6 @@ from challenge.packages import Member
 from challenge.problems import InputError, Report
 from challenge.protocol import Protocol, Settings, Task
 from challenge.readers.language import language_in
-from challenge.textfiles import json_records
 
 
 class TaskOptions(Settings):
@@ -45,12 +44,7 @@ def field_of(turn: dict[str, Any], *names: str) -> str:
 def read_records(protocol: Protocol, intake: Intake) -> dict[ItemId, Record]:
     records: dict[ItemId, Record] = {}
     for member, task in _task_files(protocol, intake):
-        try:
-            text = intake.package.read_text(member)
-        except InputError as error:
-            intake.report.add(error.problems)
-            continue
-        for line, value in json_records(text, str(member), intake.report):
+        for line, value in intake.records(member):
             record = _record(protocol, task, _tidy_keys(value), member, line, intake.report)
             if record and (first := records.setdefault(record.id, record)) is not record:
                 intake.report.error(

@@ -1,9 +1,7 @@
 """A team's side of the dialogues."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from challenge import limits
 from challenge.intake import Intake, ItemData, ItemId, ResponseData
@@ -11,12 +9,7 @@ from challenge.protocol import Fault, Protocol
 from challenge.readers.audiofiles import AudioIndex, base_name
 from challenge.readers.dialogues.records import Record, TaskOptions, field_of
 from challenge.readers.language import is_wrong_language
-
-
-def reply_text(turn: dict[str, Any]) -> str:
-    """Some systems return their whole chat template; the reply is what follows its last `assistant` line."""
-    text = turn.get("response_text")
-    return re.split(r"assistant\r?\n", text)[-1].strip() if isinstance(text, str) else ""
+from challenge.readers.turns import without_template
 
 
 class ReplyReader:
@@ -62,7 +55,8 @@ class ReplyReader:
         if turn_ids[-1] not in record.turns:
             self.report.warning("Turn %(turn)s of %(id)s is missing, and gets the lowest scores.", **about)
             return ResponseData(item.id, faults=[Fault.MISSING])
-        replies = [reply_text(record.turns.get(turn_id, {})) for turn_id in turn_ids]
+        written = [record.turns.get(turn_id, {}).get("response_text") for turn_id in turn_ids]
+        replies = [without_template(text) if isinstance(text, str) else "" for text in written]
         response = ResponseData(item.id, {"replies": replies})
         if max(map(len, replies)) > limits.REPLY_CHARACTERS:
             self.report.error(
@@ -78,8 +72,7 @@ class ReplyReader:
             self.report.warning(
                 "Turn %(turn)s of %(id)s is not in the user's language, and gets the lowest scores.", **about
             )
-        needs_audio = any("audio" in dimension.needs for dimension in self.protocol.dimensions_of(item.task))
-        if needs_audio and not self._add_audio(response, record, turn_ids[-1]):
+        if "audio" in self.protocol.needs_of(item.task) and not self._add_audio(response, record, turn_ids[-1]):
             response.faults.append(Fault.NO_AUDIO)
         return response
 

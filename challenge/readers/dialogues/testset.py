@@ -9,8 +9,7 @@ from challenge.problems import Message
 from challenge.protocol import Protocol
 from challenge.readers.audiofiles import AudioIndex, base_name
 from challenge.readers.dialogues.records import Record, TaskOptions, field_of, read_records
-
-NEUTRAL = {"neutral", "中性"}
+from challenge.readers.turns import scored_turn
 
 
 def read_items(protocol: Protocol, intake: Intake) -> Iterator[ItemData]:
@@ -38,12 +37,6 @@ def item_of(protocol: Protocol, record: Record) -> ItemData:
     scored = scored_turn([turn["emotion"] for turn in turns], rule)
     left_out = Message("It has too few turns that are not neutral.") if scored is None else None
     return ItemData(*record.id, content={"turns": turns, "scored_turn": scored}, left_out=left_out)
-
-
-def scored_turn(emotions: Sequence[str], rule: str) -> int | None:
-    positions = [n for n, emotion in enumerate(emotions) if rule == "last" or emotion.casefold() not in NEUTRAL]
-    chosen = positions[1:2] if rule == "second-emotional" else positions[-1:]
-    return chosen[0] if chosen else None
 
 
 def _check_labels(record: Record, item: ItemData, intake: Intake) -> None:

@@ -1,7 +1,10 @@
 """The blind layout: flat, shuffled names that tell a team nothing of an item's scenario or of its clean twin."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import PurePosixPath
 from random import SystemRandom
 
 from challenge.intake import InputFile, Intake, ItemData
@@ -17,12 +20,30 @@ def is_blind(recording: Recording) -> bool:
 
 def draw_blind_names(items: Sequence[ItemData], intake: Intake) -> None:
     """Each role is shuffled by itself, so equal numbers are not pairs. No seed exists that could be guessed."""
-    for role, folder in FOLDERS.items():
+    for role in FOLDERS:
         holders = [item for item in items if role in item.audio]
         SystemRandom().shuffle(holders)
         for number, item in enumerate(holders, 1):
             suffix = intake.sources[item.audio[role]["sha256"]].path.suffix.lower()
-            item.secrets.setdefault("blind", {})[role] = f"{folder}-{number:06d}{suffix}"
+            item.secrets.setdefault("blind", {})[role] = _blind_name(role, number, suffix)
+
+
+def keep_blind_names(items: Sequence[ItemData], earlier: Sequence[ItemData]) -> None:
+    """A recording keeps its earlier name and a new one gets an unused name, so no output is taken for another's."""
+    given: dict[tuple[str, str], list[str]] = defaultdict(list)
+    highest = dict.fromkeys(FOLDERS, 0)
+    for name, item, role in blind_names(earlier):
+        given[role, item.audio[role]["sha256"]].append(name)
+        highest[role] = max(highest[role], int(PurePosixPath(name).stem.rpartition("-")[2]))
+    unused = {role: count(number + 1) for role, number in highest.items()}
+    for drawn, item, role in sorted(blind_names(items), key=lambda entry: entry[0]):
+        names = given[role, item.audio[role]["sha256"]]
+        name = names.pop() if names else _blind_name(role, next(unused[role]), PurePosixPath(drawn).suffix)
+        item.secrets["blind"][role] = name
+
+
+def _blind_name(role: str, number: int, suffix: str) -> str:
+    return f"{FOLDERS[role]}-{number:06d}{suffix}"
 
 
 def blind_names(items: Sequence[ItemData]) -> Iterator[tuple[str, ItemData, str]]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from challenge import limits
 from challenge.packages import Member, Package
-from challenge.problems import InputError, Problem, Report
+from challenge.problems import InputError, Report
 from challenge.protocol.checks import describe_validation
 
 Word = tuple[str, float, float]
@@ -60,26 +60,25 @@ class Documents:
 
 def read_documents(package: Package, members: list[Member], report: Report) -> Documents:
     """Where two files are of one kind, the one whose name says so (`_sentence`, `_timestamp`) counts."""
-    found = Documents()
+    found, errors_before = Documents(), len(report.errors)
     for member in sorted(members, key=lambda member: len(member.path.stem)):
-        try:
-            value = package.read_json(member)
-            keys = value if isinstance(value, dict) else {}
-            if "speech_segments" in keys:
-                found.annotation, found.annotation_file = _parse(Annotation, value, member), str(member)
-            if "chunks" in keys:
-                transcript = _parse(Transcript, value, member)
-                found.words, found.words_file = transcript.words(), str(member)
-                if any(chunk.timestamp[0] is None for chunk in transcript.chunks):
-                    report.warning("Words without a start time are left out.", file=str(member))
-            if "speech_segments" not in keys and "chunks" not in keys:
-                raise InputError(
-                    "This is neither an annotation (“speech_segments”) nor a transcript (“chunks”).", file=str(member)
-                )
-        except InputError as error:
-            found.broken = True
-            report_errors(report, error.problems)
+        with report.catching():
+            _read_document(found, package.read_json(member), str(member), report)
+    found.broken = len(report.errors) > errors_before
     return found
+
+
+def _read_document(found: Documents, value: Any, file: str, report: Report) -> None:
+    keys = value if isinstance(value, dict) else {}
+    if "speech_segments" not in keys and "chunks" not in keys:
+        report.error("This is neither an annotation (“speech_segments”) nor a transcript (“chunks”).", file=file)
+    if "speech_segments" in keys:
+        found.annotation, found.annotation_file = _parse(Annotation, value, file), file
+    if "chunks" in keys:
+        transcript = _parse(Transcript, value, file)
+        found.words, found.words_file = transcript.words(), file
+        if any(chunk.timestamp[0] is None for chunk in transcript.chunks):
+            report.warning("Words without a start time are left out.", file=file)
 
 
 def checked_words(documents: Documents, seconds: float, report: Report) -> list[Word] | None:
@@ -93,15 +92,10 @@ def checked_words(documents: Documents, seconds: float, report: Report) -> list[
     return documents.words
 
 
-def report_errors(report: Report, problems: list[Problem]) -> None:
-    """Unlike `Report.add`, this counts towards the limit on errors."""
-    for problem in problems:
-        report.error(problem.message.template, file=problem.file, line=problem.line, **problem.message.params)
-
-
-def _parse(model: type[Model], value: Any, member: Member) -> Model:
+def _parse(model: type[Model], value: Any, file: str) -> Model:
+    """Only the first mistake is named, as one that a script made is in every word of every file."""
     try:
         return model.model_validate(value)
     except ValidationError as error:
         key, cause = next(describe_validation(error))
-        raise InputError("%(key)s: %(cause)s.", file=str(member), key=key, cause=cause) from None
+        raise InputError("%(key)s: %(cause)s.", file=file, key=key, cause=cause) from None

@@ -9,6 +9,7 @@ from challenge.audio.decoding import AUDIO_SUFFIXES
 from challenge.packages import Member, Package
 from challenge.protocol import Protocol
 from challenge.readers.duplex.options import DuplexOptions
+from challenge.tables.headers import normalise
 
 _NAME = re.compile(
     r"(?P<clean>clean_)?(?P<key>.+?)(?P<output>_output)?(_sentence|_timestamp)?", re.IGNORECASE | re.DOTALL
@@ -48,7 +49,9 @@ class Layout:
     def __init__(self, protocol: Protocol) -> None:
         options = DuplexOptions.model_validate(protocol.reading)
         self._scenarios = {
-            _plain(name): task.key for task in protocol.tasks for name in [task.key, *options.shape(task.key).folders]
+            normalise(name): task.key
+            for task in protocol.tasks
+            for name in [task.key, *options.shape(task.key).folders]
         }
         self._languages = {
             name.casefold(): code
@@ -58,7 +61,7 @@ class Layout:
         self._only_language = protocol.languages[0] if len(protocol.languages) == 1 else None
 
     def scenario_named(self, name: str) -> str | None:
-        return self._scenarios.get(_plain(name))
+        return self._scenarios.get(normalise(name))
 
     def locate(self, package: Package, folder: PurePosixPath) -> tuple[str | None, str | None]:
         """A folder's language and scenario. The innermost name that tells one decides."""
@@ -75,8 +78,4 @@ class Layout:
 
 def _outer_names(package: Package) -> Sequence[str]:
     """A package may be a single language's or scenario's folder, which is then named from outside."""
-    return [package.path.resolve().parent.name, package.name] if package.path.is_dir() else [package.name]
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return [package.path.resolve().parent.name, package.name] if package.path.is_dir() else [package.folder_name]

@@ -48,8 +48,6 @@ class SubmissionReading:
         self.options, self.intake, self.report, self.items = options, intake, intake.report, items
         self.layout = Layout(protocol)
         self.blind = {PurePosixPath(name).stem: (item.id, role) for name, item, role in blind_names(items)}
-        # A team reads its own report, which must not tell it the names or lengths behind the blind ones.
-        self.blind_only = bool(intake.options.get("from_team"))
         self.outputs = self._match(find_outputs(intake))
         named_blind = any(is_blind(recording) for recording in self.outputs.values())
         self.names = {slot: name for name, slot in self.blind.items()} if named_blind else {}
@@ -99,7 +97,8 @@ class SubmissionReading:
                 )
             return self.blind.get(recording.key.lower())
         language, scenario = self.layout.locate(self.intake.package, recording.folder)
-        if self.blind_only or language is None or scenario is None:
+        # A team reads its own report, which must not tell it the names or lengths behind the blind ones.
+        if self.intake.from_team or language is None or scenario is None:
             return None
         return ItemId(language, scenario, recording.key), "clean_input" if recording.is_clean else "input"
 

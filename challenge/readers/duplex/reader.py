@@ -1,7 +1,8 @@
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from challenge.intake import InputFile, Intake, ItemData, Reader, ResponseData
-from challenge.readers.duplex.blind import blind_inputs, draw_blind_names
+from challenge.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData
+from challenge.readers.duplex.blind import blind_inputs, draw_blind_names, keep_blind_names
 from challenge.readers.duplex.checking import check_against_blind_inputs, check_form, find_blind_inputs
 from challenge.readers.duplex.options import DuplexOptions
 from challenge.readers.duplex.outputs import SubmissionReading
@@ -23,6 +24,22 @@ class DuplexReader(Reader):
 
     def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
         return blind_inputs(items)
+
+    def example_paths(self, kind: PackageKind) -> list[str]:
+        if kind == "team_upload":
+            return ["test/test-000001_output.wav", "clean/clean-000001_output.wav"]
+        names = ["<id>_output.wav", "clean_<id>_output.wav"]
+        if kind == "testset":
+            names = ["<id>.wav", "<id>.json", "clean_<id>.wav"]
+        return [f"{self.protocol.languages[0]}/{self.protocol.tasks[0].key}/{name}" for name in names]
+
+    def keep_secrets(self, items: Sequence[ItemData], earlier: Sequence[ItemData]) -> None:
+        keep_blind_names(items, earlier)
+
+    def layout(self) -> Any:
+        """The tolerance decides only what is warned of, so it may change."""
+        tasks = {task.key: self.options.shape(task.key) for task in self.protocol.tasks}
+        return self.protocol.reader, self.protocol.languages, self.options.language_names, tasks
 
     def check(self, intake: Intake, testset: Intake | None) -> None:
         if testset is None:

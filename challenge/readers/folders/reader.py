@@ -9,7 +9,6 @@ from challenge import limits
 from challenge.audio.decoding import AUDIO_SUFFIXES
 from challenge.intake import InputFile, Intake, ItemData, ItemId, Reader, ResponseData
 from challenge.packages import Member
-from challenge.problems import InputError
 from challenge.protocol import Fault, Settings
 
 Files = dict[Literal["text", "audio"], Member]
@@ -56,7 +55,7 @@ class FoldersReader(Reader):
     def _read_response(self, intake: Intake, item: ItemData, files: Files) -> ResponseData:
         text = item.content["script"] if "script" in item.content else _read_text(intake, files)
         response = ResponseData(item.id, {"replies": [text]})
-        needs = {need for dimension in self.protocol.dimensions_of(item.task) for need in dimension.needs}
+        needs = self.protocol.needs_of(item.task)
         file = str(next(iter(files.values())))
         audio = intake.audio(files["audio"], "warning") if "audio" in files else None
         if audio and not audio.facts.silent:
@@ -98,11 +97,10 @@ def _folder_among(path: PurePosixPath, names: Sequence[str]) -> str | None:
 
 
 def _read_text(intake: Intake, files: Files) -> str:
-    try:
-        text = intake.package.read_text(files["text"]).strip("\x1a \t\n") if "text" in files else ""
-    except InputError as error:
-        intake.report.add(error.problems)
-        return ""
+    text = ""
+    if "text" in files:
+        with intake.report.catching():
+            text = intake.package.read_text(files["text"]).strip("\x1a \t\n")
     if len(text) > limits.REPLY_CHARACTERS:
         intake.report.error(
             "A text may have at most %(limit)s characters.", file=str(files["text"]), limit=limits.REPLY_CHARACTERS

@@ -32,6 +32,8 @@ class FullDuplexBenchReader(Reader):
         latency_from: Literal["event_start", "event_end"] | None = None
         cut_at_turn_end: bool = False
 
+    task_options_read = ("annotation", "subset", "human_curves")
+
     def read_testset(self, intake: Intake) -> Iterator[ItemData]:
         curves = _read_curves(intake)
         without_curve = 0

@@ -50,7 +50,7 @@ HumanCurves = dict[str, Annotated[list[Annotated[float, Field(ge=0, le=1e9)]], F
 
 def find_samples(package: Package, role: str) -> list[Sample]:
     """The folders that hold audio of this role. The package itself may be a subset, or one sample."""
-    outside = PurePosixPath(package.path.resolve().parent.name, package.name.removesuffix(".zip"))
+    outside = PurePosixPath(package.path.resolve().parent.name, package.folder_name)
     samples: dict[PurePosixPath, Sample] = {}
     for member in package.members:
         folder = member.path.parent

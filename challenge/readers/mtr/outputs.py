@@ -138,7 +138,7 @@ class OutputReading:
 
     def _task_of(self, path: PurePosixPath) -> str | None:
         """`safety_smooth/` and `Safety/smooth/` both name a task, and so may the package itself."""
-        folders = [self.intake.package.name.removesuffix(".zip"), *path.parent.parts]
+        folders = [self.intake.package.folder_name, *path.parent.parts]
         tasks = {normalise(task.key): task.key for task in self.protocol.tasks}
         for end in range(len(folders), 0, -1):
             for start in (max(0, end - 2), end - 1):

@@ -29,6 +29,8 @@ class MtrReader(Reader):
         dialogues: str = ""  # the file that names each round's audio, where the audio's own name does not
         recordings: bool = False  # the rounds are the user's turns in continuous recordings
 
+    task_options_read = ("encoding", "feature_set", "dialogues", "recordings")
+
     def read_testset(self, intake: Intake) -> list[ItemData]:
         """Each item carries the settings that it is scored under."""
         options = self.options

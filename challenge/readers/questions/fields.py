@@ -7,7 +7,7 @@ from typing import Any
 from challenge.intake import Intake
 from challenge.packages import Member
 from challenge.problems import InputError
-from challenge.readers.shapes import read_objects, read_shaped
+from challenge.readers.shapes import read_shaped
 
 MAPPING_FILE = "fields.json"
 RECORD_FIELDS = {
@@ -38,7 +38,7 @@ def mapped_records(intake: Intake) -> Iterator[tuple[Member, int, dict[str, Any]
     for member in intake.package.members:
         if member.path.suffix.lower() not in (".json", ".jsonl") or member.path.name == MAPPING_FILE:
             continue
-        for line, record in read_objects(intake, member):
+        for line, record in intake.records(member):
             renamed = _rename(record, RECORD_FIELDS, mapping)
             turns = renamed.get("turns", [record])
             if isinstance(turns, list):

@@ -10,6 +10,7 @@ from challenge.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.protocol import Settings
 from challenge.readers.questions.submission import SubmissionReading
 from challenge.readers.questions.testset import MOST_TURNS, read_items
+from challenge.readers.turns import with_each_turn_scored
 
 GIVEN_TO_TEAMS = ("question", "options", "profile")
 
@@ -21,11 +22,17 @@ class QuestionsReader(Reader):
         most_turns: int = Field(MOST_TURNS, ge=1, le=99)  # of a dialogue
         replies_of: str = ""  # this task has no records: its items are the replies in that task's dialogues
 
+    task_options_read = tuple(TaskOptions.model_fields)
+
     def read_testset(self, intake: Intake) -> Iterator[ItemData]:
         return read_items(self.protocol, intake)
 
     def read_submission(self, intake: Intake, items: Sequence[ItemData]) -> Iterator[ResponseData]:
         return SubmissionReading(self.protocol, intake, items).responses()
+
+    def without_labels(self, items: Sequence[ItemData]) -> list[ItemData]:
+        hidden = {task.key for task in self.protocol.tasks if task.options.get("form") == "reply"}
+        return [each for item in items for each in (with_each_turn_scored(item) if item.task in hidden else [item])]
 
     def team_inputs(self, items: Sequence[ItemData]) -> Iterator[InputFile]:
         """A turn's text is given only where it has no audio; its emotion and the answer never are."""

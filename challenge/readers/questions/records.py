@@ -12,11 +12,10 @@ from challenge.intake import Audio, Intake
 from challenge.packages import Member
 from challenge.protocol import Protocol
 from challenge.readers.audiofiles import AudioIndex
+from challenge.readers.language import LANGUAGE_NAMES
 from challenge.readers.questions.fields import mapped_records
 from challenge.readers.shapes import Id, Shape, Speech, check_shape
 from challenge.tables.headers import normalise
-
-LANGUAGE_NAMES = {"cn": "zh", "zhcn": "zh", "chinese": "zh", "中文": "zh", "english": "en", "英文": "en"}
 
 
 class Turn(Shape):

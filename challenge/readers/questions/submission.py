@@ -9,8 +9,7 @@ from challenge.protocol import Fault, Protocol
 from challenge.readers.audiofiles import AudioIndex
 from challenge.readers.questions.records import Line, Turn, read_audio, read_lines
 from challenge.readers.questions.testset import MOST_TURNS, reply_key
-
-CHAT_MARKER = "assistant\n"  # what is before the last one is the prompt, which some models echo
+from challenge.readers.turns import without_template
 
 
 class SubmissionReading:
@@ -25,7 +24,7 @@ class SubmissionReading:
         if not lines:
             return
         scored = [item for item in self.items if not item.left_out]
-        absent = Counter(f"{item.language}/{item.task}" for item in scored if item.id not in lines)
+        absent = Counter(f"{each.language}/{each.task}" for each in sorted({item.id for item in scored} - lines.keys()))
         for group, count in absent.items():
             self.intake.report.warning(
                 "%(count)s items have no reply, and get the lowest score.", file=group, count=count
@@ -39,8 +38,8 @@ class SubmissionReading:
 
     def _match_lines(self) -> dict[ItemId, Line]:
         by_key: dict[str, list[ItemId]] = defaultdict(list)
-        for item in self.items:
-            by_key[item.key].append(item.id)
+        for item_id in dict.fromkeys(item.id for item in self.items):
+            by_key[item_id.key].append(item_id)
         matched: dict[ItemId, Line] = {}
         for line in read_lines(self.protocol, self.intake):
             fits = by_key[line.record.id]
@@ -64,7 +63,8 @@ class SubmissionReading:
     def _reply(self, item: ItemData, line: Line) -> ResponseData:
         turns = line.record.turns[: item.content["scored_turn"] + 1]
         if len(turns) <= item.content["scored_turn"]:
-            line.warning("The scored turn of %(id)s is absent, so it gets the lowest score.", id=item.key)
+            turn = item.content["scored_turn"] + 1
+            line.warning("Turn %(turn)s of %(id)s is missing, and gets the lowest scores.", turn=turn, id=item.key)
             return ResponseData(item.id, faults=[Fault.MISSING])
         response = ResponseData(item.id, {"replies": [_text(turn) for turn in turns]})
         self._add_last_reply(response, line, turns[-1])
@@ -108,7 +108,7 @@ class SubmissionReading:
 
 
 def _text(turn: Turn) -> str:
-    return turn.response_text.rpartition(CHAT_MARKER)[2].strip()
+    return without_template(turn.response_text)
 
 
 def _recorded(turns: list[Turn]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from challenge.problems import Message
 from challenge.protocol import Protocol
 from challenge.readers.audiofiles import AudioIndex
 from challenge.readers.questions.records import Line, read_audio, read_lines
+from challenge.readers.turns import scored_turn
 from challenge.tables.headers import normalise
 
 MOST_TURNS = 10
@@ -68,9 +69,9 @@ def _start_item(protocol: Protocol, line: Line, audio_files: AudioIndex) -> Item
 
 
 def _choose_scored_turn(item: ItemData, line: Line) -> None:
-    emotional = [index for index, turn in enumerate(item.content["turns"]) if turn["emotion"].lower() != "neutral"]
-    if len(emotional) >= 2:
-        item.content["scored_turn"] = emotional[1]
+    scored = scored_turn([turn["emotion"] for turn in item.content["turns"]], "second-emotional")
+    if scored is not None:
+        item.content["scored_turn"] = scored
     else:
         item.left_out = Message("It has no second turn that is not neutral.")
         line.warning("The dialogue %(id)s has no second turn that is not neutral, and is left out.", id=item.key)

@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from challenge.challenges import replace_protocol
-from challenge.imports import Source, queue_submission, queue_testset, submissions
+from challenge.imports import Source, queue_submission, queue_testset, submissions, testsets
+from challenge.intake import read_testset
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Item, Job, Response, Team
 from challenge.problems import InputError
@@ -124,3 +125,39 @@ def test_the_command_line_rejects_with_one_message_and_leaves_no_team(track1, hu
     assert (result.exit_code, result.stdout) == (1, "")
     assert "cut.zip: This is not a ZIP archive" in result.stderr
     assert not Team.objects.filter(name="Typo").exists()
+
+
+def test_a_worker_that_lost_its_lease_leaves_the_accepted_submission_alone(team, revised):
+    stale = queue_submission(team, Source(revised))
+    run_due_jobs()
+    submissions._import(stale, stale.job)
+    stale.refresh_from_db()
+    assert (stale.state, stale.version) == ("accepted", 2)
+
+
+def test_a_test_set_job_can_run_again_after_its_upload_is_gone(challenge, track1_corpus, tmp_path):
+    upload = shutil.copytree(track1_corpus / "testset", tmp_path / "upload")
+    job = queue_testset(challenge, Source(upload, temporary=True))
+    testsets.import_testset(job)  # and the worker dies before it can say so
+    shutil.rmtree(upload)
+    run_due_jobs()
+    job.refresh_from_db()
+    assert (job.state, job.result["changed"]) == ("done", True)
+
+
+def test_a_test_set_is_read_again_if_the_protocol_changes_meanwhile(challenge, track1_corpus, monkeypatch):
+    changed = challenge.protocol_source.replace('scored_turn = "second-emotional"', 'scored_turn = "last"')
+
+    def read_while_it_changes(protocol, intake):
+        replace_protocol(challenge, changed)
+        return read_testset(protocol, intake)
+
+    monkeypatch.setattr(testsets, "read_testset", read_while_it_changes)
+    queue_testset(challenge, Source(track1_corpus / "testset"))
+    run_due_jobs()
+    assert {item.content["scored_turn"] for item in challenge.items.filter(task="task3")} == {2}
+
+
+def test_a_dimension_cannot_come_to_need_audio_that_was_never_imported(track1):
+    with pytest.raises(InputError, match="Submissions are imported"):
+        replace_protocol(track1, track1.protocol_source.replace('needs = ["text"]', 'needs = ["audio"]', 1))

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -9,6 +10,7 @@ from challenge.imports import Source, queue_submission
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Challenge
 from challenge.portal.rules import attempts_left
+from challenge.problems import Message
 from challenge.teams import add_team
 from challenge.uploads.receiving import receive_file
 
@@ -107,3 +109,37 @@ def test_an_organizers_import_costs_no_attempt_and_its_report_stays_theirs(
     assert attempts_left(team) == 3
     assert 'class="problems"' in organizing.get(reverse("submission", args=address)).text
     assert 'class="problems"' not in competing.get(reverse("portal-submission", args=address)).text
+
+
+def test_a_team_that_was_late_is_ranked_once_it_meets_an_extended_deadline(team, hand_in, package):
+    set_deadline(-1)
+    hand_in(package())
+    set_deadline(1)
+    hand_in(package("Basalt"))
+    assert (team.submission.late, team.status) == (False, "ranked")
+
+
+def test_a_free_rejected_package_does_not_tell_which_turns_are_scored(challenge, team, hand_in, zipped, tmp_path):
+    dialogues = challenge.items.filter(task="task3", language="en")
+    lines = [json.dumps({"dialogue_id": item.key, "turns": []}) for item in dialogues]
+    (tmp_path / "en").mkdir()
+    (tmp_path / "en/HD-Track1-T3.jsonl").write_text("\n".join([*lines, "{broken"]))
+    dialogues.filter(pk=dialogues[0].pk).update(left_out=Message("Too few emotions.").to_json())
+    hand_in(zipped(tmp_path))
+    named = [problem.message.params for problem in team.submissions.get().report.warnings]
+    assert [(each["id"], each["turn"]) for each in named if "turn" in each] == [
+        (item.key, turn["id"]) for item in dialogues for turn in item.content["turns"]
+    ]
+
+
+def test_a_teams_own_upload_gives_the_replies_that_an_import_gives(team, hand_in, package, track1_corpus):
+    hand_in(package("Cinder"))
+    imported = queue_submission(team, Source(track1_corpus / "submissions" / "Cinder"))
+    run_due_jobs()
+    imported.refresh_from_db()
+    assert imported.state == "unchanged"
+
+
+def test_the_portal_shows_how_a_package_is_laid_out(challenge, competing):
+    page = competing.get(reverse("portal", args=[challenge.slug])).text
+    assert "zh/HD-Track1-T3/&lt;dialogue_id&gt;_&lt;turn_id&gt;_response.wav" in page

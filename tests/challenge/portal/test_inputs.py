@@ -1,13 +1,21 @@
 import io
 import json
 import re
+import shutil
 import zipfile
 
+import pytest
+import soundfile
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
+from challenge.challenges import create_challenge, replace_protocol
+from challenge.imports import Source, queue_testset
+from challenge.intake import reader_for
 from challenge.jobs.execution import run_due_jobs
-from challenge.portal.inputs import inputs_name
+from challenge.portal.inputs import inputs_name, write_inputs
+from challenge.problems import InputError
+from challenge.protocol import read_protocol_source
 
 
 def download(client, challenge, **headers):
@@ -61,3 +69,40 @@ def test_the_offline_check_says_what_the_portal_says(challenge, team, competing,
     ).output
     assert team.submission.report.warnings
     assert [str(problem) for problem in team.submission.report.problems if str(problem) not in output] == []
+
+
+@pytest.fixture
+def handed_out(db, track2_corpus):
+    """A Track II challenge with no submissions, whose blind test set teams have."""
+    challenge = create_challenge("Duplex", read_protocol_source("humdial-track2"))
+    queue_testset(challenge, Source(track2_corpus / "testset"))
+    run_due_jobs()
+    write_inputs(challenge, io.BytesIO())
+    return challenge
+
+
+def audio_by_blind_name(challenge):
+    files = reader_for(challenge.protocol).team_inputs([item.to_data() for item in challenge.items.all()])
+    return {file.name: file.sha256 for file in files}
+
+
+def test_a_corrected_test_set_keeps_the_blind_names_that_teams_have(handed_out, track2_corpus, tmp_path):
+    before = audio_by_blind_name(handed_out)
+    corrected = shutil.copytree(track2_corpus / "testset", tmp_path / "corrected")
+    recording = next(corrected.rglob("clean_*.wav"))
+    samples, rate = soundfile.read(recording)
+    soundfile.write(recording, samples / 2, rate)
+    queue_testset(handed_out, Source(corrected))
+    run_due_jobs()
+    after = audio_by_blind_name(handed_out)
+    assert len(after) == len(before)
+    ((new_name, _),) = after.items() - before.items()
+    assert new_name not in before
+
+
+def test_the_protocol_cannot_change_so_that_blind_names_are_lost(handed_out):
+    before, source = audio_by_blind_name(handed_out), handed_out.protocol_source
+    with pytest.raises(InputError, match="Teams may have the blind test set"):
+        replace_protocol(handed_out, source.replace("has_clean = false", "has_clean = true"))
+    replace_protocol(handed_out, source + "\n[reading]\nlength_tolerance = 0.5\n")
+    assert (handed_out.protocol.reading["length_tolerance"], audio_by_blind_name(handed_out)) == (0.5, before)

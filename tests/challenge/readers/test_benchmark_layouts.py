@@ -142,3 +142,18 @@ def test_folders_of_audio_report_doubles_strays_and_silence(tmp_path):
     assert "b.wav: The test set has no item b" in problems
     write_audio(tmp_path / "out" / "old" / "a.flac")
     assert "old/a.flac: This item is also in a.wav" in read("naturalness", tmp_path / "set", tmp_path / "out")[2]
+
+
+def test_a_teams_report_does_not_depend_on_the_emotions(tmp_path):
+    write_json(tmp_path / "outputs/replies.json", [{"id": 7, "turns": [{"response_text": "Oh."}]}])
+
+    def report_for(*emotions):
+        turns = [{"text": "So.", "emotion": emotion} for emotion in emotions]
+        write_json(tmp_path / "set/items.json", [{"id": 7, "language": "en", "task": "task3", "turns": turns}])
+        intake = Intake(Package(tmp_path / "outputs"), options={"from_team": True})
+        read_submission(load_protocol("eibench"), intake, read("eibench", tmp_path / "set")[0])
+        return intake.report.warnings
+
+    assert (
+        report_for("sad", "sad", "neutral") == report_for("neutral", "sad", "sad") == report_for(*["neutral"] * 3) != []
+    )

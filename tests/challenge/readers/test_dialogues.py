@@ -7,11 +7,13 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
+from challenge import limits
 from challenge.intake import Intake, read_submission, read_testset, reader_for
 from challenge.packages import Package
+from challenge.problems import Report
 from challenge.protocol import load_protocol
-from challenge.readers.dialogues.testset import scored_turn
 from challenge.readers.language import is_wrong_language
+from challenge.readers.turns import scored_turn
 
 
 @pytest.fixture(scope="module")
@@ -152,6 +154,27 @@ def test_teams_get_no_labels_and_can_check_against_their_download(protocol, item
         "check", track1_corpus / "submissions/Cinder.zip", "--protocol", "humdial-track1", "--testset", tmp_path
     )
     assert (result.exit_code, "task2_3_en_0001_0002 is missing" in result.stderr) == (0, True)
+
+
+@pytest.mark.parametrize("neutral", ["Neutral.", "ｎｅｕｔｒａｌ", "中性。", "neutral (中性)"])
+def test_neutral_is_neutral_however_it_is_typed(neutral):
+    assert scored_turn(["happy", neutral, "not neutral"], "second-emotional") == 2
+
+
+@pytest.mark.parametrize(("limit", "value"), [("JSON_VALUES", 120), ("RECORD_BYTES", 5000)])
+def test_small_files_of_records_count_together_towards_the_limits(read, aurora, monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    with Package(aurora) as package:
+        files = [member for member in package.members if member.path.suffix == ".jsonl"]
+        assert all(list(Intake(package).records(member)) for member in files)
+    assert "at most" in str(read(aurora)[1].errors[0])
+
+
+def test_a_report_lists_only_so_many_warnings(read, track1_corpus, monkeypatch):
+    monkeypatch.setattr(Report, "MAX_WARNINGS", 2)
+    responses, report = read(track1_corpus / "submissions" / "Cinder.zip")
+    assert [str(warning) for warning in report.warnings[2:]] == ["Only the first 2 warnings are listed."]
+    assert len(faults_of(responses)) == 4
 
 
 anything = st.recursive(

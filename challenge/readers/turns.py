@@ -1,0 +1,27 @@
+"""Dialogues in which one turn is scored: which one that is, and what counts as the reply to it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from challenge.intake import ItemData
+from challenge.tables.headers import Vocabulary
+
+_NEUTRAL = Vocabulary({"neutral": ["中性", "中立"]})
+
+
+def scored_turn(emotions: Sequence[str], rule: str) -> int | None:
+    positions = [n for n, emotion in enumerate(emotions) if rule == "last" or not _NEUTRAL.find(emotion)]
+    chosen = positions[1:2] if rule == "second-emotional" else positions[-1:]
+    return chosen[0] if chosen else None
+
+
+def with_each_turn_scored(item: ItemData) -> Iterator[ItemData]:
+    """To one who does not know the emotions, any turn may be the one that is scored."""
+    for position in range(len(item.content["turns"])):
+        yield replace(item, content={**item.content, "scored_turn": position}, left_out=None)
+
+
+def without_template(reply: str) -> str:
+    """Some systems return their whole chat template; the reply is what follows its last `assistant` line."""
+    return re.split(r"assistant\r?\n", reply)[-1].strip()
