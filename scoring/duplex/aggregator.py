@@ -68,7 +68,10 @@ class DuplexAggregator(Aggregator):
             languages=languages,
             columns=columns.equation_columns(self.scenarios, self.rules),
             standings=rank_standings(standings, exact),
-            notes=[*notes.language_notes(self.protocol.languages, languages), *notes.anchor_notes(finals, self.rules)],
+            notes=[
+                *notes.table_notes(self.protocol.languages, languages, overall),
+                *notes.anchor_notes(finals, self.rules),
+            ],
             method={"fastest_delay": number(finals.fastest), "baseline_delay": number(finals.baseline)},
             summary_keys=columns.SUMMARY_KEYS,
         )

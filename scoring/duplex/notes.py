@@ -5,7 +5,7 @@ from math import isnan
 
 from challenge.problems import Message
 from scoring.maths.duplex.languages import LanguageFigures
-from scoring.maths.equation2 import Field, Finals, Rules
+from scoring.maths.equation2 import Components, Field, Finals, Rules
 from scoring.results import Note, Standing
 from scoring.snapshot import ELIMINATED, Team
 
@@ -107,7 +107,12 @@ def coverage_notes(expected: Sequence[str], sizes: Mapping[str, int]) -> Iterato
         yield Note(Message("Some scenarios have fewer than %(count)s items, so intervals are rough.", count=FEW_ITEMS))
 
 
-def language_notes(expected: Sequence[str], given: Sequence[str]) -> Iterator[Note]:
+def table_notes(expected: Sequence[str], given: Sequence[str], overall: Components) -> Iterator[Note]:
+    """What is doubtful in a table of components. `expected` and `given` are languages."""
+    percentages = [value for value in (*overall.interruption, *overall.rejection) if not isnan(value)]
+    if percentages and max(percentages) <= 1:
+        message = Message("Interruption and rejection are read as percentages, but none is above 1. Write 0.8 as 80.")
+        yield Note(message, warning=True)
     if given and (absent := [code for code in expected if code not in given]):
         message = Message("The table has no values in: %(codes)s. The finals leave that out.", codes=", ".join(absent))
         yield Note(message, warning=True)

@@ -200,12 +200,13 @@ def test_a_table_with_an_empty_cell_withholds_that_final():
     assert "rejection" in str(results.standing("A").withheld)
 
 
-def test_a_table_may_lack_a_language_with_a_warning_but_not_have_two_baselines():
+def test_a_table_in_one_language_or_in_shares_is_warned_of_and_two_baselines_are_refused():
     def score_statuses(*statuses):
-        values = {"zh": {"interruption": 50, "rejection": 50, "delay": 1}}
+        values = {"zh": {"interruption": 0.8, "rejection": 0.5, "delay": 1}}
         teams = [TeamComponents(f"Team {number}", status, values) for number, status in enumerate(statuses)]
         return load_aggregator(load_protocol("humdial-track2")).score_components(teams)
 
     assert "no values in: en" in warnings(score_statuses("ranked", "baseline"))
+    assert "Write 0.8 as 80" in warnings(score_statuses("ranked", "baseline"))
     with pytest.raises(InputError, match="only one"):
         score_statuses("baseline", "baseline")
