@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,10 +13,10 @@ from django.db import connection, transaction
 from tqdm import tqdm
 
 from challenge.challenges import find_challenge
-from challenge.jobs.execution import execute
+from challenge.jobs.execution import execute, fail_job
 from challenge.jobs.leases import claim
 from challenge.models import Job
-from challenge.problems import Problem
+from challenge.problems import Message, Problem
 from challenge.protocol import load_protocol
 from humdial.database import open_database
 
@@ -105,14 +104,15 @@ def run_here(queue_job: Callable[[], Job], title: str) -> Job:
     try:
         execute(job)
         job.refresh_from_db()
-        while not job.finished:
-            time.sleep(1)
-            if claim(job):
-                execute(job)
-            job.refresh_from_db()
+        if claim(job):  # it was put off, as for a full disk; the user is here to be told, and to try again
+            fail_job(job, job.report.problems)
+    except KeyboardInterrupt:  # or the next worker would finish what the user broke off
+        fail_job(job, [Problem("error", Message("The import was broken off."))])
+        raise
     finally:
         finished.set()
         watcher.join()
+    job.refresh_from_db()
     return job
 
 

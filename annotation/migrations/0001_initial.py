@@ -1,7 +1,8 @@
-import annotation.models.ratings
 import django.core.validators
 import django.utils.timezone
 from django.db import migrations, models
+
+import annotation.models.ratings
 
 
 class Migration(migrations.Migration):

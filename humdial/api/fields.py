@@ -28,5 +28,9 @@ class IdFilter(NumberFilter):
         return None
 
 
+class ReasonSerializer(serializers.Serializer[Any]):
+    reason = serializers.CharField(max_length=1000, help_text="For the audit log.")
+
+
 def reason_field() -> serializers.CharField:
     return serializers.CharField(max_length=1000, required=False, allow_blank=True, write_only=True)

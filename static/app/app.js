@@ -56,3 +56,9 @@ function showLocalTimes() {
 
 showLocalTimes();
 document.addEventListener("htmx:afterSwap", showLocalTimes);
+
+// On a phone the current tab may lie beyond the edge.
+for (const tab of document.querySelectorAll(".subtabs [aria-current]")) {
+  const overhang = tab.getBoundingClientRect().right - tab.parentElement.getBoundingClientRect().right;
+  if (overhang > 0) tab.parentElement.scrollLeft += overhang + 24;
+}

@@ -27,7 +27,8 @@ _ROUTES = {
         rater-remove studies study study-agreement study-state study-settings study-disputed study-problems study-anchors
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-detail judge-test judge-official judge-compare
-        verdicts verdicts-import verdict audit audit-sample audit-judges audit-flags audit-rankings audit-detail
+        verdicts verdicts-import verdict
+        audit audit-sample audit-judges audit-flags audit-rankings audit-detail
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
         leaderboard-items response-evidence response-language
         duplex-scenarios duplex-latency duplex-items duplex-review duplex-profile duplex-anchors duplex-timeline
@@ -41,14 +42,16 @@ _API_ROUTES = {
     SIGNED_IN: "challenges-list",
     "rater member auditor organizer": "challenges-detail",
     "member": "scores",
-    "member auditor organizer": "uploads-list inputs-list submissions-list submissions-detail",
+    "member auditor organizer": """
+        uploads-list inputs-list submissions-list submissions-detail submissions-description
+    """,
     "organizer": "uploads-detail",
     "administrator": "judges-list judges-detail",
     "auditor organizer": """
         jobs-detail testset-list teams-list teams-detail members-list members-detail responses-list log-list
         raters-list raters-detail raters-link studies-list studies-detail ratings-list appointments-list
         runs-list runs-detail verdicts-list releases-list releases-detail releases-archive
-        leaderboard agreement calibration export
+        submissions-on-time responses-language responses-overrule leaderboard agreement calibration export
     """,
 }
 

@@ -104,7 +104,7 @@ def build_world(track1, track2):
         ("duplex", "response_id"): Response.objects.filter(team__challenge=track2, item__task="ask").first().pk,
     }
     ids = {"uploads": "upload_id", "jobs": "job_id", "teams": "team_id", "members": "membership_id", "runs": "run_id"}
-    ids |= {"submissions": "submission_id", "raters": "rater_id", "studies": "study_id"}
+    ids |= {"submissions": "submission_id", "raters": "rater_id", "studies": "study_id", "responses": "response_id"}
     arguments |= {(f"api-{resource}", "pk"): arguments[parameter] for resource, parameter in ids.items()}
     issue_token(people["organizer"], "Scripts")
     arguments |= {("api-judges", "pk"): endpoint.pk, "token_id": people["organizer"].api_tokens.get().pk}

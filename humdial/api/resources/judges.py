@@ -178,7 +178,10 @@ class Verdicts(ListModelMixin, ChallengeResource):
         team = get_object_or_404(self.challenge.teams, pk=body["team"])
         choices = {name: body[name] for name in ("language", "judge_name", "audit_only")}
         with package_source(self, body, {}) as source:
+            pass  # read outside its transaction, which on SQLite would keep raters waiting
+        try:
             imported = import_verdicts(team, source.path, name=source.name, by=self.user, **choices)
-        if source.temporary:
-            source.path.unlink()
+        finally:
+            if source.temporary:
+                source.path.unlink()
         return Response(ImportedVerdictsSerializer(imported).data)

@@ -1,23 +1,27 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import Http404
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
-from django_filters import CharFilter, FilterSet
+from django_filters import FilterSet
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge import models
 from challenge.imports import queue_submission
 from challenge.models import Role, Submission
-from challenge.portal.rules import hand_in, store_description
+from challenge.portal.downloads import serve_download
+from challenge.portal.rules import accept_as_on_time, attach_description, hand_in, store_description
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
-from humdial.api.fields import IdFilter
+from humdial.api.fields import IdFilter, ReasonSerializer
 from humdial.api.resources.testsets import ImportSerializer
 from humdial.api.resources.uploads import package_source, received_upload
 
@@ -60,6 +64,10 @@ class NewSubmissionSerializer(ImportSerializer):
     run_by = serializers.CharField(default="", allow_blank=True, max_length=200)
 
 
+class DescriptionSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(help_text="A PDF.")
+
+
 class SubmissionFilter(FilterSet):
     team = IdFilter()
 
@@ -74,6 +82,9 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         "list": _("List the submissions; a team sees its own"),
         "create": _("Hand in a package; a team's own is held to the deadline and the attempts"),
         "retrieve": _("Read its state and its report"),
+        "description": _("Download its system description"),
+        "attach": _("Attach a system description"),
+        "on_time": _("Accept a late submission as on time (organizers)"),
     }
     roles = (Role.ORGANIZER, Role.TEAM)
     scope = "team__challenge"
@@ -93,6 +104,26 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         submission = self._import(body) if self.access.can_organize else self._hand_in(body)
         return Response(self.get_serializer(submission).data, 202)
 
+    @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def description(self, request: Any, slug: str, pk: int) -> HttpResponseBase:
+        if not (stored := self.get_object().description):
+            raise Http404
+        return serve_download(request, stored.name, "system-description.pdf")
+
+    @extend_schema(request=DescriptionSerializer, responses={204: None})
+    @description.mapping.post
+    def attach(self, request: Request, slug: str, pk: int) -> Response:
+        submission, body = self.get_object(), self.read(DescriptionSerializer)
+        attach_description(submission, body["file"], self.user, by_team=not self.access.can_organize)
+        return Response(status=204)
+
+    @extend_schema(request=ReasonSerializer)
+    @action(["post"], detail=True, url_path="on-time", roles=(Role.ORGANIZER,))
+    def on_time(self, request: Request, slug: str, pk: int) -> Response:
+        accept_as_on_time(self.get_object(), self.user, self.read(ReasonSerializer)["reason"])
+        return Response(self.get_serializer(self.get_object()).data)
+
     def _import(self, body: dict[str, Any]) -> Submission:
         if "team" not in body:
             raise serializers.ValidationError({"team": serializers.Field.default_error_messages["required"]})
@@ -108,44 +139,3 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
             raise PermissionDenied
         details = {name: body[name] for name in ("description", "hardware", "run_by") if name in body}
         return hand_in(team, received_upload(self, body), self.user, **details)
-
-
-class ResponseSerializer(serializers.ModelSerializer[models.Response]):
-    language = serializers.CharField(source="item.language", read_only=True)
-    task = serializers.CharField(source="item.task", read_only=True)
-    key = serializers.CharField(source="item.key", read_only=True)
-
-    class Meta:
-        model = models.Response
-        fields = read_only_fields = [
-            "id",
-            "team",
-            "item",
-            "language",
-            "task",
-            "key",
-            "content",
-            "audio",
-            "faults",
-            "current",
-        ]
-
-
-class ResponseFilter(FilterSet):
-    team = IdFilter()
-    language = CharFilter("item__language")
-    task = CharFilter("item__task")
-    key = CharFilter("item__key")
-
-    class Meta:
-        model = models.Response
-        fields = ["current"]
-
-
-class Responses(ListModelMixin, ChallengeResource):
-    title = _("Submissions")
-    summaries = {"list": _("List the replies, with their faults")}
-    scope = "team__challenge"
-    queryset = models.Response.objects.select_related("item")
-    serializer_class = ResponseSerializer
-    filterset_class = ResponseFilter

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.imports import queue_testset
-from challenge.models import Item, Role
+from challenge.models import Item, Job, Role
 from challenge.portal.downloads import serve_download
 from challenge.portal.inputs import inputs_name, prepare_inputs
 from challenge.problems import InputError
@@ -60,5 +60,7 @@ class Inputs(ChallengeResource):
         if not self.challenge.testset_digest:
             raise InputError("The test set has not been imported yet.")
         if job := prepare_inputs(self.challenge):
+            if job.state == Job.State.FAILED:
+                raise InputError.of(job.report.problems)
             return queued(job)
         return serve_download(request, inputs_name(self.challenge), f"{slug}-inputs.zip")

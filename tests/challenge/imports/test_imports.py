@@ -161,3 +161,12 @@ def test_a_test_set_is_read_again_if_the_protocol_changes_meanwhile(challenge, t
 def test_a_dimension_cannot_come_to_need_audio_that_was_never_imported(track1):
     with pytest.raises(InputError, match="Submissions are imported"):
         replace_protocol(track1, track1.protocol_source.replace('needs = ["text"]', 'needs = ["audio"]', 1))
+
+
+def test_an_import_that_the_user_breaks_off_is_not_finished_by_the_next_worker(team, revised, humdial, monkeypatch):
+    def interrupt(submission):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(submissions, "_accept", interrupt)
+    assert humdial("import", "submission", "track-i", revised, "--team", "Aurora").exit_code == 1
+    assert (team.submissions.first().state, team.submissions.first().job.state) == ("rejected", "failed")

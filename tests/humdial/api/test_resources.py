@@ -45,6 +45,11 @@ def test_a_team_resumes_an_upload_and_is_held_to_the_deadline_and_the_attempts(
     again = team.post(BASE + "submissions/", {"file": SimpleUploadedFile("again.zip", package)})
     assert "all of its attempts" in again.json()["error"]["message"]
 
+    url = f"{BASE}submissions/{own['id']}/"
+    assert team.post(url + "description/", {"file": SimpleUploadedFile("d.pdf", b"%PDF-1.4")}).status_code == 204
+    assert api.get(url + "description/").getvalue() == b"%PDF-1.4"
+    assert api.post(url + "on-time/", {"reason": "Our server was down."}).json()["late"] is False
+
 
 def test_a_team_gets_the_inputs_and_its_own_scores_once_released(api_of, member, track1):
     team = api_of(member(track1, "team", team=track1.teams.get(name="Basalt")))
@@ -107,3 +112,12 @@ def test_a_judge_s_key_is_never_shown_and_never_follows_it_to_another_host(api, 
     assert "sk-secret" not in listed.text + site.get("/api/v1/judges/").text
     run = api.post(BASE + "runs/").json()
     assert api.patch(f"{BASE}runs/{run['id']}/", {"state": "paused"}).json()["state"] == "paused"
+
+
+def test_an_organizer_rules_on_language_and_overrules_the_judge(api, track1):
+    reply = track1.teams.get(name="Cinder").responses.get(item__key="task3_3_zh_0001_0001")
+    url = f"{BASE}responses/{reply.pk}/"
+    assert api.post(url + "language/", {"wrong": False, "reason": "Asked for."}, format="json").json()["faults"] == []
+    for score, status in ((9, 400), ([4], 400), (4, 201)):
+        body = {"scores": {"task3_d1": score}, "reason": "Listened."}
+        assert api.post(url + "overrule/", body, format="json").status_code == status
