@@ -2,7 +2,7 @@
 
 from random import Random
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.assignment.pool import real_clips, reported_clips
 from annotation.models import Assignment, Clip, Damage, Kind, Rater, Study
@@ -49,15 +49,19 @@ def find_repeat(study: Study, rater: Rater, avoid_item: int | None, rng: Random)
     own = Assignment.objects.filter(study=study, rater=rater).exclude(state=Assignment.State.RETURNED)
     earlier = own.filter(kind=Kind.REAL, clip__state=Clip.State.ACTIVE).exclude(state=Assignment.State.REPORTED)
     rows = list(earlier.order_by("-handed_at", "-pk").values_list("clip", "clip__item")[REPEAT_GAP:])
-    repeated = set(own.filter(kind=Kind.REPEAT).values_list("clip", flat=True))
-    candidates = [clip for clip, item in rows if clip not in repeated and item != avoid_item]
+    unfit = {*own.filter(kind=Kind.REPEAT).values_list("clip", flat=True), *reported_clips()}
+    candidates = [clip for clip, item in rows if clip not in unfit and item != avoid_item]
     return Clip.objects.get(pk=rng.choice(candidates)) if candidates else None
 
 
 def _unseen(study: Study, rater: Rater, kind: str) -> QuerySet[Clip]:
     seen = Assignment.objects.filter(study=study, rater=rater, kind=kind).exclude(state=Assignment.State.RETURNED)
     clips = Clip.objects.filter(study=study, language=rater.language, kind=kind, state=Clip.State.ACTIVE)
-    return clips.exclude(pk__in=seen.values("clip"))
+    # A reply that names its system does so in every copy. An organizer's anchor may be an excluded reply on purpose.
+    reported = study.clips.filter(pk__in=reported_clips()).values("response")
+    excluded = study.clips.filter(kind=Kind.REAL, state=Clip.State.EXCLUDED).values("response")
+    made_from_excluded = Q(response__in=excluded) & (Q(kind=Kind.TRAP) | ~Q(damage=""))
+    return clips.exclude(pk__in=seen.values("clip")).exclude(response__in=reported).exclude(made_from_excluded)
 
 
 def _falls_with_sound(dimension: Dimension) -> bool:

@@ -32,8 +32,8 @@ def _candidates(order: str) -> QuerySet[Clip]:
     return clips.filter(team=Param("team")).order_by(order, "position")[:2]
 
 
-_handed_counts = Prepared[tuple[str, str, str, int, int]](
-    lambda: _handed().values_list("kind", "state", "source", "clip__team").annotate(Count("pk"))
+_handed_counts = Prepared[tuple[str, str, str, int, str, int]](
+    lambda: _handed().values_list("kind", "state", "source", "clip__team", "clip__state").annotate(Count("pk"))
 )
 _last_item = Prepared[tuple[int]](lambda: _handed().order_by("-handed_at", "-pk").values_list("clip__item")[:1])
 _taken_by_team = Prepared[tuple[int, int]](
@@ -53,6 +53,7 @@ def hand_out(
 ) -> list[Assignment]:
     """Up to `count` more clips for a rater who works away from the rating page, with the study's checks among them."""
     pool.lock_study(study)
+    rater.refresh_from_db(fields=["state"])
     return Dealer(study, rater, pool.share_of(study, rater), source, rng or Random()).deal_up_to(count)
 
 
@@ -61,7 +62,7 @@ class History:
     """What a rater has been handed in a study, but for what went back to the pool."""
 
     by_kind: Counter[str] = field(default_factory=Counter)
-    by_team: Counter[int] = field(default_factory=Counter)  # real clips only
+    by_team: Counter[int] = field(default_factory=Counter)  # real clips that still count, so a new version catches up
     rated: int = 0  # practice apart
     on_page: int = 0  # held by the rating page, and not yet rated
     last_item: int | None = None
@@ -69,11 +70,11 @@ class History:
 
 def history_of(study: Study, rater: Rater) -> History:
     history = History()
-    for kind, state, source, team, count in _handed_counts(study=study, rater=rater):
+    for kind, state, source, team, clip_state, count in _handed_counts(study=study, rater=rater):
         if kind != Kind.REAL or state in pool.HOLDING:
             history.by_kind[kind] += count
         if kind == Kind.REAL and state in pool.HOLDING:
-            history.by_team[team] += count
+            history.by_team[team] += count if clip_state == Clip.State.ACTIVE else 0
         if kind != Kind.PRACTICE and state == Assignment.State.DONE:
             history.rated += count
         if state == Assignment.State.OPEN and source == Source.PAGE:
@@ -170,8 +171,8 @@ class Dealer:
     def _assign(self, clip: Clip, kind: str) -> Assignment:
         which = {"rater": self.rater, "clip": clip, "kind": kind}
         assignment = _earlier_assignment.first(**which) or Assignment(study=self.study, **which)
-        # A returned clip keeps its token, since a rating made offline may yet arrive under it.
-        if assignment.state == Assignment.State.REPORTED:
+        # The page is done with a token that it has reported. An offline rating or a kit's sheet may yet bring one.
+        if assignment.state == Assignment.State.REPORTED and assignment.source == Source.PAGE:
             assignment.token = new_token()
         assignment.state, assignment.source, assignment.handed_at = Assignment.State.OPEN, self.source, timezone.now()
         assignment.save()

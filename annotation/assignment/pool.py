@@ -1,9 +1,10 @@
 """The places that clips have for ratings, and giving them back."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -51,12 +52,19 @@ def panel_of(study: Study) -> QuerySet[Rater]:
     return chosen if chosen.exists() else Rater.objects.filter(challenge=study.challenge_id)
 
 
+def available_raters(study: Study, language: str) -> QuerySet[Rater]:
+    """Those who can be given more clips. Someone who is known only from an imported table cannot."""
+    own = Assignment.objects.filter(study=study, rater=OuterRef("pk"))
+    only_imported = Q(user=None) & Exists(own.filter(source=Source.IMPORT)) & ~Exists(own.filter(source=Source.KIT))
+    return panel_of(study).filter(language=language, state=Rater.State.ACTIVE).exclude(only_imported)
+
+
 def workloads(study: Study, rater: Rater) -> dict[int, int]:
     """Real clips held or rated, for the rater and for everyone of their language who can still be given more.
 
-    Raters with no account, such as those of a kit, share the work only with each other and with those who have one.
+    A kit reserves all its clips at once, so raters with an account leave no share for those of a kit.
     """
-    colleagues = panel_of(study).filter(language=rater.language, state=Rater.State.ACTIVE)
+    colleagues = available_raters(study, rater.language)
     if rater.user_id is not None:
         colleagues = colleagues.filter(user__isnull=False)
     loads = dict.fromkeys([rater.pk, *colleagues.values_list("pk", flat=True)], 0)
@@ -67,15 +75,19 @@ def workloads(study: Study, rater: Rater) -> dict[int, int]:
 def share_of(study: Study, rater: Rater) -> int:
     """How many real clips the rater should do in all."""
     loads = workloads(study, rater)
-    clips = real_clips(study, rater.language)
     possible = loads[rater.pk] + open_clips(study, rater, rater.language, places_of(study)).count()
     if study.quota is not None:
         return min(study.quota, possible)
     if study.ratings_per_clip is None:
         return possible
-    counts = clips.values_list("taken", "extra_ratings").annotate(Count("pk"))
-    places = sum(max(0, study.ratings_per_clip + extra - taken) * count for taken, extra, count in counts)
-    return min(even_share(places, loads.values()), possible)
+    return min(even_workload(study, rater.language, loads.values()), possible)
+
+
+def even_workload(study: Study, language: str, loads: Collection[int]) -> int:
+    """The workload that raters who carry `loads` must all reach to fill the places that are left."""
+    counts = real_clips(study, language).values_list("taken", "extra_ratings").annotate(Count("pk"))
+    places = sum(max(0, places_of(study) + extra - taken) * count for taken, extra, count in counts)
+    return even_share(places, loads)
 
 
 def places_of(study: Study) -> int:

@@ -3,10 +3,13 @@
 import math
 from collections.abc import Collection, Mapping
 from random import Random
+from statistics import fmean
 
 # A team this many clips behind a rater's most-heard team came late, and must not be served in one run.
 LAGGING_CLIPS = 3
 CATCH_UP_WEIGHT = 3
+# Odds and not a rule: by a rule, a rater who works alone would get the teams in one fixed cycle.
+BEHIND_PANEL_WEIGHT = 3
 FILLER_SHARE = 1 / 2
 OPENING_CLIPS = 12
 OVERLAP_SHARE = 1 / 3
@@ -18,11 +21,13 @@ def lagging_teams(teams: Collection[int], heard: Mapping[int, int]) -> list[int]
 
 
 def order_teams(taken: Mapping[int, int], heard: Mapping[int, int], rng: Random) -> list[int]:
-    """Teams in the order to try them: least heard by this rater, then least taken by the panel, then by chance.
+    """Teams in the order to try them: least heard by this rater, then by a draw that favours those least taken.
 
     Late teams catch up by coming more often than their turn, at random places among the others.
     """
-    ordered = sorted(taken, key=lambda team: (heard.get(team, 0), taken[team], rng.random()))
+    usual = fmean(taken.values()) if taken else 0
+    draws = {team: rng.expovariate(BEHIND_PANEL_WEIGHT if count < usual else 1) for team, count in taken.items()}
+    ordered = sorted(taken, key=lambda team: (heard.get(team, 0), draws[team]))
     late = lagging_teams(ordered, heard)
     on_time = [team for team in ordered if team not in late]
     late_weight = CATCH_UP_WEIGHT * len(late)

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.assignment.pool import HOLDING, lock_study, panel_of, return_to_pool
-from annotation.models import Clip, Exclusion, Kind, ProblemReport, Rater, Study
+from annotation.assignment.pool import HOLDING, available_raters, lock_study, return_to_pool
+from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
 from annotation.panel.raters import require_reason
 from annotation.studies import mark_anchor, sync_clips
 from challenge.log import log_action
@@ -27,7 +27,7 @@ def ask_for_more(clip: Clip, count: int = MORE_RATINGS, *, by: User | None) -> i
     lock_study(study)
     clip.refresh_from_db(fields=["taken", "extra_ratings"])
     heard = clip.assignments.filter(kind=Kind.REAL, state__in=HOLDING).values("rater")
-    fresh_ears = panel_of(study).filter(language=clip.language, state=Rater.State.ACTIVE).exclude(pk__in=heard).count()
+    fresh_ears = available_raters(study, clip.language).exclude(pk__in=heard).count()
     wanted = max((study.ratings_per_clip or 0) + clip.extra_ratings, clip.taken)
     more = min(count, fresh_ears - (wanted - clip.taken))
     if study.ratings_per_clip is None or more < 1:

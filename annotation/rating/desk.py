@@ -25,8 +25,10 @@ HASTE_ALLOWED_SECONDS = 0.3
 LONGEST_CLIP_SECONDS = 600
 
 _seat = Prepared[Seat](lambda: Seat.objects.filter(study=Param("study"), rater=Param("rater")))
-_progress = Prepared[tuple[str, int, datetime | None]](
-    lambda: Assignment.objects.filter(pk=Param("pk")).values_list("state", "revision", "rated_at")
+_progress = Prepared[tuple[str, int, datetime | None, str, str, datetime | None]](
+    lambda: Assignment.objects.filter(pk=Param("pk")).values_list(
+        "state", "revision", "rated_at", "rater__state", "study__state", "study__closed_at"
+    )
 )
 _in_hand = Prepared[Assignment](
     lambda: (
@@ -81,6 +83,8 @@ def seat_of(study: Study, rater: Rater) -> Seat:
 def open_desk(study: Study, rater: Rater) -> Desk:
     """The clips that the rater held when they left, if they still do, and new ones to make up the hand."""
     pool.lock_study(study)
+    for stale in (study, rater):
+        stale.refresh_from_db(fields=["state"])
     seat = seat_of(study, rater)
     seat.share = pool.share_of(study, rater)
     return _refill(seat)
@@ -137,9 +141,11 @@ def scores_of(assignment: Assignment) -> dict[str, Score]:
 
 
 def _lock(assignment: Assignment) -> None:
-    """Its twin from a double click may have changed the assignment while this request waited."""
-    pool.lock_study(assignment.study)
-    [(assignment.state, assignment.revision, assignment.rated_at)] = _progress(pk=assignment.pk)
+    """While this request waited, its twin from a double click may have come first, or an organizer's decision."""
+    study, rater = assignment.study, assignment.rater
+    pool.lock_study(study)
+    [row] = _progress(pk=assignment.pk)
+    assignment.state, assignment.revision, assignment.rated_at, rater.state, study.state, study.closed_at = row
 
 
 def _rate(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: datetime) -> None:
@@ -167,9 +173,8 @@ def _correct(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at:
         raise InputError("Only your last rating can be corrected.")
     assignment.revision = submitted.revision
     assignment.save(update_fields=["revision"])
-    store_answers(
-        [Answer(assignment, submitted.scores, rated_at)], assignment.ratings.filter(current=True), Source.PAGE
-    )
+    answer = Answer(assignment, submitted.scores, max(rated_at, assignment.rated_at or rated_at))
+    store_answers([answer], assignment.ratings.filter(current=True), Source.PAGE)
 
 
 def _capped(seconds: float | None) -> float | None:

@@ -4,12 +4,13 @@ from random import Random
 import numpy as np
 import pytest
 
-from annotation.assignment.checks import REPEAT_GAP
+from annotation.assignment.checks import REPEAT_GAP, find_check, make_check
 from annotation.assignment.handout import hand_out
 from annotation.models import Kind
+from annotation.panel.clips import exclude_clip
 from annotation.rating import effects
 from annotation.rating.blinding import present
-from annotation.rating.desk import open_desk
+from annotation.rating.desk import open_desk, report_problem
 from annotation.ratings import counting_ratings
 from annotation.studies import create_audit_study, mark_anchor
 from challenge.audio.listening import RATE, render
@@ -100,3 +101,26 @@ def test_practice_comes_first_unless_it_is_switched_off(offered):
     mark_anchor(study.clips.first(), {D2: 4}, "Warm.")
     kinds = [each.kind for each in open_desk(study, add_rater(study)).in_hand]
     assert kinds == [Kind.PRACTICE if offered else Kind.REAL, Kind.REAL]
+
+
+@pytest.mark.parametrize("kind", [Kind.GOLD, Kind.TRAP])
+def test_a_reply_that_names_its_system_is_not_played_as_a_check_either(kind):
+    study = make_study(teams=1, items=1, seconds=3)
+    reporter, other, rng = add_rater(study), add_rater(study), Random(1)
+    copy = make_check(study, "en", kind, None, rng)
+    assert find_check(study, other, kind, None, rng) == copy
+
+    [assignment] = open_desk(study, reporter).in_hand
+    report_problem(assignment, "names_system")
+    assert find_check(study, other, kind, None, rng) is None
+    exclude_clip(assignment.clip, "It says its name.", by=None)
+    assert find_check(study, other, kind, None, rng) is None
+
+
+def test_a_reported_clip_is_not_repeated():
+    study = make_study(teams=1, items=REPEAT_GAP + 1)
+    rater, rng = add_rater(study), Random(1)
+    first = work(study, rater)[0].clip
+    assert find_check(study, rater, Kind.REPEAT, None, rng) == first
+    report_problem(first.assignments.create(study=study, rater=add_rater(study)), "names_system")
+    assert find_check(study, rater, Kind.REPEAT, None, rng) is None

@@ -11,9 +11,12 @@ from django.utils import timezone
 from annotation.assignment.handout import hand_out
 from annotation.assignment.pool import recount, return_assignments
 from annotation.models import Assignment, Clip, Kind, Rater, Seat, Source
+from annotation.panel.raters import exclude_rater
 from annotation.rating.desk import Status, open_desk
-from annotation.ratings import counting_ratings
-from tests.annotation.studio import D2, add_rater, add_team, configure, make_study, work
+from annotation.ratings import NewRating, counting_ratings, record_ratings
+from annotation.studies import sync_clips
+from challenge.models import Response
+from tests.annotation.studio import D2, add_rater, add_team, configure, make_study, rate, work
 
 pytestmark = pytest.mark.django_db
 
@@ -36,7 +39,7 @@ def test_every_rater_is_balanced_over_teams_whenever_the_study_stops_and_never_h
         rater = pace.choice([rater for rater in raters if len(heard[rater]) < 20])
         heard[rater] += [assignment.clip for assignment in deal(study, rater, 1, seed=step)]
         assert spread(Counter(clip.team_id for clip in heard[rater]), teams) <= 1
-        assert spread(Counter(clip.team_id for clips in heard.values() for clip in clips), teams) <= 3
+        assert spread(Counter(clip.team_id for clips in heard.values() for clip in clips), teams) <= 4
 
     for clips in heard.values():
         assert all(first.item_id != second.item_id for first, second in pairwise(clips))
@@ -98,6 +101,39 @@ def test_a_team_that_comes_after_the_rest_is_rated_is_mixed_with_repeats():
 
     assert [each.clip.team_id for each in second_sitting if each.kind == Kind.REAL] == [late.pk] * 20
     assert sum(each.clip.team_id != late.pk for each in second_sitting) >= 6
+
+
+def test_a_new_version_of_a_submission_catches_up_like_a_late_team():
+    study = make_study(teams=4, items=30, ratings_per_clip=None)
+    rater = add_rater(study)
+    deal(study, rater, 32)
+    replaced = list(Response.objects.filter(team__name="Aurora"))
+    Response.objects.filter(team__name="Aurora").update(current=False)
+    for response in replaced:
+        response.pk, response.digest = None, "second version"
+    Response.objects.bulk_create(replaced)
+    sync_clips(study)
+    deal(study, rater, 70)
+
+    heard = Counter(rater.assignments.filter(clip__state=Clip.State.ACTIVE).values_list("clip__team", flat=True))
+    assert spread(heard, heard) <= 2
+
+
+def test_no_share_of_a_kit_is_kept_for_someone_known_only_from_a_table():
+    study = make_study(teams=2, items=5, ratings_per_clip=1)
+    imported, contractor = (study.challenge.raters.create(name=name, language="en") for name in ("Ann", "Bo"))
+    record_ratings(study, [NewRating(imported, study.clips.first(), {D2: 3})])
+    assert len(deal(study, contractor)) == 9
+
+
+def test_a_rater_excluded_while_their_request_waited_takes_no_more_places():
+    study = make_study()
+    rater = add_rater(study)
+    assignment = open_desk(study, rater).in_hand[0]
+    assignment.rater = rater
+    exclude_rater(Rater.objects.get(), "careless", by=None)
+    assert rate(assignment).status == Status.PAUSED
+    assert set(study.clips.values_list("taken", flat=True)) == {0}
 
 
 def test_abandoned_clips_return_to_the_pool_but_a_kit_keeps_its_own():

@@ -1,7 +1,10 @@
+from collections import Counter
+from random import Random
+
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.assignment.schedule import check_is_due, even_share
+from annotation.assignment.schedule import check_is_due, even_share, order_teams
 
 
 @given(st.integers(1, 500), st.lists(st.integers(0, 200), min_size=1, max_size=12))
@@ -26,3 +29,10 @@ def test_one_check_falls_in_every_block_at_a_place_that_differs_by_block_and_rat
     assert [(place - 1) // 20 for place in places] == list(range(10))
     assert len({place % 20 for place in places}) > 4
     assert places != places_of_checks("another")
+
+
+def test_the_order_of_teams_is_no_fixed_cycle_when_the_panel_has_rated_them_unevenly():
+    rng = Random(1)
+    orders = Counter(tuple(order_teams({1: 10, 2: 11, 3: 40}, {}, rng)) for _ in range(300))
+    assert len(orders) == 6
+    assert max(orders.values()) < 120
