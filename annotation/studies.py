@@ -23,6 +23,8 @@ def official_study(challenge: Challenge) -> Study:
     defaults = {"ratings_per_clip": challenge.protocol.ratings_per_clip, "dimensions": _rated_dimensions(challenge)}
     study = Study.objects.filter(challenge=challenge, purpose=Study.Purpose.OFFICIAL).first()
     if study is None:
+        if not defaults["dimensions"]:
+            raise InputError("Raters score nothing in this protocol.")
         with transaction.atomic():
             study, _ = Study.objects.get_or_create(
                 challenge=challenge, purpose=Study.Purpose.OFFICIAL, defaults=defaults

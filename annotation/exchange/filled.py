@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from annotation.assignment.pool import recount_clips
 from annotation.exchange.scales import dimension_names, find_level
-from annotation.models import Assignment, Clip, ProblemReport, Source, Study
+from annotation.models import Assignment, Clip, ProblemReport, Study
 from annotation.ratings import NewRating
 from annotation.ratingtables.layout import is_blank
 from annotation.studies import study_dimensions
@@ -39,6 +39,8 @@ def is_kit_sheet(table: Table) -> bool:
 
 def read_filled_sheets(study: Study, tables: Sequence[Table], report: Report) -> Filled:
     """Rows may be sorted, and a sheet may come back half done: a row is known by its code alone."""
+    if not tables:
+        return Filled()
     reader = _SheetReader(study, report)
     for table in tables:
         reader.read(table)
@@ -58,7 +60,8 @@ class _SheetReader:
     def __init__(self, study: Study, report: Report) -> None:
         self.report, self.filled = report, Filled()
         self.dimensions = {dimension.key: dimension for dimension in study_dimensions(study)}
-        handed = study.assignments.filter(source=Source.KIT).select_related("rater", "clip")
+        # Of any source: a withdrawn kit's clip may since have come to the same rater on the page, or in a table.
+        handed = study.assignments.select_related("rater", "clip")
         self.assignments = {assignment.token: assignment for assignment in handed}
         self.given: dict[tuple[int, str], Score] = {}
 

@@ -17,6 +17,7 @@ from annotation.assignment.pool import lock_study, return_to_pool
 from annotation.exchange.filled import CODE_PREFIX
 from annotation.models import Assignment, Rater, Source, Study
 from annotation.rating.blinding import Card, Sound, interface_language, present, team_names
+from annotation.rating.onboarding import has_audio
 from annotation.rating.wording import consent_text, instructions
 from annotation.studies import study_dimensions
 from challenge.audio.listening import open_rendition
@@ -159,7 +160,7 @@ def _guide(study: Study, language: str) -> Iterator[list[Cell]]:
         yield [_("Consent"), consent_text(study, language)]
     if study.show_instructions:
         yield [_("Instructions"), instructions(study, language)]
-    if study.trap_percent:
+    if study.trap_percent and has_audio(study):
         yield [
             _("Attention checks"),
             _("Beeps in the reply? Count them, and answer every question with that number."),

@@ -1,5 +1,6 @@
 """What needs the organizer now, most pressing first."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -8,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotation.assignment.pool import even_workload, workloads
 from annotation.maths.agreement import Reading
 from annotation.models import Rater, Study
 from annotation.monitoring.concerns import Concern
@@ -97,19 +99,23 @@ def _about_progress(study: Study, progress: Progress) -> Iterator[Notice]:
 
 
 def _about_absentees(overview: Overview) -> Iterator[Notice]:
-    """Work is shared evenly, so the study cannot finish while someone who never comes holds a share."""
+    """Work is shared evenly, so the study cannot finish while someone who stays away holds a share."""
     study = overview.study
-    if study.state != Study.State.OPEN or study.quota or not study.opened_at:
+    if study.state != Study.State.OPEN or study.quota or not study.ratings_per_clip or not study.opened_at:
         return
-    unfinished = {progress.language for progress in overview.progress if progress.coverage.left}
-    absent = [
-        rater.name
-        for report in overview.raters
-        if (rater := report.rater).user_id and rater.state == Rater.State.ACTIVE and rater.language in unfinished
-        if not report.effort.clips and timezone.now() - max(study.opened_at, rater.created_at) > ABSENT_AFTER
-    ]
+    idle: dict[str, list[Rater]] = defaultdict(list)
+    for report in overview.raters:
+        rater = report.rater
+        since = max(study.opened_at, report.effort.last_at or rater.created_at)
+        if rater.user_id and rater.state == Rater.State.ACTIVE and timezone.now() - since > ABSENT_AFTER:
+            idle[rater.language].append(rater)
+    absent = []
+    for language, raters in idle.items():
+        loads = workloads(study, raters[0])
+        share = even_workload(study, language, loads.values())
+        absent += [rater.name for rater in raters if loads.get(rater.pk, share) < share]
     if absent:
-        headline = _("Not started yet: %(names)s") % {"names": ", ".join(absent[:MOST_RATERS_LISTED])}
+        headline = _("No rating for over a day: %(names)s") % {"names": ", ".join(absent[:MOST_RATERS_LISTED])}
         detail = _("A share of the clips is kept for each of them. Pause those who will not come, and others get it.")
         yield Notice("info", headline, detail, _("Raters"), reverse("raters", args=[study.challenge.slug]))
 

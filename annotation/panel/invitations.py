@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from annotation.assignment.pool import return_assignments
-from annotation.models import Assignment, Rater
+from annotation.models import Assignment, Rater, Source
 from annotation.panel.raters import pause_rater, resume_rater
 from annotation.ratingtables.names import LANGUAGES
 from challenge.accounts.links import DEFAULT_DAYS, issue_link, revoke_links
@@ -98,6 +98,8 @@ def revoke_link(rater: Rater, *, by: User | None) -> None:
 @transaction.atomic
 def remove_rater(rater: Rater, *, by: User | None) -> None:
     """For a mistaken invitation. Whoever has left any evidence stays, and can only be paused or excluded."""
+    if rater.assignments.filter(source=Source.KIT, state=Assignment.State.OPEN).exists():
+        raise InputError("%(name)s has a kit's sheet, which could then not be imported.", name=rater.name)
     return_assignments(rater)
     if rater.assignments.exclude(state=Assignment.State.RETURNED).exists() or rater.exclusions.exists():
         raise InputError("%(name)s has begun to work, and can only be paused or excluded.", name=rater.name)

@@ -8,8 +8,9 @@ from annotation.studies import sync_clips
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Item, Response
 from challenge.problems import InputError
+from challenge.protocol import read_protocol_source
 from tests.annotation.panels import logged
-from tests.annotation.studio import D2, D3, make_study
+from tests.annotation.studio import D2, D3, make_challenge, make_study
 
 pytestmark = pytest.mark.django_db
 HEADER = "rater,system,item,language,dimension,score\n"
@@ -115,6 +116,13 @@ def test_the_command_says_what_it_did_or_why_not(study, humdial, tmp_path):
     refused = humdial("import", "ratings", study.challenge.name, file)
     assert refused.exit_code == 1
     assert "r.tsv:2: Add a column “dimension”" in refused.stderr
+
+
+def test_a_protocol_without_raters_is_refused_and_gains_no_study(humdial, tmp_path):
+    challenge = make_challenge(read_protocol_source("humdial-track2"))
+    (tmp_path / "r.csv").write_text(HEADER)
+    assert "Raters score nothing" in humdial("import", "ratings", challenge.slug, tmp_path / "r.csv").stderr
+    assert not challenge.studies.exists()
 
 
 def test_the_page_imports_several_files_as_one_job(study, member, client_of, settings, tmp_path):

@@ -1,6 +1,7 @@
 import io
 import zipfile
 from collections import Counter
+from itertools import product
 
 import openpyxl
 import pytest
@@ -8,7 +9,9 @@ import pytest
 from annotation.exchange.importing import import_ratings
 from annotation.exchange.kits import withdraw_kit, write_kit
 from annotation.models import Assignment, Kind, ProblemReport
-from annotation.panel.invitations import add_rater
+from annotation.panel.clips import requeue_clip
+from annotation.panel.invitations import add_rater, remove_rater
+from annotation.rating.desk import open_desk
 from annotation.ratings import counting_ratings
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Response
@@ -120,6 +123,24 @@ def test_a_kits_clips_go_to_nobody_else_until_it_is_withdrawn():
     assert len(studio.work(study, colleague)) == 1
     withdraw_kit(study, contractor)
     assert len(studio.work(study, colleague)) == 2
+
+
+def test_a_sheet_that_is_out_can_always_come_back(send_back):
+    study = make_study(teams=1, items=2)
+    rater = studio.add_rater(study)
+    (workbook,) = workbooks_of(make_kit(study, [rater]))
+    with pytest.raises(InputError, match="has a kit's sheet"):
+        remove_rater(rater, by=None)
+
+    sheet = workbook.worksheets[1]
+    sheet.cell(2, PROBLEM, "silent")
+    send_back(study, workbook)
+    requeue_clip(assignment_in(sheet, 2).clip, "It plays.", by=None)
+    withdraw_kit(study, rater)
+    assert len(open_desk(study, rater).in_hand) == 2
+    for row, column in product([2, 3], [FIRST_SCORE, SECOND_SCORE]):
+        sheet.cell(row, column, 4)
+    assert send_back(study, workbook).added == 4
 
 
 def test_the_page_makes_a_kit_for_new_raters(member, client_of):

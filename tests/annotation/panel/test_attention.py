@@ -9,7 +9,7 @@ from annotation.monitoring.overview import survey_study
 from annotation.panel.attention import find_notices
 from annotation.panel.raters import exclude_rater
 from tests.annotation.panels import rated_study
-from tests.annotation.studio import add_rater, add_team, configure, make_study
+from tests.annotation.studio import add_rater, add_team, configure, make_study, work
 
 pytestmark = pytest.mark.django_db
 
@@ -45,4 +45,14 @@ def test_a_late_team_and_a_rater_who_never_came_are_mentioned():
     absent, long_ago = add_rater(study), timezone.now() - timedelta(days=2)
     assert headlines(study) == ["A team has fewer ratings than the others in English"]
     Rater.objects.update(created_at=long_ago)
-    assert headlines(configure(study, opened_at=long_ago))[1:] == [f"Not started yet: {absent.name}"]
+    assert headlines(configure(study, opened_at=long_ago))[1:] == [f"No rating for over a day: {absent.name}"]
+
+
+def test_a_rater_who_gave_up_is_mentioned_but_not_one_who_finished_their_share():
+    study = make_study(ratings_per_clip=1)
+    diligent, quitter = add_rater(study), add_rater(study)
+    work(study, quitter, clips=1)
+    work(study, diligent)
+    long_ago = timezone.now() - timedelta(days=2)
+    study.assignments.filter(state="done").update(rated_at=long_ago)
+    assert f"No rating for over a day: {quitter.name}" in headlines(configure(study, opened_at=long_ago))
