@@ -18,6 +18,7 @@ let previous = null; // {clip, scores, revision} of the last rating
 let phase = "listening"; // then "answering", and "feedback" after a practice clip; or "correcting"
 let opened = false; // until then, answers left from an earlier visit are still being sent
 let opening = null;
+let refused = false; // said until the rater's next answer, though others behind it are saved
 let panelStatus = "loading";
 let progress = { done: 0, total: 0 };
 const answered = new Set();
@@ -34,6 +35,7 @@ function showOnly(container, name) {
 }
 
 function setSaveStatus(status) {
+  if (refused && ["saving", "saved", "idle"].includes(status)) status = "refused";
   showOnly(element("save-status"), status);
   showOnly(element("trouble"), status);
   element("save-status").dataset.status = status;
@@ -160,11 +162,13 @@ function onSaved(state) {
 function onRefused(refusal, url) {
   for (const id of answered) if (url.includes(id)) answered.delete(id);
   element("refusal").textContent = refusal.message;
+  refused = true;
   setSaveStatus("refused");
   if (opened) open();
 }
 
 function send(url, body) {
+  refused = false;
   if (element("save-status").dataset.status !== "offline") setSaveStatus("saving");
   outbox.add(url, body);
 }

@@ -11,7 +11,7 @@ from annotation.models import Assignment, Kind, ProblemReport, Rating, Seat
 from annotation.rating.desk import open_desk, scores_of
 from annotation.studies import mark_anchor
 from tests.annotation.rating.driving import answer, clip_on_show, listen, pass_steps, rate_clip
-from tests.annotation.studio import D2, D3, add_rater, configure, make_study
+from tests.annotation.studio import D2, D3, add_rater, configure, make_study, rate
 from tests.fixtures.browser import serious_accessibility_findings
 
 pytestmark = pytest.mark.browser
@@ -120,6 +120,24 @@ def test_ratings_made_offline_arrive_after_a_reload_though_their_clips_went_to_s
 
     assert clip_on_show(page) is None
     assert (stored(first), stored(second)) == ({D2: 2, D3: 3}, {D2: 4, D3: 5})
+
+
+def test_a_refused_answer_is_not_hidden_by_the_saved_one_behind_it(sit):
+    page = sit(make_study())
+    first = clip_on_show(page)
+    page.route("**/rating/", lambda route: route.abort())
+    for _ in range(2):
+        second = clip_on_show(page)
+        listen(page)
+        answer(page, 2, 2)
+    rate(Assignment.objects.get(token=first), 5)  # as from another window
+    with page.expect_response(f"**/{second}/rating/"):
+        page.unroute("**/rating/")
+
+    assert clip_on_show(page) not in (first, second)
+    page.wait_for_function("() => !Object.keys(localStorage).some((key) => key.includes('outbox'))")
+    expect(page.locator("#trouble")).to_contain_text("One answer was not saved", use_inner_text=True)
+    rate_clip(page, 3, 3)
 
 
 def test_a_rater_resumes_after_a_reload_corrects_their_last_rating_and_reports_a_problem(sit):
