@@ -16,6 +16,8 @@ from challenge.prepared import Param, Prepared
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 
+REPLY = "reply"
+
 _AUDIO_DAMAGE: dict[str, Effect] = {Damage.STUTTER: effects.Stutter(), Damage.DROPOUTS: effects.Dropouts()}
 _teams = Prepared[tuple[str, list[str]]](
     lambda: Team.objects.filter(challenge=Param("challenge")).values_list("name", "other_names")
@@ -53,6 +55,10 @@ class Card:
     reply_text: str  # empty when only the voice is rated
     reply_sound: Sound | None  # None when only the words are rated
     practice: Reference | None
+
+    def sound_of(self, part: str) -> Sound | None:
+        """`part` is REPLY, or the place of a turn."""
+        return ({REPLY: self.reply_sound} | {str(place): turn.sound for place, turn in enumerate(self.turns)}).get(part)
 
 
 def team_names(challenge_id: int) -> list[str]:

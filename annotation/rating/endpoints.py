@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
 from annotation.rating import desk
 from annotation.rating.access import rater_view, requested_study
-from annotation.rating.blinding import Sound, present_clip, team_names
+from annotation.rating.blinding import REPLY, Sound, present_clip, team_names
 from annotation.rating.onboarding import next_step
 from challenge.access import ChallengeRequest, View
 from challenge.audio.listening import open_rendition
@@ -23,7 +23,6 @@ from challenge.templatetags.wording import say
 
 Json = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, le=10**9)]
-REPLY = "reply"
 
 _assignment = Prepared[Assignment](
     lambda: Assignment.objects.filter(token=Param("token"), rater=Param("rater")).select_related(
@@ -99,9 +98,8 @@ def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
 @rater_view
 def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> HttpResponse:
     assignment = _own_assignment(rater, token)
-    card = present_clip(assignment.study, assignment.clip, names=())
-    sounds = {REPLY: card.reply_sound} | {str(index): turn.sound for index, turn in enumerate(card.turns)}
-    if (wanted := sounds.get(part)) is None:
+    wanted = present_clip(assignment.study, assignment.clip, names=()).sound_of(part)
+    if wanted is None:
         raise Http404
     return serve_audio(request, open_rendition(wanted.rendition))
 

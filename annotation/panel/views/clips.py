@@ -94,9 +94,8 @@ def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResp
 
 @study_view
 def audio(request: ChallengeRequest, study: Study, clip_id: int, part: str) -> HttpResponse:
-    card = present_clip(study, get_object_or_404(study.clips, pk=clip_id), names=())
-    sounds = {"reply": card.reply_sound} | {str(number): turn.sound for number, turn in enumerate(card.turns)}
-    if (sound := sounds.get(part)) is None:
+    sound = present_clip(study, get_object_or_404(study.clips, pk=clip_id), names=()).sound_of(part)
+    if sound is None:
         raise Http404
     return serve_audio(request, open_rendition(sound.rendition))
 
