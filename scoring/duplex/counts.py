@@ -43,7 +43,7 @@ def count_items(cells: Cells) -> dict[tuple[str, str], Count]:
 def _cell_counts(scenario: Scenario, assessments: Sequence[Assessment]) -> Iterator[tuple[Count, list[str]]]:
     outcomes = [each.outcome for each in assessments]
     faults = sum(each.basis == "fault" for each in assessments)
-    unlabelled = sum(each.basis in ("estimate", "nothing") for each in assessments)
+    unlabelled = sum(each.basis == "nothing" for each in assessments)  # estimates are in the figure, and counted apart
     unmeasured = sum(not each.measured for each in assessments)
     decided = sum(outcome.success is not None for outcome in outcomes)
     left_out = sum(outcome.left_out for outcome in outcomes)

@@ -1,5 +1,6 @@
 """What a reader of Equation 2's results must be told, and why a final is withheld."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from math import isnan
 
@@ -119,17 +120,16 @@ def table_notes(expected: Sequence[str], given: Sequence[str], overall: Componen
 
 
 def missing_delay_notes(team: str, index: int, languages: Mapping[str, LanguageFigures]) -> Iterator[Note]:
-    lacking: dict[str, list[str]] = {}
+    lacking: Counter[str] = Counter()
     for language, figures in languages.items():
         for scenario, each in figures.scenarios.items():
             latencies = [each.stop_latency, each.response_latency] if scenario.has_latencies else []
-            if any(isnan(delay[index]) for delay in [each.first_response_delay, *latencies]):
-                lacking.setdefault(scenario.key, []).append(language)
-    if names := [f"{key} ({', '.join(codes)})" for key, codes in lacking.items()]:
-        yield Note(
-            Message(
-                "%(team)s lacks a delay value in these scenarios, which are left out of that mean: %(names)s.",
-                team=team,
-                names=", ".join(names),
-            )
+            lacking[language] += any(isnan(delay[index]) for delay in [each.first_response_delay, *latencies])
+    if lacking.total():
+        message = Message(
+            "%(team)s lacks a delay value in some scenarios (%(counts)s), which are left out of that mean. "
+            "Each language's tables by scenario show a dash there.",
+            team=team,
+            counts=", ".join(f"{language}: {count}" for language, count in lacking.items() if count),
         )
+        yield Note(message)

@@ -148,7 +148,9 @@ def _show_evidence(
     titles = _value_titles(challenge, results)
     own = response.team.name, item_id(item.language, item.task, item.key)
     ratings = evidence.rating_rows(response)
-    rated = list(dict.fromkeys(key for row in ratings for key in row.scores))
+    rating_tables: dict[tuple[str, ...], list[evidence.RatingRow]] = {}
+    for row in ratings:  # An audit asks other questions than the official study, and gets a table of its own.
+        rating_tables.setdefault(tuple(sorted(row.scores)), []).append(row)
     wrong = Fault.WRONG_LANGUAGE in response.faults
     context = {
         "response": response,
@@ -157,8 +159,10 @@ def _show_evidence(
         "conversation": evidence.conversation(challenge, response),
         "recordings": evidence.other_recordings(challenge, response),
         "facts": evidence.other_content(response),
-        "rated": [titles.get(key, key) for key in rated],
-        "ratings": [(row, [row.scores.get(key) for key in rated]) for row in ratings],
+        "rating_tables": [
+            ([titles.get(key, key) for key in keys], [(row, [row.scores[key] for key in keys]) for row in rows])
+            for keys, rows in rating_tables.items()
+        ],
         "some_left_out": any(row.left_out for row in ratings),
         "verdicts": evidence.verdict_cards(challenge, response),
         "measurements": [

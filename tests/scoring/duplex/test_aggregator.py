@@ -129,6 +129,7 @@ def test_an_estimate_stands_in_for_a_label_and_is_never_unseen(snapshot):
     quick = results.standing("Quick")
     assert (quick.final, quick.provisional, results.complete) == (90, True, False)
     assert "an estimate: 3 of 48" in warnings(results)
+    assert all(each.figure("final").outstanding == 0 for each in results.standings)
     assert leaderboard_json(results)["leaderboard"][0]["estimated_labels"] == 3
 
 
