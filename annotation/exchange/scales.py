@@ -8,9 +8,12 @@ from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 from challenge.tables.headers import Vocabulary, normalise
 
+ENDINGS = ("", "score", "rating", "得分", "评分", "分数")
+
 
 def dimension_names(dimensions: Iterable[Dimension]) -> Vocabulary:
-    return Vocabulary({each.key: [*each.aliases, *each.title.root.values()] for each in dimensions})
+    names = {each.key: [each.key, *each.aliases, *each.title.root.values()] for each in dimensions}
+    return Vocabulary({key: [name + ending for name in own for ending in ENDINGS] for key, own in names.items()})
 
 
 def find_level(dimension: Dimension, given: Score, file: str, line: int) -> Score:

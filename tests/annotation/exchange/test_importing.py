@@ -41,6 +41,7 @@ def stored(study):
         f"{HEADER}张三,Aurora,zh-dialogue-1,zh,task3_d2,4\n张三,Aurora,zh-dialogue-1,zh,task3_d3,2",
         "rater,team,dialogue_id,vocal_empathy_congruence,audio_quality_naturalness\n张三,aurora,zh-dialogue-1,4,2",
         "评分员,队伍,对话编号,情感恰当性,自然度（1-5分）,备注\n张三,Aurora,zh-dialogue-1,4,2,还行",
+        "rater,team,item,情感恰当性得分,Naturalness score\n张三,Aurora,zh-dialogue-1,4,2",
     ],
 )
 def test_usual_tables_are_imported_and_unknown_raters_created(study, take, text):
