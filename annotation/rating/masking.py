@@ -34,8 +34,8 @@ def _pattern(names: frozenset[str]) -> re.Pattern[str] | None:
         if letters.isascii() and len(letters) < MIN_LETTERS_INSIDE_WORDS:
             alternative = f"(?<![a-z]){alternative}(?![a-z])"
         elif letters.isascii():
-            # Across spaces only whole words count: "Basalt" is not in "a tuba, salt and pepper".
-            alternative = f"{letters}|(?<![a-z]){alternative}"
+            # Across spaces, "Basalt" is not in "a tuba, salt and pepper", nor "Team A" in "the team at work".
+            alternative = f"{letters}|(?<![a-z]){alternative}(?:(?![a-z])|(?<=[a-z]{{3}}))"
         alternatives.append(alternative)
     return re.compile("|".join(alternatives)) if alternatives else None
 

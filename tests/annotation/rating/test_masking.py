@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from annotation.rating.masking import MASK, mask_names
 
-NAMES = ["Basalt", "Lingcon Insight", "NJU-TencentHY", "Rain", "小爱同学", "Café Noir", "C++", "***"]
+NAMES = ["Basalt", "Lingcon Insight", "NJU-TencentHY", "Rain", "小爱同学", "Café Noir", "C++", "***", "Team A"]
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,7 @@ NAMES = ["Basalt", "Lingcon Insight", "NJU-TencentHY", "Rain", "小爱同学", "
         ("我是小爱同学。我是Rain助手", "我是#。我是#助手"),
         ("Ba\u200bsalt at CAFE NOIR or Cafe\u0301 Noir!", "# at # or #!"),
         ("Rain stopped the training.", "# stopped the training."),
+        ("Team A, Lingcon Insights and the team at work", "#, #s and the team at work"),
         ("A tuba, salt and pepper.", "A tuba, salt and pepper."),
     ],
 )
