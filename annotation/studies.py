@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from annotation.assignment.pool import lock_study, return_to_pool
 from annotation.models import Assignment, Clip, Kind, Rater, Study
+from annotation.rating.preparing import queue_audio
 from annotation.ratings import check_scores
 from challenge.models import Challenge, Response, Team, User
 from challenge.problems import InputError
@@ -99,7 +100,7 @@ def sync_clips(study: Study) -> None:
             clip.state, clip.dimensions = state, dimensions
             changed.append(clip)
     Clip.objects.bulk_update(changed, ["state", "dimensions"], batch_size=200)
-    Clip.objects.bulk_create(wanted.values(), batch_size=500)
+    queue_audio(study, Clip.objects.bulk_create(wanted.values(), batch_size=500))
     return_to_pool(Assignment.objects.filter(study=study, clip__state=Clip.State.RETIRED))
 
 

@@ -19,11 +19,13 @@ def open_to_panel(study: "Study", count: int, **settings: Any) -> list[str]:
     Django must be set up, as by `Installation.attach`.
     """
     from annotation.models import Rater, Study
+    from annotation.rating.preparing import queue_audio
     from challenge.accounts.links import issue_link
     from challenge.accounts.members import add_member
 
     steps = dict.fromkeys(["ask_consent", "ask_profile", "show_instructions", "check_headphones"], False)
     Study.objects.filter(pk=study.pk).update(state=Study.State.OPEN, **{**steps, **settings})
+    queue_audio(Study.objects.get(pk=study.pk))
     languages = study.challenge.protocol.languages
     links = []
     for number in range(count):

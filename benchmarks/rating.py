@@ -13,7 +13,7 @@ import click
 import psutil
 from playwright.sync_api import Request, sync_playwright
 
-from benchmarks.installation import Installation, Server
+from benchmarks.installation import Installation, Server, wait_for
 from benchmarks.raters import HttpRater, open_to_panel
 from tests.annotation.rating.driving import clip_on_show, listen
 
@@ -94,7 +94,11 @@ def main(teams: int, count: int, raters: int, seconds: float) -> None:
         installation = Installation(Path(folder, "home"))
         installation.attach()
         browser_link, *links = prepare(Path(folder, "corpus"), teams, count, raters)
+        from annotation.models import Assignment
+        from challenge.models import Job
+
         with installation.serving() as server:
+            wait_for(lambda: not Job.objects.filter(state__in=Job.UNFINISHED).exists(), 900, "the clips to be prepared")
             waits, weight = rate_in_browser(server, browser_link)
             panel = [HttpRater(server.url, link) for link in links]
             for rater in panel:
@@ -102,13 +106,11 @@ def main(teams: int, count: int, raters: int, seconds: float) -> None:
             saving = rate_without_pause(server, panel, seconds, with_audio=False)
             with_audio = rate_without_pause(server, panel, seconds, with_audio=True)
 
-        from annotation.models import Assignment
-
         stored = set(Assignment.objects.filter(state=Assignment.State.DONE).values_list("token", flat=True))
     lost = sum(token not in stored for rater in panel for token in rater.acknowledged)
     click.echo(f"{teams} teams, {count} dialogues for each language and task, {raters} simulated raters")
     click.echo(f"Save and get the next clip (target: 100 a second, no errors): {saving}")
-    click.echo(f"  also downloading its audio, converted on first use (no target): {with_audio}")
+    click.echo(f"  also downloading its audio (no target): {with_audio}")
     click.echo(f"  acknowledged but not stored: {lost}")
     click.echo(
         f"Submit to next clip playable (target: under 100 ms): median {statistics.median(waits):.0f} ms, "

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotation.assignment.pool import lock_study, return_to_pool
 from annotation.models import Clip, Kind, Study
 from annotation.panel.hiding import reveal_teams
+from annotation.rating.preparing import queue_audio
 from challenge.log import log_action
 from challenge.models import User
 from challenge.problems import InputError, Message
@@ -38,6 +39,7 @@ def open_study(study: Study, *, by: User | None) -> None:
     if not study.clips.filter(kind=Kind.REAL, state=Clip.State.ACTIVE).exists():
         raise InputError("There are no clips to rate yet. Import the test set and a submission first.")
     if _move(study, Study.State.OPEN, opened_at=study.opened_at or timezone.now(), closed_at=None):
+        queue_audio(study)
         log_action(study.challenge, by, "study.opened", Message("Opened %(study)s.", study=_title(study)))
 
 
@@ -76,6 +78,8 @@ def change_settings(study: Study, *, by: User | None, **settings: Any) -> list[s
             setattr(study, name, Study._meta.get_field(name).clean(settings[name], study))  # type: ignore[union-attr]
         except ValidationError as error:
             raise InputError("%(name)s: %(detail)s", name=name, detail=" ".join(error.messages)) from None
+    if "level_loudness" in changed:
+        queue_audio(study)
     if changed:
         study.save(update_fields=changed)
         changes = ", ".join(
