@@ -23,7 +23,8 @@ _ROUTES = {
         testset testset-items testset-import teams shortlist team team-details team-remove team-replies
         submission submission-count submission-on-time item-audio response-audio
         runs run run-pause run-resume run-cancel run-again transcripts
-        raters raters-join hide-teams rater-hours rater rater-link rater-revoke rater-pause rater-resume rater-exclusion
+        raters raters-join hide-teams rater-hours
+        rater rater-link rater-revoke rater-pause rater-resume rater-exclusion
         rater-remove studies study study-agreement study-state study-settings study-disputed study-problems study-anchors
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-detail judge-test judge-official judge-compare

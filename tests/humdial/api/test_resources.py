@@ -41,7 +41,7 @@ def test_a_team_resumes_an_upload_and_is_held_to_the_deadline_and_the_attempts(
     assert team.post(BASE + "submissions/", {"upload": upload}).status_code == 202
     run_due_jobs()
     (own,) = team.get(BASE + "submissions/").json()["results"]
-    assert (own["state"], own["late"], own["counts"], len(own["problems"])) == ("accepted", True, True, 4)
+    assert (own["state"], own["late"], own["counts"], len(own["problems"])) == ("accepted", True, True, 6)
     again = team.post(BASE + "submissions/", {"file": SimpleUploadedFile("again.zip", package)})
     assert "all of its attempts" in again.json()["error"]["message"]
 
