@@ -222,7 +222,7 @@ def settle(challenge: Any, panel: list[HttpRater], site: Site) -> Outcome:
 @click.option("--count", default=30)
 def main(database: str, kills: int, count: int) -> None:
     with scratch_folder() as folder:
-        build_track1(folder / "main", count, teams=list(TRACK1_TEAMS), distinct=True)
+        build_track1(folder / "main", count, teams=list(TRACK1_TEAMS), distinct=True, zipped=False)
         build_track1(folder / "late", count, teams=["Aurora"], seed=2)
         # Django is set up once in a process, so each run gets its own.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as processes:

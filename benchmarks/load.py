@@ -42,7 +42,7 @@ def measure(installation: Installation, folder: Path, raters: int, seconds: floa
     from humdial.demo.importing import import_corpus
     from judging.models import Verdict
 
-    build_track1(folder / "track1", count, teams=list(TRACK1_TEAMS), distinct=True)
+    build_track1(folder / "track1", count, teams=list(TRACK1_TEAMS), distinct=True, zipped=False)
     build_track2(folder / "track2", max(count // 10, 1), teams=["Attentive"])
     challenge = import_corpus("Load", "humdial-track1", folder / "track1")
     duplex = import_corpus("Imports", "humdial-track2", folder / "track2")

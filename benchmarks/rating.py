@@ -34,7 +34,7 @@ def prepare(folder: Path, teams: int, count: int, raters: int) -> list[str]:
     from humdial.demo.corpus import TRACK1_TEAMS, build_track1
     from humdial.demo.importing import import_corpus
 
-    build_track1(folder, count, teams=list(TRACK1_TEAMS)[:teams])
+    build_track1(folder, count, teams=list(TRACK1_TEAMS)[:teams], zipped=False)
     study = official_study(import_corpus("Rating benchmark", "humdial-track1", folder))
     # Raters with no pause cannot have listened. Gold, traps and repeats stay at their usual rates.
     return open_to_panel(study, raters + 1, refuse_hasty_ratings=False)

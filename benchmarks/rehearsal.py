@@ -21,6 +21,7 @@ from benchmarks.installation import Installation
 from benchmarks.services import scratch_folder
 from challenge.limits import GB
 from humdial.demo.corpus import TRACK1_TEAMS, TRACK2_TEAMS, build_track1, build_track2
+from humdial.demo.corpus.track1 import pack
 from tests.annotation.rating.driving import pass_steps, rate_clip
 from tests.fixtures.browser import DESKTOP, PHONE, launch_chromium
 from tests.journeys.organizer import Organizer
@@ -58,7 +59,7 @@ class Rehearsal:
         build_track1(corpus, count, teams=list(TRACK1_TEAMS), distinct=True)
         organizer.create("Track I", "humdial-track1")
         with timed("upload and import the test set"):
-            organizer.import_testset(shutil.make_archive(str(corpus / "testset"), "zip", corpus / "testset"))
+            organizer.import_testset(pack(corpus / "testset"))
         organizer.add_teams(TRACK1_TEAMS)
         with timed("upload and import 8 packages"):
             for team in TRACK1_TEAMS:

@@ -10,12 +10,16 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from challenge.models import Challenge, Membership, Role, User
+from challenge.prepared import Param, Prepared
 
 View = Callable[..., HttpResponseBase]
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+
+_challenge = Prepared[Challenge](lambda: Challenge.objects.filter(slug=Param("slug")))
+_memberships = Prepared[Membership](lambda: Membership.objects.filter(challenge=Param("challenge"), user=Param("user")))
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,18 @@ class ChallengeRequest(HttpRequest):
 
 
 def access_to(challenge: Challenge, user: User) -> Access:
-    held = list(Membership.objects.filter(challenge=challenge, user=user))
+    held = _memberships(challenge=challenge, user=user.pk)
     roles = {membership.role for membership in held} | ({Role.ORGANIZER.value} if user.is_superuser else set())
     team_id = next((membership.team_id for membership in held if membership.team_id), None)
     return Access(challenge, user, frozenset(roles), team_id, any(membership.hides_teams for membership in held))
+
+
+def find_access(slug: str, user: User) -> Access:
+    """To outsiders a challenge does not exist."""
+    challenge = _challenge.first(slug=slug)
+    if challenge is None or not (access := access_to(challenge, user)).roles:
+        raise Http404
+    return access
 
 
 def challenges_of(user: User) -> QuerySet[Challenge]:
@@ -65,8 +77,8 @@ def challenges_of(user: User) -> QuerySet[Challenge]:
 def challenge_view(*roles: str, shows_teams: bool = True) -> Callable[[View], View]:
     """Turns the URL's slug into the view's `challenge` argument, for those who hold one of the roles.
 
-    The default is organizers, and auditors for reading. To outsiders the challenge does not exist. An organizer's
-    page is withheld from one who hides team names from themselves, unless it says `shows_teams=False`.
+    The default is organizers, and auditors for reading. An organizer's page is withheld from one who hides team
+    names from themselves, unless it says `shows_teams=False`.
     """
     wanted = roles or (Role.ORGANIZER,)
 
@@ -74,9 +86,7 @@ def challenge_view(*roles: str, shows_teams: bool = True) -> Callable[[View], Vi
         @login_required
         @wraps(view)
         def guarded(request: Any, slug: str, **arguments: Any) -> HttpResponseBase:
-            access = access_to(get_object_or_404(Challenge, slug=slug), request.user)
-            if not access.roles:
-                raise Http404
+            access = find_access(slug, request.user)
             request.access = access
             if not any(access.allows(role, request.method) for role in wanted):
                 raise PermissionDenied

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from django.db.models import QuerySet
-from django.http import Http404
-from django.shortcuts import get_object_or_404
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 from rest_framework.viewsets import GenericViewSet
 
-from challenge.access import Access, access_to
+from challenge.access import Access, find_access
 from challenge.models import Challenge, Role, User
 
 
@@ -45,9 +43,7 @@ class ChallengeResource(Resource):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        self.access = access_to(get_object_or_404(Challenge, slug=self.kwargs["slug"]), self.user)
-        if not self.access.roles:
-            raise Http404
+        self.access = find_access(self.kwargs["slug"], self.user)
         allowed = any(self.access.allows(role, request.method or "") for role in self.roles)
         if not allowed or (self.shows_teams and self.access.hides_teams):
             raise PermissionDenied

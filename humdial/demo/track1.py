@@ -35,7 +35,7 @@ FAVOURITE, FAVOUR = "Dune", 0.9  # the official judge overrates this team's word
 
 def build_track1_sample() -> Challenge:
     with TemporaryDirectory() as folder:
-        build_track1(Path(folder), DIALOGUES, teams=list(QUALITIES))
+        build_track1(Path(folder), DIALOGUES, teams=list(QUALITIES), zipped=False)
         challenge = import_corpus(NAME, "humdial-track1", Path(folder), {"Basalt": Team.Status.BASELINE})
     official, second = simulated_judge("Simulated judge A"), simulated_judge("Simulated judge B")
     make_official(challenge, official)

@@ -25,7 +25,8 @@ _ROUTES = {
         runs run run-pause run-resume run-cancel run-again transcripts
         raters raters-join hide-teams rater-hours
         rater rater-link rater-revoke rater-pause rater-resume rater-exclusion
-        rater-remove studies study study-agreement study-state study-settings study-disputed study-problems study-anchors
+        rater-remove studies study study-agreement study-state study-settings
+        study-disputed study-problems study-anchors
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-detail judge-test judge-official judge-compare
         verdicts verdicts-import verdict

@@ -2,7 +2,7 @@
 
 import json
 import random
-import shutil
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -71,8 +71,9 @@ def build_track1(
     teams: Sequence[str] = ("Aurora", "Basalt", "Cinder"),
     seed: int = 1,
     distinct: bool = False,
+    zipped: bool = True,
 ) -> None:
-    """Writes `testset`, and each submission as `submissions/<Team>` and `submissions/<Team>.zip`.
+    """Writes `testset`, and each submission as `submissions/<Team>` and, if `zipped`, `submissions/<Team>.zip`.
 
     The texts repeat as the count grows. `distinct` numbers each reply, so that no cached verdict serves twice.
     """
@@ -87,7 +88,17 @@ def build_track1(
             clutter = folder / "__MACOSX" / "HD-Track1" / "zh" / "._HD-Track1-T1.jsonl"
             clutter.parent.mkdir(parents=True, exist_ok=True)
             clutter.write_bytes(b"\0\5\26\7")
-        shutil.make_archive(str(folder), "zip", folder)
+        if zipped:
+            pack(folder)
+
+
+def pack(folder: Path) -> Path:
+    """Writes `<folder>.zip`, lightly compressed."""
+    target = folder.with_suffix(".zip")
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for path in sorted(folder.rglob("*")):
+            archive.write(path, path.relative_to(folder))
+    return target
 
 
 def _write_testset(folder: Path, dialogues: list[Dialogue], seed: int) -> None:
