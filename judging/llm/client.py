@@ -18,13 +18,16 @@ from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question
 
 MOST_REPLY_BYTES = 2_000_000
 LONGEST_WAIT_SECONDS = 3600
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 UNKNOWN_MODEL = re.compile(
     r"model.{0,100}(not exist|not found)|(invalid|unknown|no such) model|model_not_found|supported api model names",
     re.IGNORECASE,
 )
 NO_CREDIT = re.compile(r"insufficient.(quota|balance)", re.IGNORECASE)
-TOO_LONG = re.compile(r"context.(length|size|window)|too long|too many tokens", re.IGNORECASE)
+WRONG_KEY = re.compile(r"(incorrect|invalid|valid) api.key|api.key (is )?(not valid|invalid)", re.IGNORECASE)
+TOO_LONG = re.compile(
+    r"context.(length|size|window)|maximum model length|output limit was reached|too long|too many tokens",
+    re.IGNORECASE,
+)
 
 
 class JudgeError(Exception):
@@ -47,6 +50,10 @@ class Unavailable(JudgeError):
     def __init__(self, message: Message, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class Throttled(Unavailable):
+    """The server works, and wants fewer requests."""
 
 
 class Unreachable(Unavailable):
@@ -93,6 +100,11 @@ def chat_url(address: str) -> httpx.URL:
     return url.copy_with(path=f"{root}/chat/completions")
 
 
+def may_use_proxy(url: httpx.URL) -> bool:
+    """A proxy cannot reach this machine's loopback."""
+    return url.host not in ("127.0.0.1", "localhost", "::1")
+
+
 def check_key(key: str) -> None:
     if not re.fullmatch(r"[\x21-\x7e]*", key):
         raise Misconfigured(Message("The judge's key holds a space or a character that no key has. Paste it again."))
@@ -114,7 +126,7 @@ class Client:
             headers={"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
             timeout=httpx.Timeout(endpoint.timeout, connect=min(endpoint.timeout, 10)),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
-            trust_env=self.url.host not in LOOPBACK,  # a proxy cannot reach this machine's loopback
+            trust_env=may_use_proxy(self.url),
         )
 
     def complete(self, question: Question) -> Completion:
@@ -160,7 +172,7 @@ class Client:
         return text.replace(self.endpoint.key, "[key]") if len(self.endpoint.key) >= 8 else text
 
     def _stop_if_misconfigured(self, reply: _Reply) -> None:
-        if reply.status in (401, 403):
+        if reply.status in (401, 403) or (reply.status == 400 and WRONG_KEY.search(reply.text)):
             # Not the server's own words, which often quote part of the key.
             message = Message("The judge refused the key (HTTP %(status)s). Check the key.", status=reply.status)
         elif reply.status == 402 or NO_CREDIT.search(reply.text):
@@ -216,7 +228,7 @@ def _fall_back(dialect: Dialect, question: Question, reply: _Reply) -> tuple[Dia
     if TOO_LONG.search(reply.text):
         if dialect.token_limit not in dialect.parameters(question):
             raise _failure(reply)
-        # vLLM counts the room that we ask for the reply against the model's context.
+        # vLLM counts the room for the reply against the context, and OpenAI refuses if thinking has used it up.
         return replace(dialect, refused=dialect.refused | {dialect.token_limit}), False
     if following := dialect.after(reply.text, question):
         return following, True
@@ -229,7 +241,9 @@ def _fall_back(dialect: Dialect, question: Question, reply: _Reply) -> tuple[Dia
 
 def _failure(reply: _Reply) -> JudgeError:
     message = Message("The judge answered HTTP %(status)s: %(text)s", status=reply.status, text=_excerpt(reply.text))
-    if reply.status in (408, 409, 425, 429) or (reply.status >= 500 and not TOO_LONG.search(reply.text)):
+    if reply.status == 429:
+        return Throttled(message, reply.retry_after)
+    if reply.status in (408, 409, 425) or (reply.status >= 500 and not TOO_LONG.search(reply.text)):
         return Unavailable(message, reply.retry_after)
     return Rejected(message)
 

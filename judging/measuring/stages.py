@@ -19,6 +19,7 @@ from judging.speech.transcribers import Transcriber
 MEASURE_JOB, TRANSCRIBE_JOB = "speech.measure", "speech.transcribe"
 # A job takes all teams' responses to its items, so the user's side is analysed once. These make jobs of seconds.
 ITEMS_PER_JOB = {MEASURE_JOB: 10, TRANSCRIBE_JOB: 1}
+POOL_LIMIT = 10_000  # none in effect: the pool is there so that its jobs can wait for a busy server together
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _jobs(run: Run, kind: str, backlog: Backlog) -> Iterator[JobSpec]:
     size = ITEMS_PER_JOB[kind]
     for first in range(0, len(items), size):
         payload = {"items": items[first : first + size], "optional_words": backlog.optional_words}
-        yield JobSpec(kind, f"{run.pk}/{items[first]}", payload, queue="speech")
+        yield JobSpec(kind, f"{run.pk}/{items[first]}", payload, queue="speech", pool=kind, pool_limit=POOL_LIMIT)
 
 
 def measure_items(job: Job) -> dict[str, int]:
@@ -106,7 +107,7 @@ def measure_items(job: Job) -> dict[str, int]:
             cache.save()
             if job.is_last_attempt:  # thousands of jobs would fail in the same way, one after the other
                 raise StopRun(error.message) from error
-            raise Retry(error.message) from error
+            raise Retry(error.message, whole_pool=True) from error
         except InputError as error:  # one response's problem must not cost the others their measurements
             problems.append(Problem("error", error.message, f"{response.team}: {response.item}"))
     if problems:

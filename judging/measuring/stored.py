@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from challenge import registry
 from challenge.audio.store import open_audio
 from challenge.jobs.queue import release_connection
-from challenge.models import Response
+from challenge.models import Challenge, Response
 from challenge.protocol import Task
 from challenge.textfiles import digest_of
 from judging.measuring.scorers import Case, Scorer
@@ -46,7 +47,19 @@ def case_of(response: Response, task: Task) -> Case:
 
 
 def signature_of(scorer: str, task: Task) -> str:
-    return f"v{registry.scorers[scorer].version} {DETECTOR} options:{digest_of(task.options)[:12]}"
+    return f"v{registry.scorers[scorer].version} {DETECTOR} {_options_of(task)}"
+
+
+def _options_of(task: Task) -> str:
+    return f"options:{digest_of(task.options)[:12]}"
+
+
+def retire_outdated(challenge: Challenge) -> None:
+    """What was measured under other task options stops counting. An upgrade alone must change no score."""
+    measurements = Measurement.objects.filter(response__team__challenge=challenge, current=True)
+    for task in challenge.protocol.tasks:
+        in_force = Q(scorer__in=task.scorers, signature__endswith=_options_of(task))
+        measurements.filter(response__item__task=task.key).exclude(in_force).update(current=False)
 
 
 def measure_response(

@@ -8,6 +8,7 @@ import soundfile
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationError
 
 from challenge.problems import Message
+from judging.llm.client import may_use_proxy
 from judging.maths.timing import Word
 from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.resampling import RATE, Samples
@@ -35,8 +36,8 @@ class _Transcription(BaseModel):
 
 
 @cache
-def _client() -> httpx.Client:
-    return httpx.Client(timeout=TIMEOUT)
+def _client(url: str) -> httpx.Client:
+    return httpx.Client(timeout=TIMEOUT, trust_env=may_use_proxy(httpx.URL(url)))
 
 
 def recognise(url: str, model: str, key: str, samples: Samples, language: str) -> list[Word]:
@@ -65,7 +66,7 @@ def _post(url: str, model: str, key: str, samples: Samples, language: str) -> ht
     soundfile.write(audio, samples.clip(-1, 1), RATE, format="WAV", subtype="PCM_16")
     form = {"model": model, "language": language, "temperature": "0", "response_format": "verbose_json"}
     try:
-        reply = _client().post(
+        reply = _client(url).post(
             url,
             data={**form, "timestamp_granularities[]": "word"},
             files={"file": ("speech.wav", audio.getvalue(), "audio/wav")},

@@ -60,13 +60,23 @@ def test_an_unexplained_refusal_does_not_cost_later_requests_their_schema():
     assert formats == ["json_object", "json_schema"]
 
 
-def test_a_token_limit_that_overflows_the_context_is_left_out():
-    complaint = (400, "This model's maximum context length is 128 tokens. However, you requested 150 tokens.")
+@pytest.mark.parametrize(
+    "words",
+    [
+        "This model's maximum context length is 128 tokens. However, you requested 150 tokens.",
+        "The decoder prompt (length 150) is longer than the maximum model length of 128.",
+        "Could not finish the message because max_tokens or model output limit was reached.",
+    ],
+)
+def test_a_token_limit_that_does_not_fit_is_left_out_of_that_request_only(words):
+    complaint = (400, words)
     with StandInJudge() as judge:
         judge.objection = lambda request, key: complaint if "max_tokens" in request else None
-        assert "max_tokens" not in client_of(judge).complete(QUESTION).settings
+        client = client_of(judge)
+        assert "max_tokens" not in client.complete(QUESTION).settings
+        assert client.dialect == Dialect()
         judge.objection = lambda request, key: complaint
-        with pytest.raises(Rejected, match="maximum context length"):
+        with pytest.raises(Rejected, match=words[:15]):
             client_of(judge).complete(QUESTION)
 
 
@@ -98,6 +108,15 @@ def test_a_wrong_key_or_model_is_named_without_quoting_the_key(change, message):
         client_of(judge, **change).complete(QUESTION)
     assert len(judge.requests) == 1
     assert "sk-" not in str(raised.value)
+
+
+def test_a_wrong_key_is_known_under_http_400_too():
+    with (
+        StandInJudge() as judge,
+        pytest.raises(Misconfigured, match=r"refused the key \(HTTP 400\)\. Check the key\.$"),
+    ):
+        judge.objection = lambda request, key: (400, "Incorrect API key provided: sk***ey.")
+        client_of(judge).complete(QUESTION)
 
 
 def test_a_wrong_path_is_told_from_a_wrong_model():

@@ -2,6 +2,7 @@ import pytest
 from django.utils import timezone
 
 from challenge import registry
+from challenge.challenges import replace_protocol
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Job, Response, Run
@@ -69,8 +70,8 @@ def test_a_job_that_broke_off_goes_on_where_it_stopped(small, detections):
 
 def test_other_options_supersede_the_measurements_that_they_touch(small):
     run(small)
-    small.protocol_source = small.protocol_source.replace("latencies = true", "latencies = false")
-    small.save()
+    replace_protocol(small, small.protocol_source.replace("latencies = true", "latencies = false"))
+    assert set(CURRENT.values_list("response__item__task", flat=True)) == {"talk_to_others", "pause"}
     run(small)
     assert set(Measurement.objects.filter(current=False).values_list("response__item__task", flat=True)) == {"ask"}
     assert CURRENT.count() == 10
@@ -140,6 +141,7 @@ def test_a_server_that_stays_down_stops_the_run(small, server):
     server.answer = lambda seconds: (503, "")
     choose_transcriber("parakeet", server.url)
     run(small)
+    assert len(server.requests) == 1  # the other items wait too
     for _ in range(4):
         retry_now()
     assert Run.objects.get().state == Run.State.STOPPED

@@ -34,6 +34,14 @@ def test_only_speech_is_sent_and_words_return_to_the_recordings_clock():
     ]
 
 
+def test_a_server_on_this_machine_is_not_asked_through_a_proxy(monkeypatch):
+    with transcription_server() as proxy, transcription_server() as server:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        Transcriber("parakeet", server.url).check()
+    assert (len(proxy.requests), len(server.requests)) == (0, 1)
+
+
 def test_silence_is_never_sent():
     with transcription_server() as server:
         assert Transcriber("parakeet", server.url).transcribe(AUDIO, [], "en") == []
