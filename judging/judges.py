@@ -33,9 +33,19 @@ def default_judge() -> Judge | None:
         name = f"{model} (environment)" if Judge.objects.filter(name=model, from_environment=False).exists() else model
         judge, _ = Judge.objects.get_or_create(name=name, from_environment=True, model=model, defaults=given)
     if any(getattr(judge, field) != value for field, value in given.items()):
-        Judge.objects.filter(pk=judge.pk).update(**given)
+        with transaction.atomic():
+            Judge.objects.filter(pk=judge.pk).update(**given)
+            if judge.takes_audio != given["takes_audio"]:
+                log_new_settings(judge)
         judge.refresh_from_db()
     return judge
+
+
+def log_new_settings(judge: Judge, by: User | None = None) -> None:
+    """Its verdicts may no longer count, so each challenge that uses it must know."""
+    message = Message("Changed settings of %(judge)s on which its verdicts depend.", judge=judge.name)
+    for appointment in judge.appointments.select_related("challenge"):
+        log_action(appointment.challenge, by, "judge.changed", message)
 
 
 def can_be_asked(judge: Judge) -> bool:

@@ -1,12 +1,13 @@
 """Recording verdicts, and finding the one that counts."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from challenge.log import log_action
@@ -14,7 +15,9 @@ from challenge.models import Challenge, Response, Team, User
 from challenge.problems import InputError, Message
 from challenge.protocol import Protocol
 from challenge.protocol.schema import Score
-from judging.models import Appointment, Judge, Verdict
+from challenge.textfiles import digest_of
+from judging.llm.prompts import Rubric, choose_rubric
+from judging.models import Appointment, Judge, Measurement, Verdict
 
 SOURCES = {
     Judge.Kind.ENDPOINT.value: Verdict.Source.JUDGE,
@@ -31,32 +34,66 @@ class CountingVerdict:
     judge: str  # its name; empty for an overruling
 
 
+def rubric_digest(protocol: Protocol, task: str, rubric: Rubric, judge: Judge) -> str:
+    """A verdict given under another digest is out of date.
+
+    Left out are the token limit, which changes no score, and the prompt's frame, so that an upgrade changes none.
+    """
+    judging = protocol.task(task).judge
+    parameters = {**judge.request_parameters, "max_tokens": None}
+    view = judging.model_dump(include={"view", "options"}) if judging else None
+    return digest_of([rubric.task, rubric.scales, rubric.with_audio, view, judge.model, parameters])
+
+
+def rubrics_in_force(protocol: Protocol) -> Callable[[Judge, str, str, tuple[str, ...]], str | None]:
+    """A function that gives the digest under which a judge would now be asked, if at all. It remembers its answers."""
+
+    @cache
+    def in_force(judge: Judge, task: str, language: str, faults: tuple[str, ...]) -> str | None:
+        rubric = choose_rubric(protocol, task, language, judge.takes_audio, faults)
+        return rubric_digest(protocol, task, rubric, judge) if rubric else None
+
+    return in_force
+
+
+def settled_verdicts(challenge: Challenge) -> QuerySet[Verdict]:
+    """Without failures, and without those that we asked for before the response was last measured.
+
+    A newer measurement may have changed what the judge is shown. If it has not, the next run copies from the cache.
+    """
+    newer = Measurement.objects.filter(response=OuterRef("response"), created_at__gt=OuterRef("created_at"))
+    verdicts = Verdict.objects.filter(Q(rubric="") | ~Exists(newer), response__team__challenge=challenge)
+    return verdicts.exclude(status=Verdict.Status.UNSCORED)
+
+
 def counting_verdicts(
     challenge: Challenge, team: Team | None = None, responses: Collection[int | Response] | None = None
 ) -> dict[int, CountingVerdict]:
     """By response: its last overruling, or else the last first-repeat verdict of a judge that is official for its task.
 
-    Without `responses`, the current ones. A response that is absent is unscored, or needs no verdict.
+    Without `responses`, the current ones. A response that is absent is unscored, needs no verdict, or has only
+    verdicts that are out of date.
     """
     appointments = Appointment.objects.filter(challenge=challenge).select_related("judge")
-    official = {(each.judge_id, task): each.judge.name for each in appointments for task in each.official_tasks}
-    verdicts = Verdict.objects.filter(response__team__challenge=challenge, repeat=0)
+    official = {(each.judge_id, task): each.judge for each in appointments for task in each.official_tasks}
+    verdicts = settled_verdicts(challenge).filter(repeat=0)
     verdicts = verdicts.filter(response__current=True) if responses is None else verdicts.filter(response__in=responses)
     if team is not None:
         verdicts = verdicts.filter(response__team=team)
-    settled = verdicts.exclude(status=Verdict.Status.UNSCORED)
-    rows = settled.values_list(
-        "id", "response_id", "response__item__task", "judge_id", "source", Cast("scores", TextField())
-    )
     # The leaderboard waits for this, and parsing once is several times quicker than row by row.
-    parsed = json.loads(f"[{','.join(row[-1] for row in rows)}]")
+    columns = ("id", "response_id", "response__item__task", "response__item__language", "judge_id", "source", "rubric")
+    rows = list(verdicts.values_list(*columns, Cast("scores", TextField()), Cast("response__faults", TextField())))
+    parsed = json.loads("[" + ",".join(f"[{row[-2]},{row[-1]}]" for row in rows) + "]")
+    rubric_in_force = rubrics_in_force(challenge.protocol)
     judged: dict[int, CountingVerdict] = {}
     overruled: dict[int, CountingVerdict] = {}
-    for (verdict_id, response_id, task, judge_id, source, _), scores in zip(rows, parsed, strict=True):
+    for row, (scores, faults) in zip(rows, parsed, strict=True):
+        verdict_id, response_id, task, language, judge_id, source, rubric = row[:-2]
+        judge = official.get((judge_id, task))
         if judge_id is None:
             overruled[response_id] = CountingVerdict(verdict_id, scores, source, "")
-        elif (judge_id, task) in official:
-            judged[response_id] = CountingVerdict(verdict_id, scores, source, official[judge_id, task])
+        elif judge and (not rubric or rubric == rubric_in_force(judge, task, language, tuple(faults))):
+            judged[response_id] = CountingVerdict(verdict_id, scores, source, judge.name)
     return {response_id: verdict for response_id, verdict in (judged | overruled).items() if verdict.scores}
 
 

@@ -15,6 +15,7 @@ from challenge.readers.shapes import check_shape
 from challenge.textfiles import parse_json, read_text_file
 from judging.benchmarks.mtr import conversation_lines, segments_of
 from judging.llm.asking import ask_json
+from judging.llm.prompts import object_schema
 from judging.maths.segmentation import Denominator, vote_on_turns
 from judging.maths.timing import Span
 from judging.measuring.local import FolderCache
@@ -30,13 +31,8 @@ the speaker "user". Go by meaning: a turn is one thing that the user sets out to
 does not end where the other speaker only signals attention, or says something unrelated.
 
 Reply in this shape, using times from the lines: {"filtered_turn": [{"start": 0.0, "end": 4.2}]}"""
-
-
-def _object(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-SCHEMA = _object(filtered_turn={"type": "array", "items": _object(start={"type": "number"}, end={"type": "number"})})
+TURN_SCHEMA = object_schema(start={"type": "number"}, end={"type": "number"})
+SCHEMA = object_schema(filtered_turn={"type": "array", "items": TURN_SCHEMA})
 
 
 def segment_recording(path: Path, user_channel: int = 0, denominator: Denominator = "proposal") -> list[Span]:

@@ -10,7 +10,7 @@ from challenge.problems import InputError, Problem
 from judging.llm.client import Completion, Endpoint, JudgeError, Unavailable, connect
 from judging.llm.dialect import Question
 from judging.llm.parsing import last_object, without_thinking
-from judging.llm.prompts import delimit
+from judging.llm.prompts import delimit, object_schema
 from judging.models import Judge
 
 Answer = TypeVar("Answer")
@@ -22,10 +22,6 @@ def endpoint_of(judge: Judge) -> Endpoint:
     if judge.from_environment:
         return Endpoint(settings.HUMDIAL_JUDGE_URL, judge.model, settings.HUMDIAL_JUDGE_KEY, judge.timeout)
     return Endpoint(judge.url, judge.model, judge.key, judge.timeout)
-
-
-def parameters_of(judge: Judge) -> dict[str, Any]:
-    return {**judge.parameters, "temperature": float(judge.temperature), "max_tokens": judge.max_tokens}
 
 
 def ask(endpoint: Endpoint, question: Question, read: Callable[[Completion], Answer]) -> Answer:
@@ -45,9 +41,8 @@ def ask(endpoint: Endpoint, question: Question, read: Callable[[Completion], Ans
 
 def check_endpoint(endpoint: Endpoint) -> None:
     """Makes one tiny request. Raises InputError if the address, the key or the model is wrong."""
-    schema = {"type": "object", "properties": {}, "additionalProperties": False}
     try:
-        connect(endpoint).complete(Question("Answer in JSON.", ("Write {}.",), schema, {"max_tokens": 16}))
+        connect(endpoint).complete(Question("Answer in JSON.", ("Write {}.",), object_schema(), {"max_tokens": 16}))
     except JudgeError as error:
         raise InputError.of([Problem("error", error.message)]) from None
 
@@ -60,7 +55,7 @@ def ask_json(instructions: str, text: str, schema: dict[str, Any], temperature: 
     if not (settings.HUMDIAL_JUDGE_URL and settings.HUMDIAL_JUDGE_MODEL):
         raise InputError("This needs a judge. Set HUMDIAL_JUDGE_URL, HUMDIAL_JUDGE_MODEL and HUMDIAL_JUDGE_KEY.")
     judge = Judge(from_environment=True, model=settings.HUMDIAL_JUDGE_MODEL, temperature=temperature)
-    question = Question(f"{instructions}\n\nAnswer in JSON.", (delimit("", text),), schema, parameters_of(judge))
+    question = Question(f"{instructions}\n\nAnswer in JSON.", (delimit("", text),), schema, judge.request_parameters)
 
     def read(completion: Completion) -> dict[str, Any]:
         found = last_object(without_thinking(completion.text), set(schema.get("required", ())).issubset)

@@ -4,7 +4,9 @@ import json
 
 from django.db import transaction
 
+from challenge.models import User
 from challenge.problems import InputError, Problem
+from judging.judges import log_new_settings
 from judging.llm.client import Misconfigured, chat_url, check_key
 from judging.models import Judge, Verdict
 
@@ -17,9 +19,10 @@ RANGES = {
 }
 OUR_PARAMETERS = ("model", "messages", "stream", "response_format", "temperature", "max_tokens")
 MOST_PARAMETER_CHARACTERS = 2000
+SHAPE_VERDICTS = ("takes_audio", "temperature", "parameters")
 
 
-def save_judge(judge: Judge) -> None:
+def save_judge(judge: Judge, by: User | None = None) -> None:
     """Checks a new or changed judge, and stores it. Raises InputError."""
     for field, (least, most) in RANGES.items():
         if not least <= getattr(judge, field) <= most:
@@ -38,7 +41,10 @@ def save_judge(judge: Judge) -> None:
     before = Judge.objects.filter(pk=judge.pk).first()
     if before and before.model != judge.model and before.verdicts.filter(status=Verdict.Status.SCORED).exists():
         raise InputError("This judge has given verdicts, so its model cannot change. Add another judge.")
-    judge.save()
+    with transaction.atomic():
+        judge.save()
+        if before and any(getattr(before, field) != getattr(judge, field) for field in SHAPE_VERDICTS):
+            log_new_settings(judge, by)
 
 
 def key_after_change(judge: Judge, url: str, typed_key: str) -> str:

@@ -10,22 +10,22 @@ from django.db import IntegrityError, transaction
 
 from challenge.audio.decoding import decode_audio
 from challenge.audio.store import open_audio
-from challenge.jobs.queue import Retry, StopRun, release_connection
+from challenge.jobs.queue import StopRun, release_connection
 from challenge.models import Job, Response
 from challenge.problems import InputError, Message, Problem
 from challenge.textfiles import digest_of
 from judging.exhibits import Exhibit, NotReady, Recording, build_exhibit
 from judging.judges import can_be_asked
-from judging.llm.asking import endpoint_of, parameters_of
-from judging.llm.client import Completion, JudgeError, Misconfigured, Unavailable, Unreachable, connect
+from judging.llm.asking import endpoint_of
+from judging.llm.client import Completion, JudgeError, Unavailable, connect
 from judging.llm.dialect import Question
 from judging.llm.parsing import parse_reply
-from judging.llm.planning import rubric_digest
 from judging.llm.prompts import REMINDER, Rubric, choose_rubric, delimit
+from judging.llm.retrying import retry_or_stop
 from judging.models import Judge, Verdict
+from judging.verdicts import rubric_digest
 
 AUDIO_RATE = 16_000  # what audio models work at; more would only make requests larger
-TRIES_TO_CONNECT = 4
 MOST_DOUBLINGS = 2
 
 
@@ -47,11 +47,11 @@ class Prompt:
 
 
 def give_verdict(job: Job) -> None:
-    judge = Judge.objects.get(pk=job.payload["judge"])
+    judge = Judge.objects.filter(pk=job.payload["judge"]).first()
     responses = Response.objects.select_related("item", "team__challenge")
     response = responses.filter(pk=job.payload["response"], current=True).first()
     earlier = list(Verdict.objects.filter(job=job).values_list("status", "settings"))
-    if response is None or any(status != Verdict.Status.UNSCORED for status, _ in earlier):
+    if judge is None or response is None or any(status != Verdict.Status.UNSCORED for status, _ in earlier):
         return
     if not can_be_asked(judge):
         message = Message("This worker's environment does not name the judge %(judge)s.", judge=judge.name)
@@ -68,7 +68,7 @@ def give_verdict(job: Job) -> None:
         job=job,
         rubric=rubric_digest(protocol, item.task, rubric, judge),
         model=judge.model,
-        settings=parameters_of(judge),
+        settings=judge.request_parameters,
     )
     try:
         exhibit = build_exhibit(protocol, response)
@@ -103,7 +103,7 @@ def _ask(
         prompt = replace(prompt, instructions=f"{prompt.instructions}\n\n{REMINDER.pick(rubric.language)}")
         verdict.prompt = str(prompt)
     doublings = min(sum(bool(settings.get("cut_off")) for settings in unreadable), MOST_DOUBLINGS)
-    parameters = {**parameters_of(judge), "max_tokens": judge.max_tokens * 2**doublings}
+    parameters = {**judge.request_parameters, "max_tokens": judge.max_tokens * 2**doublings}
     parts = tuple(part if isinstance(part, str) else _wav(part.sha256) for part in prompt.parts)
     completion = _complete(verdict, job, judge, Question(prompt.instructions, parts, rubric.schema, parameters))
 
@@ -116,10 +116,9 @@ def _ask(
     except InputError as error:
         cut_off = Message("The judge's reply was cut off before its scores. Raise its token limit.")
         problem = cut_off if completion.cut_off else error.message
-        if job.is_last_attempt:
-            _give_up(verdict, problem)
         _keep_failure(verdict, problem)
-        raise Retry(problem) from None
+        retry_or_stop(job, judge, Unavailable(problem))
+        _give_up(verdict, problem)
     verdict.scores, verdict.reasons, verdict.comment = judgement.scores, judgement.reasons, judgement.comment
 
 
@@ -128,12 +127,8 @@ def _complete(verdict: Verdict, job: Job, judge: Judge, question: Question) -> C
     try:
         return connect(endpoint_of(judge)).complete(question)
     except JudgeError as error:
-        out_of_reach = isinstance(error, Unreachable) and (job.is_last_attempt or job.attempts + 1 >= TRIES_TO_CONNECT)
-        if isinstance(error, Misconfigured) or out_of_reach:
-            raise StopRun(Message("%(judge)s: %(problem)s", judge=judge.name, problem=error.message)) from None
-        if not isinstance(error, Unavailable) or job.is_last_attempt:
-            _give_up(verdict, error.message)
-        raise Retry(error.message, error.retry_after, whole_pool=error.retry_after is not None) from None
+        retry_or_stop(job, judge, error)
+        _give_up(verdict, error.message)
 
 
 def _give_up(verdict: Verdict, problem: Message) -> NoReturn:

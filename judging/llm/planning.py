@@ -2,22 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
-from django.db.models import Count, Max, Q, Sum
+from django.db.models import Count, Q, Sum
 
 from challenge.jobs.queue import JobSpec
 from challenge.jobs.runs import SkipStage, Stage
 from challenge.models import Challenge, Response, Run
 from challenge.problems import Message
 from challenge.protocol import Protocol
-from challenge.textfiles import digest_of
 from judging.judges import appoint_default_judge, can_be_asked, judged_tasks, uses_judge
-from judging.llm.asking import parameters_of
-from judging.llm.prompts import Rubric, choose_rubric
 from judging.llm.trials import trial_warnings
-from judging.models import Appointment, Judge, Measurement, Verdict
-from judging.verdicts import counting_verdicts
+from judging.models import Appointment, Verdict
+from judging.verdicts import counting_verdicts, rubrics_in_force, settled_verdicts
 
 NO_JUDGE = Message(
     "No judge is set up, so judged scores stay open. Set HUMDIAL_JUDGE_URL, HUMDIAL_JUDGE_MODEL and HUMDIAL_JUDGE_KEY, "
@@ -51,14 +47,6 @@ def list_cases(challenge: Challenge) -> list[Case]:
     ]
 
 
-def rubric_digest(protocol: Protocol, task: str, rubric: Rubric, judge: Judge) -> str:
-    """A verdict given under another digest is out of date. The token limit is left out, as it changes no score."""
-    judging = protocol.task(task).judge
-    parameters = {**parameters_of(judge), "max_tokens": None}
-    view = judging.model_dump(include={"view", "options"}) if judging else None
-    return digest_of([rubric.instructions, rubric.with_audio, view, judge.model, parameters])
-
-
 def plan_verdicts(run: Run) -> list[JobSpec]:
     challenge = run.challenge
     appoint_default_judge(challenge)
@@ -81,26 +69,20 @@ def plan_verdicts(run: Run) -> list[JobSpec]:
 def _jobs_for(
     challenge: Challenge, appointment: Appointment, cases: list[Case], imported: set[int]
 ) -> Iterator[JobSpec]:
-    judge, protocol = appointment.judge, challenge.protocol
-    settled = _last_settled(challenge, judge)
-    measurements = Measurement.objects.filter(response__team__challenge=challenge, current=True)
-    measured = dict(measurements.order_by().values_list("response_id").annotate(Max("created_at")))
-    digests: dict[tuple[str, str, tuple[str, ...]], str | None] = {}
+    judge, rubric_in_force = appointment.judge, rubrics_in_force(challenge.protocol)
+    settled = settled_verdicts(challenge).filter(judge=judge, response__current=True)
+    rows = settled.values_list("response_id", "repeat", "rubric")
+    last_rubric = {(response, repeat): rubric for response, repeat, rubric in rows}
     for case in cases:
         official = case.task in appointment.official_tasks
         # An official judge leaves imported verdicts standing.
         if (official and case.response in imported) or not (official or appointment.compared):
             continue
-        kind = (case.task, case.language, case.faults)
-        if kind not in digests:
-            rubric = choose_rubric(protocol, case.task, case.language, judge.takes_audio, case.faults)
-            digests[kind] = rubric_digest(protocol, case.task, rubric, judge) if rubric else None
-        if digests[kind] is None:
+        rubric = rubric_in_force(judge, case.task, case.language, case.faults)
+        if rubric is None:
             continue
         for repeat in range(appointment.repeats):
-            digest, given_at = settled.get((case.response, repeat), (None, None))
-            # A newer measurement may have changed what the judge is shown. If it has not, the cache answers.
-            if given_at is None or digest != digests[kind] or measured.get(case.response, given_at) > given_at:
+            if last_rubric.get((case.response, repeat)) != rubric:
                 yield JobSpec(
                     kind="judge.verdict",
                     key=f"{judge.pk}/{case.response}/{repeat}",
@@ -110,12 +92,6 @@ def _jobs_for(
                     pool_limit=judge.concurrency,
                     max_attempts=judge.tries,
                 )
-
-
-def _last_settled(challenge: Challenge, judge: Judge) -> dict[tuple[int, int], tuple[str, datetime]]:
-    verdicts = judge.verdicts.filter(response__team__challenge=challenge, response__current=True)
-    rows = verdicts.exclude(status=Verdict.Status.UNSCORED).values_list("response_id", "repeat", "rubric", "created_at")
-    return {(response, repeat): (rubric, given_at) for response, repeat, rubric, given_at in rows}
 
 
 def _audio_notes(protocol: Protocol, appointments: list[Appointment]) -> list[Message]:

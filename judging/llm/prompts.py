@@ -31,7 +31,7 @@ REMINDER = Text(
     }
 )
 # Angle brackets would close our tags or spell a chat template's control tokens; some templates use square ones.
-_CONTROL = re.compile(r"[<＜]|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
+_CONTROL = re.compile(r"[<＜﹤]|\[(?=/?(?:INST|SYSTEM_PROMPT|THINK|TOOL_CALLS|TOOL_RESULTS|gMASK)\])")
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,25 @@ class Rubric:
     """What is asked about one kind of response: the same for every team."""
 
     language: str
-    instructions: str
+    task: str
     dimensions: Sequence[Dimension]
     with_audio: bool = False
+
+    @property
+    def scales(self) -> list[str]:
+        return [_describe(dimension, self.language) for dimension in self.dimensions]
+
+    @property
+    def instructions(self) -> str:
+        on_material, on_shape = ON_MATERIAL.pick(self.language), ON_SHAPE.pick(self.language)
+        return "\n\n".join([self.task, on_material, *self.scales, on_shape, _shape(self.dimensions)])
 
     @property
     def schema(self) -> dict[str, Any]:
         scores = {dimension.key: _choices(dimension) for dimension in self.dimensions}
         reasons = {f"{dimension.key}_reason": {"type": "string"} for dimension in self.dimensions}
-        return _object(
-            {"scores": _object(scores), "justification": _object(reasons), "overall_comment": {"type": "string"}}
+        return object_schema(
+            scores=object_schema(**scores), justification=object_schema(**reasons), overall_comment={"type": "string"}
         )
 
 
@@ -70,14 +79,7 @@ def choose_rubric(
 
 
 def write_rubric(task: Text, dimensions: Sequence[Dimension], language: str, with_audio: bool = False) -> Rubric:
-    paragraphs = [
-        task.pick(language).strip(),
-        ON_MATERIAL.pick(language),
-        *(_describe(dimension, language) for dimension in dimensions),
-        ON_SHAPE.pick(language),
-        _shape(dimensions),
-    ]
-    return Rubric(language, "\n\n".join(paragraphs), dimensions, with_audio)
+    return Rubric(language, task.pick(language).strip(), dimensions, with_audio)
 
 
 def list_prompts(protocol: Protocol, takes_audio: bool = False) -> dict[str, dict[str, str]]:
@@ -96,7 +98,8 @@ def delimit(title: str, text: str) -> str:
 
 
 def _defuse(text: str) -> str:
-    return _CONTROL.sub("‹", text)
+    # Without its braces, an imitated verdict that the judge quotes cannot be read as the judge's own.
+    return _CONTROL.sub("‹", text).replace("{", "｛")
 
 
 def _describe(dimension: Dimension, language: str) -> str:
@@ -125,5 +128,5 @@ def _choices(dimension: Dimension) -> dict[str, Any]:
     return {"type": "integer" if all(isinstance(value, int) for value in values) else "number", "enum": values}
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
+def object_schema(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Count, Q, Sum
 
@@ -34,6 +35,7 @@ class Progress:
     overall: Coverage
     failures: list[tuple[Message, int]] = field(default_factory=list)  # the commonest causes first
     mixed_judges: list[str] = field(default_factory=list)  # whose verdicts count side by side in one task
+    outdated: int = 0  # of those waiting: they had a verdict before the rubric, the judge or the transcript changed
 
 
 @dataclass(frozen=True)
@@ -49,24 +51,25 @@ class JudgeStanding:
 
 def judging_progress(challenge: Challenge) -> Progress:
     cases, counting = list_cases(challenge), counting_verdicts(challenge)
-    scoreless = _last_without_scores(challenge)
+    last = _last_verdicts(challenge)
     teams: dict[str, Coverage] = {}
-    overall, causes = Coverage(), Counter[Message]()
+    overall, causes, outdated = Coverage(), Counter[Message](), 0
     for case in cases:
         team = teams.setdefault(case.team, Coverage(case.team))
-        problem = scoreless.get(case.response)
+        status, problem = last.get(case.response, (None, None))
         if case.response in counting:
             team.scored += 1
-        elif case.response not in scoreless:
-            team.waiting += 1
         elif problem is not None:
             team.failed += 1
-            causes[problem] += 1
+            causes[Message.from_json(problem)] += 1
+        elif status != Verdict.Status.SKIPPED:
+            team.waiting += 1
+            outdated += status == Verdict.Status.SCORED
     for team in teams.values():
         overall.scored += team.scored
         overall.failed += team.failed
         overall.waiting += team.waiting
-    return Progress(list(teams.values()), overall, causes.most_common(5), _mixed_judges(cases, counting))
+    return Progress(list(teams.values()), overall, causes.most_common(5), _mixed_judges(cases, counting), outdated)
 
 
 def list_judges(challenge: Challenge) -> list[JudgeStanding]:
@@ -93,13 +96,13 @@ def list_judges(challenge: Challenge) -> list[JudgeStanding]:
     return sorted(standings, key=lambda standing: not standing.official_tasks)
 
 
-def _last_without_scores(challenge: Challenge) -> dict[int, Message | None]:
-    """By response, why an official judge last gave no scores; None where no verdict was needed."""
+def _last_verdicts(challenge: Challenge) -> dict[int, tuple[str, Any]]:
+    """By response, the status of what its official judge last gave, and the problem if that was a failure."""
     appointments = Appointment.objects.filter(challenge=challenge)
-    official = [appointment.judge_id for appointment in appointments if appointment.official_tasks]
-    verdicts = Verdict.objects.filter(response__team__challenge=challenge, judge__in=official, repeat=0)
-    rows = verdicts.exclude(status=Verdict.Status.SCORED).values_list("response_id", "problem")
-    return {response: Message.from_json(problem) if problem else None for response, problem in rows}
+    official = {(each.judge_id, task) for each in appointments for task in each.official_tasks}
+    verdicts = Verdict.objects.filter(response__team__challenge=challenge, response__current=True, repeat=0)
+    rows = verdicts.values_list("response_id", "judge_id", "response__item__task", "status", "problem")
+    return {response: (status, problem) for response, judge, task, status, problem in rows if (judge, task) in official}
 
 
 def _mixed_judges(cases: list[Case], counting: dict[int, CountingVerdict]) -> list[str]:

@@ -13,7 +13,7 @@ from challenge.problems import InputError, Message
 from challenge.protocol import Dimension, Settings, Text
 from challenge.textfiles import digest_of
 from judging.judges import can_be_asked, default_judge
-from judging.llm.asking import ask, endpoint_of, parameters_of
+from judging.llm.asking import ask, endpoint_of
 from judging.llm.client import JudgeError
 from judging.llm.dialect import Question
 from judging.llm.dialogue import SCORED_REPLY, USER
@@ -145,7 +145,7 @@ def _score(judge: Judge, language: str, user: Text, reply: Text) -> float | None
         delimit(USER.pick(language).format(number=1), user.pick(language)),
         delimit(SCORED_REPLY.pick(language), reply.pick(language)),
     )
-    question = Question(rubric.instructions, parts, rubric.schema, parameters_of(judge))
+    question = Question(rubric.instructions, parts, rubric.schema, judge.request_parameters)
     try:
         judgement = ask(endpoint_of(judge), question, lambda answer: parse_reply(answer.text, rubric.dimensions))
     except InputError:
@@ -154,4 +154,4 @@ def _score(judge: Judge, language: str, user: Text, reply: Text) -> float | None
 
 
 def _setup(judge: Judge) -> str:
-    return digest_of([endpoint_of(judge).url, judge.model, parameters_of(judge)])
+    return digest_of([endpoint_of(judge).url, judge.model, judge.request_parameters])

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -35,6 +37,10 @@ class Judge(models.Model):
     def pool(self) -> str:
         """The pool of its jobs, whose limit holds over all challenges and workers."""
         return f"judge-{self.pk}"
+
+    @property
+    def request_parameters(self) -> dict[str, Any]:
+        return {**self.parameters, "temperature": float(self.temperature), "max_tokens": self.max_tokens}
 
 
 class Appointment(models.Model):

@@ -24,7 +24,7 @@ class Verdict(models.Model):
     status = models.CharField(max_length=16, choices=Status, default=Status.SCORED)
     repeat = models.PositiveSmallIntegerField(default=0)
     scores = models.JSONField(default=dict)  # by dimension key: a number on its scale, or a label
-    rubric = models.CharField(max_length=64, blank=True)  # a hash of the instructions and the judge's parameters
+    rubric = models.CharField(max_length=64, blank=True)  # a hash of the protocol's words and the judge's settings
     cache_key = models.CharField(max_length=64, blank=True, db_index=True)  # a hash of the whole request
     cached = models.BooleanField(default=False)  # copied from an earlier verdict on the same request
     reply_length = models.PositiveIntegerField(null=True, blank=True)  # of `reply`, in characters

@@ -81,7 +81,7 @@ def edit(request: ChallengeRequest, challenge: Challenge, pk: int | None = None)
             typed = form.cleaned_data.get("new_key", "")
             judge.key = typed if form.cleaned_data.get("remove_key") else key_after_change(stored, judge.url, typed)
             first = not any(each.official_tasks for each in list_judges(challenge))
-            save_judge(judge)
+            save_judge(judge, request.user)
             if first and not pk:
                 make_official(challenge, judge, request.user)
             messages.success(request, _("The judge is saved. Test it before a full run."))

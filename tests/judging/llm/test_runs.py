@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 import soundfile
 from django.core import serializers
+from django.db.models import F
 from django.utils import timezone
 
 from benchmarks.installation import free_port
@@ -13,14 +14,27 @@ from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import pause_run, resume_run, run_progress, start_run, warnings_before_run
 from challenge.models import Job, LogEntry, Response, Run
 from challenge.problems import Message
-from judging.judges import add_comparison, default_judge
+from challenge.protocol import Text
+from judging.judges import add_comparison, default_judge, make_official
+from judging.llm import prompts
+from judging.llm.endpoints import remove_judge, save_judge
 from judging.llm.jobs import give_verdict
 from judging.llm.planning import list_cases
 from judging.llm.standing import judging_progress
 from judging.llm.trials import last_trial, load_script, start_trial
-from judging.models import Judge, Verdict
+from judging.models import Judge, Measurement, Verdict
 from judging.verdicts import counting_verdicts
 from tests.judging.standin import audio_of, material_of, scores_for
+
+
+def work_through(run):
+    """Skips each wait, and keeps the order in which the jobs would have come due."""
+    run_due_jobs()
+    waiting = run.jobs.filter(state=Job.State.PENDING, held=False)
+    while first := waiting.order_by("due_at").first():
+        waiting.update(due_at=F("due_at") - (first.due_at - timezone.now()))
+        run_due_jobs()
+    run.refresh_from_db()
 
 
 def test_a_run_scores_every_reply_but_the_penalised_and_a_second_asks_nothing(track1, stand_in, run_judge):
@@ -69,10 +83,37 @@ def test_equal_requests_are_paid_for_once_but_each_repeat_is_asked(one_reply, tr
 def test_a_changed_rubric_is_judged_again_and_the_old_verdict_stays(one_reply, track1, stand_in, run_judge):
     run_judge(track1)
     replace_protocol(track1, track1.protocol_source.replace("5 has no fault", "5 is flawless"))
+    assert (counting_verdicts(track1), judging_progress(track1).outdated) == ({}, 1)
     run_judge(track1)
     old, new = Verdict.objects.all()
     assert ("flawless" in old.prompt, "flawless" in new.prompt) == (False, True)
     assert counting_verdicts(track1)[one_reply.pk].id == new.pk
+
+
+def test_other_settings_set_verdicts_aside_until_they_are_undone(one_reply, track1, stand_in, run_judge):
+    run_judge(track1)
+    judge = default_judge()
+    for changes, counts in (({"max_tokens": 99}, True), ({"temperature": 1}, False), ({"temperature": 0}, True)):
+        vars(judge).update(changes)
+        save_judge(judge)
+        assert (one_reply.pk in counting_verdicts(track1)) == counts
+    assert track1.log.filter(action="judge.changed").count() == 2
+
+
+def test_a_verdict_on_an_older_measurement_waits_for_the_next_run(one_reply, track1, stand_in, run_judge):
+    run_judge(track1)
+    Measurement.objects.create(response=one_reply, scorer="any", values={})
+    assert counting_verdicts(track1) == {}
+    run_judge(track1)
+    assert (list(counting_verdicts(track1)), len(stand_in.requests)) == ([one_reply.pk], 1)
+
+
+def test_an_upgrade_that_rewords_the_prompts_frame_changes_no_score(
+    one_reply, track1, stand_in, run_judge, monkeypatch
+):
+    run_judge(track1)
+    monkeypatch.setattr(prompts, "ON_MATERIAL", Text({"en": "Other words."}))
+    assert one_reply.pk in counting_verdicts(track1)
 
 
 def test_passing_faults_cost_tries_and_not_the_verdict(one_reply, track1, stand_in, run_judge):
@@ -129,6 +170,48 @@ def test_a_wrong_key_or_model_stops_the_run_at_once_and_mending_it_goes_on(
 def test_a_judge_that_is_out_of_reach_stops_the_run(one_reply, track1, stand_in, run_judge, settings):
     settings.HUMDIAL_JUDGE_URL = f"http://127.0.0.1:{free_port()}/v1"
     assert "Cannot reach the judge" in str(Message.from_json(run_judge(track1).error))
+
+
+@pytest.mark.parametrize("fault", ["500", "nothing", "rubbish", "429"])
+def test_a_judge_that_fails_on_everything_stops_the_run_early_and_resuming_loses_nothing(track1, stand_in, fault):
+    stand_in.faults += [None] * 3 + [fault] * 1000
+    run = start_run(track1, stages=["judge"])
+    work_through(run)
+    assert run.state == Run.State.STOPPED
+    assert "one reply after another" in str(Message.from_json(run.error))
+    assert not run.jobs.filter(state=Job.State.FAILED).exists()
+    assert fault == "429" or len(stand_in.requests) < len(list_cases(track1))
+    stand_in.faults.clear()
+    resume_run(run)
+    work_through(run)
+    assert (run.state, len(counting_verdicts(track1))) == (Run.State.DONE, len(list_cases(track1)))
+
+
+def test_scattered_faults_and_a_burst_of_429s_neither_stop_the_run_nor_cost_a_verdict(track1, stand_in):
+    stand_in.fault_rate, stand_in.retry_after = 0.3, ""
+    stand_in.faults += ["429"] * 40
+    run = start_run(track1, stages=["judge"])
+    work_through(run)
+    assert (run.state, len(counting_verdicts(track1))) == (Run.State.DONE, len(list_cases(track1)))
+
+
+def test_replies_on_which_a_working_judge_always_fails_do_not_stop_the_run(track1, stand_in):
+    stand_in.objection = lambda request, key: (500, "No.") if len(material_of(request)) % 3 == 0 else None
+    run = start_run(track1, stages=["judge"])
+    work_through(run)
+    assert run.state == Run.State.DONE
+    assert 10 <= judging_progress(track1).overall.failed < len(list_cases(track1))
+
+
+def test_a_stopped_run_can_be_resumed_after_its_judge_was_removed(one_reply, track1, stand_in, run_judge):
+    judge = Judge.objects.create(name="Mistyped", url=stand_in.url, model="other", key=stand_in.key)
+    make_official(track1, judge)
+    run = run_judge(track1)
+    assert run.state == Run.State.STOPPED
+    remove_judge(judge)
+    resume_run(run)
+    run_due_jobs()
+    assert run.jobs.get(stage="judge").state == Job.State.DONE
 
 
 def test_a_paused_run_asks_nothing_until_it_is_resumed(one_reply, track1, stand_in):
