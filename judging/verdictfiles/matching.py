@@ -1,6 +1,5 @@
 """Which response a file's verdict is about, and whether its scores fit."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,11 +8,10 @@ from challenge.models import Response, Team
 from challenge.problems import InputError
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
+from challenge.readers.language import language_in
 from judging.judges import judged_tasks
 from judging.llm.parsing import read_score
 from judging.verdictfiles.formats import FileVerdict
-
-LANGUAGE_NAMES = {"cn": "zh", "chinese": "zh", "中文": "zh", "english": "en", "英文": "en"}
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,10 @@ class Candidate:
 class Matcher:
     def __init__(self, team: Team, language: str = "") -> None:
         self.protocol = team.challenge.protocol
-        self.language = language_in(language, self.protocol.languages)
+        codes = self.protocol.languages
+        self.language = language.lower() if language.lower() in codes else language_in(language, codes)
         if language and not self.language:
-            known = ", ".join(self.protocol.languages)
-            raise InputError("The language must be one of: %(languages)s.", languages=known)
+            raise InputError("The language must be one of: %(languages)s.", languages=", ".join(codes))
         self.tasks = set(judged_tasks(team.challenge))
         responses = {response.item_id: response for response in team.responses.filter(current=True)}
         self.candidates: dict[str, list[Candidate]] = defaultdict(list)
@@ -60,7 +58,7 @@ class Matcher:
         found = [
             candidate
             for candidate in self.candidates.get(verdict.item_key, [])
-            if candidate.task in tasks and language in ("", candidate.language)
+            if candidate.task in tasks and language in (None, candidate.language)
         ]
         if not found:
             place = ", ".join(filter(None, [language, *(tasks if len(tasks) == 1 else ())])) or "*"
@@ -76,11 +74,3 @@ class Matcher:
         if len(found) > 1:
             raise InputError("Item “%(item)s” exists in several tasks, and nothing tells which.", item=verdict.item_key)
         return found[0]
-
-
-def language_in(text: str, languages: Collection[str]) -> str:
-    """The last word of an id or a path that names one of the languages."""
-    if text.casefold() in languages:
-        return text.casefold()
-    words = [LANGUAGE_NAMES.get(word, word) for word in re.findall(r"[^\W_]+", text.casefold())]
-    return next((word for word in reversed(words) if word in languages), "")
