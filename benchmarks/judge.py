@@ -30,7 +30,7 @@ def main(count: int, teams: int, concurrency: int, delay: float) -> None:
         from humdial.demo.importing import import_corpus
         from judging.models import Verdict
 
-        build_track1(Path(folder) / "corpus", count, teams=list(TRACK1_TEAMS)[:teams], distinct=True)
+        build_track1(Path(folder) / "corpus", count, teams=list(TRACK1_TEAMS)[:teams], distinct=True, zipped=False)
         challenge = import_corpus("Judge benchmark", "humdial-track1", Path(folder) / "corpus")
         worker = installation.start("worker")
         try:

@@ -56,7 +56,7 @@ class Judges(ListModelMixin, Resource):
 
     def create(self, request: Request) -> Response:
         judge = Judge(**self.read(JudgeSerializer))
-        save_judge(judge)
+        save_judge(judge, self.user)
         return Response(JudgeSerializer(judge).data, 201)
 
     def partial_update(self, request: Request, pk: int) -> Response:
@@ -65,7 +65,7 @@ class Judges(ListModelMixin, Resource):
             body["key"] = key_after_change(judge, body.get("url", judge.url), "")
         for name, value in body.items():
             setattr(judge, name, value)
-        save_judge(judge)
+        save_judge(judge, self.user)
         return Response(JudgeSerializer(judge).data)
 
 
