@@ -82,7 +82,7 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         "list": _("List the submissions; a team sees its own"),
         "create": _("Hand in a package; a team's own is held to the deadline and the attempts"),
         "retrieve": _("Read its state and its report"),
-        "description": _("Download its system description"),
+        "download": _("Download its system description"),
         "attach": _("Attach a system description"),
         "on_time": _("Accept a late submission as on time (organizers)"),
     }
@@ -105,14 +105,14 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         return Response(self.get_serializer(submission).data, 202)
 
     @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
-    @action(detail=True)
-    def description(self, request: Any, slug: str, pk: int) -> HttpResponseBase:
+    @action(detail=True, url_path="description", url_name="description")
+    def download(self, request: Any, slug: str, pk: int) -> HttpResponseBase:
         if not (stored := self.get_object().description):
             raise Http404
         return serve_download(request, stored.name, "system-description.pdf")
 
     @extend_schema(request=DescriptionSerializer, responses={204: None})
-    @description.mapping.post
+    @download.mapping.post
     def attach(self, request: Request, slug: str, pk: int) -> Response:
         submission, body = self.get_object(), self.read(DescriptionSerializer)
         attach_description(submission, body["file"], self.user, by_team=not self.access.can_organize)

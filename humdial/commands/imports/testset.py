@@ -18,6 +18,6 @@ def command(challenge: Challenge, path: Path, options: dict[str, str]) -> None:
     if not job.result:
         raise click.ClickException("The test set was rejected. Nothing was imported.")
     if job.result["changed"]:
-        click.echo(f"Imported {job.result['items']} items.")
+        click.echo(f"Imported the test set. Items: {job.result['items']}.")
     else:
-        click.echo(f"These {job.result['items']} items are imported already. Nothing changed.")
+        click.echo("This test set is imported already. Nothing changed.")

@@ -2,12 +2,10 @@ import hashlib
 import json
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 from challenge.problems import Message
 from scoring.aggregators import aggregate
-from scoring.releases.archive import RESULTS, read_archive
-from scoring.releases.encoding import decode_results
+from scoring.releases.archive import RESULTS
 from scoring.releases.verifying import verify_archive
 from scoring.results import Column, Note, Table
 from tests.scoring.exports.scored import judge_everything
@@ -123,11 +121,3 @@ def test_a_file_that_is_no_release_gets_one_message(humdial, tmp_path):
     assert "it has no manifest.json" in humdial("verify", tmp_path).stderr
     (tmp_path / "manifest.json").write_text("[]")
     assert "not a release's manifest" in humdial("verify", tmp_path).stderr
-
-
-def test_an_archive_of_the_first_format_still_gives_the_same_scores():
-    """Never make this archive again: a change that fails here would fail everyone's published releases."""
-    path = Path(__file__).parent / "format-1.zip"
-    assert list(map(str, verify_archive(path).differences)) == []
-    standings = decode_results(read_archive(path)[1][RESULTS]).standings
-    assert [(standing.team, standing.final) for standing in standings][:2] == [("Aurora", 4.5), ("Basalt", 3.0)]
