@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -33,3 +34,11 @@ def english():
     from django.utils import translation
 
     translation.activate("en")
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_inputs():
+    """Their archive is named by row ids, which come round again in the next test."""
+    from django.conf import settings
+
+    shutil.rmtree(settings.MEDIA_ROOT / "cache" / "inputs", ignore_errors=True)

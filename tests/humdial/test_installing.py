@@ -59,7 +59,7 @@ def test_the_demo_of_a_wheel_prints_a_working_link_for_each_role(installed, tmp_
             for title, link in links.items()
         }
     assert "Track II sample" in pages["Organizer"]
-    assert 'lang="zh-hans"' in pages["Rater, Chinese (评分员)"]
+    assert 'lang="zh-Hans"' in pages["Rater, Chinese (评分员)"]
     assert "Aurora" in pages["Public leaderboard"]
     assert "simulated" in pages["Public leaderboard"].lower()
     assert "TeleAI" in pages["Published 2026 results"]

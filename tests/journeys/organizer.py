@@ -126,7 +126,7 @@ class Organizer:
 
     def export(self, suffix, folder):
         self.open("exports")
-        return self._download(f"main a[href$='results.{suffix}']", folder)
+        return self._download(f"main a[href*='results.{suffix}']", folder)
 
     def release(self, folder):
         """Freezes and publishes. Returns the archive."""
