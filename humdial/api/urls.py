@@ -28,7 +28,6 @@ for prefix, resource in {
     "uploads": uploads.Uploads,
     "jobs": jobs.Jobs,
     "testset": testsets.TestSet,
-    "inputs": testsets.Inputs,
     "teams": teams.Teams,
     "members": teams.Members,
     "submissions": submissions.Submissions,
@@ -44,12 +43,13 @@ for prefix, resource in {
 }.items():
     within.register(prefix, resource, f"api-{prefix}")
 
-figures = [
+singles = [
     *(
         path(f"{name}/", results.Figures.as_view({"get": name}), name=f"api-{name}")
         for name in ("leaderboard", "agreement", "calibration")
     ),
     path("exports/<slug:suffix>/", results.Figures.as_view({"get": "export"}), name="api-export"),
+    path("inputs/", testsets.Inputs.as_view({"get": "retrieve"}), name="api-inputs"),
     path("scores/", releases.OwnScores.as_view({"get": "retrieve"}), name="api-scores"),
 ]
 
@@ -58,7 +58,7 @@ version1 = [
     path("docs/", reference.reference, name="api-docs"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     *site.urls,
-    path("challenges/<slug:slug>/", include([*within.urls, *figures])),
+    path("challenges/<slug:slug>/", include([*within.urls, *singles])),
     # Only with the closing slash, so that an address without one is still redirected.
     re_path(r"^.*/$", reference.NoSuchRoute.as_view(), name="api-unknown"),
 ]

@@ -45,7 +45,7 @@ _API_ROUTES = {
     "rater member auditor organizer": "challenges-detail",
     "member": "scores",
     "member auditor organizer": """
-        uploads-list inputs-list submissions-list submissions-detail submissions-description
+        uploads-list inputs submissions-list submissions-detail submissions-description
     """,
     "organizer": "uploads-detail",
     "administrator": "judges-list judges-detail",

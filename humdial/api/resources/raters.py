@@ -18,6 +18,9 @@ from humdial.api.resources.teams import LinkSerializer
 
 
 class RaterSerializer(serializers.ModelSerializer[Rater]):
+    education = serializers.CharField(read_only=True, help_text="Empty until answered, like the next two.")
+    experience = serializers.CharField(read_only=True)
+    proficiency = serializers.CharField(read_only=True)
     reason = reason_field()
 
     class Meta:

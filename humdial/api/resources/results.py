@@ -68,7 +68,7 @@ class Figures(ChallengeResource):
             OpenApiParameter("suffix", str, "path", enum=list(FORMATS)),
             OpenApiParameter("sheet", str, enum=list(SHEETS), description="For CSV."),
         ],
-        responses={(200, "*/*"): OpenApiTypes.BINARY},
+        responses={(200, "*/*"): OpenApiTypes.ANY},
     )
     def export(self, request: Request, slug: str, suffix: str) -> FileResponse:
         chosen = find_format(suffix, request.query_params.get("sheet", ""))

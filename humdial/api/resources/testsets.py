@@ -51,12 +51,12 @@ class TestSet(ListModelMixin, ChallengeResource):
 
 class Inputs(ChallengeResource):
     title = _("Test set")
-    summaries = {"list": _("Download the inputs for teams; 202 means ask again shortly")}
+    summaries = {"retrieve": _("Download the inputs for teams; 202 means ask again shortly")}
     roles = (Role.ORGANIZER, Role.TEAM)
     shows_teams = False
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY, 202: JobSerializer})
-    def list(self, request: Any, slug: str) -> HttpResponseBase:
+    def retrieve(self, request: Any, slug: str) -> HttpResponseBase:
         if not self.challenge.testset_digest:
             raise InputError("The test set has not been imported yet.")
         if job := prepare_inputs(self.challenge):

@@ -1,9 +1,11 @@
+import json
 import re
 from datetime import timedelta
 
 import pytest
 from django.core.management import call_command
 from django.utils import timezone
+from jsonschema import Draft7Validator
 from rest_framework.test import APIClient
 from rest_framework.throttling import UserRateThrottle
 
@@ -81,3 +83,16 @@ def test_too_many_requests_are_told_when_to_come_back(api, monkeypatch):
 def test_the_schema_is_valid_and_open_to_all(client, db, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/v1/challenges/{slug}/leaderboard/" in client.get("/api/v1/schema/").json()["paths"]
+
+
+@pytest.mark.parametrize(("path", "suffix"), [("raters/", ""), ("inputs/", ""), ("exports/{suffix}/", "json")])
+def test_answers_keep_to_the_schema(api, path, suffix):
+    """Each of these once did not."""
+    api.post(BASE + "raters/", {"name": "Ann", "language": "en"})
+    schema = api.get("/api/v1/schema/").json()
+    response = api.get(BASE + path.format(suffix=suffix))
+    described = schema["paths"]["/api/v1/challenges/{slug}/" + path]["get"]["responses"][str(response.status_code)]
+    shape = {**next(iter(described["content"].values()))["schema"], "components": schema["components"]}
+    body = json.loads(response.getvalue())
+    # OpenAPI's "nullable" is not JSON Schema's.
+    assert [error.message for error in Draft7Validator(shape).iter_errors(body) if error.instance is not None] == []
