@@ -53,7 +53,7 @@ def simulate_audit(design: Design, favour: float, rng: np.random.Generator) -> l
         judged[0] += favour
         for (team, item), score in np.ndenumerate(_on_scale(design.centre + judged)):
             candidates.append(Candidate(len(truth), f"team{team}", language, "task", (float(score),)))
-            truth.append((team, item, quality[team, item]))
+            truth.append((team, item, float(quality[team, item])))
     leanings = {
         language: rng.normal(0, RATER_BIAS, (design.raters, 1))
         + rng.normal(0, RATER_TASTE, (design.raters, design.teams))
