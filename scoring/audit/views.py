@@ -16,7 +16,7 @@ from challenge.pages.forms import errors_on, posted
 from challenge.pages.paging import page_of
 from challenge.problems import Message
 from challenge.protocol import Dimension
-from judging.models import Appointment, Judge
+from judging.models import Appointment, Judge, Verdict
 from judging.verdicts import counting_verdicts
 from scoring.aggregators import aggregate, load_aggregator
 from scoring.audit import charts
@@ -127,7 +127,9 @@ def rankings(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
 
 @challenge_view(shows_teams=False)
 def judges(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    groups = _groups(challenge, compare_judges(challenge.protocol, gather_snapshot(challenge, audit=True)))
+    groups = []
+    if _has_second_opinions(challenge):
+        groups = _groups(challenge, compare_judges(challenge.protocol, gather_snapshot(challenge, audit=True)))
     context = {
         "pairs": [
             (group, other, closeness, group.result.headline(closeness))
@@ -138,6 +140,11 @@ def judges(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "repeated": [group for group in groups if group.result.repeats.count],
     }
     return render(request, "audit/judges.html", context)
+
+
+def _has_second_opinions(challenge: Challenge) -> bool:
+    verdicts = Verdict.objects.filter(response__team__challenge=challenge).exclude(judge=None)
+    return verdicts.order_by().values("judge", "repeat").distinct().count() > 1
 
 
 @challenge_view()
