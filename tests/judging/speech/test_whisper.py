@@ -30,7 +30,8 @@ def test_the_reply_after_a_broken_off_sentence_is_heard_at_its_time():
 def test_a_ctranslate2_folder_serves_too_and_chinese_is_simplified():
     folder = converted_whisper(Path(snapshot_download(tiny_whisper(), allow_patterns=MODEL_FILES)))
     text = "".join(word.text for word in transcribe(str(folder), timeline(6, ("zh-system-third", 1)), "zh"))
-    assert "我没有看见你的" in text
+    # The tiny model's other words differ between processors. In traditional characters this is 看見.
+    assert "看见你的" in text
 
 
 def test_silence_gives_no_words_and_loads_no_model(tmp_path):

@@ -171,8 +171,9 @@ def test_the_pages_say_too_few_and_use_no_more_queries_for_more_judges(judged, c
         return len(queries)
 
     rate_all(draw_audit_study(judged, ["task3_d1"], clips_per_team=20, seed=1))
+    judge_all(judged, "Fair")
     few = count_queries()
-    judge_all(judged, "Fair", repeats=2)
+    judge_all(judged, "Third", repeats=2)
     assert count_queries() == few
 
 
