@@ -13,11 +13,13 @@ from django.utils import timezone
 from annotation.assignment.pool import lock_study, recount
 from annotation.models import Assignment, Clip, Kind, Rater, Rating, Source, Study
 from challenge.models import User
+from challenge.prepared import PreparedInsert
 from challenge.problems import InputError
 from challenge.protocol import Protocol
 from challenge.protocol.schema import Score
 
 _BATCH = 500
+_insert_ratings = PreparedInsert(Rating)
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,7 @@ def store_answers(
             )
     for start in range(0, len(superseded), _BATCH):
         Rating.objects.filter(pk__in=superseded[start : start + _BATCH]).update(current=False)
-    Rating.objects.bulk_create(rows, batch_size=_BATCH)
+    _insert_ratings(rows)
     recorded.added, recorded.superseded = len(rows) - len(superseded), len(superseded)
     return recorded
 

@@ -3,12 +3,12 @@
 Django takes ten times longer to build such a query than the database takes to answer it, and a rating needs twenty.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
@@ -84,6 +84,29 @@ class PreparedUpdate:
         query.add_update_values(self._changes)
         sql, params = query.get_compiler(DEFAULT_DB_ALIAS).as_sql()
         return sql, params
+
+
+class PreparedInsert:
+    """Like `bulk_create`, but the instances do not learn their keys."""
+
+    def __init__(self, model: type[Model]) -> None:
+        self._table = model._meta.db_table
+        self._fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+
+    def __call__(self, instances: Iterable[Model]) -> None:
+        database = connections[DEFAULT_DB_ALIAS]
+        rows = [
+            [field.get_db_prep_save(field.pre_save(instance, add=True), database) for field in self._fields]
+            for instance in instances
+        ]
+        with database.cursor() as cursor:
+            cursor.executemany(self._sql, rows)
+
+    @cached_property
+    def _sql(self) -> str:
+        quote = connection.ops.quote_name
+        columns = ", ".join(quote(str(field.column)) for field in self._fields)
+        return f"INSERT INTO {quote(self._table)} ({columns}) VALUES ({', '.join(['%s'] * len(self._fields))})"
 
 
 def _bind(params: tuple[Any, ...], values: dict[str, Any]) -> list[Any]:

@@ -143,6 +143,8 @@ WHITENOISE_USE_FINDERS = True  # no collectstatic step
 CELERY_BROKER_URL = env.text("CELERY_BROKER_URL", "memory://localhost")
 
 AUTH_USER_MODEL = "challenge.User"
+AUTHENTICATION_BACKENDS = ["challenge.accounts.sessions.Backend"]
+SESSION_ENGINE = "challenge.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

@@ -4,27 +4,51 @@ from random import Random
 
 from django.db.models import Q, QuerySet
 
-from annotation.assignment.pool import real_clips, reported_clips
+from annotation.assignment.pool import handed_to, real_clips, reported_clips
 from annotation.models import Assignment, Clip, Damage, Kind, Rater, Study
 from annotation.rating.blinding import reply_sound
 from annotation.rating.effects import MAX_BEEPS, beeps_fit
 from annotation.rating.questions import numbers_of
+from challenge.prepared import Param, Prepared
 from challenge.protocol import Dimension
 
 # A clip comes back only after this many others, by when its first answers are forgotten.
 REPEAT_GAP = 8
 _TRIES = 5
 
+_ready_checks = Prepared[Clip](
+    lambda: (
+        _unseen(Param("study"), Param("rater"), Param("language"), Param("kind"))
+        .exclude(item=Param("avoid_item"))
+        .order_by("damage", "position")[:1]
+    )
+)
+_earlier_clips = Prepared[tuple[int, int]](
+    lambda: (
+        handed_to(Param("study"), Param("rater"))
+        .filter(kind=Kind.REAL, clip__state=Clip.State.ACTIVE)
+        .exclude(state=Assignment.State.REPORTED)
+        .order_by("-handed_at", "-pk")
+        .values_list("clip", "clip__item")[REPEAT_GAP:]
+    )
+)
+_repeated_clips = Prepared[tuple[int]](
+    lambda: handed_to(Param("study"), Param("rater")).filter(kind=Kind.REPEAT).values_list("clip")
+)
+_reported_clips = Prepared[tuple[int]](reported_clips)
+
 
 def next_practice_clip(study: Study, rater: Rater) -> Clip | None:
-    return _unseen(study, rater, Kind.PRACTICE).order_by("pk").first()
+    return _unseen(study, rater, rater.language, Kind.PRACTICE).order_by("pk").first()
 
 
 def find_check(study: Study, rater: Rater, kind: str, avoid_item: int | None, rng: Random) -> Clip | None:
     """None where the study has nothing to make such a check from. The organizer's own gold comes first."""
     if kind == Kind.REPEAT:
         return find_repeat(study, rater, avoid_item, rng)
-    ready = _unseen(study, rater, kind).exclude(item=avoid_item).order_by("damage", "position").first()
+    ready = _ready_checks.first(
+        study=study, rater=rater, language=rater.language, kind=kind, avoid_item=avoid_item or 0
+    )
     return ready or make_check(study, rater.language, kind, avoid_item, rng)
 
 
@@ -46,20 +70,18 @@ def make_check(study: Study, language: str, kind: str, avoid_item: int | None, r
 
 
 def find_repeat(study: Study, rater: Rater, avoid_item: int | None, rng: Random) -> Clip | None:
-    own = Assignment.objects.filter(study=study, rater=rater).exclude(state=Assignment.State.RETURNED)
-    earlier = own.filter(kind=Kind.REAL, clip__state=Clip.State.ACTIVE).exclude(state=Assignment.State.REPORTED)
-    rows = list(earlier.order_by("-handed_at", "-pk").values_list("clip", "clip__item")[REPEAT_GAP:])
-    unfit = {*own.filter(kind=Kind.REPEAT).values_list("clip", flat=True), *reported_clips()}
+    rows = _earlier_clips(study=study, rater=rater)
+    unfit = {clip for (clip,) in _repeated_clips(study=study, rater=rater) + _reported_clips()}
     candidates = [clip for clip, item in rows if clip not in unfit and item != avoid_item]
     return Clip.objects.get(pk=rng.choice(candidates)) if candidates else None
 
 
-def _unseen(study: Study, rater: Rater, kind: str) -> QuerySet[Clip]:
-    seen = Assignment.objects.filter(study=study, rater=rater, kind=kind).exclude(state=Assignment.State.RETURNED)
-    clips = Clip.objects.filter(study=study, language=rater.language, kind=kind, state=Clip.State.ACTIVE)
+def _unseen(study: Study | Param, rater: Rater | Param, language: str | Param, kind: str | Param) -> QuerySet[Clip]:
+    seen = handed_to(study, rater).filter(kind=kind)
+    clips = Clip.objects.filter(study=study, language=language, kind=kind, state=Clip.State.ACTIVE)
     # A reply that names its system does so in every copy. An organizer's anchor may be an excluded reply on purpose.
-    reported = study.clips.filter(pk__in=reported_clips()).values("response")
-    excluded = study.clips.filter(kind=Kind.REAL, state=Clip.State.EXCLUDED).values("response")
+    reported = Clip.objects.filter(study=study, pk__in=reported_clips()).values("response")
+    excluded = Clip.objects.filter(study=study, kind=Kind.REAL, state=Clip.State.EXCLUDED).values("response")
     made_from_excluded = Q(response__in=excluded) & (Q(kind=Kind.TRAP) | ~Q(damage=""))
     return clips.exclude(pk__in=seen.values("clip")).exclude(response__in=reported).exclude(made_from_excluded)
 

@@ -22,8 +22,7 @@ ClipsOfTeam = Callable[[int], list[Clip]]
 
 
 def _handed() -> QuerySet[Assignment]:
-    own = Assignment.objects.filter(study=Param("study"), rater=Param("rater"))
-    return own.exclude(state=Assignment.State.RETURNED)
+    return pool.handed_to(Param("study"), Param("rater"))
 
 
 def _candidates(order: str) -> QuerySet[Clip]:

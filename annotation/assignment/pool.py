@@ -41,6 +41,11 @@ def real_clips(study: Study | Param, language: str | Param) -> QuerySet[Clip]:
     return Clip.objects.filter(study=study, language=language, kind=Kind.REAL, state=Clip.State.ACTIVE)
 
 
+def handed_to(study: Study | Param, rater: Rater | Param) -> QuerySet[Assignment]:
+    """But for what went back to the pool."""
+    return Assignment.objects.filter(study=study, rater=rater).exclude(state=Assignment.State.RETURNED)
+
+
 def reported_clips() -> QuerySet[ProblemReport, int]:
     """Ids of the clips that wait for an organizer's decision, and are handed to nobody meanwhile."""
     return ProblemReport.objects.filter(state=ProblemReport.State.OPEN).values_list("assignment__clip", flat=True)

@@ -128,13 +128,14 @@ def _state(study: Study, at_desk: desk.Desk) -> Json:
 
 def _card(study: Study, token: str, clip: Clip, names: list[str]) -> Json:
     card = present_clip(study, clip, names)
-    where = [study.challenge.slug, token]
+    # One look-up of a route, as ten would take a twentieth of a save.
+    address = reverse("rate-rating", args=[study.challenge.slug, token]).removesuffix("rating/")
 
     def playable(sound: Sound | None, part: str) -> Json | None:
         if sound is None:
             return None
         # Rounded, as an exact length would give away the sample rate that the team used.
-        return {"url": reverse("rate-sound", args=[*where, part]), "seconds": round(sound.seconds, 2)}
+        return {"url": f"{address}audio/{part}/", "seconds": round(sound.seconds, 2)}
 
     return {
         "id": token,
@@ -146,6 +147,6 @@ def _card(study: Study, token: str, clip: Clip, names: list[str]) -> Json:
         "text": card.reply_text,
         "sound": playable(card.reply_sound, REPLY),
         "practice": card.practice and {"expected": card.practice.expected, "note": card.practice.note},
-        "rating_url": reverse("rate-rating", args=where),
-        "problem_url": reverse("rate-problem", args=where),
+        "rating_url": f"{address}rating/",
+        "problem_url": f"{address}problem/",
     }

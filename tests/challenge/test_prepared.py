@@ -4,7 +4,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from challenge.models import Challenge, Team
-from challenge.prepared import Param, Prepared, PreparedUpdate
+from challenge.prepared import Param, Prepared, PreparedInsert, PreparedUpdate
 
 
 def test_a_prepared_query_gives_what_the_queryset_gives_for_each_set_of_values(db, django_assert_num_queries):
@@ -33,3 +33,10 @@ def test_a_prepared_update_changes_only_its_fields_of_one_row(db):
         ("first", changed.deadline, 4),
         (other.name, None, 3),
     ]
+
+
+def test_a_prepared_insert_stores_given_values_and_defaults(db):
+    challenge, before = Challenge.objects.create(name="Cup", slug="cup"), timezone.now()
+    PreparedInsert(Team)(Team(challenge=challenge, name=name, other_names=[name]) for name in ("100%s", "玄武岩"))
+    stored = challenge.teams.filter(created_at__gte=before, submission=None).values_list("name", "other_names")
+    assert list(stored) == [("100%s", ["100%s"]), ("玄武岩", ["玄武岩"])]
