@@ -1,4 +1,4 @@
-"""Querysets that are turned into SQL once, for the few that run on every rating.
+"""Querysets that are turned into SQL once, for the few that run on every rating or hold the write lock.
 
 Django takes ten times longer to build such a query than the database takes to answer it, and a rating needs twenty.
 """
@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
@@ -89,8 +89,8 @@ class PreparedUpdate:
 class PreparedInsert:
     """Like `bulk_create`, but the instances do not learn their keys."""
 
-    def __init__(self, model: type[Model]) -> None:
-        self._table = model._meta.db_table
+    def __init__(self, model: type[Model], *, ignore_conflicts: bool = False) -> None:
+        self._table, self._ending = model._meta.db_table, " ON CONFLICT DO NOTHING" if ignore_conflicts else ""
         self._fields = [field for field in model._meta.concrete_fields if not field.primary_key]
 
     def __call__(self, instances: Iterable[Model]) -> None:
@@ -99,14 +99,15 @@ class PreparedInsert:
             [field.get_db_prep_save(field.pre_save(instance, add=True), database) for field in self._fields]
             for instance in instances
         ]
-        with database.cursor() as cursor:
+        with transaction.atomic(savepoint=False), database.cursor() as cursor:
             cursor.executemany(self._sql, rows)
 
     @cached_property
     def _sql(self) -> str:
         quote = connection.ops.quote_name
         columns = ", ".join(quote(str(field.column)) for field in self._fields)
-        return f"INSERT INTO {quote(self._table)} ({columns}) VALUES ({', '.join(['%s'] * len(self._fields))})"
+        places = ", ".join(["%s"] * len(self._fields))
+        return f"INSERT INTO {quote(self._table)} ({columns}) VALUES ({places}){self._ending}"
 
 
 def _bind(params: tuple[Any, ...], values: dict[str, Any]) -> list[Any]:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection, transaction
@@ -24,38 +25,55 @@ def lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.HUMDIAL_LEASE_SECONDS)
 
 
-def _pool_room() -> dict[str, int]:
-    running = Job.objects.filter(state=Job.State.RUNNING).exclude(pool="").order_by().values_list("pool")
-    return {pool: limit - count for pool, count, limit in running.annotate(Count("id"), Max("pool_limit"))}
+def _pools() -> QuerySet[Job, Any]:
+    running = Job.objects.filter(state=Job.State.RUNNING).exclude(pool="").order_by()
+    return running.values("pool").annotate(room=Max("pool_limit") - Count("id"))
 
 
-def _claimable(queue: str, room: dict[str, int]) -> QuerySet[Job]:
-    due = Job.objects.filter(state=Job.State.PENDING, queue=queue, held=False, due_at__lte=timezone.now())
-    return due.exclude(pool__in=[pool for pool, places in room.items() if places <= 0]).order_by("due_at", "id")
+def _claimable(queue: str) -> QuerySet[Job]:
+    # SQLite cannot look `held=False` up in the index, and would sort every waiting job.
+    due = Job.objects.filter(state=Job.State.PENDING, queue=queue, held__in=[False], due_at__lte=timezone.now())
+    return due.exclude(pool__in=_pools().filter(room__lte=0).values("pool")).order_by("due_at", "id")
 
 
 def count_claimable(queue: str, at_most: int) -> int:
-    room, count = _pool_room(), 0
-    for pool, limit in _claimable(queue, room).values_list("pool", "pool_limit")[:at_most]:
+    room, count = dict(_pools().values_list("pool", "room")), 0
+    for pool, limit in _claimable(queue).values_list("pool", "pool_limit")[:at_most]:
         room[pool] = room.get(pool, limit) - 1
         count += not pool or room[pool] >= 0
     return count
 
 
 def claim_next(queue: str) -> Job | None:
-    with transaction.atomic():
-        # Counting a pool and taking from it must be one step. SQLite's immediate transactions see to that themselves.
-        if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CLAIM_LOCK])
-        job = _claimable(queue, _pool_room()).first()
-        return job if job and claim(job) else None
+    first = Job.objects.filter(pk__in=_claimable(queue).values("pk")[:1])
+    with _one_claim_at_a_time():
+        return _claim(first)
 
 
 def claim(job: Job) -> bool:
-    job.state, job.lease, job.due_at = Job.State.RUNNING, secrets.token_hex(16), lease_end()
-    pending = Job.objects.filter(pk=job.pk, state=Job.State.PENDING)
-    return bool(pending.update(state=job.state, lease=job.lease, due_at=job.due_at))
+    if claimed := _claim(Job.objects.filter(pk=job.pk)):
+        job.state, job.lease, job.due_at = claimed.state, claimed.lease, claimed.due_at
+    return claimed is not None
+
+
+def _claim(jobs: QuerySet[Job]) -> Job | None:
+    running = {"state": Job.State.RUNNING, "lease": secrets.token_hex(16)}
+    taken = jobs.filter(state=Job.State.PENDING).update(**running, due_at=lease_end())
+    return Job.objects.filter(**running).first() if taken else None
+
+
+@contextmanager
+def _one_claim_at_a_time() -> Iterator[None]:
+    """Counting a pool and taking from it must be one step.
+
+    On SQLite one statement is, and a transaction around it would keep raters waiting for its only write lock.
+    """
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CLAIM_LOCK])
+        yield
 
 
 def leased(job: Job) -> QuerySet[Job]:

@@ -8,9 +8,11 @@ from typing import Any
 from django.db import connection
 
 from challenge.models import Challenge, Job, Run
+from challenge.prepared import PreparedInsert
 from challenge.problems import Message
 
 _PROGRESS_SECONDS = 0.5
+_insert_jobs = PreparedInsert(Job, ignore_conflicts=True)
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,8 @@ def enqueue(spec: JobSpec, challenge: Challenge | None = None) -> Job:
 
 
 def enqueue_many(specs: Iterable[JobSpec], challenge: Challenge, run: Run | None = None, stage: str = "") -> None:
-    jobs = [Job(challenge=challenge, run=run, stage=stage, **asdict(spec)) for spec in specs]
-    Job.objects.bulk_create(jobs, batch_size=500, ignore_conflicts=True)
+    owners = {"challenge_id": challenge.pk, "run_id": run.pk if run else None}
+    _insert_jobs(Job(**owners, stage=stage, **vars(spec)) for spec in specs)
 
 
 def progress_reporter(job: Job) -> Callable[[int, int], None]:

@@ -1,12 +1,13 @@
 """The job that gets one verdict. Whatever the judge says is kept, and a failure is never a score."""
 
 import io
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 import soundfile
 import soxr
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 
 from challenge.audio.decoding import decode_audio
 from challenge.audio.store import open_audio
@@ -144,7 +145,8 @@ def _keep_failure(verdict: Verdict, problem: Message) -> None:
 def _save_once(verdict: Verdict) -> None:
     """A worker that lost its lease may finish beside the one that took over. The first verdict stands."""
     try:
-        with transaction.atomic():
+        # A transaction of its own would hold SQLite's write lock while Python builds the query.
+        with transaction.atomic() if connection.in_atomic_block else nullcontext():
             verdict.save()
     except IntegrityError:
         if not Verdict.objects.filter(job=verdict.job).exclude(status=Verdict.Status.UNSCORED).exists():
