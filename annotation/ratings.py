@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
-from django.core.exceptions import EmptyResultSet
-from django.db import connection, transaction
-from django.db.models import FloatField, Func, QuerySet
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.assignment.pool import lock_study, recount
@@ -50,18 +48,6 @@ def counting_ratings(study: Study) -> QuerySet[Rating]:
     inactive = Clip.objects.filter(study=study).exclude(state=Clip.State.ACTIVE)
     ratings = Rating.objects.filter(study=study, kind=Kind.REAL, current=True)
     return ratings.exclude(rater__in=excluded).exclude(clip__in=inactive)
-
-
-def read_rows(queryset: QuerySet[Any], *fields: str) -> list[tuple[Any, ...]]:
-    """`values_list` without Django's work on each row. A field ending in `_at` comes as seconds since 1970."""
-    columns = [_Epoch(field) if field.endswith("_at") else field for field in fields]
-    try:
-        sql, params = queryset.values_list(*columns).query.sql_with_params()
-    except EmptyResultSet:
-        return []
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return list(cursor.fetchall())
 
 
 def check_scores(protocol: Protocol, clip: Clip, scores: Mapping[str, Score]) -> dict[str, Score]:
@@ -174,11 +160,3 @@ def store_answers(
     _insert_ratings(rows)
     recorded.added, recorded.superseded = len(rows) - len(superseded), len(superseded)
     return recorded
-
-
-class _Epoch(Func):
-    template = "EXTRACT(EPOCH FROM %(expressions)s)::float8"
-    output_field = FloatField()
-
-    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        return self.as_sql(compiler, connection, template="(julianday(%(expressions)s) - 2440587.5) * 86400", **context)

@@ -9,8 +9,9 @@ from django.db.models.functions import Cast
 from pydantic_core import from_json
 
 from annotation import models as annotation
-from annotation.ratings import counting_ratings, read_rows
+from annotation.ratings import counting_ratings
 from challenge import models
+from challenge.bulk import read_columns, read_rows
 from challenge.models import Challenge
 from judging import models as judging
 from judging.verdicts import counting_verdicts
@@ -148,7 +149,7 @@ def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str],
 
 
 def _standing_ratings(study: annotation.Study, current: Owners) -> list[Rating]:
-    rows = read_rows(counting_ratings(study).order_by("id"), "clip_id", "dimension", "score", "label", "rater_id")
+    columns = read_columns(counting_ratings(study), "id", "clip", "dimension", "score", "label", "rater")
     clips = {
         key: current[response]
         for key, response in read_rows(study.clips.all(), "id", "response_id")
@@ -156,8 +157,8 @@ def _standing_ratings(study: annotation.Study, current: Owners) -> list[Rating]:
     }
     raters, name, purpose = rater_names(study.challenge), study.name, study.purpose
     return [
-        Rating(*clips[clip], dimension, label or score, raters[rater], name, purpose)
-        for clip, dimension, score, label, rater in rows
+        Rating(*clips[clip], dimension, label or float(score), raters[rater], name, purpose)
+        for _, clip, dimension, score, label, rater in sorted(zip(*columns, strict=True))
         if clip in clips
     ]
 

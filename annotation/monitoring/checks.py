@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from django.db.models import OuterRef, Subquery
 
 from annotation.models import Clip, Kind, Rating, Study
-from annotation.ratings import read_rows
+from challenge.bulk import read_rows
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 

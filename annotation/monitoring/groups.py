@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,8 @@ from annotation.maths.groups import Floats, Indices, number_groups
 from annotation.maths.peers import Scores
 from annotation.maths.screening import Screening, screen_raters
 from annotation.models import Kind, Rater, Study
-from annotation.ratings import read_rows
 from annotation.studies import study_dimensions
+from challenge.bulk import read_columns, read_rows
 from challenge.protocol import Dimension
 
 
@@ -104,10 +103,10 @@ def _load_ratings(study: Study, dimension: Dimension, language: str | None) -> F
     current = study.ratings.filter(dimension=dimension.key, kind=Kind.REAL, current=True)
     if language:
         current = current.filter(rater__language=language)
-    rows = read_rows(current, "rater_id", "clip_id", "rated_at", "label" if dimension.is_labels else "score")
+    *columns, values = read_columns(current, "rater", "clip", "rated_at", "label" if dimension.is_labels else "score")
     if dimension.is_labels:
-        rows = [(*row[:3], dimension.values.index(row[3])) for row in rows]
-    table = np.fromiter(chain.from_iterable(rows), dtype=float).reshape(-1, 4)
+        values = [dimension.values.index(label) for label in values]
+    table = np.array([*columns, values], dtype=float).T
     return table[np.argsort(table[:, 2], kind="stable")]
 
 
