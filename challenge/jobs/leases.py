@@ -25,7 +25,7 @@ def lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.HUMDIAL_LEASE_SECONDS)
 
 
-def _pools() -> QuerySet[Job, Any]:
+def _pools() -> QuerySet[Any, Any]:
     running = Job.objects.filter(state=Job.State.RUNNING).exclude(pool="").order_by()
     return running.values("pool").annotate(room=Max("pool_limit") - Count("id"))
 
