@@ -11,8 +11,6 @@ import pytest
 from benchmarks.installation import ROOT, Installation, wait_for
 from tests.judging.standin import StandInJudge
 
-pytestmark = pytest.mark.any_database
-
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):

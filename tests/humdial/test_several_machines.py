@@ -13,7 +13,7 @@ from benchmarks.installation import Installation, kill_tree, wait_for
 from benchmarks.services import Postgres, Redis, SeaweedS3, find_program, scratch_folder
 from tests.judging.standin import StandInJudge
 
-pytestmark = [pytest.mark.cluster, pytest.mark.any_database]
+pytestmark = pytest.mark.cluster
 JUDGED_REPLIES = 18
 
 

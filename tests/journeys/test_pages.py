@@ -82,7 +82,6 @@ def test_no_page_asks_more_queries_of_more_data(world, client_of, track1_corpus,
 
 
 @pytest.mark.browser
-@pytest.mark.any_database
 @pytest.mark.parametrize(
     "manner",
     [{"language": "en"}, {"language": "zh", "dark": True, "phone": True}],

@@ -32,7 +32,6 @@ def assert_within_a_millisecond(rows, expected, key):
 
 
 @pytest.mark.parametrize(("layout", "teams"), [("dev", ["Attentive", "Stubborn", "Jumpy"]), ("public", ["Jumpy"])])
-@pytest.mark.any_database
 def test_equals_the_organisers_scripts_and_the_scripted_outcomes(
     measure, reference_corpus, build_reference_corpus, layout, teams
 ):
