@@ -39,6 +39,10 @@ def check_concerns(checks: Checks) -> list[Concern]:
     if _misses(checks.gold, at_least=3, share=0.5):
         message = Message("Missed the known answer on %(missed)s of %(total)s gold clips.", **_counts(checks.gold))
         concerns.append(Concern("gold", message))
+    known = Tally(checks.gold.passed + checks.traps.passed, checks.gold.total + checks.traps.total)
+    if not concerns and _misses(known, at_least=3, share=0.5):  # early on, there are too few of either kind alone
+        message = Message("Failed %(missed)s of %(total)s gold clips and traps.", **_counts(known))
+        concerns.append(Concern("gold", message))
     if _misses(checks.repeats, at_least=5, share=0.6):
         message = Message("Contradicted their own score on %(missed)s of %(total)s repeats.", **_counts(checks.repeats))
         concerns.append(Concern("repeats", message))

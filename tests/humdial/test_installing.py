@@ -50,7 +50,7 @@ def test_the_first_start_of_a_wheel_serves_styles_chinese_and_a_link_that_works_
         )
 
 
-def test_the_demo_of_a_wheel_prints_a_working_link_for_each_role(installed, tmp_path):
+def test_the_demo_of_a_wheel_has_a_link_for_each_role_a_careless_rater_and_a_doubtful_judge(installed, tmp_path):
     installation = Installation(tmp_path / "home", {"PYTHONPATH": str(installed)})
     with installation.serving(command="demo") as server:
         links = dict(re.findall(r"  (.+):\n    (http\S+)", server.output))
@@ -58,6 +58,11 @@ def test_the_demo_of_a_wheel_prints_a_working_link_for_each_role(installed, tmp_
             title: httpx.get(link, follow_redirects=True, timeout=60).raise_for_status().text
             for title, link in links.items()
         }
+        with httpx.Client(base_url=server.url, follow_redirects=True, timeout=60) as organizer:
+            organizer.get(links["Organizer"])
+            dashboard, audit = (organizer.get(f"/c/track-i-sample/{page}/").text for page in ("studies", "audit"))
+    assert re.findall(r"Look at ((?:Simulated rater|模拟评分员) \d)", dashboard) == ["Simulated rater 4"]
+    assert "favours Dune" in audit
     assert "Track II sample" in pages["Organizer"]
     assert 'lang="zh-Hans"' in pages["Rater, Chinese (评分员)"]
     assert "Aurora" in pages["Public leaderboard"]
