@@ -24,6 +24,8 @@ _abandoned = Prepared[tuple[int]](
         study=Param("study"),
         state=Assignment.State.OPEN,
         source=Source.PAGE,
+        # This follows from the next, but spares PostgreSQL a search of the seats for each clip in hand.
+        handed_at__lt=Param("cutoff"),
         rater__in=Seat.objects.filter(study=Param("study"), seen_at__lt=Param("cutoff"))
         .exclude(rater=Param("but_for"))
         .values("rater"),

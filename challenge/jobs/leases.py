@@ -4,13 +4,13 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import Error, connection, transaction
+from django.db import Error, connection
 from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 
@@ -45,9 +45,7 @@ def count_claimable(queue: str, at_most: int) -> int:
 
 
 def claim_next(queue: str) -> Job | None:
-    first = Job.objects.filter(pk__in=_claimable(queue).values("pk")[:1])
-    with _one_claim_at_a_time():
-        return _claim(first)
+    return _claim(Job.objects.filter(pk__in=_claimable(queue).values("pk")[:1]))
 
 
 def claim(job: Job) -> bool:
@@ -58,22 +56,18 @@ def claim(job: Job) -> bool:
 
 def _claim(jobs: QuerySet[Job]) -> Job | None:
     running = {"state": Job.State.RUNNING, "lease": secrets.token_hex(16)}
-    taken = jobs.filter(state=Job.State.PENDING).update(**running, due_at=lease_end())
-    return Job.objects.filter(**running).first() if taken else None
+    with connection.execute_wrapper(_one_at_a_time):
+        jobs.filter(state=Job.State.PENDING).update(**running, due_at=lease_end())
+    return Job.objects.filter(**running).first()
 
 
-@contextmanager
-def _one_claim_at_a_time() -> Iterator[None]:
-    """Counting a pool and taking from it must be one step.
+def _one_at_a_time(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
+    """Counting a pool and taking from it must be one step, as any statement is on SQLite.
 
-    On SQLite one statement is, and a transaction around it would keep raters waiting for its only write lock.
+    PostgreSQL needs a lock. It is sent with the statement, so that it is never held while Python is busy.
     """
-    if connection.vendor != "postgresql":
-        yield
-        return
-    with transaction.atomic(), connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_CLAIM_LOCK])
-        yield
+    lock = f"SELECT pg_advisory_xact_lock({_CLAIM_LOCK}); " if connection.vendor == "postgresql" else ""
+    return execute(lock + sql, *arguments)
 
 
 def leased(job: Job) -> QuerySet[Job]:

@@ -2,13 +2,15 @@
 
 import hashlib
 import io
+from datetime import timedelta
 from functools import cache
 from itertools import count
 
 import numpy as np
 import soundfile
+from django.db.models import F
 
-from annotation.models import Rater, Study
+from annotation.models import Assignment, Rater, Seat, Study
 from annotation.rating import desk
 from annotation.studies import official_study
 from challenge.audio.store import keep_audio
@@ -117,3 +119,9 @@ def work(study, rater, clips=10**6):
         at_desk = rate(assignment)
         done.append(assignment)
     return done
+
+
+def stay_away(**duration):
+    """As if that long had passed since any rater was last here."""
+    Seat.objects.update(seen_at=F("seen_at") - timedelta(**duration))
+    Assignment.objects.update(handed_at=F("handed_at") - timedelta(**duration))

@@ -1,22 +1,20 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from itertools import groupby, pairwise
 from random import Random
 
 import pytest
 from django.db import connection
-from django.utils import timezone
 
 from annotation.assignment.handout import hand_out
 from annotation.assignment.pool import recount, return_assignments
-from annotation.models import Assignment, Clip, Kind, Rater, Seat, Source
+from annotation.models import Assignment, Clip, Kind, Rater, Source
 from annotation.panel.raters import exclude_rater
 from annotation.rating.desk import Status, open_desk
 from annotation.ratings import NewRating, counting_ratings, record_ratings
 from annotation.studies import sync_clips
 from challenge.models import Response
-from tests.annotation.studio import D2, add_rater, add_team, configure, make_study, rate, work
+from tests.annotation.studio import D2, add_rater, add_team, configure, make_study, rate, stay_away, work
 
 pytestmark = pytest.mark.django_db
 
@@ -143,7 +141,7 @@ def test_abandoned_clips_return_to_the_pool_but_a_kit_keeps_its_own():
     deal(study, contractor, 2)
     assert open_desk(study, keen).status == Status.FINISHED
 
-    Seat.objects.update(seen_at=timezone.now() - timedelta(minutes=21))
+    stay_away(minutes=21)
     assert {each.clip_id for each in work(study, keen)} == {each.clip_id for each in left}
     assert set(contractor.assignments.values_list("state", flat=True)) == {"open"}
 
@@ -152,7 +150,7 @@ def test_a_rater_who_comes_back_before_anyone_needs_their_clips_resumes_with_the
     study = make_study()
     rater = add_rater(study)
     before = open_desk(study, rater).in_hand
-    Seat.objects.update(seen_at=timezone.now() - timedelta(days=1))
+    stay_away(days=1)
     assert open_desk(study, rater).in_hand == before
 
 

@@ -1,17 +1,14 @@
 """The rating page in Chromium."""
 
-from datetime import timedelta
-
 import pytest
 from django.urls import reverse
-from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotation.models import Assignment, Kind, ProblemReport, Rating, Seat
+from annotation.models import Assignment, Kind, ProblemReport, Rating
 from annotation.rating.desk import open_desk, scores_of
 from annotation.studies import mark_anchor
 from tests.annotation.rating.driving import answer, clip_on_show, listen, pass_steps, rate_clip
-from tests.annotation.studio import D2, D3, add_rater, configure, make_study, rate
+from tests.annotation.studio import D2, D3, add_rater, configure, make_study, rate, stay_away
 from tests.fixtures.browser import serious_accessibility_findings
 
 pytestmark = pytest.mark.browser
@@ -113,7 +110,7 @@ def test_ratings_made_offline_arrive_after_a_reload_though_their_clips_went_to_s
     page.reload()
     expect(page.locator("#trouble")).to_contain_text("(2 waiting)", use_inner_text=True)
 
-    Seat.objects.update(seen_at=timezone.now() - timedelta(hours=1))
+    stay_away(hours=1)
     assert open_desk(study, add_rater(study)).in_hand
     assert Assignment.objects.get(token=first).state == Assignment.State.RETURNED
     page.unroute("**/rating/")
