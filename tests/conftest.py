@@ -18,14 +18,6 @@ settings.register_profile("fuzz", deadline=None, max_examples=5000, suppress_hea
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        has_database = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db")
-        if not has_database or "browser" in item.fixturenames:
-            item.add_marker("any_database")
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """With HUMDIAL_TEST_STRICT, as in CI, a test that lacks its browser, server or data fails instead of skipping."""
