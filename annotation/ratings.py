@@ -4,16 +4,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Case, Expression, QuerySet, When
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from annotation.assignment.pool import lock_study, recount
 from annotation.models import Assignment, Clip, Kind, Rater, Rating, Source, Study
+from challenge.bulk import Billionths, read_integers
 from challenge.models import User
 from challenge.prepared import PreparedInsert
 from challenge.problems import InputError
-from challenge.protocol import Protocol
+from challenge.protocol import Dimension, Protocol
 from challenge.protocol.schema import Score
 
 _BATCH = 500
@@ -48,6 +51,19 @@ def counting_ratings(study: Study) -> QuerySet[Rating]:
     inactive = Clip.objects.filter(study=study).exclude(state=Clip.State.ACTIVE)
     ratings = Rating.objects.filter(study=study, kind=Kind.REAL, current=True)
     return ratings.exclude(rater__in=excluded).exclude(clip__in=inactive)
+
+
+def read_scores(
+    ratings: QuerySet[Rating], dimension: Dimension, *columns: str | Expression
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """The scores on one dimension, and whole-number columns beside them. A label comes as its place in the scale."""
+    ratings = ratings.filter(dimension=dimension.key)
+    if dimension.is_labels:
+        place = Case(*(When(label=label, then=place) for place, label in enumerate(dimension.values)))
+        table = read_integers(ratings, place, *columns)
+        return table[0].astype(np.float64), table[1:]
+    table = read_integers(ratings, Billionths("score"), *columns)
+    return table[0] / 1e9, table[1:]
 
 
 def check_scores(protocol: Protocol, clip: Clip, scores: Mapping[str, Score]) -> dict[str, Score]:

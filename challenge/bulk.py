@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import Aggregate, FloatField, Func, QuerySet, TextField
-from pydantic_core import from_json
+from django.db.models import Aggregate, BigIntegerField, Expression, Func, QuerySet, TextField
+from numpy.typing import NDArray
 
 
 def read_rows(queryset: QuerySet[Any], *fields: str) -> list[tuple[Any, ...]]:
@@ -19,26 +20,32 @@ def read_rows(queryset: QuerySet[Any], *fields: str) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
-def read_columns(queryset: QuerySet[Any], *fields: str) -> list[list[Any]]:
-    """A list for each field, all in the same unspecified order. One row of lists is quicker to fetch than many rows.
+def read_integers(queryset: QuerySet[Any], *columns: str | Expression) -> NDArray[np.int64]:
+    """An array for each column, all in the same unspecified order. No value may be null.
 
-    For texts and for numbers of up to 15 digits. A field ending in `_at` comes as seconds since 1970.
+    Each column comes as one text, which is several times quicker than many rows, and than writing out fractions.
     """
-    columns = {f"all_{field}": _JsonList(_Epoch(field) if field.endswith("_at") else field) for field in fields}
-    return [from_json(text or "[]") for text in queryset.aggregate(**columns).values()]
+    texts = queryset.aggregate(**{f"column{place}": _Joined(column) for place, column in enumerate(columns)})
+    return np.array([np.fromstring(text or "", dtype=np.int64, sep=",") for text in texts.values()])
 
 
-class _JsonList(Aggregate):
-    template = "JSON_AGG(%(expressions)s)::text"
+class Billionths(Func):
+    template = "CAST(ROUND(%(expressions)s * 1e9) AS BIGINT)"
+    output_field = BigIntegerField()
+
+
+class EpochMilliseconds(Func):
+    template = "CAST(EXTRACT(EPOCH FROM %(expressions)s) * 1000 AS BIGINT)"
+    output_field = BigIntegerField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "CAST(ROUND((julianday(%(expressions)s) - 2440587.5) * 86400000) AS BIGINT)"
+        return self.as_sql(compiler, connection, template=template, **context)
+
+
+class _Joined(Aggregate):
+    template = "STRING_AGG((%(expressions)s)::text, ',')"
     output_field = TextField()
 
     def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        return self.as_sql(compiler, connection, template="JSON_GROUP_ARRAY(%(expressions)s)", **context)
-
-
-class _Epoch(Func):
-    template = "EXTRACT(EPOCH FROM %(expressions)s)::float8"
-    output_field = FloatField()
-
-    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
-        return self.as_sql(compiler, connection, template="(julianday(%(expressions)s) - 2440587.5) * 86400", **context)
+        return self.as_sql(compiler, connection, template="GROUP_CONCAT(%(expressions)s)", **context)

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
 from annotation import models as annotation
-from annotation.ratings import counting_ratings
+from annotation.ratings import counting_ratings, read_scores
+from annotation.studies import study_dimensions
 from challenge import models
-from challenge.bulk import read_columns, read_rows
+from challenge.bulk import read_rows
 from challenge.models import Challenge
 from judging import models as judging
 from judging.verdicts import counting_verdicts
@@ -149,7 +151,6 @@ def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str],
 
 
 def _standing_ratings(study: annotation.Study, current: Owners) -> list[Rating]:
-    columns = read_columns(counting_ratings(study), "id", "clip", "dimension", "score", "label", "rater")
     clips = {
         key: current[response]
         for key, response in read_rows(study.clips.all(), "id", "response_id")
@@ -157,10 +158,23 @@ def _standing_ratings(study: annotation.Study, current: Owners) -> list[Rating]:
     }
     raters, name, purpose = rater_names(study.challenge), study.name, study.purpose
     return [
-        Rating(*clips[clip], dimension, label or float(score), raters[rater], name, purpose)
-        for _, clip, dimension, score, label, rater in sorted(zip(*columns, strict=True))
-        if clip in clips
+        Rating(clip[0], clip[1], dimension, score, raters[rater], name, purpose)
+        for clip_id, rater, dimension, score in _counting_scores(study)
+        if (clip := clips.get(clip_id))
     ]
+
+
+def _counting_scores(study: annotation.Study) -> Iterator[tuple[int, int, str, Any]]:
+    """Clip id, rater id, dimension and score, in the order of recording."""
+    parts = []
+    for dimension in study_dimensions(study):
+        numbers, columns = read_scores(counting_ratings(study), dimension, "id", "clip", "rater")
+        scores = np.take(dimension.values, numbers.astype(int)) if dimension.is_labels else numbers
+        parts.append((*columns, np.array([dimension.key], dtype=object).repeat(len(scores)), scores.astype(object)))
+    if parts:
+        keys, *others = map(np.concatenate, zip(*parts, strict=True))
+        order = np.argsort(keys)
+        yield from zip(*(column[order].tolist() for column in others), strict=True)
 
 
 def _every_rating(study: annotation.Study, items: dict[int, str]) -> Iterator[Rating]:

@@ -11,17 +11,21 @@ Indices = NDArray[np.intp]
 
 def number_groups(labels: ArrayLike) -> Indices:
     """Replace labels of any kind by 0, 1, 2... in sorted order."""
-    return np.unique(np.asarray(labels), return_inverse=True)[1]
+    labels = np.asarray(labels)
+    if labels.dtype == np.intp and len(labels) and 0 <= labels.min() <= labels.max() < len(labels):
+        numbers: Indices = np.cumsum(np.bincount(labels) > 0) - 1  # Counting is ten times quicker than sorting.
+        return numbers[labels]
+    return np.unique(labels, return_inverse=True)[1]
 
 
 def sum_by(groups: Indices, values: NDArray[Any], size: int = 0) -> Floats:
-    return np.bincount(groups, weights=values, minlength=size).astype(np.float64)
+    return np.bincount(groups, weights=values, minlength=size).astype(np.float64, copy=False)
 
 
 def divide(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = np.nan) -> Floats:
     """Divide where the denominator is above zero."""
-    top, bottom = np.broadcast_arrays(np.asarray(numerator, dtype=float), np.asarray(denominator, dtype=float))
-    quotient = np.full(top.shape, otherwise, dtype=float)
+    top, bottom = np.asarray(numerator, dtype=float), np.asarray(denominator, dtype=float)
+    quotient = np.full(np.broadcast(top, bottom).shape, otherwise, dtype=float)
     np.divide(top, bottom, out=quotient, where=bottom > 0)
     return quotient
 

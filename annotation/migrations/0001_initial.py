@@ -520,7 +520,10 @@ class Migration(migrations.Migration):
                 (
                     "study",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="ratings", to="annotation.study"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ratings",
+                        to="annotation.study",
                     ),
                 ),
             ],
@@ -573,6 +576,24 @@ class Migration(migrations.Migration):
             model_name="seat",
             constraint=models.UniqueConstraint(fields=("study", "rater"), name="one_seat_by_rater"),
         ),
+        migrations.AddIndex(
+            model_name="rating",
+            index=models.Index(
+                fields=[
+                    "study",
+                    "kind",
+                    "dimension",
+                    "rated_at",
+                    "current",
+                    "rater",
+                    "clip",
+                    "score",
+                    "label",
+                    "source",
+                ],
+                name="rating_by_study",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="rating",
             constraint=models.UniqueConstraint(
@@ -616,7 +637,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(
-                fields=["rater", "study", "state", "kind", "source", "clip"], name="assignment_by_rater"
+                fields=[
+                    "rater",
+                    "study",
+                    "state",
+                    "kind",
+                    "source",
+                    "clip",
+                    "rated_at",
+                    "spent_seconds",
+                    "listened_seconds",
+                ],
+                name="assignment_by_rater",
             ),
         ),
         migrations.AddIndex(

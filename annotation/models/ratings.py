@@ -49,7 +49,13 @@ class Assignment(models.Model):
         ]
         indexes = [
             models.Index(fields=["study", "state", "source"], name="assignment_by_state"),
-            models.Index(fields=["rater", "study", "state", "kind", "source", "clip"], name="assignment_by_rater"),
+            models.Index(
+                fields=[
+                    *("rater", "study", "state", "kind", "source", "clip"),
+                    *("rated_at", "spent_seconds", "listened_seconds"),  # for adding up hours without the table
+                ],
+                name="assignment_by_rater",
+            ),
             models.Index(fields=["rater", "study", "handed_at"], name="assignment_by_time"),
         ]
 
@@ -62,7 +68,7 @@ class Rating(models.Model):
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="ratings")
     # These four repeat the assignment's, so that a whole study is read with no join.
-    study = models.ForeignKey("annotation.Study", models.CASCADE, related_name="ratings")
+    study = models.ForeignKey("annotation.Study", models.CASCADE, related_name="ratings", db_index=False)
     clip = models.ForeignKey("annotation.Clip", models.RESTRICT, related_name="ratings")
     rater = models.ForeignKey("annotation.Rater", models.RESTRICT, related_name="ratings")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.REAL)
@@ -89,6 +95,16 @@ class Rating(models.Model):
                 condition=models.Q(score__isnull=False, label="") | (models.Q(score=None) & ~models.Q(label="")),
                 name="a_rating_is_a_score_or_a_label",
             ),
+        ]
+        indexes = [
+            # It holds all that dashboards and scores read, so that they never visit the table.
+            models.Index(
+                fields=[
+                    *("study", "kind", "dimension", "rated_at"),
+                    *("current", "rater", "clip", "score", "label", "source"),
+                ],
+                name="rating_by_study",
+            )
         ]
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Case, OuterRef, Subquery, When
 
 from annotation.models import Clip, Kind, Rating, Study
 from challenge.bulk import read_rows
@@ -51,6 +51,12 @@ def _answers(study: Study) -> Iterator[tuple[int, int, str, str, Score, Score]]:
     """Rater, clip, kind and dimension, then what was given and what was expected."""
     known = study.clips.filter(kind__in=(Kind.GOLD, Kind.TRAP)).exclude(state=Clip.State.EXCLUDED)
     answers = dict(known.values_list("pk", "expected"))
+    given = ("rater_id", "clip_id", "kind", "dimension", "score", "label")
+    marked = study.ratings.filter(kind__in=(Kind.GOLD, Kind.TRAP), current=True)
+    for rater, clip, kind, dimension, score, label in read_rows(marked, *given):
+        if (expected := answers.get(clip, {}).get(dimension)) is not None:
+            yield rater, clip, kind, dimension, label or score, expected
+
     # Through the assignment, whose unique index finds a rater's first hearing of a clip at once.
     first = Rating.objects.filter(
         assignment__rater=OuterRef("rater"),
@@ -59,13 +65,13 @@ def _answers(study: Study) -> Iterator[tuple[int, int, str, str, Score, Score]]:
         dimension=OuterRef("dimension"),
         current=True,
     )
-    checks = study.ratings.filter(kind__in=(Kind.GOLD, Kind.TRAP, Kind.REPEAT), current=True).annotate(
-        first_score=Subquery(first.values("score")), first_label=Subquery(first.values("label"))
+    repeats = study.ratings.filter(kind=Kind.REPEAT, current=True).annotate(
+        first_score=Case(When(label="", then=Subquery(first.values("score")))),
+        first_label=Case(When(score=None, then=Subquery(first.values("label")))),
     )
-    fields = ("rater_id", "clip_id", "kind", "dimension", "score", "label", "first_score", "first_label")
-    for rater, clip, kind, dimension, score, label, first_score, first_label in read_rows(checks, *fields):
-        expected = answers[clip].get(dimension) if clip in answers else first_label or first_score
-        if expected is not None:
+    rows = read_rows(repeats, *given, "first_score", "first_label")
+    for rater, clip, kind, dimension, score, label, first_score, first_label in rows:
+        if (expected := first_label or first_score) is not None:
             yield rater, clip, kind, dimension, label or score, expected
 
 

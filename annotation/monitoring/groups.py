@@ -15,9 +15,12 @@ from annotation.maths.groups import Floats, Indices, number_groups
 from annotation.maths.peers import Scores
 from annotation.maths.screening import Screening, screen_raters
 from annotation.models import Kind, Rater, Study
+from annotation.ratings import read_scores
 from annotation.studies import study_dimensions
-from challenge.bulk import read_columns, read_rows
+from challenge.bulk import EpochMilliseconds, read_rows
 from challenge.protocol import Dimension
+
+_Ratings = tuple[NDArray[Any], ...]  # Rater ids, clip ids, times in milliseconds and values, oldest first.
 
 
 @dataclass(frozen=True)
@@ -98,22 +101,22 @@ def _clips_asked(study: Study, rows: list[tuple[Any, ...]], dimension: Dimension
     return Clips(ids, team_ids, study.ratings_per_clip + extra_ratings)
 
 
-def _load_ratings(study: Study, dimension: Dimension, language: str | None) -> Floats:
-    """Rows of rater id, clip id, time and value, oldest first."""
-    current = study.ratings.filter(dimension=dimension.key, kind=Kind.REAL, current=True)
+def _load_ratings(study: Study, dimension: Dimension, language: str | None) -> _Ratings:
+    current = study.ratings.filter(kind=Kind.REAL, current=True)
     if language:
-        current = current.filter(rater__language=language)
-    *columns, values = read_columns(current, "rater", "clip", "rated_at", "label" if dimension.is_labels else "score")
-    if dimension.is_labels:
-        values = [dimension.values.index(label) for label in values]
-    table = np.array([*columns, values], dtype=float).T
-    return table[np.argsort(table[:, 2], kind="stable")]
+        current = current.filter(rater__in=study.challenge.raters.filter(language=language))
+    values, (keys, raters, clips, times) = read_scores(
+        current, dimension, "id", "rater", "clip", EpochMilliseconds("rated_at")
+    )
+    oldest_first = np.lexsort([keys, times])
+    return raters[oldest_first], clips[oldest_first], times[oldest_first], values[oldest_first]
 
 
-def _group(language: str, dimension: Dimension, raters: list[Rater], clips: Clips, table: Floats) -> Group:
+def _group(language: str, dimension: Dimension, raters: list[Rater], clips: Clips, ratings: _Ratings) -> Group:
     rater_ids = np.array([rater.pk for rater in raters], dtype=np.intp)
-    table = table[np.isin(table[:, 0].astype(np.intp), rater_ids) & np.isin(table[:, 1].astype(np.intp), clips.ids)]
-    rater_places, clip_places = np.searchsorted(rater_ids, table[:, 0]), np.searchsorted(clips.ids, table[:, 1])
+    own = np.isin(ratings[0], rater_ids) & np.isin(ratings[1], clips.ids)
+    by, of, milliseconds, values = (column[own] for column in ratings)
+    rater_places, clip_places = np.searchsorted(rater_ids, by), np.searchsorted(clips.ids, of)
     teams = number_groups(clips.team_ids)[clip_places]
-    scores = Scores(rater_places, clip_places, teams, table[:, 3], rater_count=len(raters))
-    return Group(language, dimension, raters, clips, scores, times=table[:, 2])
+    scores = Scores(rater_places, clip_places, teams, values, rater_count=len(raters))
+    return Group(language, dimension, raters, clips, scores, times=milliseconds / 1000)

@@ -51,10 +51,10 @@ def measure_progress(study: Study, groups: Sequence[Group]) -> list[Progress]:
     window = PACE_WINDOW
     if study.opened_at:
         window = min(PACE_WINDOW, max(now - study.opened_at, SHORTEST_WINDOW))
-    lately = study.ratings.filter(
-        kind=Kind.REAL, current=True, source__in=(Source.PAGE, Source.SIMULATION), rated_at__gte=now - window
-    )
-    recent = dict(lately.values_list("rater").annotate(Count("pk")))
+    # Naming the dimensions lets the index go straight to the last hour.
+    lately = study.ratings.filter(kind=Kind.REAL, dimension__in=study.dimensions, rated_at__gte=now - window)
+    live = lately.filter(current=True, source__in=(Source.PAGE, Source.SIMULATION))
+    recent = dict(live.values_list("rater").annotate(Count("pk")))
 
     progress = []
     for language in dict.fromkeys(group.language for group in groups):

@@ -47,7 +47,8 @@ class RaterReport:
 
 
 def report_raters(study: Study, groups: Sequence[Group]) -> list[RaterReport]:
-    efforts, checks = measure_effort(study.assignments.all()), mark_checks(study)
+    panel = {rater.pk for group in groups for rater in group.raters}
+    efforts, checks = measure_effort(study.assignments.filter(rater__in=panel)), mark_checks(study)
     reports = []
     for language in dict.fromkeys(group.language for group in groups):
         own_groups = [group for group in groups if group.language == language]

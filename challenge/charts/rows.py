@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
@@ -57,6 +58,7 @@ class RowDrawing:
     legend: list[tuple[Text, str]] = field(default_factory=list)
     template = "components/charts/rows.html"
 
+    @cached_property
     def grid(self) -> SafeString:
         return join(vertical_line("chart-grid", self.scale.position(tick)) for tick in self.scale.ticks())
 

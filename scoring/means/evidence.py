@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from challenge.protocol import Dimension, Protocol
 from scoring.maths.intervals import NO_RATER, Floats, Ids, number
 from scoring.results import Column, ItemValue
-from scoring.snapshot import ELIMINATED, Rating, Response, Snapshot
+from scoring.snapshot import ELIMINATED, Response, Snapshot
 
 Mask = NDArray[np.bool_]
 
@@ -42,12 +43,14 @@ class Evidence:
         self._judged = snapshot.official_scores()
         self._skipped = {(v.team, v.item) for v in snapshot.verdicts if v.official and v.status == "skipped"}
         self._measured = snapshot.measured_values()
-        self._rated: dict[tuple[str, str, str], list[Rating]] = defaultdict(list)
-        ratings = snapshot.counted_ratings()
-        for rating in ratings:
-            self._rated[rating.team, rating.item, rating.dimension].append(rating)
         # Numbered by first appearance, so that pseudonyms change no sum.
-        self.raters = {name: rank for rank, name in enumerate(dict.fromkeys([each.rater for each in ratings]))}
+        self.raters: dict[str, int] = defaultdict(count().__next__)
+        self._rated: dict[tuple[str, str, str], tuple[list[Any], list[int]]] = defaultdict(lambda: ([], []))
+        for rating in snapshot.counted_ratings():
+            scores, raters = self._rated[rating.team, rating.item, rating.dimension]
+            scores.append(rating.score)
+            raters.append(self.raters[rating.rater])
+        self.raters = dict(self.raters)
 
         positions = {item.id: position for position, item in enumerate(self.items)}
         responses: dict[tuple[str, str], list[tuple[int, Response]]] = defaultdict(list)
@@ -109,8 +112,8 @@ class Evidence:
         if fault:
             return _usable(dimension.penalty_score, labels), (), fault
         if dimension.scored_by == "raters":
-            ratings = self._rated.get((*key, dimension.key), ())
-            return [each.score for each in ratings] or None, [self.raters[each.rater] for each in ratings], ""
+            rated = self._rated.get((response.team, response.item, dimension.key))
+            return (*rated, "") if rated else (None, (), "")
         judged = _usable(self._judged[key].get(dimension.key), labels) if key in self._judged else []
         return judged if judged or key in self._skipped else None, (), ""
 

@@ -4,8 +4,8 @@ import pytest
 
 from annotation.assignment.handout import hand_out
 from annotation.models import Rating, Source
-from annotation.ratings import NewRating, Recorded, counting_ratings, record_ratings
-from challenge.bulk import read_columns
+from annotation.ratings import NewRating, Recorded, counting_ratings, read_scores, record_ratings
+from challenge.bulk import EpochMilliseconds
 from challenge.problems import InputError
 from tests.annotation.studio import D2, D3, add_rater, make_study
 
@@ -46,7 +46,7 @@ def test_a_kits_rating_completes_its_assignment_and_keeps_its_time():
     moment = datetime(2026, 1, 5, 12, 30, 15, tzinfo=UTC)
     record_ratings(study, [NewRating(rater, assignment.clip, {D2: 3}, rated_at=moment)], Source.KIT)
 
-    [stored_for], [score], [seconds] = read_columns(counting_ratings(study), "assignment", "score", "rated_at")
-    assert (stored_for, score) == (assignment.pk, 3)
-    assert seconds == pytest.approx(moment.timestamp(), abs=0.01)
+    dimension = study.challenge.protocol.dimension(D2)
+    [score], columns = read_scores(counting_ratings(study), dimension, "assignment", EpochMilliseconds("rated_at"))
+    assert (score, columns.tolist()) == (3, [[assignment.pk], [moment.timestamp() * 1000]])
     assert study.assignments.get().state == "done"
