@@ -20,6 +20,9 @@ SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 _challenge = Prepared[Challenge](lambda: Challenge.objects.filter(slug=Param("slug")))
 _memberships = Prepared[Membership](lambda: Membership.objects.filter(challenge=Param("challenge"), user=Param("user")))
+_memberships_by_slug = Prepared[Membership](
+    lambda: Membership.objects.filter(challenge__slug=Param("slug"), user=Param("user")).select_related("challenge")
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,10 @@ class ChallengeRequest(HttpRequest):
 
 
 def access_to(challenge: Challenge, user: User) -> Access:
-    held = _memberships(challenge=challenge, user=user.pk)
+    return _access(challenge, user, _memberships(challenge=challenge, user=user.pk))
+
+
+def _access(challenge: Challenge, user: User, held: list[Membership]) -> Access:
     roles = {membership.role for membership in held} | ({Role.ORGANIZER.value} if user.is_superuser else set())
     team_id = next((membership.team_id for membership in held if membership.team_id), None)
     return Access(challenge, user, frozenset(roles), team_id, any(membership.hides_teams for membership in held))
@@ -62,10 +68,11 @@ def access_to(challenge: Challenge, user: User) -> Access:
 
 def find_access(slug: str, user: User) -> Access:
     """To outsiders a challenge does not exist."""
-    challenge = _challenge.first(slug=slug)
-    if challenge is None or not (access := access_to(challenge, user)).roles:
+    held = _memberships_by_slug(slug=slug, user=user.pk)
+    challenge = held[0].challenge if held else _challenge.first(slug=slug) if user.is_superuser else None
+    if challenge is None:
         raise Http404
-    return access
+    return _access(challenge, user, held)
 
 
 def challenges_of(user: User) -> QuerySet[Challenge]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
@@ -35,7 +36,7 @@ class Prepared(Generic[Row]):
 
     def __call__(self, **values: Any) -> list[Row]:
         sql, params, convert = self._compiled
-        with connection.cursor() as cursor:
+        with _cursor() as cursor:
             cursor.execute(sql, _bind(params, values))
             return convert(cursor.fetchall())
 
@@ -75,7 +76,7 @@ class PreparedUpdate:
 
     def __call__(self, instance: Model) -> None:
         sql, params = self._compiled
-        with connection.cursor() as cursor:
+        with _cursor() as cursor:
             cursor.execute(sql, _bind(params, {name: getattr(instance, name) for name in ("pk", *self._fields)}))
 
     @cached_property
@@ -99,7 +100,7 @@ class PreparedInsert:
             [field.get_db_prep_save(field.pre_save(instance, add=True), database) for field in self._fields]
             for instance in instances
         ]
-        with transaction.atomic(savepoint=False), database.cursor() as cursor:
+        with transaction.atomic(savepoint=False), _cursor() as cursor:
             cursor.executemany(self._sql, rows)
 
     @cached_property
@@ -108,6 +109,16 @@ class PreparedInsert:
         columns = ", ".join(quote(str(field.column)) for field in self._fields)
         places = ", ".join(["%s"] * len(self._fields))
         return f"INSERT INTO {quote(self._table)} ({columns}) VALUES ({places}){self._ending}"
+
+
+def _cursor() -> CursorWrapper:
+    """Django writes values into the SQL that it sends to PostgreSQL. Sent apart, they let it keep a query's plan."""
+    cursor = connection.cursor()
+    if connection.vendor == "postgresql":
+        from psycopg import Cursor
+
+        cursor.cursor = Cursor(connection.connection)
+    return cursor
 
 
 def _bind(params: tuple[Any, ...], values: dict[str, Any]) -> list[Any]:

@@ -119,6 +119,7 @@ else:
     # Judge threads outnumber PostgreSQL's connections, so they share a pool.
     _database["CONN_HEALTH_CHECKS"] = True
     _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": env.count("HUMDIAL_DATABASE_POOL", 20)}
+    _database["OPTIONS"]["prepare_threshold"] = 1  # it bears only on the queries of challenge/prepared.py
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 from annotation.assignment import checks, pool, schedule
 from annotation.models import Assignment, Clip, Kind, Rater, Source, Study
 from annotation.models.ratings import new_token
-from challenge.prepared import Param, Prepared, PreparedUpdate
+from challenge.prepared import Param, Prepared, PreparedInsert, PreparedUpdate
 
 # The share moves when raters join or leave. It is worked out again after this many clips, and on reaching it.
 SHARE_LIFETIME = 20
@@ -21,20 +21,22 @@ SHARE_LIFETIME = 20
 ClipsOfTeam = Callable[[int], list[Clip]]
 
 
-def _handed() -> QuerySet[Assignment]:
-    return pool.handed_to(Param("study"), Param("rater"))
-
-
 def _candidates(order: str) -> QuerySet[Clip]:
     """Two, so that one of them is of another dialogue than the last."""
     clips = pool.open_clips(Param("study"), Param("rater"), Param("language"), Param("places"))
-    return clips.filter(team=Param("team")).order_by(order, "position")[:2]
+    return clips.filter(team=Param("team")).only("team", "item").order_by(order, "position")[:2]
 
 
 _handed_counts = Prepared[tuple[str, str, str, int, str, int]](
-    lambda: _handed().values_list("kind", "state", "source", "clip__team", "clip__state").annotate(Count("pk"))
+    lambda: (
+        pool.handed_to(Param("study"), Param("rater"))
+        .values_list("kind", "state", "source", "clip__team", "clip__state")
+        .annotate(Count("pk"))
+    )
 )
-_last_item = Prepared[tuple[int]](lambda: _handed().order_by("-handed_at", "-pk").values_list("clip__item")[:1])
+_last_item = Prepared[tuple[int]](
+    lambda: pool.handed_to(Param("study"), Param("rater")).order_by("-handed_at", "-pk").values_list("clip__item")[:1]
+)
 _taken_by_team = Prepared[tuple[int, int]](
     lambda: pool.real_clips(Param("study"), Param("language")).values_list("team").annotate(Sum("taken"))
 )
@@ -43,6 +45,7 @@ _least_rated = Prepared[Clip](lambda: _candidates("taken"))
 _earlier_assignment = Prepared[Assignment](
     lambda: Assignment.objects.filter(rater=Param("rater"), clip=Param("clip"), kind=Param("kind"))
 )
+_insert_assignments = PreparedInsert(Assignment)
 _take_place = PreparedUpdate(Clip, taken=F("taken") + 1)
 
 
@@ -53,7 +56,11 @@ def hand_out(
     """Up to `count` more clips for a rater who works away from the rating page, with the study's checks among them."""
     pool.lock_study(study)
     rater.refresh_from_db(fields=["state"])
-    return Dealer(study, rater, pool.share_of(study, rater), source, rng or Random()).deal_up_to(count)
+    tokens = Dealer(study, rater, pool.share_of(study, rater), source, rng or Random()).deal_up_to(count)
+    stored = Assignment.objects.select_related("clip").in_bulk(tokens, field_name="token")
+    for assignment in stored.values():
+        assignment.study, assignment.rater = study, rater
+    return [stored[token] for token in tokens]
 
 
 @dataclass
@@ -83,19 +90,20 @@ def history_of(study: Study, rater: Rater) -> History:
 
 
 class Dealer:
-    """Deals to one rater inside one transaction that holds the study's lock."""
+    """Deals to one rater inside one transaction that holds the lock of their language, or of the study."""
 
     def __init__(self, study: Study, rater: Rater, share: int, source: str, rng: Random) -> None:
         self.study, self.rater, self.share, self.source, self.rng = study, rater, share, source, rng
         self.history = history_of(study, rater)
 
-    def deal_up_to(self, count: int) -> list[Assignment]:
-        assignments: list[Assignment] = []
-        while len(assignments) < count and (assignment := self._deal()):
-            assignments.append(assignment)
-        return assignments
+    def deal_up_to(self, count: int) -> list[str]:
+        """Returns the tokens of the assignments."""
+        tokens: list[str] = []
+        while len(tokens) < count and (token := self._deal()):
+            tokens.append(token)
+        return tokens
 
-    def _deal(self) -> Assignment | None:
+    def _deal(self) -> str | None:
         if self.rater.state != Rater.State.ACTIVE:
             return None
         real_clips = self.history.by_kind[Kind.REAL]
@@ -167,17 +175,21 @@ class Dealer:
         on_time = set(heard) - set(schedule.lagging_teams(heard, heard))
         return not self._open_clips().filter(team__in=on_time).exists()
 
-    def _assign(self, clip: Clip, kind: str) -> Assignment:
+    def _assign(self, clip: Clip, kind: str) -> str:
         which = {"rater": self.rater, "clip": clip, "kind": kind}
         assignment = _earlier_assignment.first(**which) or Assignment(study=self.study, **which)
         # The page is done with a token that it has reported. An offline rating or a kit's sheet may yet bring one.
         if assignment.state == Assignment.State.REPORTED and assignment.source == Source.PAGE:
             assignment.token = new_token()
         assignment.state, assignment.source, assignment.handed_at = Assignment.State.OPEN, self.source, timezone.now()
-        assignment.save()
+        if assignment.pk:
+            assignment.save()
+        else:
+            _insert_assignments([assignment])
         if kind == Kind.REAL:
             _take_place(clip)
             self.history.by_team[clip.team_id] += 1
         self.history.by_kind[kind] += 1
+        self.history.on_page += self.source == Source.PAGE
         self.history.last_item = clip.item_id
-        return assignment
+        return assignment.token

@@ -1,5 +1,6 @@
 """The places that clips have for ratings, and giving them back."""
 
+import zlib
 from collections.abc import Collection
 from datetime import timedelta
 
@@ -16,9 +17,6 @@ ABANDONED_AFTER = timedelta(minutes=20)
 HOLDING = (Assignment.State.OPEN, Assignment.State.DONE)
 _EVERY_RATER = 30_000
 
-_locked_study = Prepared[tuple[int]](
-    lambda: Study.objects.select_for_update(no_key=True).filter(pk=Param("study")).values_list("pk")
-)
 _abandoned = Prepared[tuple[int]](
     lambda: Assignment.objects.filter(
         study=Param("study"),
@@ -31,12 +29,41 @@ _abandoned = Prepared[tuple[int]](
         .values("rater"),
     ).values_list("pk")
 )
+_loads = Prepared[tuple[int, int]](
+    lambda: (
+        Assignment.objects.filter(study=Param("study"), kind=Kind.REAL, state__in=HOLDING)
+        .filter(rater__in=Rater.objects.filter(challenge=Param("challenge"), language=Param("language")))
+        .values_list("rater")
+        .annotate(Count("pk"))
+    )
+)
+_open_counts = Prepared[tuple[str, int]](
+    lambda: (
+        open_clips(Param("study"), Param("rater"), Param("language"), Param("places"))
+        .values_list("language")
+        .annotate(Count("pk"))
+    )
+)
+_place_counts = Prepared[tuple[int, int, int]](
+    lambda: real_clips(Param("study"), Param("language")).values_list("taken", "extra_ratings").annotate(Count("pk"))
+)
 
 
 def lock_study(study: Study) -> None:
     """Makes the rest of the transaction the only one that moves this study's clips. On SQLite every transaction is."""
-    if connection.features.has_select_for_update:
-        _locked_study(study=study)
+    _take_locks("pg_advisory_xact_lock(%s, 0)", study.pk)
+
+
+def lock_language(study: Study, language: str) -> None:
+    """Like `lock_study`, for the clips and raters of one language. Its holder must not ask for the whole study."""
+    key = zlib.crc32(language.encode()) >> 1 | 1
+    _take_locks("pg_advisory_xact_lock_shared(%s, 0), pg_advisory_xact_lock(%s, %s)", study.pk, study.pk, key)
+
+
+def _take_locks(calls: str, *keys: int) -> None:
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {calls}", keys)
 
 
 def real_clips(study: Study | Param, language: str | Param) -> QuerySet[Clip]:
@@ -74,15 +101,15 @@ def workloads(study: Study, rater: Rater) -> dict[int, int]:
     colleagues = available_raters(study, rater.language)
     if rater.user_id is not None:
         colleagues = colleagues.filter(user__isnull=False)
-    loads = dict.fromkeys([rater.pk, *colleagues.values_list("pk", flat=True)], 0)
-    held = Assignment.objects.filter(study=study, rater__in=loads, kind=Kind.REAL, state__in=HOLDING)
-    return loads | dict(held.values_list("rater").annotate(Count("pk")))
+    held = dict(_loads(study=study, challenge=study.challenge_id, language=rater.language))
+    return {each: held.get(each, 0) for each in [rater.pk, *colleagues.values_list("pk", flat=True)]}
 
 
 def share_of(study: Study, rater: Rater) -> int:
     """How many real clips the rater should do in all."""
     loads = workloads(study, rater)
-    possible = loads[rater.pk] + open_clips(study, rater, rater.language, places_of(study)).count()
+    left = _open_counts(study=study, rater=rater, language=rater.language, places=places_of(study))
+    possible = loads[rater.pk] + sum(count for _, count in left)
     if study.quota is not None:
         return min(study.quota, possible)
     if study.ratings_per_clip is None:
@@ -92,7 +119,7 @@ def share_of(study: Study, rater: Rater) -> int:
 
 def even_workload(study: Study, language: str, loads: Collection[int]) -> int:
     """The workload that raters who carry `loads` must all reach to fill the places that are left."""
-    counts = real_clips(study, language).values_list("taken", "extra_ratings").annotate(Count("pk"))
+    counts = _place_counts(study=study, language=language)
     places = sum(max(0, places_of(study) + extra - taken) * count for taken, extra, count in counts)
     return even_share(places, loads)
 
@@ -127,8 +154,11 @@ def return_assignments(rater: Rater) -> None:
 
 def return_abandoned(study: Study, but_for: Rater) -> None:
     """Return the clips of raters who have been away too long, but for the one who has just come back."""
-    if rows := _abandoned(study=study, cutoff=timezone.now() - ABANDONED_AFTER, but_for=but_for):
-        return_to_pool(Assignment.objects.filter(pk__in=[pk for (pk,) in rows]))
+    which = {"study": study, "cutoff": timezone.now() - ABANDONED_AFTER, "but_for": but_for}
+    if _abandoned(**which):
+        with transaction.atomic():
+            lock_study(study)
+            return_to_pool(Assignment.objects.filter(pk__in=[pk for (pk,) in _abandoned(**which)]))
 
 
 def return_to_pool(assignments: QuerySet[Assignment]) -> None:

@@ -17,6 +17,11 @@ from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 
 REPLY = "reply"
+# What an assignment can be read without, if it is read for its card.
+UNSEEN_FIELDS = (
+    *(f"clip__item__{name}" for name in ("language", "task", "key", "tags", "left_out", "secrets", "digest")),
+    *(f"clip__response__{name}" for name in ("digest", "found_faults", "faults")),
+)
 
 _AUDIO_DAMAGE: dict[str, Effect] = {Damage.STUTTER: effects.Stutter(), Damage.DROPOUTS: effects.Dropouts()}
 _teams = Prepared[tuple[str, list[str]]](

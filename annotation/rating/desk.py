@@ -1,6 +1,7 @@
 """What happens at a rater's desk: they are kept in clips, and they rate, correct or report them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -12,7 +13,7 @@ from django.utils import timezone
 from annotation.assignment import pool
 from annotation.assignment.handout import Dealer
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Seat, Source, Study
-from annotation.rating.blinding import reply_sound
+from annotation.rating.blinding import UNSEEN_FIELDS, reply_sound
 from annotation.ratings import Answer, check_scores, store_answers
 from challenge.prepared import Param, Prepared, PreparedUpdate
 from challenge.problems import InputError
@@ -35,6 +36,7 @@ _in_hand = Prepared[Assignment](
         Assignment.objects.filter(study=Param("study"), rater=Param("rater"))
         .filter(state=Assignment.State.OPEN, source=Source.PAGE)
         .select_related("clip__item", "clip__response")
+        .defer(*UNSEEN_FIELDS)
         .order_by("handed_at", "pk")
     )
 )
@@ -79,54 +81,47 @@ def seat_of(study: Study, rater: Rater) -> Seat:
     return seat
 
 
-@transaction.atomic
 def open_desk(study: Study, rater: Rater) -> Desk:
     """The clips that the rater held when they left, if they still do, and new ones to make up the hand."""
-    pool.lock_study(study)
-    for stale in (study, rater):
-        stale.refresh_from_db(fields=["state"])
-    seat = seat_of(study, rater)
-    seat.share = pool.share_of(study, rater)
-    return _refill(seat)
+    with _turn_of(study, rater):
+        for stale in (study, rater):
+            stale.refresh_from_db(fields=["state"])
+        seat = seat_of(study, rater)
+        seat.share = pool.share_of(study, rater)
+        dealer = _refill(seat)
+    return _desk(dealer)
 
 
-@transaction.atomic
 def submit_rating(assignment: Assignment, submitted: Submitted) -> Desk:
     """Store a rating or a correction of the last one. It is taken even if the clip has gone back to the pool."""
-    study = assignment.study
+    study, rater = assignment.study, assignment.rater
     scores = check_scores(study.challenge.protocol, assignment.clip, submitted.scores)
     if len(scores) < len(assignment.clip.dimensions):
         raise InputError("Answer every question.")
-    _lock(assignment)
-    seat = seat_of(study, assignment.rater)
-
-    if submitted.revision <= assignment.revision:
-        if submitted.revision == assignment.revision and scores != scores_of(assignment):
+    with _turn_of(study, rater):
+        _catch_up(assignment)
+        seat = seat_of(study, rater)
+        if submitted.revision > assignment.revision:
+            _store(assignment, seat, submitted)
+        elif submitted.revision == assignment.revision and scores != scores_of(assignment):
             raise InputError("You had already rated this clip in another window. That rating stands.")
-        return _refill(seat)
-
-    rated_at = timezone.now() - timedelta(seconds=submitted.waited_seconds)
-    if study.state == Study.State.CLOSED and not (study.closed_at and rated_at <= study.closed_at):
-        raise InputError("Rating had closed before this answer was given.")
-    if assignment.revision:
-        _correct(assignment, seat, submitted, rated_at)
-    else:
-        _rate(assignment, seat, submitted, rated_at)
-    return _refill(seat)
+        dealer = _refill(seat)
+    return _desk(dealer)
 
 
-@transaction.atomic
 def report_problem(assignment: Assignment, problem: str, note: str = "") -> Desk:
     """Set a clip aside unrated. Nobody else is given it until an organizer has decided."""
-    _lock(assignment)
-    if assignment.state in (Assignment.State.OPEN, Assignment.State.RETURNED):
-        assignment.state = Assignment.State.REPORTED
-        assignment.save(update_fields=["state"])
-        pool.recount_clips([assignment.clip_id])
-        spoilt_on_purpose = assignment.clip.damage or assignment.clip.trap_answer
-        if not (spoilt_on_purpose and problem == ProblemReport.Problem.BAD_AUDIO):
-            ProblemReport.objects.create(assignment=assignment, problem=problem, note=note)
-    return _refill(seat_of(assignment.study, assignment.rater))
+    with _turn_of(assignment.study, assignment.rater):
+        _catch_up(assignment)
+        if assignment.state in (Assignment.State.OPEN, Assignment.State.RETURNED):
+            assignment.state = Assignment.State.REPORTED
+            assignment.save(update_fields=["state"])
+            pool.recount_clips([assignment.clip_id])
+            spoilt_on_purpose = assignment.clip.damage or assignment.clip.trap_answer
+            if not (spoilt_on_purpose and problem == ProblemReport.Problem.BAD_AUDIO):
+                ProblemReport.objects.create(assignment=assignment, problem=problem, note=note)
+        dealer = _refill(seat_of(assignment.study, assignment.rater))
+    return _desk(dealer)
 
 
 def last_rated(study: Study, rater: Rater) -> Assignment | None:
@@ -140,12 +135,30 @@ def scores_of(assignment: Assignment) -> dict[str, Score]:
     return {rating.dimension: rating.value for rating in assignment.ratings.filter(current=True)}
 
 
-def _lock(assignment: Assignment) -> None:
+@contextmanager
+def _turn_of(study: Study, rater: Rater) -> Iterator[None]:
+    """Everyone of the rater's language waits while this lasts, so what only reads is done before or after it."""
+    pool.return_abandoned(study, but_for=rater)
+    with transaction.atomic():
+        pool.lock_language(study, rater.language)
+        yield
+
+
+def _catch_up(assignment: Assignment) -> None:
     """While this request waited, its twin from a double click may have come first, or an organizer's decision."""
     study, rater = assignment.study, assignment.rater
-    pool.lock_study(study)
     [row] = _progress(pk=assignment.pk)
     assignment.state, assignment.revision, assignment.rated_at, rater.state, study.state, study.closed_at = row
+
+
+def _store(assignment: Assignment, seat: Seat, submitted: Submitted) -> None:
+    study, rated_at = assignment.study, timezone.now() - timedelta(seconds=submitted.waited_seconds)
+    if study.state == Study.State.CLOSED and not (study.closed_at and rated_at <= study.closed_at):
+        raise InputError("Rating had closed before this answer was given.")
+    if assignment.revision:
+        _correct(assignment, seat, submitted, rated_at)
+    else:
+        _rate(assignment, seat, submitted, rated_at)
 
 
 def _rate(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: datetime) -> None:
@@ -181,23 +194,23 @@ def _capped(seconds: float | None) -> float | None:
     return None if seconds is None else min(seconds, LONGEST_CLIP_SECONDS)
 
 
-def _refill(seat: Seat) -> Desk:
-    study, rater = seat.study, seat.rater
-    status = _status(study, rater)
-    in_hand: list[Assignment] = []
-    pool.return_abandoned(study, but_for=rater)
-    dealer = Dealer(study, rater, seat.share, Source.PAGE, Random())
-    if status == Status.RATING:
+def _refill(seat: Seat) -> Dealer:
+    dealer = Dealer(seat.study, seat.rater, seat.share, Source.PAGE, Random())
+    if _status(seat.study, seat.rater) == Status.RATING:
         dealer.deal_up_to(CLIPS_IN_HAND - dealer.history.on_page)
-        in_hand = _in_hand(study=study, rater=rater)
     seat.share, seat.seen_at = dealer.share, timezone.now()
     _save_seat(seat)
+    return dealer
 
-    done = dealer.history.rated
-    if status == Status.RATING and not in_hand:
+
+def _desk(dealer: Dealer) -> Desk:
+    study, rater, done = dealer.study, dealer.rater, dealer.history.rated
+    status = _status(study, rater)
+    if status == Status.RATING and not dealer.history.on_page:
         return Desk(Status.FINISHED, [], done, done)
-    checks = seat.share * (study.gold_percent + study.trap_percent + study.repeat_percent) // 100
-    return Desk(status, in_hand, done, max(done, seat.share + checks))
+    in_hand = _in_hand(study=study, rater=rater) if status == Status.RATING else []
+    checks = dealer.share * (study.gold_percent + study.trap_percent + study.repeat_percent) // 100
+    return Desk(status, in_hand, done, max(done, dealer.share + checks))
 
 
 def _status(study: Study, rater: Rater) -> Status:

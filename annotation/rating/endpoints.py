@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
 from annotation.rating import desk
 from annotation.rating.access import rater_view, requested_study
-from annotation.rating.blinding import REPLY, Sound, present_clip, team_names
+from annotation.rating.blinding import REPLY, UNSEEN_FIELDS, Sound, present_clip, team_names
 from annotation.rating.onboarding import next_step
 from challenge.access import ChallengeRequest, View
 from challenge.audio.listening import open_rendition
@@ -25,8 +25,10 @@ Json = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, le=10**9)]
 
 _assignment = Prepared[Assignment](
-    lambda: Assignment.objects.filter(token=Param("token"), rater=Param("rater")).select_related(
-        "study", "clip__item", "clip__response"
+    lambda: (
+        Assignment.objects.filter(token=Param("token"), rater=Param("rater"))
+        .select_related("study", "clip__item", "clip__response")
+        .defer("study__consent_text", "study__instructions", *UNSEEN_FIELDS)
     )
 )
 
