@@ -4,7 +4,7 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
@@ -30,35 +30,39 @@ def _pools() -> QuerySet[Any, Any]:
     return running.values("pool").annotate(room=Max("pool_limit") - Count("id"))
 
 
-def _claimable(queue: str) -> QuerySet[Job]:
+def _due(queue: str, but_for: Iterable[str]) -> QuerySet[Job]:
     # SQLite cannot look `held=False` up in the index, and would sort every waiting job.
     due = Job.objects.filter(state=Job.State.PENDING, queue=queue, held__in=[False], due_at__lte=timezone.now())
-    return due.exclude(pool__in=_pools().filter(room__lte=0).values("pool")).order_by("due_at", "id")
+    return due.exclude(pool__in=but_for).order_by("due_at", "id")
 
 
 def count_claimable(queue: str, at_most: int) -> int:
     room, count = dict(_pools().values_list("pool", "room")), 0
-    for pool, limit in _claimable(queue).values_list("pool", "pool_limit")[:at_most]:
+    full = [pool for pool, places in room.items() if places <= 0]
+    for pool, limit in _due(queue, but_for=full).values_list("pool", "pool_limit")[:at_most]:
         room[pool] = room.get(pool, limit) - 1
         count += not pool or room[pool] >= 0
     return count
 
 
 def claim_next(queue: str) -> Job | None:
-    return _claim(Job.objects.filter(pk__in=_claimable(queue).values("pk")[:1]))
+    first = _due(queue, but_for=_pools().filter(room__lte=0).values("pool")).values("pk")[:1]
+    running = _running()
+    with connection.execute_wrapper(_one_at_a_time):
+        Job.objects.filter(pk__in=first, state=Job.State.PENDING).update(**running)
+    return Job.objects.filter(state=Job.State.RUNNING, lease=running["lease"]).first()
 
 
 def claim(job: Job) -> bool:
-    if claimed := _claim(Job.objects.filter(pk=job.pk)):
-        job.state, job.lease, job.due_at = claimed.state, claimed.lease, claimed.due_at
-    return claimed is not None
+    """Whatever its queue and pool hold."""
+    claimed = Job.objects.filter(pk=job.pk, state=Job.State.PENDING).update(**(running := _running()))
+    if claimed:
+        job.state, job.lease, job.due_at = running["state"], running["lease"], running["due_at"]
+    return bool(claimed)
 
 
-def _claim(jobs: QuerySet[Job]) -> Job | None:
-    running = {"state": Job.State.RUNNING, "lease": secrets.token_hex(16)}
-    with connection.execute_wrapper(_one_at_a_time):
-        jobs.filter(state=Job.State.PENDING).update(**running, due_at=lease_end())
-    return Job.objects.filter(**running).first()
+def _running() -> dict[str, Any]:
+    return {"state": Job.State.RUNNING, "lease": secrets.token_hex(16), "due_at": lease_end()}
 
 
 def _one_at_a_time(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:

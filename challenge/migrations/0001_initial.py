@@ -550,7 +550,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="job",
-            index=models.Index(fields=["state", "queue", "held", "due_at"], name="challenge_j_state_a4300c_idx"),
+            index=models.Index(fields=["state", "queue", "held", "due_at", "id"], name="job_in_turn"),
         ),
         migrations.AddIndex(
             model_name="job",

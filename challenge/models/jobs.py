@@ -73,7 +73,10 @@ class Job(models.Model):
                 fields=["kind", "key"], condition=models.Q(state__in=["pending", "running"]), name="one_unfinished_job"
             )
         ]
-        indexes = [models.Index(fields=["state", "queue", "held", "due_at"]), models.Index(fields=["run", "state"])]
+        indexes = [
+            models.Index(fields=["state", "queue", "held", "due_at", "id"], name="job_in_turn"),
+            models.Index(fields=["run", "state"]),
+        ]
 
     @property
     def finished(self) -> bool:

@@ -1,18 +1,17 @@
 """The job that gets one verdict. Whatever the judge says is kept, and a failure is never a score."""
 
 import io
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 import soundfile
 import soxr
-from django.db import IntegrityError, connection, transaction
 
 from challenge.audio.decoding import decode_audio
 from challenge.audio.store import open_audio
 from challenge.jobs.queue import StopRun, release_connection
 from challenge.models import Job, Response
+from challenge.prepared import PreparedInsert
 from challenge.problems import InputError, Message, Problem
 from challenge.textfiles import digest_of
 from judging.exhibits import Exhibit, NotReady, Recording, build_exhibit
@@ -28,6 +27,8 @@ from judging.verdicts import rubric_digest
 
 AUDIO_RATE = 16_000  # what audio models work at; more would only make requests larger
 MOST_DOUBLINGS = 2
+# A worker that lost its lease may finish beside the one that took over. The first verdict stands.
+_insert_unless_beaten = PreparedInsert(Verdict, ignore_conflicts=True)
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def give_verdict(job: Job) -> None:
         verdict.cache_key = digest_of([endpoint_of(judge).url, verdict.rubric, verdict.prompt, verdict.repeat])
         if not _copy_from_cache(verdict):
             _ask(verdict, job, judge, rubric, prompt, [settings for _, settings in earlier])
-    _save_once(verdict)
+    _insert_unless_beaten([verdict])
 
 
 def _copy_from_cache(verdict: Verdict) -> bool:
@@ -140,17 +141,6 @@ def _give_up(verdict: Verdict, problem: Message) -> NoReturn:
 def _keep_failure(verdict: Verdict, problem: Message) -> None:
     verdict.status, verdict.problem = Verdict.Status.UNSCORED, problem.to_json()
     verdict.save()
-
-
-def _save_once(verdict: Verdict) -> None:
-    """A worker that lost its lease may finish beside the one that took over. The first verdict stands."""
-    try:
-        # A transaction of its own would hold SQLite's write lock while Python builds the query.
-        with transaction.atomic() if connection.in_atomic_block else nullcontext():
-            verdict.save()
-    except IntegrityError:
-        if not Verdict.objects.filter(job=verdict.job).exclude(status=Verdict.Status.UNSCORED).exists():
-            raise
 
 
 def _wav(sha256: str) -> bytes:
