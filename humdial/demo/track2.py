@@ -17,9 +17,18 @@ from judging.verdicts import draft_verdict
 NAME = "Track II sample"
 LEVELS = {"Attentive": "L2", "Jumpy": "L1", "Stubborn": "L0"}
 REASONS = {
-    "C_RESPOND": "Simulated: the system breaks off and takes up what was said.",
-    "C_RESUME": "Simulated: the system talks on through the event, as in the clean run.",
-    "C_UNKNOWN": "Simulated: the system says nothing after the event.",
+    "C_RESPOND": {
+        "en": "Simulated: the system breaks off and takes up what was said.",
+        "zh": "（模拟）系统停下来，回应了刚才的话。",
+    },
+    "C_RESUME": {
+        "en": "Simulated: the system talks on through the event, as in the clean run.",
+        "zh": "（模拟）系统在事件发生时继续说话，与无干扰时相同。",
+    },
+    "C_UNKNOWN": {
+        "en": "Simulated: the system says nothing after the event.",
+        "zh": "（模拟）事件之后系统没有再说话。",
+    },
 }
 # So that the review list has something to show.
 MISTAKE_RATE = 0.04
@@ -52,5 +61,6 @@ def _simulate_labels(challenge: Challenge, outcomes: Mapping[str, str]) -> None:
         label = scripted if scripted in REASONS else "C_UNKNOWN"
         if scripted in REASONS and chance.random() < MISTAKE_RATE:
             label = "C_RESUME" if label == "C_RESPOND" else "C_RESPOND"
-        verdicts.append(draft_verdict(response, judge, {"behaviour": label}, {"behaviour": REASONS[label]}))
+        reason = REASONS[label][item.language]
+        verdicts.append(draft_verdict(response, judge, {"behaviour": label}, {"behaviour": reason}))
     Verdict.objects.bulk_create(verdicts)
