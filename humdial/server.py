@@ -19,6 +19,7 @@ from humdial.database import open_database
 from humdial.worker.process import child_worker
 
 DEFAULT_PORT = 8000
+WORKER_NICENESS = 10  # when the cores are all busy, raters go before jobs
 port_option = click.option(
     "--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535), help="0 takes any free port."
 )
@@ -36,7 +37,7 @@ def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bo
     greet(address)
     click.echo(f"Serving at {address}/ from {settings.HUMDIAL_HOME}. Stop with Ctrl-C.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with child_worker() if with_worker else nullcontext():
+    with child_worker(WORKER_NICENESS) if with_worker else nullcontext():
         server.run()
 
 

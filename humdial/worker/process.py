@@ -7,7 +7,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
 
@@ -48,15 +48,18 @@ def _exit_with_parent() -> None:
 
 
 @contextmanager
-def child_worker() -> Iterator[None]:
+def child_worker(niceness: int = 0) -> Iterator[None]:
     """Keeps a worker running for the length of the block, and starts another if it dies."""
     finished = threading.Event()
 
     def supervise() -> None:
         while not finished.is_set():
             command = [sys.executable, "-m", "humdial", "worker", "--follow-parent"]
-            # Its own session keeps Ctrl-C away from it.
-            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
+            # Its own group keeps Ctrl-C away from it. In a session of its own, Linux would ignore its niceness.
+            with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as child:
+                if niceness and sys.platform != "win32":
+                    with suppress(OSError):  # we are nicer than that already
+                        os.setpriority(os.PRIO_PROCESS, child.pid, niceness)
                 while child.poll() is None and not finished.wait(RESTART_SECONDS):
                     pass
                 if finished.is_set():
