@@ -36,6 +36,7 @@ document.addEventListener("change", (event) => event.target.closest("form[data-a
 
 // Two voices at once help nobody.
 document.addEventListener("play", (event) => {
+  if (event.target.paused) return; // the event comes late, and another voice has taken over since
   for (const audio of document.querySelectorAll("audio")) if (audio !== event.target) audio.pause();
 }, true);
 

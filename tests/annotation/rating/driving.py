@@ -4,7 +4,6 @@ import io
 
 import numpy as np
 import soundfile
-from playwright.sync_api import TimeoutError as BrowserTimeout
 
 _FAST = """() => {
     if (!window.isFast) document.addEventListener("ratechange", (event) => event.stopPropagation(), true);
@@ -51,11 +50,7 @@ def listen(page, fast=False):
         if fast:
             page.evaluate(_FAST)
         page.keyboard.press("Space")
-        try:
-            page.wait_for_selector("#rating[data-phase=answering]", timeout=20_000)
-        except BrowserTimeout:  # on a busy machine a play now and then does not count; a rater would play it again
-            page.keyboard.press("r")
-            page.wait_for_selector("#rating[data-phase=answering]")
+        page.wait_for_selector("#rating[data-phase=answering]")
 
 
 def answer(page, *numbers):

@@ -65,6 +65,21 @@ def test_seeking_to_the_end_does_not_unlock_the_scales(sit):
     assert not Rating.objects.exists()
 
 
+def test_a_reply_started_in_the_instant_that_a_users_turn_begins_plays_to_its_end(sit):
+    page = sit(make_study())
+    page.wait_for_selector("#player[data-state=ready]")
+    page.evaluate("""() => {
+        const turn = document.querySelector("#conversation audio"), play = turn.play;
+        turn.play = () => {
+            const playing = play.call(turn);
+            document.querySelector(".player-toggle").click();
+            return playing;
+        };
+    }""")
+    page.locator(".turn-play").first.click()
+    expect(page.locator("#rating")).to_have_attribute("data-phase", "answering", timeout=20_000)
+
+
 def test_on_a_phone_a_double_tap_stores_one_rating_and_saved_waits_for_the_server(sit):
     page = sit(make_study(), phone=True, dark=True)
     token = clip_on_show(page)
