@@ -30,7 +30,7 @@ def _pools() -> QuerySet[Any, Any]:
     return running.values("pool").annotate(room=Max("pool_limit") - Count("id"))
 
 
-def _due(queue: str, but_for: Iterable[str]) -> QuerySet[Job]:
+def _due(queue: str, but_for: Iterable[Any]) -> QuerySet[Job]:
     # SQLite cannot look `held=False` up in the index, and would sort every waiting job.
     due = Job.objects.filter(state=Job.State.PENDING, queue=queue, held__in=[False], due_at__lte=timezone.now())
     return due.exclude(pool__in=but_for).order_by("due_at", "id")

@@ -1,13 +1,13 @@
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import groupby, pairwise
 from random import Random
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from annotation.assignment.handout import hand_out
-from annotation.assignment.pool import recount, return_assignments
+from annotation.assignment.pool import lock_language, lock_study, recount, return_assignments
 from annotation.models import Assignment, Clip, Kind, Rater, Source
 from annotation.panel.raters import exclude_rater
 from annotation.rating.desk import Status, open_desk
@@ -186,3 +186,26 @@ def test_raters_at_the_same_moment_never_overfill_a_clip(transactional_db):
     ratings = Counter(counting_ratings(study).filter(dimension=D2).values_list("clip", flat=True))
     assert list(ratings.values()) == [2] * 18
     assert not Assignment.objects.filter(state=Assignment.State.OPEN).exists()
+
+
+@pytest.mark.parametrize("holder", ["same language", "other language", "whole study"])
+def test_a_rater_waits_for_their_own_language_and_for_the_whole_study(transactional_db, holder):
+    study = make_study(languages=["zh", "en"])
+    rater = add_rater(study, "en")
+
+    def sit_down():
+        try:
+            return open_desk(study, rater)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool:
+        with transaction.atomic():
+            if holder == "whole study":
+                lock_study(study)
+            else:
+                lock_language(study, "en" if holder == "same language" else "zh")
+            desk = pool.submit(sit_down)
+            goes_ahead = holder == "other language" and connection.vendor == "postgresql"
+            assert bool(wait([desk], timeout=30 if goes_ahead else 0.5).done) == goes_ahead
+        assert len(desk.result().in_hand) == 2
