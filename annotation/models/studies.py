@@ -1,6 +1,11 @@
+import re
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+
+from challenge.problems import Message
+from challenge.templatetags.wording import say
 
 MAX_CHECK_PERCENT = 25
 
@@ -63,4 +68,10 @@ class Study(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.name or self.get_purpose_display()
+        return say(self.title) or self.get_purpose_display()
+
+    @property
+    def title(self) -> Message | str:
+        """Its name, which for a numbered audit is shown in each reader's language."""
+        numbered = re.fullmatch(r"Judge audit (\d+)", self.name)
+        return Message("Judge audit %(number)s", number=numbered[1]) if numbered else self.name

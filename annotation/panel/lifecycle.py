@@ -104,4 +104,4 @@ def _move(study: Study, state: str, **dates: Any) -> bool:
 
 
 def _title(study: Study) -> Message | str:
-    return study.name or Message("the official study")
+    return study.title or Message("the official study")

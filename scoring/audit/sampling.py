@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.utils.translation import gettext
 
 from annotation.models import Clip, Kind, Study
 from annotation.studies import create_audit_study
@@ -55,11 +54,11 @@ def draw_audit_study(
         if not chosen:
             raise InputError("No judged reply is left to audit. Run the judge or import verdicts first.")
         number = challenge.studies.filter(purpose=Study.Purpose.AUDIT).count() + 1
-        name = gettext("Judge audit %(number)s") % {"number": number}
+        name = f"Judge audit {number}"
         responses = Response.objects.filter(pk__in=chosen).only("pk")
         study = create_audit_study(challenge, name, list(dict.fromkeys(dimensions)), responses, ratings_per_clip)
         message = Message(
-            "Drew %(count)s clips for %(study)s with seed %(seed)s.", count=len(chosen), study=name, seed=seed
+            "Drew %(count)s clips for %(study)s with seed %(seed)s.", count=len(chosen), study=study.title, seed=seed
         )
         log_action(challenge, by, "audit.drawn", message)
     return study
