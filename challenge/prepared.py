@@ -9,12 +9,14 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db.backends.sqlite3.base import SQLiteCursorWrapper
 from django.db.backends.utils import CursorWrapper
 from django.db.models import Expression, Field, Model, QuerySet
 from django.db.models.query import ModelIterable, get_related_populators
 from django.db.models.sql import UpdateQuery
 
 Row = TypeVar("Row")
+_converted: dict[str, str] = {}
 
 
 class Param(Expression):
@@ -111,13 +113,25 @@ class PreparedInsert:
         return f"INSERT INTO {quote(self._table)} ({columns}) VALUES ({places}){self._ending}"
 
 
+class _SQLiteCursor(SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        if query not in _converted:
+            _converted[query] = super().convert_query(query)
+        return _converted[query]
+
+
 def _cursor() -> CursorWrapper:
-    """Django writes values into the SQL that it sends to PostgreSQL. Sent apart, they let it keep a query's plan."""
-    cursor = connection.cursor()
-    if connection.vendor == "postgresql":
+    """Django's own cursors rewrite the SQL on every call, and for PostgreSQL so that it cannot keep the plan."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    if database.vendor == "sqlite":
+        driver_cursor = database.connection.cursor(_SQLiteCursor)
+    else:
         from psycopg import Cursor
 
-        cursor.cursor = Cursor(connection.connection)
+        driver_cursor = Cursor(database.connection)
+    cursor: CursorWrapper = database._prepare_cursor(driver_cursor)
     return cursor
 
 

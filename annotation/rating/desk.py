@@ -37,7 +37,6 @@ _in_hand = Prepared[Assignment](
         .filter(state=Assignment.State.OPEN, source=Source.PAGE)
         .select_related("clip__item", "clip__response")
         .defer(*UNSEEN_FIELDS)
-        .order_by("handed_at", "pk")
     )
 )
 _save_seat = PreparedUpdate(Seat, "share", "seen_at", "last_rated_at")
@@ -209,6 +208,7 @@ def _desk(dealer: Dealer) -> Desk:
     if status == Status.RATING and not dealer.history.on_page:
         return Desk(Status.FINISHED, [], done, done)
     in_hand = _in_hand(study=study, rater=rater) if status == Status.RATING else []
+    in_hand.sort(key=lambda each: (each.handed_at, each.pk))  # SQLite would go through all the rater's clips for this
     checks = dealer.share * (study.gold_percent + study.trap_percent + study.repeat_percent) // 100
     return Desk(status, in_hand, done, max(done, dealer.share + checks))
 
