@@ -10,6 +10,8 @@ from django.http.response import HttpResponseBase
 from challenge import limits
 from challenge.textfiles import digest_of
 
+DOWNLOAD_TYPE = "application/octet-stream"
+
 
 def serve_download(request: HttpRequest, stored_name: str, file_name: str) -> HttpResponseBase:
     """A stored name never gets other content, so it makes an entity tag. A broken download can go on from any byte."""
@@ -24,7 +26,7 @@ def serve_download(request: HttpRequest, stored_name: str, file_name: str) -> Ht
     file = default_storage.open(stored_name, "rb")
     file.seek(start or 0)
     safe_name = re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", file_name)
-    response = FileResponse(file, as_attachment=True, filename=safe_name, content_type="application/octet-stream")
+    response = FileResponse(file, as_attachment=True, filename=safe_name, content_type=DOWNLOAD_TYPE)
     response.block_size = limits.MB
     if start is not None:
         response.status_code = HTTPStatus.PARTIAL_CONTENT

@@ -6,7 +6,6 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 from django_filters import FilterSet
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -24,6 +23,7 @@ from humdial.api.errors import ProblemSerializer
 from humdial.api.fields import IdFilter, ReasonSerializer
 from humdial.api.resources.testsets import ImportSerializer
 from humdial.api.resources.uploads import package_source, received_upload
+from humdial.api.schema import DOWNLOAD_RESPONSES
 
 
 class SubmissionSerializer(serializers.ModelSerializer[Submission]):
@@ -104,7 +104,7 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         submission = self._import(body) if self.access.can_organize else self._hand_in(body)
         return Response(self.get_serializer(submission).data, 202)
 
-    @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+    @extend_schema(responses=DOWNLOAD_RESPONSES)
     @action(detail=True, url_path="description", url_name="description")
     def download(self, request: Any, slug: str, pk: int) -> HttpResponseBase:
         if not (stored := self.get_object().description):

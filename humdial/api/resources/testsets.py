@@ -2,7 +2,6 @@ from typing import Any
 
 from django.http.response import HttpResponseBase
 from django.utils.translation import gettext_lazy as _
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.mixins import ListModelMixin
@@ -18,6 +17,7 @@ from humdial.api.base import ChallengeResource
 from humdial.api.fields import MessageField
 from humdial.api.resources.jobs import JobSerializer, queued
 from humdial.api.resources.uploads import PackageSerializer, package_source
+from humdial.api.schema import DOWNLOAD_RESPONSES
 
 
 class ItemSerializer(serializers.ModelSerializer[Item]):
@@ -55,7 +55,7 @@ class Inputs(ChallengeResource):
     roles = (Role.ORGANIZER, Role.TEAM)
     shows_teams = False
 
-    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY, 202: JobSerializer})
+    @extend_schema(responses={**DOWNLOAD_RESPONSES, 202: JobSerializer})
     def retrieve(self, request: Any, slug: str) -> HttpResponseBase:
         if not self.challenge.testset_digest:
             raise InputError("The test set has not been imported yet.")

@@ -3,6 +3,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 from jsonschema import Draft7Validator
@@ -10,6 +11,7 @@ from rest_framework.test import APIClient
 from rest_framework.throttling import UserRateThrottle
 
 from challenge.accounts.links import issue_link, revoke_links
+from challenge.jobs.execution import run_due_jobs
 from humdial.models import ApiToken
 
 BASE = "/api/v1/challenges/track-i/"
@@ -96,3 +98,16 @@ def test_answers_keep_to_the_schema(api, path, suffix):
     body = json.loads(response.getvalue())
     # OpenAPI's "nullable" is not JSON Schema's.
     assert [error.message for error in Draft7Validator(shape).iter_errors(body) if error.instance is not None] == []
+
+
+@pytest.mark.parametrize("path", ["inputs/", "submissions/{id}/description/"])
+@pytest.mark.parametrize(("headers", "status"), [({}, 200), ({"Range": "bytes=2-"}, 206)])
+def test_downloads_have_the_type_that_the_schema_gives(api, track1, path, headers, status):
+    submission = track1.teams.first().submission_id
+    api.post(f"{BASE}submissions/{submission}/description/", {"file": SimpleUploadedFile("d.pdf", b"%PDF-1.4")})
+    api.get(BASE + "inputs/")
+    run_due_jobs()
+    response = api.get(BASE + path.format(id=submission), headers=headers)
+    described = api.get("/api/v1/schema/").json()["paths"]["/api/v1/challenges/{slug}/" + path]["get"]["responses"]
+    assert response.status_code == status
+    assert list(described[str(status)]["content"]) == [response["Content-Type"]]
