@@ -60,6 +60,6 @@ version1 = [
     *site.urls,
     path("challenges/<slug:slug>/", include([*within.urls, *singles])),
     # Only with the closing slash, so that an address without one is still redirected.
-    re_path(r"^.*/$", reference.NoSuchRoute.as_view(), name="api-unknown"),
+    re_path(r"^[\s\S]*/$", reference.NoSuchRoute.as_view(), name="api-unknown"),
 ]
 urlpatterns = [path("api/v1/", include(version1))]

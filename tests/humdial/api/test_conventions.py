@@ -44,6 +44,7 @@ def test_a_token_does_not_outlive_the_link_with_which_it_was_made(track1, member
     ("method", "path", "body", "status", "code"),
     [
         ("GET", "/api/v1/nowhere/", "", 404, "not_found"),
+        ("GET", BASE + "releases/x%0A/", "", 404, "not_found"),
         ("GET", BASE + "teams/99999999999999999999/", "", 404, "not_found"),
         ("GET", BASE + "ratings/?team=x", "", 400, "invalid"),
         ("GET", BASE + "exports/doc/", "", 400, "invalid"),
