@@ -3,8 +3,6 @@
 The backup is made before any release, so each installation freezes its own. All must have the same signature.
 """
 
-import json
-import zipfile
 from pathlib import Path
 
 import click
@@ -32,10 +30,12 @@ def fill(installation: Installation, corpus: Path, count: int) -> str:
 
 
 def freeze(installation: Installation, slug: str) -> str:
+    from scoring.releases.archive import read_archive
+
     archive = installation.home / "release.zip"
     installation.run("release", slug, "--out", archive)
-    with zipfile.ZipFile(archive) as files:
-        return str(json.loads(files.read("manifest.json"))["signature"])
+    manifest, _ = read_archive(archive)
+    return manifest.signature
 
 
 @click.command(help=__doc__)
