@@ -5,14 +5,13 @@ from django.utils import translation
 
 from challenge.log import log_action
 from challenge.models import Challenge, Response, Submission, Team, User
-from challenge.names import clean_name
+from challenge.names import clean_name, find_named
 from challenge.problems import InputError, Message
 from challenge.signals import responses_changed
 
 
 def find_team(challenge: Challenge, name: str) -> Team | None:
-    wanted = " ".join(name.split()).casefold()
-    return next((team for team in challenge.teams.all() if team.name.casefold() == wanted), None)
+    return find_named(name, challenge.teams.all())
 
 
 def require_team(challenge: Challenge, name: str) -> Team:

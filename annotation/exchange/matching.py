@@ -10,10 +10,10 @@ from annotation.models import Clip, Kind, Rater, Study
 from annotation.ratings import NewRating
 from annotation.ratingtables.reading import UNNAMED_DIMENSION, RatingRow
 from challenge.models import Item, Response, Team
-from challenge.names import clean_name
+from challenge.names import clean_name, fold
 from challenge.problems import InputError, Message, Problem, Report, Severity
 from challenge.protocol import Dimension
-from challenge.tables.headers import Vocabulary, fold
+from challenge.tables.headers import Vocabulary
 
 
 @dataclass(frozen=True)

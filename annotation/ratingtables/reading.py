@@ -7,8 +7,8 @@ from pathlib import Path
 
 from annotation.ratingtables import names
 from annotation.ratingtables.layout import Layout, find_layout, is_blank, looks_like_header, missing_column, parse_score
+from challenge.names import fold
 from challenge.problems import InputError, Problem, Report
-from challenge.tables.headers import fold
 from challenge.tables.reading import Row, Table, read_tables
 
 UNNAMED_DIMENSION = "score"

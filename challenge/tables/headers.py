@@ -4,12 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
+from challenge.names import fold
+
 BRACKETED = re.compile(r"[(\[【][^()\[\]【】]*[)\]】]")
-
-
-def fold(text: str) -> str:
-    """Drop case, width and extra spaces, for comparing names."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def normalise(text: str) -> str:
