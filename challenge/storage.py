@@ -1,11 +1,53 @@
-"""Files on a local or shared disk."""
+"""The store: files on a local or shared disk, or on S3, and the check that one is still whole."""
 
+import hashlib
 import os
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from django.core.files.storage import FileSystemStorage
+from django.core.files.storage import FileSystemStorage, default_storage
+
+from challenge.problems import InputError
+
+
+class DamagedFile(InputError):
+    """A stored file is lost, or no longer has the bytes that were stored."""
+
+
+def open_intact(name: str, sha256: str) -> IO[bytes]:
+    try:
+        file = default_storage.open(name, "rb")
+    except FileNotFoundError:
+        raise DamagedFile("This stored file is lost. `humdial doctor` says how to get it back.", file=name) from None
+    digest = hashlib.sha256()
+    for chunk in file.chunks(2**20):
+        digest.update(chunk)
+    if digest.hexdigest() != sha256:
+        file.close()
+        raise DamagedFile("This stored file is damaged. `humdial doctor` says how to get it back.", file=name)
+    file.seek(0)
+    return file
+
+
+def is_intact(name: str, sha256: str) -> bool:
+    try:
+        open_intact(name, sha256).close()
+    except DamagedFile:
+        return False
+    return True
+
+
+def stored_files(folder: str = "") -> Iterator[str]:
+    """The names of all files below a folder, whose own name ends with a slash. Unfinished writes are left out."""
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (folder + name for name in files if not name.startswith("."))
+    for name in folders:
+        yield from stored_files(f"{folder}{name}/")
 
 
 class AtomicFileSystemStorage(FileSystemStorage):

@@ -45,6 +45,7 @@ _https = HUMDIAL_URL.startswith("https://")
 DEBUG = env.flag("HUMDIAL_DEBUG")
 # Lazy, so that commands which need no server leave no key behind.
 SECRET_KEY = env.text("HUMDIAL_SECRET_KEY") or lazy(env.stored_secret_key, str)(HUMDIAL_HOME)
+HUMDIAL_ENCRYPTION_KEY = env.text("HUMDIAL_ENCRYPTION_KEY")  # without it, one is generated in the store
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.words("HUMDIAL_ALLOWED_HOSTS")]
 if HUMDIAL_URL:
     ALLOWED_HOSTS.append(urlsplit(HUMDIAL_URL).hostname or "")
