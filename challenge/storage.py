@@ -3,10 +3,12 @@
 import hashlib
 import os
 import secrets
+import zipfile
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from challenge.problems import InputError
@@ -16,27 +18,37 @@ class DamagedFile(InputError):
     """A stored file is lost, or no longer has the bytes that were stored."""
 
 
-def open_intact(name: str, sha256: str) -> IO[bytes]:
+def open_intact(name: str) -> IO[bytes]:
+    """Opens a stored file, or raises DamagedFile."""
     try:
         file = default_storage.open(name, "rb")
     except FileNotFoundError:
         raise DamagedFile("This stored file is lost. `humdial doctor` says how to get it back.", file=name) from None
-    digest = hashlib.sha256()
-    for chunk in file.chunks(2**20):
-        digest.update(chunk)
-    if digest.hexdigest() != sha256:
+    if not _is_whole(PurePosixPath(name), file):
         file.close()
         raise DamagedFile("This stored file is damaged. `humdial doctor` says how to get it back.", file=name)
     file.seek(0)
     return file
 
 
-def is_intact(name: str, sha256: str) -> bool:
+def is_intact(name: str) -> bool:
     try:
-        open_intact(name, sha256).close()
+        open_intact(name).close()
     except DamagedFile:
         return False
     return True
+
+
+def _is_whole(name: PurePosixPath, file: File) -> bool:
+    """Our own ZIP and WAV files show when they were cut short. What was submitted is named by its hash."""
+    if name.suffix == ".zip":
+        return zipfile.is_zipfile(file)
+    if name.suffix == ".wav":
+        return int.from_bytes(file.read(8)[4:], "little") + 8 == file.size
+    digest = hashlib.sha256()
+    for chunk in file.chunks(2**20):
+        digest.update(chunk)
+    return digest.hexdigest() == name.stem
 
 
 def stored_files(folder: str = "") -> Iterator[str]:

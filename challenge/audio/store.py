@@ -16,11 +16,11 @@ def audio_name(sha256: str) -> str:
 
 def keep_audio(sha256: str, content: IO[bytes]) -> None:
     """A lost or damaged copy is replaced, so importing a package again repairs the store."""
-    if not is_intact(audio_name(sha256), sha256):
+    if not is_intact(audio_name(sha256)):
         content.seek(0)
         default_storage.save(audio_name(sha256), File(content, sha256))
 
 
 def open_audio(sha256: str) -> IO[bytes]:
     """Raises DamagedFile unless the stored bytes are the ones that were submitted."""
-    return open_intact(audio_name(sha256), sha256)
+    return open_intact(audio_name(sha256))
