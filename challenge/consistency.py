@@ -1,0 +1,60 @@
+"""Reading the database as it stood at one moment, while other people go on writing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
+
+from challenge.models import Challenge
+
+
+@contextmanager
+def consistent_read() -> Iterator[None]:
+    """Every query in the block sees the same moment, and no writer waits for it. The block must not write.
+
+    Inside another transaction it joins that one. So it nests, and a writer that calls it sees its own changes, but
+    then has only that transaction's isolation. Rows that were loaded before the block may be from an earlier moment.
+    """
+    database = connections[DEFAULT_DB_ALIAS]
+    with _sqlite_read(database) if database.vendor == "sqlite" else _postgresql_read(database):
+        yield
+
+
+@contextmanager
+def read_challenge(challenge: Challenge) -> Iterator[Challenge]:
+    """A consistent read that gives the challenge as it is at that moment. Its name or protocol may have changed."""
+    with consistent_read():
+        yield Challenge.objects.get(pk=challenge.pk)
+
+
+@contextmanager
+def _postgresql_read(database: Any) -> Iterator[None]:
+    if database.in_atomic_block:
+        yield
+        return
+    with transaction.atomic():
+        # This is set for the transaction and not the session, which PgBouncer shares among clients.
+        with database.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        yield
+
+
+@contextmanager
+def _sqlite_read(database: Any) -> Iterator[None]:
+    """Our other transactions begin by taking the write lock. A deferred one takes none, and reads a snapshot."""
+    database.ensure_connection()
+    driver, mode = database.connection, database.transaction_mode
+    (was_read_only,) = driver.execute("PRAGMA query_only").fetchone()
+    database.transaction_mode = "DEFERRED"
+    driver.execute("PRAGMA query_only = 1")
+    try:
+        if database.in_atomic_block:
+            yield
+        else:
+            with transaction.atomic():
+                yield
+    finally:
+        database.transaction_mode = mode
+        if database.connection is driver:
+            driver.execute(f"PRAGMA query_only = {was_read_only}")
