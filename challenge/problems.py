@@ -10,24 +10,22 @@ Translate = Callable[[str], str]
 
 
 class Message:
-    """An English template with %(name)s places, and values that are JSON or other messages."""
+    """An English template with %(name)s places, and values that are JSON, other messages, or lists of messages."""
 
     def __init__(self, template: str, /, **params: Any) -> None:
         self.template = template
         self.params = params
 
     def render(self, translate: Translate = str) -> str:
-        values = {k: v.render(translate) if isinstance(v, Message) else v for k, v in self.params.items()}
+        values = {name: _rendered(value, translate) for name, value in self.params.items()}
         return translate(self.template) % values if values else translate(self.template)
 
     def to_json(self) -> dict[str, Any]:
-        params = {k: v.to_json() if isinstance(v, Message) else v for k, v in self.params.items()}
-        return {"template": self.template, "params": params}
+        return {"template": self.template, "params": {name: _stored(value) for name, value in self.params.items()}}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        params = {k: cls.from_json(v) if isinstance(v, dict) else v for k, v in data["params"].items()}
-        return cls(data["template"], **params)
+        return cls(data["template"], **{name: _loaded(value) for name, value in data["params"].items()})
 
     def __str__(self) -> str:
         return self.render()
@@ -42,6 +40,24 @@ class Message:
         return hash(self.template)
 
 
+def _rendered(value: Any, translate: Translate) -> Any:
+    if isinstance(value, list) and all(isinstance(each, Message) for each in value):
+        return "\n".join(each.render(translate) for each in value)
+    return value.render(translate) if isinstance(value, Message) else value
+
+
+def _stored(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_stored(each) for each in value]
+    return value.to_json() if isinstance(value, Message) else value
+
+
+def _loaded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_loaded(each) for each in value]
+    return Message.from_json(value) if isinstance(value, dict) and "template" in value else value
+
+
 @dataclass(frozen=True)
 class Problem:
     severity: Severity
@@ -51,11 +67,17 @@ class Problem:
 
     @property
     def place(self) -> str:
+        return self.describe_place()
+
+    def describe_place(self, translate: Translate = str) -> str:
+        """Typed text has lines, but no file."""
+        if self.line and not self.file:
+            return Message("Line %(line)s", line=self.line).render(translate)
         return f"{self.file}:{self.line}" if self.line else self.file
 
     def render(self, translate: Translate = str) -> str:
-        text = self.message.render(translate)
-        return f"{self.place}: {text}" if self.place else text
+        place, text = self.describe_place(translate), self.message.render(translate)
+        return f"{place}: {text}" if place else text
 
     def to_json(self) -> dict[str, Any]:
         return {"severity": self.severity, "message": self.message.to_json(), "file": self.file, "line": self.line}

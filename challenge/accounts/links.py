@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.utils import timezone
 
 from challenge.log import log_action
@@ -82,6 +82,11 @@ def may_sign_in_as(maker: User | None, user: User, membership: Membership | None
     if membership:
         elsewhere = elsewhere.exclude(challenge=membership.challenge_id)
     return not user.is_superuser and not elsewhere.exists()
+
+
+def find_link(path: str) -> SignInLink | None:
+    """The link at a path that `issue_link` returned. None once its member is removed."""
+    return SignInLink.objects.filter(digest=_digest(resolve(path).kwargs["token"])).first()
 
 
 def use_link(token: str) -> SignInLink:

@@ -13,8 +13,9 @@ from django.views.decorators.http import require_POST
 
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.accounts.forms import MemberForm
-from challenge.accounts.links import full_url, issue_link, revoke_links
+from challenge.accounts.links import find_link, full_url, issue_link, revoke_links
 from challenge.accounts.members import add_account, add_member, remove_member
+from challenge.accounts.receipts import run_once
 from challenge.models import Challenge, Membership, Role
 from challenge.pages.forms import errors_as_messages, errors_on, posted
 from challenge.pages.paging import page_of
@@ -39,13 +40,18 @@ def invite(
         membership = add_account(challenge, name, **place, by=request.user)
         messages.success(request, _("%(name)s will find this challenge after signing in.") % {"name": membership.user})
         return redirect("members", challenge.slug)
-    membership = add_member(challenge, name, **place, by=request.user)
-    return show_link(request, membership, issue_link(membership, by=request.user, days=days))
+    by = request.user
+    path = run_once(request, lambda: issue_link(add_member(challenge, name, **place, by=by), by=by, days=days))
+    return show_link(request, challenge, path)
 
 
-def show_link(request: ChallengeRequest, membership: Membership, path: str) -> HttpResponse:
-    """Not after a redirect, as the link would have to be stored on the way."""
-    context = {"membership": membership, "link": membership.links.first(), "url": full_url(path, request)}
+def show_link(request: ChallengeRequest, challenge: Challenge, path: str) -> HttpResponse:
+    """A reload comes here too, perhaps long after the link was made."""
+    link = find_link(path)
+    if link is None or link.state != "valid":
+        messages.warning(request, _("The link that this page showed no longer works. Nothing was changed."))
+        return redirect("members", challenge.slug)
+    context = {"membership": link.membership, "link": link, "url": full_url(path, request)}
     return render(request, "accounts/new_link.html", context)
 
 
@@ -59,9 +65,9 @@ def find_member(challenge: Challenge, number: int) -> Membership:
 def renew_link(request: ChallengeRequest, challenge: Challenge, membership_id: int) -> HttpResponse:
     membership = find_member(challenge, membership_id)
     with errors_as_messages(request):
-        path = issue_link(membership, by=request.user)
+        path = run_once(request, lambda: issue_link(membership, by=request.user))
         update_session_auth_hash(request, membership.user)  # Keeps those who renew their own link signed in.
-        return show_link(request, membership, path)
+        return show_link(request, challenge, path)
     return redirect("members", challenge.slug)
 
 

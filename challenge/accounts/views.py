@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import update_last_login
 from django.contrib.auth.views import LoginView
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -50,7 +51,10 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
         link = use_link(token)
     except InputError as error:
         return refuse_link(request, error.message)
-    login(request, link.user)
+    if request.user == link.user:
+        update_last_login(User, link.user)  # Signing in anew would void the CSRF token of the user's other tabs.
+    else:
+        login(request, link.user)
     request.session[BY_LINK] = True
     request.session.set_expiry(link.expires_at)
     response = redirect(landing_url(access_to(link.membership.challenge, link.user)) if link.membership else "home")

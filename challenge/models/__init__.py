@@ -1,4 +1,4 @@
-from challenge.models.accounts import SignInAttempt, SignInLink
+from challenge.models.accounts import Receipt, SignInAttempt, SignInLink
 from challenge.models.challenges import Challenge, Item, LogEntry
 from challenge.models.jobs import Job, Run, Worker
 from challenge.models.people import Membership, Role, User
@@ -11,6 +11,7 @@ __all__ = [
     "Job",
     "LogEntry",
     "Membership",
+    "Receipt",
     "Response",
     "Role",
     "Run",

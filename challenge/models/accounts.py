@@ -36,3 +36,11 @@ class SignInAttempt(models.Model):
     account = models.CharField(max_length=64, db_index=True)  # hashed, as people type passwords into the wrong box
     address = models.CharField(max_length=64, db_index=True)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+
+class Receipt(models.Model):
+    """The encrypted result of a request that must not be carried out twice."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    sealed = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)

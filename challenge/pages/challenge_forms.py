@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from challenge.names import NAME_CHARACTERS
+from challenge.pages.edit_forms import EditForm
 from challenge.portal.deadlines import ANYWHERE_ON_EARTH, MAX_ATTEMPTS, zone_names
 from challenge.protocol import builtin_protocols, read_protocol_source
 from challenge.textfiles import decode_text, refuse_large_text
@@ -61,7 +62,7 @@ class ClockField(forms.DateTimeField):
             raise forms.ValidationError(self.error_messages["invalid"], code="invalid") from None
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm, forms.Form):
     name = forms.CharField(label=_("Name"), max_length=NAME_CHARACTERS)
     deadline = ClockField(label=_("Deadline"), required=False)
     deadline_zone = forms.ChoiceField(label=_("Time zone"), choices=zone_choices)
@@ -73,7 +74,7 @@ class SettingsForm(forms.Form):
     )
 
 
-class ProtocolForm(forms.Form):
+class ProtocolForm(EditForm, forms.Form):
     source = forms.CharField(
         label=_("Protocol (TOML)"),
         strip=False,

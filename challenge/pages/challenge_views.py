@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -35,21 +34,23 @@ def create(request: ChallengeRequest) -> HttpResponse:
 
 @challenge_view(shows_teams=False)
 def settings(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    initial = {
+    form = SettingsForm(posted(request), initial=settings_of(challenge))
+    if form.is_valid():
+        with errors_on(form), form.saving(challenge, settings_of) as stored:
+            save_settings(request, stored, form.cleaned_data)
+            return redirect("settings", challenge.slug)
+    return render(request, "pages/settings.html", {"form": form})
+
+
+def settings_of(challenge: Challenge) -> dict[str, Any]:
+    return {
         "name": challenge.name,
         "deadline": deadline_clock(challenge),
         "deadline_zone": challenge.deadline_zone,
         "max_attempts": challenge.max_attempts,
     }
-    form = SettingsForm(posted(request), initial=initial)
-    if form.is_valid():
-        with errors_on(form):
-            save_settings(request, challenge, form.cleaned_data)
-            return redirect("settings", challenge.slug)
-    return render(request, "pages/settings.html", {"form": form})
 
 
-@transaction.atomic
 def save_settings(request: ChallengeRequest, challenge: Challenge, values: dict[str, Any]) -> None:
     zone = values["deadline_zone"]
     deadline = deadline_from_clock(values["deadline"], zone) if values["deadline"] else None
@@ -74,7 +75,7 @@ def protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
 def edit_protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     form = ProtocolForm(posted(request), initial={"source": challenge.protocol_source})
     if form.is_valid():
-        with errors_on(form):
+        with errors_on(form), form.saving(challenge, lambda stored: {"source": stored.protocol_source}):
             source, reason = form.cleaned_data["source"], form.cleaned_data["reason"]
             had_testset = bool(challenge.testset_digest)
             replace_protocol(challenge, source, request.user, reason, file="protocol.toml")

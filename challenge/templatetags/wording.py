@@ -25,6 +25,11 @@ def say(value: Any) -> str:
 
 
 @register.filter
+def place_of(problem: Problem) -> str:
+    return problem.describe_place(gettext)
+
+
+@register.filter
 def language_title(code: str) -> str:
     """The name of one of a protocol's languages."""
     if code == "zh":

@@ -48,6 +48,7 @@ document.addEventListener("htmx:afterRequest", (event) => {
 function showLocalTimes() {
   const format = new Intl.DateTimeFormat(document.documentElement.lang, {
     year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23",
+    timeZoneName: "short",
   });
   for (const time of document.querySelectorAll("time[datetime]:not([title])")) {
     time.title = time.textContent;

@@ -1,6 +1,7 @@
 from typing import cast
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,11 +9,12 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from challenge.accounts.receipts import run_once
 from challenge.models import User
 from challenge.names import NAME_CHARACTERS
 from challenge.pages.forms import errors_on, posted
 from challenge.pages.paging import page_of
-from humdial.api.tokens.rules import DEFAULT_DAYS, MAX_DAYS, issue_token, revoke_token
+from humdial.api.tokens.rules import DEFAULT_DAYS, MAX_DAYS, find_token, issue_token, revoke_token
 from humdial.models import ApiToken
 
 
@@ -28,7 +30,11 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form = TokenForm(posted(request))
     if form.is_valid():
         with errors_on(form):
-            secret, form = issue_token(user, **form.cleaned_data), TokenForm()
+            values = form.cleaned_data
+            secret, form = run_once(request, lambda: issue_token(user, **values)), TokenForm()
+            if find_token(secret) is None:
+                messages.warning(request, _("The token that this page showed no longer works. Nothing was changed."))
+                return redirect("tokens")
     page = page_of(request, user.api_tokens.all())
     return render(request, "api/tokens.html", {"form": form, "secret": secret, "page": page})
 
