@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from challenge.log import log_action
+from challenge.log import link_response, log_action, name_item
 from challenge.models import Challenge, Response, User
 from challenge.problems import InputError, Message
 from challenge.protocol import Fault
@@ -16,7 +16,7 @@ def rule_on_language(response: Response, *, wrong: bool, actor: User | None, rea
     if wrong == (Fault.WRONG_LANGUAGE in response.faults):
         return
     others = [fault for fault in response.faults if fault != Fault.WRONG_LANGUAGE]
-    names = {"team": response.team.name, "item": response.item.key}
+    names = {"team": response.team.name, "item": name_item(response.item)}
     if wrong:
         message = Message("Ruled that the reply of %(team)s to %(item)s is in the wrong language.", **names)
     else:
@@ -24,5 +24,7 @@ def rule_on_language(response: Response, *, wrong: bool, actor: User | None, rea
     with transaction.atomic():
         response.faults = sorted([*others, Fault.WRONG_LANGUAGE.value]) if wrong else others
         response.save(update_fields=["faults"])
-        log_action(response.team.challenge, actor, "response.ruled", message, reason.strip())
+        log_action(
+            response.team.challenge, actor, "response.ruled", message, reason.strip(), link=link_response(response)
+        )
         responses_changed.send(Challenge, challenge=response.team.challenge)

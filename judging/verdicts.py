@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from challenge.log import log_action
+from challenge.log import link_response, log_action, name_item
 from challenge.models import Challenge, Response, Team, User
 from challenge.problems import InputError, Message
 from challenge.protocol import Protocol
@@ -159,11 +159,11 @@ def overrule(response: Response, scores: Mapping[str, Score], *, reason: str, au
         )
         message = Message(
             "Overruled the verdict on %(item)s of %(team)s: %(scores)s.",
-            item=response.item.key,
+            item=name_item(response.item),
             team=response.team.name,
             scores=", ".join(f"{key} = {score}" for key, score in scores.items()),
         )
-        log_action(challenge, author, "verdict.overruled", message, reason.strip())
+        log_action(challenge, author, "verdict.overruled", message, reason.strip(), link=link_response(response))
     return verdict
 
 
