@@ -25,6 +25,7 @@ class Figure:
     ratings: int = 0
     penalised: int = 0
     outstanding: int = 0  # items that we have yet to score
+    excluded: int = 0  # items whose clip an organizer excluded, which are not in the value
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +105,7 @@ class ItemValue:
     ratings: int = 0
     fault: str = ""  # set when the value is a penalty
     outstanding: bool = False
+    excluded: bool = False  # an organizer excluded its clip, so it has no value and none is owed
 
 
 @dataclass(frozen=True, slots=True)
