@@ -6,9 +6,14 @@ x-humdial: &humdial
   environment:
     DATABASE_URL: postgresql://humdial:${POSTGRES_PASSWORD:?set it in .env}@postgres/humdial
     CELERY_BROKER_URL: redis://redis:6379/0
+    # A container's own host name means nothing to a browser.
+    HUMDIAL_URL: ${HUMDIAL_URL:-http://127.0.0.1:8000}
     HUMDIAL_LOG_LEVEL: info
     # The port is open to this machine alone, so whatever reaches it is the proxy.
     HUMDIAL_PROXY: "*"
+  # In a container, localhost is the container. A judge or transcriber on the host has this name.
+  extra_hosts:
+    - host.docker.internal:host-gateway
   volumes:
     - data:/data
 
@@ -27,7 +32,12 @@ services:
     depends_on:
       postgres: { condition: service_healthy }
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/health/ready/')"]
+      # Without trust_env=False, a proxy named in .env would get this request.
+      test:
+        - CMD
+        - python
+        - -c
+        - import httpx; httpx.get('http://127.0.0.1:8000/health/ready/', trust_env=False).raise_for_status()
       interval: 10s
       start_period: 60s
   judge:

@@ -16,8 +16,8 @@ from benchmarks.installation import free_port, kill_tree, wait_for
 
 
 def find_program(name: str) -> str | None:
-    """Debian keeps PostgreSQL's programs off the PATH."""
-    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    """Debian keeps PostgreSQL's programs, and PgBouncer, off a user's PATH."""
+    debian = [*Path("/usr/sbin").glob(name), *sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))]
     return shutil.which(name) or (str(debian[-1]) if debian else None)
 
 
@@ -81,6 +81,32 @@ class Postgres(Service):
 
     def __exit__(self, *exception: object) -> None:
         self.stop()
+
+
+class PgBouncer(Service):
+    """In transaction mode, with few server connections, so that a client's transactions land on different ones."""
+
+    def __init__(self, folder: Path, postgres: Postgres) -> None:
+        super().__init__(folder)
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
+        settings = [
+            "[databases]",
+            f"postgres = host=127.0.0.1 port={postgres.port} user=postgres",
+            "[pgbouncer]",
+            "listen_addr = 127.0.0.1",
+            f"listen_port = {self.port}",
+            "unix_socket_dir =",
+            "auth_type = any",
+            "pool_mode = transaction",
+            "default_pool_size = 4",
+            "server_round_robin = 1",
+        ]
+        (folder / "pgbouncer.ini").write_text("\n".join(settings))
+        if os.geteuid() == 0:  # it refuses to run as root
+            self.spawn_options["user"] = "postgres"
+
+    def command(self) -> Sequence[object]:
+        return [find_program("pgbouncer"), self.folder / "pgbouncer.ini"]
 
 
 class Redis(Service):

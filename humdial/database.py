@@ -1,9 +1,15 @@
 """Getting the database ready."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+_MIGRATION_LOCK = 0x48554D4D
 
 
 def pending_migrations() -> int:
@@ -13,6 +19,24 @@ def pending_migrations() -> int:
 
 def open_database() -> None:
     """Creates or upgrades it, so that no command depends on another having been run."""
+    with migration_lock():
+        if pending_migrations():
+            call_command("migrate", verbosity=0, interactive=False)
+
+
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    """Of the processes that start together, one migrates and the others wait. The lock ends with its process."""
     settings.HUMDIAL_HOME.mkdir(parents=True, exist_ok=True, mode=0o700)
-    if pending_migrations():
-        call_command("migrate", verbosity=0, interactive=False)
+    if connection.vendor == "sqlite":
+        with FileLock(f"{connection.settings_dict['NAME']}.lock"):
+            yield
+        return
+    import psycopg
+
+    # A transaction's lock on a connection of its own, since a session's lock does not hold behind PgBouncer.
+    with connection.wrap_database_errors:
+        holder = psycopg.connect(**connection.get_connection_params())
+    with holder:
+        holder.execute(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        yield

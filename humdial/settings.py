@@ -18,7 +18,7 @@ HUMDIAL_CACHE = Path(env.text("HUMDIAL_CACHE") or HUMDIAL_HOME / "cache")
 # Unfinished and unimported uploads. With several machines, the web server and the import workers share it.
 HUMDIAL_UPLOADS = Path(env.text("HUMDIAL_UPLOADS") or HUMDIAL_HOME / "uploads")
 # The address at which people reach the server; links are made from it.
-HUMDIAL_URL = env.text("HUMDIAL_URL").rstrip("/")
+HUMDIAL_URL = env.site_address("HUMDIAL_URL")
 
 HUMDIAL_JUDGE_URL = env.text("HUMDIAL_JUDGE_URL")
 HUMDIAL_JUDGE_MODEL = env.text("HUMDIAL_JUDGE_MODEL")
@@ -81,6 +81,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "challenge.middleware.DamagedFileMiddleware",
 ]
 ROOT_URLCONF = "humdial.urls"
 WSGI_APPLICATION = "humdial.wsgi.application"
@@ -117,9 +118,16 @@ if "sqlite" in _database["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    # Judge threads outnumber PostgreSQL's connections, so they share a pool.
+    from humdial.postgresql import Connection
+
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True  # they outlive their transaction, which breaks behind PgBouncer
     _database["CONN_HEALTH_CHECKS"] = True
-    _database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": env.count("HUMDIAL_DATABASE_POOL", 20)}
+    # Judge threads outnumber PostgreSQL's connections, so they share a pool.
+    _database.setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 1,
+        "max_size": env.count("HUMDIAL_DATABASE_POOL", 20),
+        "connection_class": Connection,
+    }
     _database["OPTIONS"]["prepare_threshold"] = 1  # it bears only on the queries of challenge/prepared.py
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -135,6 +143,8 @@ if env.text("HUMDIAL_S3_BUCKET"):
         "OPTIONS": {
             "bucket_name": env.text("HUMDIAL_S3_BUCKET"),
             "endpoint_url": env.text("HUMDIAL_S3_ENDPOINT") or None,
+            "addressing_style": env.choice("HUMDIAL_S3_ADDRESSING_STYLE", "auto", "path", "virtual"),
+            "signature_version": env.choice("HUMDIAL_S3_SIGNATURE_VERSION", "s3v4", "s3"),
             "max_memory_size": 16 * 2**20,
         },
     }

@@ -10,6 +10,7 @@ from challenge.jobs.queue import JobSpec, Retry, enqueue
 from challenge.log import log_action
 from challenge.models import Challenge, Item, Job, Response, User
 from challenge.problems import InputError, Message, Report
+from challenge.pruning import prune_after
 from challenge.textfiles import digest_of
 
 KIND = "import.testset"
@@ -32,10 +33,13 @@ def testset_report(job: Job) -> Report:
 
 def import_testset(job: Job) -> dict[str, Any]:
     result: dict[str, Any] = job.result or _import(job)
-    # Kept before the upload is deleted: a job that is run again after that must not report a missing file.
-    Job.objects.filter(pk=job.pk).update(result=result)
     discard_source(job)
     return result
+
+
+def reject_testset(job: Job) -> None:
+    discard_source(job)
+    prune_after(job)
 
 
 def _import(job: Job) -> dict[str, Any]:
@@ -44,33 +48,40 @@ def _import(job: Job) -> dict[str, Any]:
         items = read_testset(challenge.protocol, intake)
     if intake.report.errors:
         raise InputError.of([*intake.report.errors, *intake.report.warnings])
-    changed = _store(challenge, items, User.objects.filter(pk=job.payload["actor"]).first())
-    return {"items": len(items), "changed": changed, "problems": intake.report.to_json()}
+    with transaction.atomic():
+        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        # A job that was killed is run again later, perhaps after the organizer has imported a corrected set.
+        if challenge.jobs.filter(kind=KIND, pk__gt=job.pk, result__has_key="changed").exists():
+            raise InputError("Another test set was imported after this one was started, so this one was not.")
+        changed = _store(challenge, items, User.objects.filter(pk=job.payload["actor"]).first())
+        result = {"items": len(items), "changed": changed, "problems": intake.report.to_json()}
+        # Kept with the items: a job that is run again after its upload was deleted must not report a missing file.
+        Job.objects.filter(pk=job.pk).update(result=result)
+    return result
 
 
 def _store(challenge: Challenge, items: list[ItemData], actor: User | None) -> bool:
     reader = reader_for(challenge.protocol)
     rows = [_row(challenge, item) for item in items]
     digest = digest_of(sorted(row.digest for row in rows))
-    with transaction.atomic():
-        stored = Challenge.objects.select_for_update().get(pk=challenge.pk)
-        if reader_for(stored.protocol).layout() != reader.layout():
-            raise Retry(Message("The protocol was changed while the test set was being read."), after=0)
-        if stored.testset_digest == digest:
-            return False
-        if Response.objects.filter(team__challenge=challenge).exists():
-            raise InputError(
-                "This test set differs from the one that the submissions answer. Create a new challenge for it."
-            )
-        if teams_may_have_inputs(challenge):
-            reader.keep_secrets(items, [item.to_data() for item in challenge.items.all()])
-            for row, item in zip(rows, items, strict=True):
-                row.secrets = item.secrets
-        challenge.items.all().delete()
-        Item.objects.bulk_create(rows, batch_size=500)
-        Challenge.objects.filter(pk=challenge.pk).update(testset_digest=digest)
-        message = Message("Imported a test set of %(count)s items.", count=len(rows))
-        log_action(challenge, actor, "testset.imported", message)
+    stored = Challenge.objects.get(pk=challenge.pk)
+    if reader_for(stored.protocol).layout() != reader.layout():
+        raise Retry(Message("The protocol was changed while the test set was being read."), after=0)
+    if stored.testset_digest == digest:
+        return False
+    if Response.objects.filter(team__challenge=challenge).exists():
+        raise InputError(
+            "This test set differs from the one that the submissions answer. Create a new challenge for it."
+        )
+    if teams_may_have_inputs(challenge):
+        reader.keep_secrets(items, [item.to_data() for item in challenge.items.all()])
+        for row, item in zip(rows, items, strict=True):
+            row.secrets = item.secrets
+    challenge.items.all().delete()
+    Item.objects.bulk_create(rows, batch_size=500)
+    Challenge.objects.filter(pk=challenge.pk).update(testset_digest=digest)
+    message = Message("Imported a test set of %(count)s items.", count=len(rows))
+    log_action(challenge, actor, "testset.imported", message)
     return True
 
 

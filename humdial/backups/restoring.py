@@ -1,40 +1,64 @@
 import json
 import zipfile
-import zlib
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from django.core.exceptions import SuspiciousFileOperation
+from django.core.exceptions import SuspiciousFileOperation, ValidationError
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management.color import no_style
-from django.db import connection, models, transaction
+from django.db import IntegrityError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
-from pydantic import ValidationError
 
 from challenge.problems import InputError
+from challenge.storage import DAMAGED_ZIP_ERRORS
 from humdial.backups.layout import MANIFEST, STORE, Manifest, Table, saved_models, table_name
-from humdial.database import open_database
+from humdial.database import migration_lock, open_database
 
 _BATCH = 500
 
 
 def restore_backup(path: Path, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Manifest:
     """Into an empty installation. The rows arrive in one transaction, after all files are in place."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            manifest = Manifest.model_validate_json(archive.read(MANIFEST))
-            _refuse_newer(manifest, path)
-            _refuse_used_database()
-            _restore_files(archive, manifest, on_progress)
+    manifest = check_backup(path)
+    with zipfile.ZipFile(path) as archive, migration_lock():
+        _refuse_used_database()
+        try:
+            _restore_files(archive, on_progress)
             _restore_tables(archive, manifest)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValidationError, SuspiciousFileOperation) as error:
-        detail = str(error).splitlines()[0]
-        raise InputError("This is no backup, or it is damaged (%(detail)s).", file=str(path), detail=detail) from None
+        except (KeyError, ValueError, ValidationError, IntegrityError, SuspiciousFileOperation) as error:
+            raise _damaged(path, error) from None
     open_database()
     return manifest
+
+
+def check_backup(path: Path) -> Manifest:
+    """Reads all of it against its checksums, so that a damaged backup is refused before anything is written."""
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                manifest = Manifest.model_validate_json(archive.read(MANIFEST))
+                _refuse_newer(manifest, path)
+                if name := archive.testzip():
+                    raise ValueError(f"{name} does not match its checksum")
+                for label in manifest.tables:
+                    archive.getinfo(table_name(label))
+                if (found := len(_stored_entries(archive))) != manifest.files:
+                    raise ValueError(f"{found} of {manifest.files} files")
+        except (*DAMAGED_ZIP_ERRORS, KeyError) as error:
+            raise _damaged(path, error) from None
+    return manifest
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    detail = str(error).partition("\n")[0] or type(error).__name__
+    return InputError("This is no backup, or it is damaged (%(detail)s).", file=str(path), detail=detail)
+
+
+def _stored_entries(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    return [entry for entry in archive.infolist() if entry.filename.startswith(STORE) and not entry.is_dir()]
 
 
 def _refuse_newer(manifest: Manifest, path: Path) -> None:
@@ -51,10 +75,8 @@ def _refuse_used_database() -> None:
                 raise InputError("This database is in use. Restore into a new HUMDIAL_HOME or an empty database.")
 
 
-def _restore_files(archive: zipfile.ZipFile, manifest: Manifest, on_progress: Callable[[int, int], None]) -> None:
-    entries = [entry for entry in archive.infolist() if entry.filename.startswith(STORE) and not entry.is_dir()]
-    if len(entries) != manifest.files:
-        raise zipfile.BadZipFile(f"{len(entries)} of {manifest.files} files")
+def _restore_files(archive: zipfile.ZipFile, on_progress: Callable[[int, int], None]) -> None:
+    entries = _stored_entries(archive)
     for done, entry in enumerate(entries, 1):
         with archive.open(entry) as source:
             default_storage.save(entry.filename.removeprefix(STORE), File(source))
@@ -88,4 +110,4 @@ def _restore_table(archive: zipfile.ZipFile, label: str, table: Table, model: An
         while batch := [instance(line) for line in islice(lines, _BATCH)]:
             model._base_manager.bulk_create(batch)
     if model._base_manager.count() != table.rows:
-        raise zipfile.BadZipFile(f"rows of {label} are missing")
+        raise ValueError(f"rows of {label} are missing")

@@ -3,7 +3,6 @@ import os
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +12,21 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from challenge.consistency import consistent_read
+from challenge.encryption import KEY_FILE
+from challenge.storage import stored_files
 from humdial import __version__
 from humdial.backups.layout import MANIFEST, STORE, Manifest, Table, saved_models, table_name
 from humdial.features import APPS
+
+_PAGE = 500
 
 
 def save_backup(out: Path, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Manifest:
     """Safe while people work: rows come from one snapshot, and the files that they name never change."""
     draft = out.with_name(f".{out.name}.part")
     try:
-        draft.touch(mode=0o600)  # it holds password hashes and judges' keys
+        draft.touch(mode=0o600)  # it holds password hashes and the test sets
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 manifest = _write(archive, on_progress)
@@ -35,52 +39,47 @@ def save_backup(out: Path, on_progress: Callable[[int, int], None] = lambda done
 
 
 def _write(archive: zipfile.ZipFile, on_progress: Callable[[int, int], None]) -> Manifest:
-    with _snapshot():
+    with consistent_read():
         tables = {label: _write_table(archive, label, model) for label, model in saved_models(apps).items()}
-    names = list(_stored_files())
+    names = [name for name in stored_files() if not name.startswith("cache/") and name != KEY_FILE]
+    files = 0
     for done, name in enumerate(names, 1):
-        entry = zipfile.ZipInfo(STORE + name)  # stored as it is: audio hardly compresses
-        with default_storage.open(name) as source, archive.open(entry, "w", force_zip64=True) as target:
-            shutil.copyfileobj(source, target, 2**20)
+        files += _write_file(archive, name)
         on_progress(done, len(names))
     manifest = Manifest(
         version=__version__,
         created_at=timezone.now().isoformat(),
         migrations=[node for node in MigrationLoader(connection).graph.leaf_nodes() if node[0] in APPS],
         tables=tables,
-        files=len(names),
+        files=files,
     )
     archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
     return manifest
 
 
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Not `atomic`, which on SQLite would take the write lock and keep raters waiting."""
-    begin = "BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    with connection.cursor() as cursor:
-        cursor.execute(begin)
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
-
-
 def _write_table(archive: zipfile.ZipFile, label: str, model: Any) -> Table:
     table = Table(columns=[field.attname for field in model._meta.concrete_fields], rows=0)
     with archive.open(table_name(label), "w", force_zip64=True) as target:
-        for row in model._base_manager.order_by("pk").values_list(*table.columns).iterator(500):
+        for row in _rows(model, table.columns):
             target.write(json.dumps(row, ensure_ascii=False, default=str).encode() + b"\n")
             table.rows += 1
     return table
 
 
-def _stored_files(folder: str = "") -> Iterator[str]:
+def _rows(model: Any, columns: list[str]) -> Iterator[list[Any]]:
+    """A page at a time, since PostgreSQL sends the whole answer to a query at once."""
+    remaining = rows = model._base_manager.order_by("pk").values_list("pk", *columns)
+    while page := list(remaining[:_PAGE]):
+        yield from (values for _, *values in page)
+        remaining = rows.filter(pk__gt=page[-1][0])
+
+
+def _write_file(archive: zipfile.ZipFile, name: str) -> bool:
     try:
-        folders, files = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
-    yield from (folder + name for name in files if not name.startswith("."))
-    for name in folders:
-        if folder + name != "cache":
-            yield from _stored_files(f"{folder}{name}/")
+        source = default_storage.open(name)
+    except FileNotFoundError:  # pruned since it was listed
+        return False
+    entry = zipfile.ZipInfo(STORE + name)  # stored as it is: audio hardly compresses
+    with source, archive.open(entry, "w", force_zip64=True) as target:
+        shutil.copyfileobj(source, target, 2**20)
+    return True

@@ -4,7 +4,8 @@ import click
 
 from humdial.backups.saving import save_backup
 from humdial.database import open_database
-from humdial.terminal import NEW_FILE, progress_bar
+from humdial.health.damage import describe_damage, find_damage
+from humdial.terminal import NEW_FILE, progress_bar, warn
 
 
 @click.command()
@@ -12,10 +13,13 @@ from humdial.terminal import NEW_FILE, progress_bar
 def command(out: Path) -> None:
     """Save the database and all audio in one archive.
 
-    Safe while people work. Keep the file private: it holds password hashes and judges' keys.
+    Safe while people work. Keep the file private: it holds password hashes and the test sets.
     """
     open_database()
     with progress_bar("Saving") as show:
         manifest = save_backup(out, show)
     rows = sum(table.rows for table in manifest.tables.values())
     click.echo(f"Saved {rows} rows and {manifest.files} files in {out}.")
+    if damage := find_damage():
+        for line in [*describe_damage(damage), "This backup has no good copy of them, so keep your earlier backups."]:
+            warn(line)

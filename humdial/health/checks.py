@@ -14,7 +14,9 @@ from kombu import Connection
 
 from challenge import limits
 from challenge.jobs.workers import served_queues
+from challenge.pruning import unused_audio
 from humdial.database import open_database
+from humdial.health.damage import describe_damage, find_damage
 from judging.judges import can_be_asked, default_judge
 from judging.llm.asking import check_endpoint, endpoint_of
 from judging.measuring.choice import chosen_transcriber
@@ -26,6 +28,10 @@ LOW_DISK_BYTES = 2 * limits.GB
 
 class Advice(Exception):
     """Nothing is broken, but something is not set up."""
+
+
+class Failures(Exception):
+    """Its arguments are the lines of the finding."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,14 @@ def check_storage() -> str:
     return found
 
 
+def check_stored_files() -> str:
+    if damage := find_damage():
+        raise Failures(*describe_damage(damage))
+    if unused := len(unused_audio()):
+        raise Advice(f"all are whole. Nothing refers to {unused} audio files, which `humdial prune` deletes.")
+    return "all are whole"
+
+
 def check_workers() -> str:
     if idle := sorted(set(settings.HUMDIAL_QUEUES) - served_queues()):
         raise Advice(f"no worker serves: {', '.join(idle)}. `humdial serve`, `run` and `worker` each start one.")
@@ -100,6 +114,7 @@ def examine() -> Iterator[Finding]:
     yield _finding("storage", check_storage)
     yield _finding("speech detector", check_speech_detector)
     if database.state == "ok":
+        yield _finding("stored files", check_stored_files)
         yield _finding("workers", check_workers)
         yield _finding("transcriber", check_transcriber)
         yield _finding("judge", check_judges)
@@ -110,5 +125,7 @@ def _finding(part: str, check: Callable[[], str]) -> Finding:
         return Finding(part, "ok", check())
     except Advice as advice:
         return Finding(part, "note", str(advice))
+    except Failures as failures:
+        return Finding(part, "failed", "\n".join(failures.args))
     except Exception as error:  # whatever a driver raises is the finding
         return Finding(part, "failed", " ".join(str(error).split()) or type(error).__name__)

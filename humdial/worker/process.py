@@ -5,14 +5,18 @@ import os
 import subprocess
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+import psutil
 from django.conf import settings
 
 logger = logging.getLogger(__name__)
 RESTART_SECONDS = 1
+PARENT_CHECK_SECONDS = 0.25
+PARENT_VARIABLE = "HUMDIAL_PARENT_PID"  # on Windows, a launcher stands between a process and its child
 
 
 def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
@@ -42,8 +46,14 @@ def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
 
 
 def _exit_with_parent() -> None:
-    """The pipe closes however the parent ends. Jobs cut short here are run again when their leases end."""
-    os.read(sys.stdin.fileno(), 1)
+    """Jobs cut short here are run again when their leases end.
+
+    It does not wait on a pipe: on Windows, a thread that is blocked on standard input can hang NumPy's import.
+    """
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(int(os.environ.get(PARENT_VARIABLE) or os.getppid()))
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(PARENT_CHECK_SECONDS)
     os._exit(0)
 
 
@@ -51,12 +61,13 @@ def _exit_with_parent() -> None:
 def child_worker(niceness: int = 0) -> Iterator[None]:
     """Keeps a worker running for the length of the block, and starts another if it dies."""
     finished = threading.Event()
+    environment = {**os.environ, PARENT_VARIABLE: str(os.getpid())}
 
     def supervise() -> None:
         while not finished.is_set():
             command = [sys.executable, "-m", "humdial", "worker", "--follow-parent"]
             # Its own group keeps Ctrl-C away from it. In a session of its own, Linux would ignore its niceness.
-            with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as child:
+            with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0) as child:
                 if niceness and sys.platform != "win32":
                     with suppress(OSError):  # we are nicer than that already
                         os.setpriority(os.PRIO_PROCESS, child.pid, niceness)

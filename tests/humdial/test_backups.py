@@ -1,14 +1,16 @@
 import json
+import random
 import threading
 import zipfile
+from unittest import mock
 
 import pytest
 from django.db import connection
 
 from annotation.models import Rating
-from benchmarks.installation import Installation
+from benchmarks.installation import ROOT, Installation
 from challenge.problems import InputError
-from humdial.backups.restoring import restore_backup
+from humdial.backups.restoring import check_backup, restore_backup
 from humdial.backups.saving import save_backup
 from scoring.releases.freezing import freeze_release
 from tests.scoring.exports.scored import rate_everything, score_everything
@@ -50,6 +52,39 @@ def test_raters_go_on_during_a_backup_which_holds_one_moment(transactional_db, t
         manifest = save_backup(tmp_path / "backup.zip")
     assert Rating.objects.count() == 102
     assert [manifest.tables[f"annotation.{name}"].rows for name in ("rater", "assignment", "rating")] == [0, 0, 0]
+
+
+def test_a_flipped_bit_is_refused_in_plain_words_unless_it_changes_nothing(db, administrator, tmp_path):
+    def contents(path):
+        with zipfile.ZipFile(path) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    good, bad = tmp_path / "good.zip", tmp_path / "bad.zip"
+    with mock.patch("humdial.backups.saving.stored_files", list):  # other tests leave audio in the store
+        save_backup(good)
+    whole, refused = good.read_bytes(), 0
+    for bit in random.Random(1).sample(range(8 * len(whole)), 1000):
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << bit % 8
+        bad.write_bytes(damaged)
+        try:
+            check_backup(bad)
+        except InputError as error:
+            assert "damaged" in str(error)
+            refused += 1
+        else:
+            assert contents(bad) == contents(good)
+    assert refused > 400
+
+
+def test_a_damaged_backup_restores_nothing(new_installation, tmp_path):
+    damaged = bytearray((ROOT / "tests/compatibility/0.1.0/backup.zip").read_bytes())
+    damaged[len(damaged) * 3 // 4] ^= 1
+    (tmp_path / "bad.zip").write_bytes(damaged)
+    result = new_installation.run("restore", tmp_path / "bad.zip", check=False)
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert "does not match its checksum" in result.stderr
+    assert not (new_installation.home / "store").exists()
 
 
 def test_what_is_no_backup_or_a_newer_one_is_refused(db, tmp_path):

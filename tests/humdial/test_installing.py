@@ -3,12 +3,14 @@
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import psutil
 import pytest
+import yaml
 
-from benchmarks.installation import ROOT, Installation, wait_for
+from benchmarks.installation import ROOT, Installation, free_port, wait_for
 from tests.judging.standin import StandInJudge
 
 
@@ -79,6 +81,38 @@ def test_the_migrations_match_the_models(tmp_path):
     assert "No changes" in Installation(tmp_path).manage("makemigrations", "--check", "--dry-run")
 
 
+def test_first_starts_at_the_same_moment_all_succeed(new_installation):
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda name: new_installation.run("create", name, "--protocol", "naturalness"), "abc"))
+    assert new_installation.manage("shell", "-v0", "-c", "print(Challenge.objects.count())").strip() == "3"
+
+
+def test_s3_can_be_addressed_and_signed_as_alibaba_oss_wants(tmp_path):
+    variables = {
+        "HUMDIAL_S3_BUCKET": "audio",
+        "HUMDIAL_S3_ENDPOINT": "https://oss.example.org",
+        "HUMDIAL_S3_ADDRESSING_STYLE": "virtual",
+        "HUMDIAL_S3_SIGNATURE_VERSION": "s3",
+        "AWS_ACCESS_KEY_ID": "humdial",
+        "AWS_SECRET_ACCESS_KEY": "for-tests-only",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    sign = "from django.core.files.storage import default_storage as store; print(store.url('x'))"  # sends nothing
+    address = Installation(tmp_path, variables).manage("shell", "-v0", "-c", sign)
+    assert address.startswith("https://audio.oss.example.org/x?AWSAccessKeyId=humdial&Signature=")
+
+
+def test_the_health_check_of_compose_passes_a_proxy_by(tmp_path):
+    web = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["web"]
+    assert web["environment"]["HUMDIAL_URL"] == "${HUMDIAL_URL:-http://127.0.0.1:8000}"
+    assert web["extra_hosts"] == ["host.docker.internal:host-gateway"]
+    dead_proxy = {"HTTP_PROXY": f"http://127.0.0.1:{free_port()}"}
+    with Installation(tmp_path).serving("--no-worker") as server:
+        check = [sys.executable, "-c", web["healthcheck"]["test"][-1].replace("http://127.0.0.1:8000", server.url)]
+        assert subprocess.run(check, env=dead_proxy).returncode == 0
+    assert subprocess.run(check, env=dead_proxy, capture_output=True).returncode == 1
+
+
 def test_doctor_names_what_fails(tmp_path):
     with StandInJudge(key="right") as judge:
         result = Installation(tmp_path, {**judge.environment, "HUMDIAL_JUDGE_KEY": "sk-wrong"}).run(
@@ -95,6 +129,12 @@ def test_doctor_names_what_fails(tmp_path):
         (["export", "nowhere", "--out", "x.json"], {}, "There is no challenge named “nowhere”"),
         (["create", "x", "--protocol", "nope"], {}, "neither a TOML file nor a built-in protocol"),
         (["worker"], {"HUMDIAL_JUDGE_THREADS": "many"}, "HUMDIAL_JUDGE_THREADS must be a whole number"),
+        (
+            ["serve"],
+            {"HUMDIAL_URL": "https://example.org/humdial"},
+            "HUMDIAL_URL must be a scheme and a host with no path",
+        ),
+        (["serve"], {"HUMDIAL_URL": "example.org"}, "HUMDIAL_URL must be a scheme and a host"),
     ],
 )
 def test_a_mistake_gets_one_message_and_no_traceback(tmp_path, arguments, variables, cause):

@@ -1,6 +1,8 @@
 """PostgreSQL, Redis and real workers, each worker with a home of its own, as if on its own machine."""
 
 import json
+import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import boto3
@@ -10,7 +12,7 @@ import pytest
 import redis
 
 from benchmarks.installation import Installation, kill_tree, wait_for
-from benchmarks.services import Postgres, Redis, SeaweedS3, find_program, scratch_folder
+from benchmarks.services import PgBouncer, Postgres, Redis, SeaweedS3, find_program, scratch_folder
 from tests.judging.standin import StandInJudge
 
 pytestmark = pytest.mark.cluster
@@ -74,6 +76,34 @@ def test_two_workers_share_the_judge_s_limit_and_outlive_each_other_and_the_brok
             "judge": True,
             "speech": False,
         }
+
+
+def test_behind_pgbouncer_a_challenge_goes_from_two_first_starts_to_a_release(stack, track2_corpus):
+    if not (find_program("initdb") and find_program("pgbouncer")):
+        pytest.skip("PostgreSQL and PgBouncer are not installed")
+    folder = stack.enter_context(scratch_folder())
+    postgres = stack.enter_context(Postgres(folder / "pg"))
+    pooler = stack.enter_context(PgBouncer(folder / "pooler", postgres))
+    pooled = Installation(folder / "home", {"DATABASE_URL": pooler.url})
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda name: pooled.run("create", name, "--protocol", "humdial-track2"), "cd"))
+    pooled.run("import", "testset", "c", track2_corpus / "testset")
+    package = track2_corpus / "submissions/Attentive"
+    pooled.run("import", "submission", "c", package, "--team", "Attentive", "--status", "baseline", "--transcripts")
+    assert "Traceback" not in pooled.run("run", "c").stderr
+    link = re.search(r"/enter/\S+", pooled.run("invite", "c", "Olga", "--role", "organizer").stdout)[0]
+    with pooled.serving("--no-worker") as server, httpx.Client(base_url=server.url, timeout=60) as organizer:
+        organizer.get(link, follow_redirects=True)
+        with ThreadPoolExecutor(4) as threads:
+            answers = list(threads.map(organizer.get, ["/c/c/leaderboard/", "/c/c/duplex/items/"] * 20))
+    assert {(answer.status_code, "Attentive" in answer.text) for answer in answers} == {(200, True)}
+    pooled.run("backup", "--out", folder / "backup.zip")
+    pooled.run("release", "c", "--out", folder / "release.zip")
+    pooled.run("verify", folder / "release.zip")
+
+    threshold = "from django.db import connection as c; c.ensure_connection(); print(c.connection.prepare_threshold)"
+    direct = Installation(folder / "home", {"DATABASE_URL": postgres.url})
+    assert [each.manage("shell", "-v0", "-c", threshold).strip() for each in (pooled, direct)] == ["None", "1"]
 
 
 @pytest.mark.optin

@@ -1,0 +1,21 @@
+import click
+
+from challenge.models import Challenge
+from challenge.pruning import old_kits, prune_audio, prune_kits, unused_audio
+from humdial.database import open_database
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="List the files, and delete nothing.")
+def command(dry_run: bool) -> None:
+    """Delete stored audio that nothing refers to, and old rating kits."""
+    open_database()
+    if dry_run:
+        for name in [*unused_audio(), *old_kits()]:
+            click.echo(name)
+    elif not Challenge.objects.exists():
+        raise click.ClickException(
+            "This database has no challenge, so it may not be the store's own. Nothing was deleted."
+        )
+    else:
+        click.echo(f"Deleted {prune_audio()} audio files and {prune_kits()} kits.")
