@@ -11,6 +11,7 @@ from django.db.models import Count, Sum, TextField
 from django.db.models.functions import Cast
 
 from annotation.models import Clip, Rating
+from challenge.consistency import read_challenge
 from challenge.models import Challenge, Response
 from judging.models import Appointment, Measurement, Verdict
 from scoring.aggregators import aggregate
@@ -31,7 +32,9 @@ class Current:
 
 
 def current_results(challenge: Challenge) -> Current:
-    return _score(challenge, _fingerprint(challenge))
+    # Both come from one moment, or results could be kept under the fingerprint of another.
+    with read_challenge(challenge) as challenge:
+        return _score(challenge, _fingerprint(challenge))
 
 
 def forget_results() -> None:

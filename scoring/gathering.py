@@ -14,6 +14,7 @@ from annotation.ratings import counting_ratings, read_scores
 from annotation.studies import study_dimensions
 from challenge import models
 from challenge.bulk import read_rows
+from challenge.consistency import consistent_read, read_challenge
 from challenge.models import Challenge
 from judging import models as judging
 from judging.verdicts import counting_verdicts
@@ -30,10 +31,13 @@ VERDICT_DETAILS = ("reasons", "comment", "problem", "prompt", "raw_reply", "mode
 
 @collection_paused()
 def compute_results(challenge: Challenge, *, intervals: bool = True) -> Results:
-    return aggregate(challenge.protocol, gather_snapshot(challenge), intervals=intervals)
+    with read_challenge(challenge) as challenge:
+        snapshot = gather_snapshot(challenge)
+    return aggregate(challenge.protocol, snapshot, intervals=intervals)
 
 
 @collection_paused()
+@consistent_read()
 def gather_snapshot(challenge: Challenge, *, audit: bool = False, details: bool = False) -> Snapshot:
     """By default, only what enters the scores.
 
@@ -53,6 +57,7 @@ def gather_snapshot(challenge: Challenge, *, audit: bool = False, details: bool 
     studies = challenge.studies.all() if audit or details else challenge.studies.filter(purpose="official")
     for study in studies:
         snapshot.ratings += _every_rating(study, items) if details else _standing_ratings(study, current)
+    snapshot.excluded_clips = sorted(current[key] for key in _excluded_responses(challenge) if key in current)
 
     measurements = judging.Measurement.objects.filter(response__team__challenge=challenge, response__current=True)
     rows = measurements.filter(current=True).values_list("response_id", "scorer", VALUES_AS_TEXT)
@@ -148,6 +153,12 @@ def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str],
             length=row["reply_length"],
             details=_details(row, VERDICT_DETAILS, "created_at", "response__digest") if details else None,
         )
+
+
+def _excluded_responses(challenge: Challenge) -> list[int]:
+    clips = annotation.Clip.objects.filter(study__challenge=challenge, study__purpose="official")
+    excluded = clips.filter(kind=annotation.Kind.REAL, state=annotation.Clip.State.EXCLUDED)
+    return list(excluded.values_list("response", flat=True))
 
 
 def _standing_ratings(study: annotation.Study, current: Owners) -> list[Rating]:

@@ -104,6 +104,8 @@ class Snapshot:
     measurements: list[Measurement] = field(default_factory=list)
     simulated: bool = False
     left_out: dict[str, Any] = field(default_factory=dict)  # by the id of an item that nobody is scored on, why
+    # The team and item of each reply whose clip an organizer took out of the official study. No rating is owed for it.
+    excluded_clips: list[tuple[str, str]] = field(default_factory=list)
 
     def counted_ratings(self) -> list[Rating]:
         return [rating for rating in self.ratings if rating.counts]

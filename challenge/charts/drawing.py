@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeGuard
 
+from django.template.defaultfilters import floatformat
 from django.utils.functional import Promise
 from django.utils.html import conditional_escape, escape
 from django.utils.safestring import SafeString, mark_safe
@@ -35,7 +36,11 @@ class Options:
     unit: Text = ""
 
     def format(self, value: float | None) -> str:
-        return f"{value:z.{self.digits}f}{self.unit}" if is_number(value) else NO_VALUE
+        return f"{self.round(value)}{self.unit}" if is_number(value) else NO_VALUE
+
+    def round(self, value: float) -> str:
+        """Half up, as tables do: 4.125 reads 4.13."""
+        return floatformat(f"{value:.9f}", f"{self.digits}u")
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,10 @@ class Axis:
         numbers = [value for value in values if is_number(value)] or [0.0]
         low, high = min(numbers), max(numbers)
         if math.isclose(low, high, abs_tol=1e-9):
-            low, high = min(low, 0), max(high, 0) + 1
+            # One value is shown against zero. Going past it would take a full score of 100 off its scale.
+            low, high = (min(low, 0), max(high, 0)) if abs(high) > 1e-9 else (0, 1)
         step = round_step((high - low) / TICKS_WANTED)
-        return cls(math.floor(low / step) * step, math.ceil(high / step) * step)
+        return cls(math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step)
 
     def position(self, value: float) -> float:
         """Percent along the axis. A value beyond either end is drawn at that end."""

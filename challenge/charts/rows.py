@@ -122,7 +122,7 @@ class Intervals(Options, Chart):
 
     def detail(self, row: Row) -> Text:
         if is_number(row.low) and is_number(row.high):
-            return f"[{row.low:z.{self.digits}f}, {row.high:z.{self.digits}f}] {row.note}".strip()
+            return f"[{self.round(row.low)}, {self.round(row.high)}] {row.note}".strip()
         return row.note
 
 

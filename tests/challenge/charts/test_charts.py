@@ -93,3 +93,13 @@ def test_embedded_styles_need_no_other_file():
     assert ".chart-fill" in styles
     assert "--series-0:" in styles
     assert "url(" not in styles
+
+
+@pytest.mark.parametrize("values", [[100], [100, 100.0], [0, 100.00000000000003], [12, 100]])
+def test_an_axis_of_points_ends_at_100(values):
+    assert Axis.covering(values).high == 100
+
+
+def test_charts_round_halves_up_as_tables_do():
+    [row] = Intervals("", [Row("a", 4.125, -0.001, 4.145)]).draw().rows
+    assert (row.text, row.detail) == ("4.13", "[0.00, 4.15]")
