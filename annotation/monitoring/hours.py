@@ -13,7 +13,7 @@ from challenge.tables.writing import Cell, Sheet
 
 @dataclass(frozen=True)
 class Effort:
-    """Practice and checks count as work. Imported clips are not timed."""
+    """Practice, checks, corrections and reports count as work. Imported clips are not timed."""
 
     clips: int = 0
     timed_clips: int = 0
@@ -32,7 +32,7 @@ def measure_effort(assignments: QuerySet[Assignment]) -> dict[int, Effort]:
     worked = assignments.filter(state__in=(Assignment.State.DONE, Assignment.State.REPORTED))
     rows: Any = worked.values("rater").annotate(
         clips=Count("pk", filter=Q(state=Assignment.State.DONE)),
-        timed_clips=Count("spent_seconds"),
+        timed_clips=Count("spent_seconds", filter=Q(state=Assignment.State.DONE)),
         seconds=Sum("spent_seconds"),
         listened_per_clip=Avg("listened_seconds"),
         first_at=Min("rated_at"),

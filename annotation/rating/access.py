@@ -7,6 +7,7 @@ from typing import Any
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.utils import translation
+from django.utils.crypto import salted_hmac
 
 from annotation.models import Rater, Study
 from annotation.rating.blinding import interface_language
@@ -35,6 +36,11 @@ def rater_view(view: Callable[..., HttpResponseBase]) -> View:
         return response
 
     return with_rater
+
+
+def owner_key(rater: Rater) -> str:
+    """Names what the browser keeps for this rater, apart from anyone else's on the same computer."""
+    return salted_hmac("annotation.owner", f"{rater.pk}:{rater.user_id}", algorithm="sha256").hexdigest()[:16]
 
 
 def requested_study(request: ChallengeRequest, rater: Rater) -> Study | None:

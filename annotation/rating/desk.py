@@ -48,6 +48,7 @@ class Status(StrEnum):
     FINISHED = "finished"
     NOT_OPEN = "not-open"
     PAUSED = "paused"
+    EXCLUDED = "excluded"
     CLOSED = "closed"
 
 
@@ -108,13 +109,13 @@ def submit_rating(assignment: Assignment, submitted: Submitted) -> Desk:
     return _desk(dealer)
 
 
-def report_problem(assignment: Assignment, problem: str, note: str = "") -> Desk:
+def report_problem(assignment: Assignment, problem: str, note: str = "", spent_seconds: float | None = None) -> Desk:
     """Set a clip aside unrated. Nobody else is given it until an organizer has decided."""
     with _turn_of(assignment.study, assignment.rater):
         _catch_up(assignment)
         if assignment.state in (Assignment.State.OPEN, Assignment.State.RETURNED):
-            assignment.state = Assignment.State.REPORTED
-            assignment.save(update_fields=["state"])
+            assignment.state, assignment.spent_seconds = Assignment.State.REPORTED, _capped(spent_seconds)
+            assignment.save(update_fields=["state", "spent_seconds"])
             pool.recount_clips([assignment.clip_id])
             spoilt_on_purpose = assignment.clip.damage or assignment.clip.trap_answer
             if not (spoilt_on_purpose and problem == ProblemReport.Problem.BAD_AUDIO):
@@ -184,7 +185,10 @@ def _correct(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at:
     if assignment.rated_at != seat.last_rated_at or assignment.kind == Kind.PRACTICE:
         raise InputError("Only your last rating can be corrected.")
     assignment.revision = submitted.revision
-    assignment.save(update_fields=["revision"])
+    if submitted.spent_seconds is not None:
+        assignment.refresh_from_db(fields=["spent_seconds"])
+        assignment.spent_seconds = _capped((assignment.spent_seconds or 0) + submitted.spent_seconds)
+    assignment.save(update_fields=["revision", "spent_seconds"])
     answer = Answer(assignment, submitted.scores, max(rated_at, assignment.rated_at or rated_at))
     store_answers([answer], assignment.ratings.filter(current=True), Source.PAGE)
 
@@ -216,6 +220,8 @@ def _desk(dealer: Dealer) -> Desk:
 def _status(study: Study, rater: Rater) -> Status:
     if study.state == Study.State.CLOSED:
         return Status.CLOSED
+    if rater.state == Rater.State.EXCLUDED:
+        return Status.EXCLUDED
     if study.state == Study.State.DRAFT:
         return Status.NOT_OPEN
     if study.state == Study.State.PAUSED or rater.state != Rater.State.ACTIVE:

@@ -1,17 +1,18 @@
 """What the rating page's script talks to. Every answer says what the rater now holds, so one request moves them on."""
 
+import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseForbidden, JsonResponse
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
 from annotation.rating import desk
-from annotation.rating.access import rater_view, requested_study
+from annotation.rating.access import owner_key, rater_view, requested_study
 from annotation.rating.blinding import REPLY, UNSEEN_FIELDS, Sound, present_clip, team_names
 from annotation.rating.onboarding import next_step
 from challenge.access import ChallengeRequest, View
@@ -19,7 +20,10 @@ from challenge.audio.listening import open_rendition
 from challenge.audio.serving import serve_audio
 from challenge.prepared import Param, Prepared
 from challenge.problems import InputError
+from challenge.storage import DamagedFile
 from challenge.templatetags.wording import say
+
+logger = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, le=10**9)]
@@ -46,6 +50,7 @@ class RatingBody(BaseModel):
 class ProblemBody(BaseModel):
     problem: ProblemReport.Problem
     note: str = Field("", max_length=2000)
+    spent_seconds: Seconds | None = None
 
 
 def endpoint(view: Callable[..., Json]) -> View:
@@ -55,6 +60,9 @@ def endpoint(view: Callable[..., Json]) -> View:
     @rater_view
     @wraps(view)
     def answer(request: ChallengeRequest, rater: Rater, **arguments: Any) -> HttpResponse:
+        # Someone else has signed in on this browser. A refusal would make the page drop its rater's answer.
+        if "X-Rater" in request.headers and request.headers["X-Rater"] != owner_key(rater):
+            return HttpResponseForbidden()
         try:
             return JsonResponse(view(request, rater, **arguments), json_dumps_params={"ensure_ascii": False})
         except desk.TooSoon as error:
@@ -76,7 +84,7 @@ def clips(request: ChallengeRequest, rater: Rater) -> Json:
         return {"redirect": reverse("rate", args=[rater.challenge.slug]) + (f"?study={study.pk}" if study else "")}
     state = _state(study, desk.open_desk(study, rater))
     last = desk.last_rated(study, rater)
-    if last is None or state["status"] == desk.Status.CLOSED:
+    if last is None or state["status"] in (desk.Status.CLOSED, desk.Status.EXCLUDED):
         return state | {"previous": None}
     card = _card(study, last.token, last.clip, team_names(study.challenge_id))
     return state | {"previous": {"clip": card, "scores": desk.scores_of(last), "revision": last.revision}}
@@ -93,7 +101,8 @@ def rating(request: ChallengeRequest, rater: Rater, token: str) -> Json:
 def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
     assignment = _own_assignment(rater, token)
     body = ProblemBody.model_validate_json(request.body)
-    return _state(assignment.study, desk.report_problem(assignment, body.problem, body.note.replace("\0", "").strip()))
+    note = body.note.replace("\0", "").strip()
+    return _state(assignment.study, desk.report_problem(assignment, body.problem, note, body.spent_seconds))
 
 
 @require_safe
@@ -103,7 +112,12 @@ def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> Htt
     wanted = present_clip(assignment.study, assignment.clip, names=()).sound_of(part)
     if wanted is None:
         raise Http404
-    return serve_audio(request, open_rendition(wanted.rendition))
+    try:
+        return serve_audio(request, open_rendition(wanted.rendition))
+    except DamagedFile as error:
+        # The file's name stays on the server, as it would tell which clips share their audio.
+        logger.warning("Clip %s cannot be played: %s", assignment.clip_id, error)
+        raise Http404 from None
 
 
 def _own_assignment(rater: Rater, token: str) -> Assignment:

@@ -1,12 +1,14 @@
 """Converting audio in the worker before raters ask for it. What is not ready in time is converted on first use."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from annotation.models import Clip, Kind, Study
 from annotation.rating.blinding import present_clip
 from challenge.audio.listening import open_rendition
 from challenge.jobs.queue import JobSpec, enqueue_many
 from challenge.models import Job
+from challenge.storage import DamagedFile
 
 JOB_KIND = "prepare-audio"
 CLIPS_PER_JOB = 100
@@ -35,4 +37,5 @@ def prepare_audio(job: Job) -> None:
         card = present_clip(clip.study, clip, names=())
         spoken = [turn.sound for turn in card.turns if turn.sound]
         for sound in filter(None, [card.reply_sound, *spoken[-1:]]):
-            open_rendition(sound.rendition).close()
+            with suppress(DamagedFile):  # It costs only its own clip, which raters can report.
+                open_rendition(sound.rendition).close()

@@ -4,13 +4,13 @@ import io
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_http_methods, require_safe
 
 from annotation.models import ProblemReport, Rater, Study
 from annotation.rating import onboarding, wording
-from annotation.rating.access import rater_view, requested_study
+from annotation.rating.access import owner_key, rater_view, requested_study
 from annotation.rating.effects import two_ear_beeps
 from annotation.rating.forms import STEP_FORMS
 from annotation.rating.onboarding import Step
@@ -23,6 +23,7 @@ from challenge.audio.serving import serve_audio
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
+@ensure_csrf_cookie
 @rater_view
 def rate(request: ChallengeRequest, rater: Rater) -> HttpResponse:
     study = requested_study(request, rater)
@@ -40,12 +41,7 @@ def rate(request: ChallengeRequest, rater: Rater) -> HttpResponse:
     if request.method == "POST":
         return redirect(request.get_full_path())
     others = [other for other in onboarding.studies_of(rater) if other != study and other.state == Study.State.OPEN]
-    context |= {
-        # Names what the browser keeps for this rater, apart from anyone else's on the same computer.
-        "owner": salted_hmac("annotation.owner", f"{rater.pk}:{rater.user_id}", algorithm="sha256").hexdigest()[:16],
-        "other_studies": others,
-        "problems": ProblemReport.Problem,
-    }
+    context |= {"owner": owner_key(rater), "other_studies": others, "problems": ProblemReport.Problem}
     return render(request, "rating/rate.html", context)
 
 

@@ -31,7 +31,7 @@ export class Conversation {
 
   // Plays the user's last turn and then calls `afterwards`, which lets the reply follow as it would in a call.
   playLast(afterwards = null) {
-    const last = this.#spoken.at(-1);
+    const last = this.#spoken[this.#spoken.length - 1];
     if (last) this.#toggle(last, afterwards);
     else afterwards?.();
   }

@@ -7,17 +7,20 @@ const LONGEST_RETRY_MS = 10000;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+// Signing in, as in another tab, changes the token. The cookie always has the present one.
+const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+
 // Resolves to {state}, {refusal} or {trouble: "offline" | "signed-out"}. Only trouble is worth sending again.
-export async function post(url, body) {
+// The server takes it only from `owner`, so answers wait while someone else is signed in on this browser.
+export async function post(owner, url, body) {
+  const request = new AbortController();
+  const timer = setTimeout(() => request.abort(), TIMEOUT_MS);
   try {
     const response = await fetch(url, {
       method: "POST",
       redirect: "manual",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-      headers: {
-        "Content-Type": "application/json",
-        "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value,
-      },
+      signal: request.signal,
+      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Rater": owner },
       body: JSON.stringify(body),
     });
     if (response.headers.get("Content-Type") === "application/json") {
@@ -29,10 +32,13 @@ export async function post(url, body) {
     return { trouble: signedOut ? "signed-out" : "offline" };
   } catch {
     return { trouble: "offline" };
+  } finally {
+    clearTimeout(timer);
   }
 }
 
 export class Outbox {
+  #owner;
   #prefix;
   #listener;
   #sending = null;
@@ -40,9 +46,12 @@ export class Outbox {
   #lastStamp = 0;
 
   constructor(owner, listener) {
+    this.#owner = owner;
     this.#prefix = `outbox.${owner}.`;
     this.#listener = listener;
     addEventListener("online", () => this.#wake());
+    addEventListener("focus", () => this.#wake());
+    storage.watch(this.#prefix, (entry) => listener.answeredElsewhere(entry.url));
   }
 
   // One storage key for each answer, so that two tabs never overwrite each other's.
@@ -77,7 +86,7 @@ export class Outbox {
         continue;
       }
       const waited = Math.max(0, Date.now() - entry.madeAt) / 1000;
-      const result = await post(entry.url, { ...entry.body, waited_seconds: waited });
+      const result = await post(this.#owner, entry.url, { ...entry.body, waited_seconds: waited });
       if (result.trouble) {
         this.#listener.trouble(result.trouble);
         await this.pause(attempt++);

@@ -1,5 +1,6 @@
 // The rating page. It holds the clip on show and the next one, so moving on never waits for the server.
 import { Conversation } from "./conversation.js";
+import { closeDialog, showDialog } from "./dialogs.js";
 import { listenForKeys } from "./keyboard.js";
 import { Outbox, post } from "./outbox.js";
 import { Player, download, keepDownloads } from "./player.js";
@@ -10,6 +11,7 @@ import { Stopwatch, breakIsDue } from "./timekeeping.js";
 const element = (id) => document.getElementById(id);
 const root = element("rating");
 const config = root.dataset;
+const draftKey = `draft.${config.owner}.${config.study}`;
 const preferences = { autoplay: false, shortcuts: true, ...storage.get("preferences") };
 
 let waiting = []; // clips in hand that have no answer yet; the first is the one to rate
@@ -28,7 +30,7 @@ const stopwatch = new Stopwatch();
 const conversation = new Conversation(element("conversation"), () => player.pause());
 const player = new Player(element("player"), () => conversation.stop(), onListened);
 const scales = new Scales(element("answers"), () => setPhase(phase));
-const outbox = new Outbox(config.owner, { saved: onSaved, refused: onRefused, trouble: setSaveStatus });
+const outbox = new Outbox(config.owner, { saved: onSaved, refused: onRefused, trouble: setSaveStatus, answeredElsewhere });
 
 function showOnly(container, name) {
   for (const child of container.children) child.hidden = child.dataset.when !== name;
@@ -75,14 +77,29 @@ async function prefetch() {
   for (const url of waiting.flatMap((clip) => soundsOf(clip).slice(0, 2))) await download(url).catch(() => {});
 }
 
+// The work on an unfinished clip outlasts a correction of the one before, and a reload.
+function keepDraft() {
+  if (!shown || answered.has(shown.id) || phase === "correcting") return;
+  const work = { scores: scales.scores, listening: player.progress, seconds: stopwatch.seconds };
+  storage.set(draftKey, { id: shown.id, heard: heard.has(shown.id), ...work });
+}
+
+function draftOf(clip) {
+  const draft = storage.get(draftKey);
+  return clip && draft?.id === clip.id ? draft : null;
+}
+
+// With `scores`, the clip is shown for correcting them.
 function show(clip, scores) {
+  const draft = scores ? null : draftOf(clip);
+  if (draft?.heard) heard.add(clip.id);
   shown = clip;
   root.dataset.clip = clip?.id ?? "";
   element("workspace").hidden = !clip;
   element("panels").hidden = Boolean(clip);
   conversation.show(clip?.turns ?? []);
-  player.load(clip?.sound ?? null);
-  stopwatch.restart();
+  player.load(clip?.sound ?? null, { progress: draft?.listening });
+  stopwatch.restart(draft?.seconds);
   if (!clip) {
     showOnly(element("panels"), panelStatus === "rating" ? "loading" : panelStatus);
     setPhase("listening");
@@ -91,7 +108,7 @@ function show(clip, scores) {
   element("reply-text").textContent = clip.text;
   element("reply-text").hidden = !clip.text;
   element("practice-badge").hidden = !clip.practice;
-  scales.show(clip.dimensions, scores);
+  scales.show(clip.dimensions, scores ?? draft?.scores);
   if (scores) setPhase("correcting");
   else setPhase(clip.sound && !heard.has(clip.id) ? "listening" : "answering");
   element("clip-heading").focus({ preventScroll: true });
@@ -102,7 +119,7 @@ function showNext() {
   show(waiting[0] ?? null);
   drawProgress();
   prefetch();
-  if (shown && preferences.autoplay && !document.querySelector("dialog[open]")) playExchange();
+  if (shown && preferences.autoplay && !heard.has(shown.id) && !document.querySelector("dialog[open]")) playExchange();
 }
 
 function playExchange() {
@@ -126,8 +143,8 @@ function receive(state) {
   if (!outbox.size) progress = state.progress;
   const handed = state.clips.filter((clip) => !answered.has(clip.id));
   // The clip being rated stays even if it went back to the pool meanwhile: the server accepts it all the same.
-  const closed = state.status === "closed";
-  const kept = closed ? [] : waiting.slice(0, 1).filter((clip) => clip === shown);
+  const closed = ["closed", "excluded"].includes(state.status);
+  const kept = closed ? [] : waiting.slice(0, 1).filter((clip) => clip === shown || phase === "correcting");
   if (closed) previous = null;
   waiting = [...kept, ...handed.filter((clip) => clip.id !== kept[0]?.id)];
   if (!shown || closed) return showNext();
@@ -142,10 +159,10 @@ function open() {
 async function askForClips() {
   for (let attempt = 0; ; attempt++) {
     await outbox.flush();
-    const result = await post(config.clipsUrl, {});
+    const result = await post(config.owner, config.clipsUrl, {});
     if (result.state) {
       opened = true;
-      if (!outbox.size) previous = result.state.previous;
+      if (!outbox.size && phase !== "correcting") previous = result.state.previous;
       if (attempt) setSaveStatus("idle");
       return receive(result.state);
     }
@@ -176,6 +193,18 @@ function send(url, body) {
 function setAside(clip) {
   answered.add(clip.id);
   waiting = waiting.filter((other) => other.id !== clip.id);
+  if (draftOf(clip)) storage.remove(draftKey);
+}
+
+// Another tab of this rater's holds the same clips, and has just dealt with one of them.
+function answeredElsewhere(url) {
+  const clip = waiting.find((each) => url.includes(each.id));
+  if (clip) setAside(clip);
+  if (clip && clip === shown) {
+    closeDialog(element("report-dialog"));
+    showNext();
+  }
+  if (opened) open();
 }
 
 function submit() {
@@ -196,8 +225,8 @@ function submit() {
   if (clip.practice) return showFeedback(clip.practice, scores);
   if (revision === 1) progress.done += 1;
   if (breakIsDue(config.owner, Number(config.breakMinutes))) {
-    element("break-dialog").addEventListener("close", () => stopwatch.restart(), { once: true });
-    element("break-dialog").showModal();
+    element("break-dialog").addEventListener("close", () => stopwatch.restart(draftOf(shown)?.seconds), { once: true });
+    showDialog(element("break-dialog"));
   }
   showNext();
 }
@@ -212,6 +241,7 @@ function showFeedback({ expected, note }, scores) {
 }
 
 function toggleCorrection() {
+  keepDraft();
   if (phase === "correcting") showNext();
   else if (previous) show(previous.clip, previous.scores);
 }
@@ -219,7 +249,7 @@ function toggleCorrection() {
 function openDialog(id) {
   player.pause();
   conversation.stop();
-  element(id).showModal();
+  showDialog(element(id));
 }
 
 function openReport() {
@@ -230,10 +260,10 @@ function openReport() {
 
 element("report-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  if (!element("report-dialog").open) return;
-  element("report-dialog").close();
+  if (!element("report-dialog").hasAttribute("open")) return;
+  closeDialog(element("report-dialog"));
   const { problem, note } = event.target.elements;
-  send(shown.problem_url, { problem: problem.value, note: note.value });
+  send(shown.problem_url, { problem: problem.value, note: note.value, spent_seconds: stopwatch.seconds });
   setAside(shown);
   showNext();
 });
@@ -252,7 +282,7 @@ element("stimulus").addEventListener("click", (event) => {
 element("report").addEventListener("click", openReport);
 element("help").addEventListener("click", () => openDialog("help-dialog"));
 for (const button of root.querySelectorAll("[data-close]")) {
-  button.addEventListener("click", () => button.closest("dialog").close());
+  button.addEventListener("click", () => closeDialog(button.closest("dialog")));
 }
 for (const dialog of root.querySelectorAll("dialog")) {
   // Focus would return to the button that opened it, where Space opens it again instead of playing.
@@ -288,7 +318,12 @@ listenForKeys(
   () => preferences.shortcuts,
 );
 
+// A phone may end a page that is out of sight without telling it.
+document.addEventListener("visibilitychange", () => document.hidden && keepDraft());
+addEventListener("pagehide", keepDraft);
+
 // A study may be opened, or clips may return to the pool, while the page says that there is nothing to rate.
 setInterval(() => opened && !shown && !outbox.size && !document.hidden && open(), 30000);
 
+config.started = "";
 open();

@@ -2,6 +2,7 @@
 
 // Players stop a little short of the end, and report what they played in steps.
 const UNHEARD_SECONDS_ALLOWED = 0.25;
+const UNPLAYED = { ranges: [], position: 0, seconds: 0 };
 const downloads = new Map();
 
 // Whole files are fetched because phones ignore `preload`, and so that a clip in hand still plays offline.
@@ -37,6 +38,7 @@ export class Player {
   #seek;
   #sound = null;
   #position = 0;
+  #earlier = UNPLAYED; // how far the rater had come when this sound was loaded
   #onStart;
   #onHeard;
 
@@ -48,9 +50,9 @@ export class Player {
     this.#onHeard = onHeard;
     root.querySelector(".player-toggle").addEventListener("click", () => this.toggle());
     root.querySelector(".player-restart").addEventListener("click", () => this.restart());
-    root.querySelector(".player-retry").addEventListener("click", () => this.load(this.#sound));
+    root.querySelector(".player-retry").addEventListener("click", () => this.#reload());
     this.#seek.addEventListener("input", () => (this.#audio.currentTime = Number(this.#seek.value)));
-    addEventListener("online", () => this.#root.dataset.state === "failed" && this.load(this.#sound));
+    addEventListener("online", () => this.#root.dataset.state === "failed" && this.#reload());
 
     const on = (name, handler) => this.#audio.addEventListener(name, handler);
     on("canplay", () => this.#root.dataset.state === "loading" && this.#setState("ready"));
@@ -63,11 +65,12 @@ export class Player {
     on("ended", () => this.#advance());
   }
 
-  async load(sound, { play = false } = {}) {
+  async load(sound, { play = false, progress = UNPLAYED } = {}) {
     this.#audio.removeAttribute("src");
     this.#audio.load();
     this.#sound = sound;
-    this.#position = this.listenedSeconds = 0;
+    this.#earlier = progress;
+    this.listenedSeconds = progress.seconds;
     this.#root.hidden = !sound;
     this.#setState("loading");
     if (!sound) return;
@@ -77,14 +80,22 @@ export class Player {
       const source = await download(sound.url);
       if (this.#sound !== sound) return;
       this.#audio.src = source;
+      this.#audio.currentTime = this.#position = progress.position;
       if (play) this.#play();
     } catch {
       if (this.#sound === sound) this.#setState("failed");
     }
   }
 
+  // What `load` needs to carry on from here.
+  get progress() {
+    if (!this.#audio.src) return this.#earlier;
+    const position = this.#audio.ended ? 0 : this.#audio.currentTime;
+    return { ranges: this.#playedRanges(), position, seconds: this.listenedSeconds };
+  }
+
   toggle() {
-    if (this.#root.dataset.state === "failed") this.load(this.#sound, { play: true });
+    if (this.#root.dataset.state === "failed") this.#reload({ play: true });
     else if (this.#audio.paused) this.#play();
     else this.#audio.pause();
   }
@@ -101,7 +112,11 @@ export class Player {
   #play() {
     this.#onStart();
     if (this.#audio.src) this.#audio.play().catch(() => {});
-    else if (this.#sound) this.load(this.#sound, { play: true });
+    else if (this.#sound) this.#reload({ play: true });
+  }
+
+  #reload({ play = false } = {}) {
+    this.load(this.#sound, { play, progress: this.progress });
   }
 
   #setState(state) {
@@ -119,7 +134,14 @@ export class Player {
 
   #playedRanges() {
     const { played } = this.#audio;
-    return Array.from({ length: played.length }, (_, index) => [played.start(index), played.end(index)]);
+    const lately = Array.from({ length: played.length }, (_, index) => [played.start(index), played.end(index)]);
+    const joined = [];
+    for (const [start, end] of [...this.#earlier.ranges, ...lately].sort((a, b) => a[0] - b[0])) {
+      const last = joined[joined.length - 1];
+      if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+      else joined.push([start, end]);
+    }
+    return joined;
   }
 
   #advance() {

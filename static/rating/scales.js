@@ -24,7 +24,7 @@ export class Scales {
         input.closest("label").querySelector(".level-reference").hidden = true;
       }
     }
-    this.#activate(this.#asked[0]);
+    this.#activate(this.firstUnanswered ?? this.#asked[0]);
   }
 
   set locked(locked) {
@@ -51,8 +51,8 @@ export class Scales {
   }
 
   move(step) {
-    const index = this.#asked.indexOf(this.#active) + step;
-    this.#asked.at(index % this.#asked.length).focus();
+    const { length } = this.#asked;
+    this.#asked[(Math.max(this.#asked.indexOf(this.#active), 0) + step + length) % length].focus();
   }
 
   revealReference(expected) {

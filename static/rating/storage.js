@@ -28,4 +28,11 @@ export const storage = {
     const stored = attempt(() => Object.keys(localStorage), () => []).map((key) => key.slice(NAMESPACE.length));
     return [...stored, ...inMemory.keys()].filter((key) => key.startsWith(prefix)).sort();
   },
+
+  // Calls back with each value that another tab adds.
+  watch(prefix, onAdded) {
+    addEventListener("storage", ({ key, oldValue, newValue }) => {
+      if (key?.startsWith(NAMESPACE + prefix) && newValue && !oldValue) onAdded(JSON.parse(newValue));
+    });
+  },
 };

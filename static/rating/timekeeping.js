@@ -15,13 +15,13 @@ export class Stopwatch {
     });
   }
 
-  restart() {
-    this.#earlier = 0;
+  restart(seconds = 0) {
+    this.#earlier = seconds * 1000;
     this.#since = performance.now();
   }
 
   get seconds() {
-    return (this.#earlier + performance.now() - this.#since) / 1000;
+    return (this.#earlier + (document.hidden ? 0 : performance.now() - this.#since)) / 1000;
   }
 }
 

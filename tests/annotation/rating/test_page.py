@@ -4,7 +4,9 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from annotation.models import Assignment, Kind, ProblemReport, Rating
+from annotation.models import Assignment, Kind, ProblemReport, Rater, Rating
+from annotation.panel.invitations import invite_rater
+from annotation.panel.raters import exclude_rater
 from annotation.rating.desk import open_desk, scores_of
 from annotation.studies import mark_anchor
 from tests.annotation.rating.driving import answer, clip_on_show, listen, pass_steps, rate_clip
@@ -213,3 +215,128 @@ def test_audio_that_fails_to_load_can_be_tried_again(page_of):
     page.keyboard.press("a")  # the user's last turn, then the reply
     page.wait_for_selector("#rating[data-phase=answering]")
     assert stored(rate_clip(page, 2, 2)) == {D2: 2, D3: 2}
+
+
+OLD_BROWSER = """
+    delete AbortSignal.timeout;
+    delete Array.prototype.at;
+    delete HTMLFormElement.prototype.requestSubmit;
+    for (const name of ["showModal", "close", "open"]) delete HTMLDialogElement.prototype[name];
+"""
+
+
+def test_a_browser_as_old_as_safari_15_can_rate_and_report(page_of):
+    study = make_study()
+    page = page_of(add_rater(study).user)
+    page.add_init_script(OLD_BROWSER)
+    page.goto(reverse("rate", args=[study.challenge.slug]))
+    rated = clip_on_show(page)
+    page.keyboard.press("a")
+    page.wait_for_selector("#rating[data-phase=answering]")
+    page.keyboard.press("ArrowUp")
+    rate_clip(page, 2, 4)
+    assert stored(rated) == {D2: 4, D3: 2}
+
+    page.click("#report")
+    page.get_by_label("Something else").check()
+    with page.expect_response("**/problem/"):
+        page.get_by_role("button", name="Send and skip").click()
+    expect(page.locator("#report-dialog")).to_be_hidden()
+    assert ProblemReport.objects.get().assignment.spent_seconds > 0
+
+
+def test_a_page_whose_scripts_cannot_run_says_so(page_of):
+    study = make_study()
+    page = page_of(add_rater(study).user)
+    page.route("**/scales*.js", lambda route: route.abort())
+    page.goto(reverse("rate", args=[study.challenge.slug]))
+    expect(page.get_by_text("This page could not start")).to_be_visible()
+
+
+@pytest.mark.parametrize("interruption", ["correction", "cancelled correction", "reload"])
+def test_the_answers_listening_and_time_of_an_unfinished_clip_are_kept(sit, interruption):
+    page = sit(make_study())
+    earlier = rate_clip(page, 1, 1)
+    current = clip_on_show(page)
+    listen(page)
+    page.keyboard.press("5")
+    page.evaluate("() => { const now = performance.now.bind(performance); performance.now = () => now() + 100e3 }")
+    if interruption == "reload":
+        page.reload()
+    else:
+        page.keyboard.press("b")
+        assert clip_on_show(page) == earlier
+        rate_clip(page, 2, 2) if interruption == "correction" else page.keyboard.press("Escape")
+
+    assert clip_on_show(page) == current
+    expect(page.locator("#rating")).to_have_attribute("data-phase", "answering")
+    with page.expect_response(f"**/{current}/rating/"):
+        answer(page, 3)
+    done = Assignment.objects.get(token=current)
+    assert scores_of(done) == {D2: 5, D3: 3}
+    assert done.spent_seconds > 100
+    assert 0.2 < done.listened_seconds < 0.6
+
+
+def test_a_half_heard_reply_goes_on_where_it_stopped_after_a_correction(sit):
+    page = sit(make_study(seconds=2))
+    rate_clip(page, 1, 1, fast=True)
+    current = clip_on_show(page)
+    page.wait_for_selector("#player[data-state=ready]")
+    page.evaluate("""() => new Promise((resolve) => {
+        const audio = document.querySelector("#player audio");
+        audio.addEventListener("timeupdate", function correct() {
+            if (audio.currentTime < 0.6) return;
+            audio.removeEventListener("timeupdate", correct);
+            resolve(document.getElementById("correct").click());
+        });
+        audio.play();
+    })""")
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#player[data-state=ready]")
+    assert page.evaluate("document.querySelector('#player audio').currentTime") >= 0.6
+    assert rate_clip(page, 3, 3) == current
+    assert 1.7 < Assignment.objects.get(token=current).listened_seconds < 2.2
+
+
+def test_a_link_opened_in_a_second_tab_leaves_the_first_working_and_in_step(page_of):
+    study = make_study()
+    link = invite_rater(study.challenge, "Ann", "en", by=None).path
+    first = page_of()
+    first.goto(link)
+    token = clip_on_show(first)
+    second = first.context.new_page()
+    second.goto(link)
+    assert clip_on_show(second) == token
+
+    assert stored(rate_clip(first, 2, 3)) == {D2: 2, D3: 3}
+    expect(second.locator("#rating")).to_have_attribute("data-clip", clip_on_show(first))
+
+
+def test_an_answer_waits_while_another_rater_is_signed_in_on_the_same_browser(page_of):
+    study = make_study()
+    ann, bo = (invite_rater(study.challenge, name, "en", by=None).path for name in ("Ann", "Bo"))
+    page = page_of()
+    page.goto(ann)
+    token = clip_on_show(page)
+    page.wait_for_selector("#player[data-state=ready]")
+    page.request.get(bo)
+    listen(page)
+    answer(page, 2, 3)
+    expect(page.locator("#save-status")).to_have_attribute("data-status", "signed-out")
+
+    page.request.get(ann)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#save-status")).to_have_attribute("data-status", "saved")
+    assert stored(token) == {D2: 2, D3: 3}
+
+
+def test_an_excluded_rater_is_told_so_but_not_the_reason(sit):
+    page = sit(make_study())
+    clip_on_show(page)
+    exclude_rater(Rater.objects.get(), "Clicks at random.", by=None)
+    rate_clip(page, 3, 3)
+    expect(page.locator("#panels")).to_contain_text("decided not to use your ratings", use_inner_text=True)
+    page.reload()
+    expect(page.locator("#panels")).to_contain_text("decided not to use your ratings", use_inner_text=True)
+    assert "at random." not in page.content()
