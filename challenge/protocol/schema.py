@@ -109,6 +109,7 @@ class Judging(Settings):
     instructions: Text
     audio: Literal["no", "optional", "required"] = "no"
     also_scores: list[Key] = []  # raters' dimensions that a judge which hears the audio scores for the audit
+    prompt: str = ""  # a supplied prompt, which is sent in place of the one built from the instructions and levels
     options: dict[str, Any] = {}
 
 
