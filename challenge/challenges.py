@@ -6,10 +6,11 @@ from itertools import count
 from django.db import transaction
 from django.utils.text import slugify
 
+from challenge.changes import describe_protocol_changes, with_changes
 from challenge.intake import reader_for
 from challenge.log import log_action
 from challenge.models import Challenge, Membership, Response, Role, User
-from challenge.names import clean_name
+from challenge.names import clean_name, find_named, fold
 from challenge.problems import InputError, Message
 from challenge.protocol import Protocol, parse_protocol
 from challenge.signals import responses_changed
@@ -24,8 +25,7 @@ def create_challenge(
     name = clean_name(name)
     parse_protocol(protocol_source, file)
     with transaction.atomic():
-        if Challenge.objects.filter(name__iexact=name).exists():
-            raise InputError("A challenge named “%(name)s” exists already.", name=name)
+        refuse_taken_name(name)
         challenge = Challenge.objects.create(
             name=name, slug=_free_slug(name), protocol_source=protocol_source, simulated=simulated
         )
@@ -33,6 +33,11 @@ def create_challenge(
             Membership.objects.create(challenge=challenge, user=actor, role=Role.ORGANIZER)
         log_action(challenge, actor, "challenge.created", Message("Created the challenge."))
     return challenge
+
+
+def refuse_taken_name(name: str, own: Challenge | None = None) -> None:
+    if any(fold(other.name) == fold(name) for other in Challenge.objects.only("name") if other != own):
+        raise InputError("A challenge named “%(name)s” exists already.", name=name)
 
 
 def _free_slug(name: str) -> str:
@@ -43,7 +48,7 @@ def _free_slug(name: str) -> str:
 
 def find_challenge(name: str) -> Challenge:
     """By its name, or by the short name in its address."""
-    challenge = Challenge.objects.filter(name__iexact=name).first() or Challenge.objects.filter(slug=name).first()
+    challenge = find_named(name, Challenge.objects.all()) or Challenge.objects.filter(slug=name).first()
     if challenge:
         return challenge
     if known := ", ".join(Challenge.objects.values_list("slug", flat=True)):
@@ -83,7 +88,9 @@ def replace_protocol(
             _refuse_changed_scales(stored.protocol, new)
         challenge.protocol_source = source
         challenge.save(update_fields=["protocol_source", "testset_digest"])
-        log_action(challenge, actor, "protocol.changed", Message("Changed the protocol."), reason)
+        changes = describe_protocol_changes(stored.protocol_source, source)
+        message = with_changes(Message("Changed the protocol."), changes)
+        log_action(challenge, actor, "protocol.changed", message, reason)
         responses_changed.send(Challenge, challenge=challenge)
 
 

@@ -1,5 +1,6 @@
 """Says what an edit changed, with the old and the new value, for the audit log and for refusals."""
 
+import tomllib
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import Any
@@ -14,6 +15,31 @@ def describe_changes(old: Mapping[Label, Any], new: Mapping[Label, Any]) -> list
     return [
         sentence for label in {**old, **new} for sentence in _describe(label, _shown(old, label), _shown(new, label))
     ]
+
+
+def with_changes(heading: Message, changes: list[Message]) -> Message:
+    """The heading, and under it one line for each change."""
+    return Message("%(lines)s", lines=[heading, *changes]) if changes else heading
+
+
+def describe_protocol_changes(old: str, new: str) -> list[Message]:
+    """Of two TOML texts, by key. Comments and layout are not compared."""
+    return describe_changes(dict(_flatten(tomllib.loads(old))), dict(_flatten(tomllib.loads(new))))
+
+
+def _flatten(value: Any, path: str = "") -> Iterator[tuple[Label, Any]]:
+    """A table in a list goes by its key where it has one, so that adding a task does not rename the later ones."""
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield from _flatten(part, f"{path}.{key}" if path else key)
+    elif isinstance(value, list) and value and all(isinstance(part, dict) for part in value):
+        names = [str(part.get("key", part.get("value"))) for part in value]
+        if "None" in names or len(set(names)) < len(names):
+            names = [str(number) for number in range(1, len(value) + 1)]
+        for name, part in zip(names, value, strict=True):
+            yield from _flatten(part, f"{path}[{name}]")
+    else:
+        yield path, value
 
 
 def _shown(values: Mapping[Label, Any], label: Label) -> Label:

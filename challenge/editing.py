@@ -1,9 +1,12 @@
 """Corrections to what is written about a challenge, a team or a submission. Each is logged."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 
+from challenge.challenges import refuse_taken_name
+from challenge.changes import Label, describe_changes, with_changes
 from challenge.log import log_action
 from challenge.models import Challenge, Submission, Team, User
 from challenge.names import clean_name
@@ -20,11 +23,11 @@ def rename_challenge(challenge: Challenge, name: str, actor: User | None = None)
     if name == challenge.name:
         return
     with transaction.atomic():
-        if Challenge.objects.filter(name__iexact=name).exclude(pk=challenge.pk).exists():
-            raise InputError("A challenge named “%(name)s” exists already.", name=name)
+        refuse_taken_name(name, challenge)
+        message = Message("Renamed the challenge from %(old)s to %(new)s.", old=challenge.name, new=name)
         challenge.name = name
         challenge.save(update_fields=["name"])
-        log_action(challenge, actor, "challenge.renamed", Message("Renamed the challenge to %(name)s.", name=name))
+        log_action(challenge, actor, "challenge.renamed", message)
 
 
 def edit_team(
@@ -42,13 +45,19 @@ def edit_team(
         Challenge.objects.select_for_update().get(pk=team.challenge_id)
         if find_team(team.challenge, name) not in (None, team):
             raise InputError("A team named “%(name)s” exists already.", name=name)
-        message = Message("Changed the details of team %(team)s.", team=name)
-        if name != team.name:
-            message = Message("Renamed team %(old)s to %(new)s.", old=team.name, new=name)
+        old_name, old = team.name, _details_of(team)
         team.name, team.other_names, team.architecture_level = name, others, architecture_level
+        heading = Message("Changed the details of team %(team)s.", team=name)
+        if name != old_name:
+            heading = Message("Renamed team %(old)s to %(new)s.", old=old_name, new=name)
+        message = with_changes(heading, describe_changes(old, _details_of(team)))
         team.save(update_fields=["name", "other_names", "architecture_level"])
         log_action(team.challenge, actor, "team.edited", message)
         responses_changed.send(Challenge, challenge=team.challenge)
+
+
+def _details_of(team: Team) -> dict[Label, Any]:
+    return {Message("Other names"): team.other_names, Message("Architecture level"): team.architecture_level}
 
 
 def remove_team(team: Team, actor: User | None = None) -> None:
@@ -86,6 +95,9 @@ def record_provenance(submission: Submission, hardware: str, run_by: str, actor:
     if (hardware, run_by) == (submission.hardware, submission.run_by):
         return
     with transaction.atomic():
+        labels: list[Label] = [Message("Where it was run"), Message("Who ran it")]
+        old = dict(zip(labels, [submission.hardware, submission.run_by], strict=True))
+        changes = describe_changes(old, dict(zip(labels, [hardware, run_by], strict=True)))
         submission.hardware, submission.run_by = hardware, run_by
         submission.save(update_fields=["hardware", "run_by"])
         message = Message(
@@ -94,5 +106,5 @@ def record_provenance(submission: Submission, hardware: str, run_by: str, actor:
             hardware=hardware,
             run_by=run_by,
         )
-        log_action(submission.team.challenge, actor, "submission.edited", message)
+        log_action(submission.team.challenge, actor, "submission.edited", with_changes(message, changes))
         responses_changed.send(Challenge, challenge=submission.team.challenge)

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from django.db import connection, transaction
@@ -19,6 +19,9 @@ from challenge.models import Job
 from challenge.problems import Message, Problem
 from challenge.protocol import load_protocol
 from humdial.database import open_database
+
+if TYPE_CHECKING:
+    from scoring.amendments.preview import Amendment
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -79,6 +82,18 @@ def print_problems(problems: Iterable[Problem]) -> None:
     for problem in problems:
         label = click.style(problem.severity, fg="red" if problem.severity == "error" else "yellow")
         click.echo(f"{label}: {_printable(str(problem))}", err=True)
+
+
+def print_amendment(amendment: "Amendment") -> None:
+    """What a change of the protocol does to the scores."""
+    for effect in amendment.effects:
+        warn(effect)
+    if amendment.effects and amendment.teams:
+        rows = [
+            [each.team, each.before.shown, each.after.shown, each.before.rank, each.after.rank]
+            for each in amendment.teams
+        ]
+        print_table(["team", "final before", "final after", "rank before", "rank after"], rows)
 
 
 @contextmanager

@@ -72,16 +72,3 @@ class SettingsForm(EditForm, forms.Form):
         max_value=MAX_ATTEMPTS,
         help_text=_("A package that is rejected, or the same as before, costs none. Nor does one that you import."),
     )
-
-
-class ProtocolForm(EditForm, forms.Form):
-    source = forms.CharField(
-        label=_("Protocol (TOML)"),
-        strip=False,
-        widget=forms.Textarea(attrs={"class": "code", "rows": 28, "spellcheck": "false"}),
-    )
-    reason = forms.CharField(label=_("Reason, for the audit log"), max_length=1000, required=False)
-
-    def clean_source(self) -> str:
-        """Browsers send CRLF, which would make an untouched text look changed."""
-        return str(self.cleaned_data["source"]).replace("\r\n", "\n")

@@ -9,11 +9,11 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from challenge.access import ChallengeRequest, administrator_view, challenge_view
-from challenge.challenges import create_challenge, replace_protocol
+from challenge.challenges import create_challenge
 from challenge.charts import Bars, Row
 from challenge.editing import rename_challenge
 from challenge.models import Challenge
-from challenge.pages.challenge_forms import CreateForm, ProtocolForm, SettingsForm
+from challenge.pages.challenge_forms import CreateForm, SettingsForm
 from challenge.pages.forms import errors_on, posted
 from challenge.portal.deadlines import deadline_clock, deadline_from_clock, set_submission_rules
 from challenge.protocol import builtin_protocols, parse_protocol, read_protocol_source
@@ -69,21 +69,6 @@ def protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     rows = [Row(say(part.title), 100 * part.weight) for part in challenge.protocol.components if part.weight]
     weights = Bars(_("Weights in the final"), rows, digits=0, unit="%")
     return render(request, "pages/protocol.html", {"protocol": challenge.protocol, "weights": weights})
-
-
-@challenge_view(shows_teams=False)
-def edit_protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    form = ProtocolForm(posted(request), initial={"source": challenge.protocol_source})
-    if form.is_valid():
-        with errors_on(form), form.saving(challenge, lambda stored: {"source": stored.protocol_source}):
-            source, reason = form.cleaned_data["source"], form.cleaned_data["reason"]
-            had_testset = bool(challenge.testset_digest)
-            replace_protocol(challenge, source, request.user, reason, file="protocol.toml")
-            messages.success(request, _("The protocol is saved."))
-            if had_testset and not challenge.testset_digest:
-                messages.warning(request, _("The change affects how files are read, so import the test set again."))
-            return redirect("protocol", challenge.slug)
-    return render(request, "pages/protocol_edit.html", {"form": form})
 
 
 @challenge_view(shows_teams=False)

@@ -6,7 +6,6 @@ in_challenge = [
     path("open/", home.open_challenge, name="challenge-open"),
     path("settings/", challenge_views.settings, name="settings"),
     path("settings/protocol/", challenge_views.protocol, name="protocol"),
-    path("settings/protocol/edit/", challenge_views.edit_protocol, name="protocol-edit"),
     path("settings/protocol.toml", challenge_views.download_protocol, name="protocol-download"),
     path("testset/", testset_views.testset, name="testset"),
     path("testset/items/", testset_views.items, name="testset-items"),

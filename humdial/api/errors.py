@@ -23,6 +23,7 @@ CODES = {
     405: "method_not_allowed",
     406: "not_acceptable",
     409: "conflict",
+    412: "changed",
     415: "unsupported_media_type",
     429: "throttled",
     500: "server_error",

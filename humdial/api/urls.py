@@ -7,6 +7,7 @@ from humdial.api.resources import (
     challenges,
     jobs,
     judges,
+    protocols,
     raters,
     releases,
     responses,
@@ -49,6 +50,8 @@ singles = [
         for name in ("leaderboard", "agreement", "calibration")
     ),
     path("exports/<slug:suffix>/", results.Figures.as_view({"get": "export"}), name="api-export"),
+    path("protocol/", protocols.ProtocolText.as_view({"get": "retrieve"}), name="api-protocol"),
+    path("protocol/preview/", protocols.ProtocolText.as_view({"post": "preview"}), name="api-protocol-preview"),
     path("inputs/", testsets.Inputs.as_view({"get": "retrieve"}), name="api-inputs"),
     path("scores/", releases.OwnScores.as_view({"get": "retrieve"}), name="api-scores"),
 ]

@@ -32,7 +32,34 @@ document.addEventListener("submit", (event) => {
   }
 }, true);
 
-document.addEventListener("change", (event) => event.target.closest("form[data-autosubmit]")?.requestSubmit());
+document.addEventListener("change", (event) => {
+  const form = event.target.closest("form[data-autosubmit]");
+  if (form?.requestSubmit) form.requestSubmit();
+  else form?.submit(); // Safari before 16 has no requestSubmit.
+});
+
+// Errors cite lines, so an editor shows their numbers. A hidden copy of each line wraps as the text does.
+for (const editor of document.querySelectorAll("textarea[data-line-numbers]")) {
+  const [frame, copy] = ["numbered", "line-numbers"].map((className) =>
+    Object.assign(document.createElement("div"), { className }));
+  copy.setAttribute("aria-hidden", "true");
+  editor.before(frame);
+  frame.append(editor, copy);
+  const follow = () => (copy.scrollTop = editor.scrollTop);
+  const redraw = () => {
+    const lines = document.createDocumentFragment();
+    for (const textContent of editor.value.split("\n")) {
+      lines.append(Object.assign(document.createElement("div"), { textContent }));
+    }
+    copy.replaceChildren(lines);
+    // The scroll bar takes room, and clientWidth alone is rounded.
+    copy.style.right = `${editor.offsetWidth - editor.clientWidth - 1}px`;
+    follow();
+  };
+  editor.addEventListener("input", redraw);
+  editor.addEventListener("scroll", follow);
+  new ResizeObserver(redraw).observe(editor);
+}
 
 // Two voices at once help nobody.
 document.addEventListener("play", (event) => {

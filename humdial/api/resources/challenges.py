@@ -2,11 +2,13 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.http import parse_etags, quote_etag
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,10 +18,15 @@ from challenge.editing import rename_challenge
 from challenge.models import Challenge, LogEntry
 from challenge.portal.deadlines import MAX_ATTEMPTS, set_submission_rules
 from challenge.protocol import builtin_protocols, read_protocol_source
+from challenge.textfiles import digest_of
 from humdial.api.base import ChallengeResource, Resource
+from humdial.api.errors import error_response
 from humdial.api.fields import MessageField, reason_field
 
-_PROTOCOL_CHARACTERS = 1_000_000
+PROTOCOL_CHARACTERS = 1_000_000
+IF_MATCH = OpenApiParameter(
+    "If-Match", location="header", description="The ETag that you read. The answer is 412 if it has changed since."
+)
 
 
 class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
@@ -43,7 +50,7 @@ class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
 class NewChallengeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=200)
     protocol = serializers.ChoiceField(builtin_protocols(), required=False)
-    protocol_source = serializers.CharField(required=False, max_length=_PROTOCOL_CHARACTERS, help_text="TOML")
+    protocol_source = serializers.CharField(required=False, max_length=PROTOCOL_CHARACTERS, help_text="TOML")
     simulated = serializers.BooleanField(default=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -57,11 +64,17 @@ class ChallengeChangeSerializer(serializers.Serializer[Any]):
     deadline = serializers.DateTimeField(allow_null=True)
     deadline_zone = serializers.CharField(max_length=64)
     max_attempts = serializers.IntegerField(min_value=1, max_value=MAX_ATTEMPTS)
-    protocol_source = serializers.CharField(max_length=_PROTOCOL_CHARACTERS, trim_whitespace=False, help_text="TOML")
+    protocol_source = serializers.CharField(max_length=PROTOCOL_CHARACTERS, trim_whitespace=False, help_text="TOML")
     reason = reason_field()
 
 
-class Challenges(ListModelMixin, RetrieveModelMixin, Resource):
+def version_header(challenge: Challenge) -> dict[str, str]:
+    """It changes with anything that a PATCH can change."""
+    values = [challenge.name, challenge.deadline_zone, challenge.max_attempts, challenge.protocol_source]
+    return {"ETag": quote_etag(digest_of([*values, challenge.deadline and challenge.deadline.timestamp()]))}
+
+
+class Challenges(ListModelMixin, Resource):
     title = _("Challenges")
     summaries = {
         "list": _("List the challenges in which you have a role"),
@@ -84,12 +97,20 @@ class Challenges(ListModelMixin, RetrieveModelMixin, Resource):
         challenge = create_challenge(body["name"], source, self.user, simulated=body["simulated"])
         return Response(ChallengeSerializer(challenge).data, 201)
 
-    @extend_schema(request=ChallengeChangeSerializer)
+    def retrieve(self, request: Request, slug: str) -> Response:
+        challenge = self.get_object()
+        return Response(ChallengeSerializer(challenge).data, headers=version_header(challenge))
+
+    @extend_schema(request=ChallengeChangeSerializer, parameters=[IF_MATCH])
     @transaction.atomic
     def partial_update(self, request: Request, slug: str) -> Response:
-        challenge = self.get_object()
+        challenge = Challenge.objects.select_for_update().get(pk=self.get_object().pk)
         if not access_to(challenge, self.user).can_organize:
             raise PermissionDenied
+        # A proxy that compresses the answer marks the tag as weak.
+        seen = {tag.removeprefix("W/") for tag in parse_etags(request.headers.get("If-Match", "*"))}
+        if not seen & {"*", version_header(challenge)["ETag"]}:
+            return error_response(412, gettext("The challenge was changed since you read it. Read it again."))
         body = self.read(ChallengeChangeSerializer, partial=True)
         rename_challenge(challenge, body.get("name", challenge.name), self.user)
         deadline, zone, attempts = (
@@ -98,16 +119,17 @@ class Challenges(ListModelMixin, RetrieveModelMixin, Resource):
         set_submission_rules(challenge, deadline, zone, attempts, self.user)
         if "protocol_source" in body:
             replace_protocol(challenge, body["protocol_source"], self.user, body.get("reason", ""))
-        return Response(ChallengeSerializer(challenge).data)
+        return Response(ChallengeSerializer(challenge).data, headers=version_header(challenge))
 
 
 class LogEntrySerializer(serializers.ModelSerializer[LogEntry]):
     actor = serializers.CharField(allow_null=True, read_only=True)
     message = MessageField()
+    link = serializers.CharField(source="message.link", default="", read_only=True)
 
     class Meta:
         model = LogEntry
-        fields = read_only_fields = ["id", "created_at", "actor", "action", "message", "reason"]
+        fields = read_only_fields = ["id", "created_at", "actor", "action", "message", "reason", "link"]
 
 
 class Log(ListModelMixin, ChallengeResource):
