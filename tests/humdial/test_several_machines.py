@@ -106,7 +106,6 @@ def test_behind_pgbouncer_a_challenge_goes_from_two_first_starts_to_a_release(st
     assert [each.manage("shell", "-v0", "-c", threshold).strip() for each in (pooled, direct)] == ["None", "1"]
 
 
-@pytest.mark.optin
 def test_audio_on_s3_is_measured_backed_up_and_restored(stack, track2_corpus, tmp_path):
     if not find_program("weed"):
         pytest.skip("SeaweedFS (weed) is not on the PATH")

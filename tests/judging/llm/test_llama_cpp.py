@@ -1,40 +1,21 @@
-"""Against a real server. HUMDIAL_TEST_LLAMA_SERVER names llama.cpp's program, and HUMDIAL_TEST_GGUF a text model."""
+"""Against a real llama.cpp server, with a model that speaks the protocol but is too small to judge."""
 
-import os
-import subprocess
-from contextlib import suppress
-
-import httpx
 import pytest
 
-from benchmarks.installation import free_port, kill_tree, wait_for
+from benchmarks.llama import KEY, SMALLEST_MODEL, LlamaServer, gguf_model
+from benchmarks.services import find_program
 from challenge.models import Response, Run
 from challenge.problems import Message
 from judging.models import Judge, Verdict
 from judging.verdicts import counting_verdicts
 
-pytestmark = pytest.mark.optin
-KEY = "sk-for-the-local-server"
-
 
 @pytest.fixture(scope="module")
-def llama_url():
-    program, model = os.environ.get("HUMDIAL_TEST_LLAMA_SERVER"), os.environ.get("HUMDIAL_TEST_GGUF")
-    if not (program and model):
-        pytest.skip("HUMDIAL_TEST_LLAMA_SERVER and HUMDIAL_TEST_GGUF are not set")
-    port = free_port()
-    command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "--api-key", KEY, "-c", "4096"]
-    server = subprocess.Popen([*command, "--parallel", "1", "--threads", "1"], stderr=subprocess.DEVNULL)
-
-    def ready():
-        with suppress(httpx.TransportError):
-            return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
-
-    try:
-        wait_for(ready, what="llama.cpp")
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        kill_tree(server)
+def llama_url(tmp_path_factory):
+    if not find_program("llama-server"):
+        pytest.skip("llama.cpp (llama-server) is not on the PATH")
+    with LlamaServer(tmp_path_factory.mktemp("llama") / "server", gguf_model(SMALLEST_MODEL)) as server:
+        yield server.url
 
 
 @pytest.fixture
