@@ -67,6 +67,14 @@ class WeightedMeans(Aggregator):
                 items=f"{listed}, …" if len(snapshot.left_out) > LISTED_ITEMS else listed,
             )
             results.notes.append(Note(message))
+        if excluded := {(value.team, value.item) for value in results.items if value.excluded}:
+            counts = sorted(Counter(team for team, _ in excluded).items())
+            message = Message(
+                "Clips that the organizers excluded, by team: %(counts)s. These teams' rated scores are of their "
+                "other clips only.",
+                counts=", ".join(f"{team} ({count})" for team, count in counts),
+            )
+            results.notes.append(Note(message, warning=True))
         if intervals:
             results.method = {"intervals": "95%, clustered by rater and by item", "pairs": "t-tests, Holm's correction"}
             differences, errors = _compare(finals)

@@ -27,6 +27,7 @@ class Scores:
     raters: Ids
     penalised: Mask
     outstanding: Mask
+    excluded: Mask
 
 
 class Evidence:
@@ -43,6 +44,7 @@ class Evidence:
         self._judged = snapshot.official_scores()
         self._skipped = {(v.team, v.item) for v in snapshot.verdicts if v.official and v.status == "skipped"}
         self._measured = snapshot.measured_values()
+        self._excluded = set(snapshot.excluded_clips)
         # Numbered by first appearance, so that pseudonyms change no sum.
         self.raters: dict[str, int] = defaultdict(count().__next__)
         self._rated: dict[tuple[str, str, str], tuple[list[Any], list[int]]] = defaultdict(lambda: ([], []))
@@ -80,14 +82,16 @@ class Evidence:
         values: list[Any] = []
         items: list[int] = []
         raters: list[int] = []
-        penalised, outstanding = np.zeros((2, len(self.items)), dtype=bool)
+        penalised, outstanding, excluded = np.zeros((3, len(self.items)), dtype=bool)
         for position, response in responses:
             scores, by, fault = self._decide(dimension, response, labels)
             value = ItemValue(response.team, response.item, dimension.key, None, len(by), fault, scores is None)
             self.item_values.append(value)
             if fault:
                 penalised[position] = True
-            if scores is None:
+            if scores is None and dimension.scored_by == "raters" and (response.team, response.item) in self._excluded:
+                value.outstanding, value.excluded, excluded[position] = False, True, True
+            elif scores is None:
                 outstanding[position] = True
             elif scores:
                 value.value = Counter(scores).most_common(1)[0][0] if labels else math.fsum(scores) / len(scores)
@@ -95,7 +99,7 @@ class Evidence:
                 items += [position] * len(scores)
                 raters += by or [NO_RATER] * len(scores)
         arrays = np.array(values, np.float64), np.array(items, np.int64), np.array(raters, np.int64)
-        return Scores(*arrays, penalised, outstanding)
+        return Scores(*arrays, penalised, outstanding, excluded)
 
     def _decide(
         self, dimension: Dimension, response: Response, labels: list[str] | None

@@ -18,13 +18,14 @@ class Tally:
     counted: Mask
     penalised: Mask
     outstanding: Mask
+    excluded: Mask
     ratings: int = 0
 
     @classmethod
     def given(cls, value: Fraction | None) -> "Tally":
         """A value that was worked out elsewhere, so that its items are unknown."""
         unknown = np.zeros(0, dtype=bool)
-        return cls(None if value is None else Estimate(value), unknown, unknown, unknown)
+        return cls(None if value is None else Estimate(value), unknown, unknown, unknown, unknown)
 
     def figure(self, column: Column) -> Figure:
         low = high = None
@@ -40,6 +41,7 @@ class Tally:
             ratings=self.ratings,
             penalised=int(self.penalised.sum()),
             outstanding=int(self.outstanding.sum()),
+            excluded=int(self.excluded.sum()),
         )
 
 
@@ -51,6 +53,7 @@ def add_up(terms: Sequence[tuple[Fraction, Tally]]) -> Tally:
         counted=np.logical_or.reduce([tally.counted for _, tally in terms]),
         penalised=np.logical_or.reduce([tally.penalised for _, tally in terms]),
         outstanding=np.logical_or.reduce([tally.outstanding for _, tally in terms]),
+        excluded=np.logical_or.reduce([tally.excluded for _, tally in terms]),
         ratings=sum(tally.ratings for _, tally in terms),
     )
 
@@ -87,9 +90,9 @@ def _tally(evidence: Evidence, measure: Measure, team: str, key: str, chosen: Ma
 
     # Several ratings of a clip are one opinion of it. Several values from a scorer are separate events.
     by_item = dimension.scored_by == "raters"
-    outstanding = scores.outstanding & chosen
+    outstanding, excluded = scores.outstanding & chosen, scores.excluded & chosen
     # Penalties are known from the import on. Until something else is scored, their mean is not the team's.
-    only_penalties = outstanding.any() and scores.penalised[items].all()
+    only_penalties = (outstanding | excluded).any() and scores.penalised[items].all()
     estimate = None
     if len(values) and not only_penalties:
         clusters = evidence.dialogues[items]
@@ -97,4 +100,4 @@ def _tally(evidence: Evidence, measure: Measure, team: str, key: str, chosen: Ma
     counted = np.zeros_like(chosen)
     counted[items] = True
     ratings = int(np.count_nonzero(raters != NO_RATER))
-    return Tally(estimate, counted, scores.penalised & chosen, outstanding, ratings)
+    return Tally(estimate, counted, scores.penalised & chosen, outstanding, excluded, ratings)
