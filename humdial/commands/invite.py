@@ -1,11 +1,13 @@
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 from django.db import transaction
 
 from annotation.models import Rater
 from annotation.panel import invitations
-from annotation.panel.lists import read_saved_list
+from annotation.panel.lists import read_person, read_saved_list
 from challenge.accounts.links import (
     DEFAULT_DAYS,
     MAX_DAYS,
@@ -17,12 +19,13 @@ from challenge.accounts.links import (
 from challenge.accounts.members import add_member, ensure_administrator
 from challenge.challenges import find_challenge
 from challenge.models import Challenge, Membership, Role, Team
-from challenge.names import clean_name
+from challenge.names import clean_name, find_named, fold
 from challenge.teams import require_team
 from humdial.database import open_database
 from humdial.terminal import EXISTING_FILE, print_table
 
 Links = list[tuple[str, str]]  # a person's name, and their link's path
+Person = TypeVar("Person")
 
 
 @click.command()
@@ -33,11 +36,13 @@ Links = list[tuple[str, str]]  # a person's name, and their link's path
 @click.option("--team", "team_name", metavar="T", help="The team that they belong to.")
 @click.option("--list", "table", type=EXISTING_FILE, help="A CSV or XLSX file of raters: name, language.")
 @click.option(
-    "--days", type=click.IntRange(1, MAX_DAYS), default=DEFAULT_DAYS, show_default=True, help="Until it expires."
+    "--days",
+    type=click.IntRange(1, MAX_DAYS),
+    help=f"Until it expires. By default {DEFAULT_DAYS}, or 1 with --administrator.",
 )
 @click.option("--renew", is_flag=True, help="Replace the links of people who are invited already.")
 @click.option("--revoke", is_flag=True, help="End their links and their sessions.")
-@click.option("--administrator", metavar="USERNAME", help="Instead, a day's link for a site administrator, new or not.")
+@click.option("--administrator", metavar="USERNAME", help="Instead, a link for a site administrator, new or not.")
 def command(
     challenge_name: str | None,
     people: tuple[str, ...],
@@ -45,7 +50,7 @@ def command(
     language: str,
     team_name: str | None,
     table: Path | None,
-    days: int,
+    days: int | None,
     renew: bool,
     revoke: bool,
     administrator: str | None,
@@ -57,7 +62,7 @@ def command(
     role = role or (Role.TEAM if team_name else Role.RATER)
     if administrator and not challenge_name:
         open_database()
-        click.echo(full_url(issue_administrator_link(ensure_administrator(administrator))))
+        click.echo(full_url(issue_administrator_link(ensure_administrator(administrator), days or 1)))
         return
     if administrator or not challenge_name or not (people or table):
         raise click.UsageError("Name a challenge and at least one person, or give --administrator alone.")
@@ -68,7 +73,7 @@ def command(
     open_database()
     challenge = find_challenge(challenge_name)
     team = require_team(challenge, team_name) if team_name else None
-    names = [clean_name(person) for person in people]
+    names, days = [clean_name(person) for person in people], days or DEFAULT_DAYS
     with transaction.atomic():
         if revoke:
             _revoke(challenge, names, role, team, language)
@@ -84,9 +89,10 @@ def command(
 
 
 def _invite_raters(challenge: Challenge, names: list[str], language: str, table: Path | None, days: int) -> Links:
-    invitees = [invitations.Invitee(name, language) for name in names]
+    codes = challenge.protocol.languages
+    invitees = [invitations.Invitee(*read_person(name, language, codes)) for name in names]
     if table:
-        invitees += read_saved_list(table.read_bytes(), str(table), language)
+        invitees += read_saved_list(table.read_bytes(), str(table), language, codes)
     return [(each.rater.name, each.path) for each in invitations.invite_raters(challenge, invitees, by=None, days=days)]
 
 
@@ -95,7 +101,8 @@ def _invite_members(
 ) -> Links:
     links = []
     for name in names:
-        if challenge.memberships.filter(role=role, team=team, user__name__iexact=name).exists():
+        invited = challenge.memberships.filter(role=role, team=team).values_list("user__name", flat=True)
+        if fold(name) in map(fold, invited):
             raise click.ClickException(f"{name} is invited already. --renew gives them a new link.")
         membership = add_member(challenge, name, role, team, by=None)
         links.append((name, issue_link(membership, by=None, days=days, language=language[:16])))
@@ -119,23 +126,24 @@ def _revoke(challenge: Challenge, names: list[str], role: str, team: Team | None
 
 
 def _rater(challenge: Challenge, name: str, language: str) -> Rater:
-    found = challenge.raters.filter(name__iexact=name)
+    found = challenge.raters.all()
     if language:
         found = found.filter(language=invitations.find_language(challenge, language))
-    _require_one(len(found), name, Role.RATER)
-    return found[0]
+    return _only(name, found, lambda rater: rater.name, Role.RATER)
 
 
 def _member(challenge: Challenge, name: str, role: str, team: Team | None) -> Membership:
-    found = challenge.memberships.filter(role=role, user__name__iexact=name)
+    found = challenge.memberships.filter(role=role).select_related("user")
     if team:
         found = found.filter(team=team)
-    _require_one(len(found), name, role)
-    return found[0]
+    return _only(name, found, lambda membership: membership.user.name, role)
 
 
-def _require_one(count: int, name: str, role: str) -> None:
-    if count == 0:
+def _only(name: str, people: Iterable[Person], name_of: Callable[[Person], str], role: str) -> Person:
+    spelling = find_named(name, sorted({name_of(person) for person in people}))
+    found = [person for person in people if name_of(person) == spelling]
+    if (count := len(found)) == 0:
         raise click.ClickException(f"Nobody named {name} has the role “{role}”.")
     if count > 1:
         raise click.ClickException(f"{count} people are named {name}. Add --language or --team, or use the browser.")
+    return found[0]

@@ -3,6 +3,7 @@ import re
 from django.test import Client
 from django.urls import reverse
 
+from challenge.accounts.links import find_link
 from challenge.models import User
 
 
@@ -51,3 +52,27 @@ def test_an_administrator_is_made_or_let_back_in_but_nobody_is_promoted(track1, 
     assert landing(*paths(humdial("invite", "--administrator", "root"))) == reverse("home")
     assert humdial("invite", "--administrator", member(track1).username).exit_code == 1
     assert [user.username for user in User.objects.filter(is_superuser=True)] == ["root"]
+
+
+def test_a_language_after_a_name_is_read_or_refused(track1, humdial):
+    assert "could be a name or a language" in humdial("invite", track1.slug, "Ann", "en", "--language", "zh").stderr
+    humdial("invite", track1.slug, "Ann Lee en", "Lee, Bo", "Li En, zh", "--language", "zh")
+    assert list(track1.raters.values_list("name", "language")) == [
+        ("Ann Lee", "en"),
+        ("Lee, Bo", "zh"),
+        ("Li En", "zh"),
+    ]
+
+
+def test_names_match_in_any_case_or_width_but_never_by_a_guess(track1, humdial):
+    for name in ("Émile", "星火(A)", "星火（A）"):
+        track1.raters.create(name=name, language="zh")
+    assert len(paths(humdial("invite", track1.slug, "éMILE", "星火（A）", "--renew"))) == 2
+    assert list(track1.raters.exclude(user=None).values_list("name", flat=True)) == ["Émile", "星火（A）"]
+    assert "could mean any of" in humdial("invite", track1.slug, "星火(a)", "--renew").stderr
+
+
+def test_an_administrators_link_lasts_a_day_or_as_asked(db, humdial):
+    for options, days in [([], 1), (["--days", "5"], 5)]:
+        link = find_link(*paths(humdial("invite", "--administrator", "root", *options)))
+        assert round((link.expires_at - link.created_at).total_seconds() / 86400) == days
