@@ -5,7 +5,7 @@ from random import Random
 from django.db.models import Q, QuerySet
 
 from annotation.assignment.pool import handed_to, real_clips, reported_clips
-from annotation.models import Assignment, Clip, Damage, Kind, Rater, Study
+from annotation.models import Assignment, Clip, Damage, Kind, ProblemReport, Rater, Study
 from annotation.rating.blinding import reply_sound
 from annotation.rating.effects import MAX_BEEPS, beeps_fit
 from annotation.rating.questions import numbers_of
@@ -49,17 +49,19 @@ def find_check(study: Study, rater: Rater, kind: str, avoid_item: int | None, rn
     ready = _ready_checks.first(
         study=study, rater=rater, language=rater.language, kind=kind, avoid_item=avoid_item or 0
     )
-    return ready or make_check(study, rater.language, kind, avoid_item, rng)
+    return ready or make_check(study, rater.language, kind, avoid_item, rng, rater)
 
 
-def make_check(study: Study, language: str, kind: str, avoid_item: int | None, rng: Random) -> Clip | None:
-    """Save a new gold clip or trap, made from a real reply chosen at random."""
+def make_check(
+    study: Study, language: str, kind: str, avoid_item: int | None, rng: Random, rater: Rater | None = None
+) -> Clip | None:
+    """Save a new gold clip or trap, made from a real reply chosen at random among those `rater` has not reported."""
     asked = [study.challenge.protocol.dimension(key) for key in study.dimensions]
     if kind == Kind.GOLD and not any(_falls_with_sound(each) or _falls_with_words(each) for each in asked):
         return None
     used = Clip.objects.filter(study=study, kind=kind).values("response")
     sources = real_clips(study, language).exclude(item=avoid_item).exclude(response__in=used)
-    candidates = sorted(sources.exclude(pk__in=reported_clips()).values_list("pk", flat=True))
+    candidates = sorted(sources.exclude(pk__in=_withheld_from(rater)).values_list("pk", flat=True))
     for candidate in rng.sample(candidates, min(_TRIES, len(candidates))):
         source = Clip.objects.select_related("item", "response").get(pk=candidate)
         check = _damaged_copy(study, source, rng) if kind == Kind.GOLD else _trap_copy(study, source, rng)
@@ -80,10 +82,16 @@ def _unseen(study: Study | Param, rater: Rater | Param, language: str | Param, k
     seen = handed_to(study, rater).filter(kind=kind)
     clips = Clip.objects.filter(study=study, language=language, kind=kind, state=Clip.State.ACTIVE)
     # A reply that names its system does so in every copy. An organizer's anchor may be an excluded reply on purpose.
-    reported = Clip.objects.filter(study=study, pk__in=reported_clips()).values("response")
+    reported = Clip.objects.filter(study=study, pk__in=_withheld_from(rater)).values("response")
     excluded = Clip.objects.filter(study=study, kind=Kind.REAL, state=Clip.State.EXCLUDED).values("response")
     made_from_excluded = Q(response__in=excluded) & (Q(kind=Kind.TRAP) | ~Q(damage=""))
     return clips.exclude(pk__in=seen.values("clip")).exclude(response__in=reported).exclude(made_from_excluded)
+
+
+def _withheld_from(rater: Rater | Param | None) -> QuerySet[ProblemReport, int]:
+    """Ids of the clips that wait for a decision, and of those that this rater has ever reported."""
+    reports = ProblemReport.objects.filter(Q(state=ProblemReport.State.OPEN) | Q(assignment__rater=rater))
+    return reports.values_list("assignment__clip", flat=True)
 
 
 def _falls_with_sound(dimension: Dimension) -> bool:

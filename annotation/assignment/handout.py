@@ -12,7 +12,6 @@ from django.utils.crypto import salted_hmac
 
 from annotation.assignment import checks, pool, schedule
 from annotation.models import Assignment, Clip, Kind, Rater, Source, Study
-from annotation.models.ratings import new_token
 from challenge.prepared import Param, Prepared, PreparedInsert, PreparedUpdate
 
 # The share moves when raters join or leave. It is worked out again after this many clips, and on reaching it.
@@ -134,7 +133,7 @@ class Dealer:
         if self.study.quota is not None or self.study.ratings_per_clip is None:
             return lambda team: []
         below = [rater for rater, load in pool.workloads(self.study, self.rater).items() if load < self.share]
-        theirs = Q(assignments__rater__in=below, assignments__kind=Kind.REAL, assignments__state__in=pool.HOLDING)
+        theirs = Q(assignments__rater__in=below, assignments__kind=Kind.REAL, assignments__state__in=pool.HAD)
         places = self.study.ratings_per_clip + F("extra_ratings") - F("taken")
         clips = self._open_clips().alias(need=places + Count("assignments", filter=theirs))
         leftovers = list(clips.filter(need__gt=len(below)).order_by("taken", "position"))
@@ -178,9 +177,6 @@ class Dealer:
     def _assign(self, clip: Clip, kind: str) -> str:
         which = {"rater": self.rater, "clip": clip, "kind": kind}
         assignment = _earlier_assignment.first(**which) or Assignment(study=self.study, **which)
-        # The page is done with a token that it has reported. An offline rating or a kit's sheet may yet bring one.
-        if assignment.state == Assignment.State.REPORTED and assignment.source == Source.PAGE:
-            assignment.token = new_token()
         assignment.state, assignment.source, assignment.handed_at = Assignment.State.OPEN, self.source, timezone.now()
         if assignment.pk:
             assignment.save()

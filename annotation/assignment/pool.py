@@ -15,6 +15,7 @@ from challenge.prepared import Param, Prepared
 
 ABANDONED_AFTER = timedelta(minutes=20)
 HOLDING = (Assignment.State.OPEN, Assignment.State.DONE)
+HAD = (*HOLDING, Assignment.State.REPORTED)  # A rater never gets such a clip again, even once it is requeued.
 _EVERY_RATER = 30_000
 
 _abandoned = Prepared[tuple[int]](
@@ -93,6 +94,12 @@ def available_raters(study: Study, language: str) -> QuerySet[Rater]:
     return panel_of(study).filter(language=language, state=Rater.State.ACTIVE).exclude(only_imported)
 
 
+def fresh_raters(clip: Clip) -> QuerySet[Rater]:
+    """The available raters who have not had the clip."""
+    had = clip.assignments.filter(kind=Kind.REAL, state__in=HAD).values("rater")
+    return available_raters(clip.study, clip.language).exclude(pk__in=had)
+
+
 def workloads(study: Study, rater: Rater) -> dict[int, int]:
     """Real clips held or rated, for the rater and for everyone of their language who can still be given more.
 
@@ -132,7 +139,7 @@ def open_clips(
     study: Study | Param, rater: Rater | Param, language: str | Param, places: int | Param
 ) -> QuerySet[Clip]:
     """The real clips that have a place left, and that the rater has not had."""
-    had = Assignment.objects.filter(study=study, rater=rater, kind=Kind.REAL, state__in=HOLDING)
+    had = Assignment.objects.filter(study=study, rater=rater, kind=Kind.REAL, state__in=HAD)
     clips = real_clips(study, language).alias(filled=F("taken") - F("extra_ratings")).filter(filled__lt=places)
     return clips.exclude(pk__in=had.values("clip")).exclude(pk__in=reported_clips())
 

@@ -1,5 +1,5 @@
 from annotation.models.clips import Clip, Damage, Kind
-from annotation.models.oversight import Exclusion, ProblemReport
+from annotation.models.oversight import Dismissal, Exclusion, ProblemReport
 from annotation.models.raters import Rater, Seat
 from annotation.models.ratings import Assignment, Rating, Source
 from annotation.models.studies import Study
@@ -8,6 +8,7 @@ __all__ = [
     "Assignment",
     "Clip",
     "Damage",
+    "Dismissal",
     "Exclusion",
     "Kind",
     "ProblemReport",

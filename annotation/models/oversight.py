@@ -60,3 +60,23 @@ class Exclusion(models.Model):
 
     def __str__(self) -> str:
         return f"Exclusion of {self.rater or self.clip}"
+
+
+class Dismissal(models.Model):
+    """Who found a rater's flags to be no cause for worry, and why. Undoing it fills in the `lifted` fields."""
+
+    study = models.ForeignKey("annotation.Study", models.CASCADE, related_name="dismissals")
+    rater = models.ForeignKey("annotation.Rater", models.CASCADE, related_name="dismissals")
+    evidence = models.JSONField()  # by the key of each flag, how much evidence there was for it
+    reason = models.TextField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    lifted_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    lifted_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Dismissal of the flags of {self.rater}"

@@ -35,6 +35,9 @@ class Rater(models.Model):
     name = models.CharField(max_length=200)
     language = models.CharField(max_length=20)
     state = models.CharField(max_length=10, choices=State, default=State.ACTIVE)
+    # The two causes of a pause. They outlast an exclusion, so that undoing one decision leaves the others.
+    paused_by_organizer = models.BooleanField(default=False)
+    link_revoked = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
 
     education = models.CharField(max_length=20, choices=Education, blank=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from annotation.maths.screening import Flag, RaterFigures, TypicalRater
+from annotation.maths.screening import MIN_RATINGS, Flag, RaterFigures, TypicalRater
 from annotation.monitoring.checks import Checks, Tally
 from annotation.monitoring.groups import Group
 from annotation.monitoring.hours import Effort
@@ -11,6 +11,7 @@ from challenge.protocol import Dimension
 
 MIN_TIMED_CLIPS = 20
 HASTY_SHARE = 0.5
+CHECK_KINDS = ("gold", "traps", "repeats")
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,16 @@ class Concern:
     kind: str
     message: Message
     dimension: Dimension | None = None
+    evidence: int = 0  # the misses behind a concern about checks, and the clips behind any other
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.dimension.key}" if self.dimension else self.kind
+
+    def has_grown_since(self, evidence: int) -> bool:
+        """Each missed check is news. A statistic is news only once it rests on much more work."""
+        more = 1 if self.kind in CHECK_KINDS else max(MIN_RATINGS, evidence / 2)
+        return self.evidence >= evidence + more
 
 
 def score_concerns(group: Group, place: int) -> list[Concern]:
@@ -27,25 +38,26 @@ def score_concerns(group: Group, place: int) -> list[Concern]:
     screening = group.screening
     if screening is None or (flag := screening.flags[place]) is None:
         return []
-    return [Concern(flag, _explain(flag, screening.figures[place], screening.typical, group.levels), group.dimension)]
+    figures = screening.figures[place]
+    return [Concern(flag, _explain(flag, figures, screening.typical, group.levels), group.dimension, figures.ratings)]
 
 
 def check_concerns(checks: Checks) -> list[Concern]:
     """One slip is no reason for a flag, and honest raters now and then differ from themselves by two levels."""
     concerns = []
+    known = Tally(checks.gold.passed + checks.traps.passed, checks.gold.total + checks.traps.total)
     if _misses(checks.traps, at_least=2, share=0.3):
         message = Message("Ignored the instruction in %(missed)s of %(total)s traps.", **_counts(checks.traps))
-        concerns.append(Concern("traps", message))
+        concerns.append(Concern("traps", message, evidence=checks.traps.missed))
     if _misses(checks.gold, at_least=3, share=0.5):
         message = Message("Missed the known answer on %(missed)s of %(total)s gold clips.", **_counts(checks.gold))
-        concerns.append(Concern("gold", message))
-    known = Tally(checks.gold.passed + checks.traps.passed, checks.gold.total + checks.traps.total)
+        concerns.append(Concern("gold", message, evidence=known.missed))
     if not concerns and _misses(known, at_least=3, share=0.5):  # early on, there are too few of either kind alone
         message = Message("Failed %(missed)s of %(total)s gold clips and traps.", **_counts(known))
-        concerns.append(Concern("gold", message))
+        concerns.append(Concern("gold", message, evidence=known.missed))
     if _misses(checks.repeats, at_least=5, share=0.6):
         message = Message("Contradicted their own score on %(missed)s of %(total)s repeats.", **_counts(checks.repeats))
-        concerns.append(Concern("repeats", message))
+        concerns.append(Concern("repeats", message, evidence=checks.repeats.missed))
     return concerns
 
 
@@ -59,7 +71,7 @@ def listening_concerns(effort: Effort, typical_seconds: float | None) -> list[Co
         own=f"{effort.listened_per_clip:.1f}",
         usual=f"{typical_seconds:.1f}",
     )
-    return [Concern("hasty", message)]
+    return [Concern("hasty", message, evidence=effort.timed_clips)]
 
 
 def _explain(flag: Flag, rater: RaterFigures, typical: TypicalRater | None, levels: list[float]) -> Message:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from annotation.maths.screening import MIN_RATINGS, RaterFigures, TypicalRater
-from annotation.models import Rater, Study
+from annotation.models import Dismissal, Rater, Study
 from annotation.monitoring.checks import Checks, mark_checks
 from annotation.monitoring.concerns import Concern, check_concerns, listening_concerns, score_concerns
-from annotation.monitoring.groups import Group
+from annotation.monitoring.groups import Group, load_groups
 from annotation.monitoring.hours import Effort, measure_effort
 from challenge.protocol import Dimension
 
@@ -26,7 +26,8 @@ class RaterReport:
     effort: Effort
     checks: Checks
     dimensions: list[DimensionReport]
-    concerns: list[Concern]
+    concerns: list[Concern]  # those that stand
+    dismissed: dict[Dismissal, list[Concern]]
 
     @property
     def needs_review(self) -> bool:
@@ -49,6 +50,7 @@ class RaterReport:
 def report_raters(study: Study, groups: Sequence[Group]) -> list[RaterReport]:
     panel = {rater.pk for group in groups for rater in group.raters}
     efforts, checks = measure_effort(study.assignments.filter(rater__in=panel)), mark_checks(study)
+    dismissals = list(study.dismissals.filter(lifted_at=None).select_related("author").order_by("-pk"))
     reports = []
     for language in dict.fromkeys(group.language for group in groups):
         own_groups = [group for group in groups if group.language == language]
@@ -64,8 +66,31 @@ def report_raters(study: Study, groups: Sequence[Group]) -> list[RaterReport]:
                 for group in own_groups
                 if group.screening
             ]
-            reports.append(RaterReport(rater, effort, own_checks, dimensions, concerns))
+            standing, dismissed = _sort_out(concerns, [each for each in dismissals if each.rater_id == rater.pk])
+            reports.append(RaterReport(rater, effort, own_checks, dimensions, standing, dismissed))
     return reports
+
+
+def report_rater(study: Study, rater: Rater) -> RaterReport | None:
+    """None for a rater who has no part in the study."""
+    return next(
+        (each for each in report_raters(study, load_groups(study, rater.language)) if each.rater == rater), None
+    )
+
+
+def _sort_out(
+    concerns: list[Concern], dismissals: list[Dismissal]
+) -> tuple[list[Concern], dict[Dismissal, list[Concern]]]:
+    """A dismissal covers a concern that it named, until there is new evidence for it."""
+    standing: list[Concern] = []
+    dismissed: dict[Dismissal, list[Concern]] = {}
+    for concern in concerns:
+        latest = next((each for each in dismissals if concern.key in each.evidence), None)
+        if latest and not concern.has_grown_since(latest.evidence[concern.key]):
+            dismissed.setdefault(latest, []).append(concern)
+        else:
+            standing.append(concern)
+    return standing, dismissed
 
 
 def _mean(values: list[float | None]) -> float | None:

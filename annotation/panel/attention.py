@@ -16,6 +16,7 @@ from annotation.monitoring.concerns import Concern
 from annotation.monitoring.overview import Overview
 from annotation.monitoring.progress import Progress
 from annotation.monitoring.readings import EXPLANATIONS
+from annotation.panel.clips import count_stranded
 from challenge.templatetags.wording import language_title, say
 
 MOST_RATERS_LISTED = 8
@@ -63,6 +64,14 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
             "warn",
             _("Clips with a reported problem: %(count)s") % {"count": overview.open_problems},
             _("Nobody is given these clips until you decide."),
+            _("Listen"),
+            _study_url("study-problems", study),
+        )
+    if stranded := count_stranded(study):
+        yield Notice(
+            "warn",
+            _("Requeued clips that nobody is left to rate: %(count)s") % {"count": stranded},
+            _("A clip never goes back to a rater who reported it. Invite another rater, or exclude the clip."),
             _("Listen"),
             _study_url("study-problems", study),
         )

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.assignment.pool import HOLDING, available_raters, lock_study, return_to_pool
+from annotation.assignment.pool import fresh_raters, lock_study, return_to_pool
 from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
 from annotation.panel.raters import require_reason
 from annotation.studies import mark_anchor, sync_clips
@@ -26,8 +26,7 @@ def ask_for_more(clip: Clip, count: int = MORE_RATINGS, *, by: User | None) -> i
         raise InputError("This clip is not being rated.")
     lock_study(study)
     clip.refresh_from_db(fields=["taken", "extra_ratings"])
-    heard = clip.assignments.filter(kind=Kind.REAL, state__in=HOLDING).values("rater")
-    fresh_ears = available_raters(study, clip.language).exclude(pk__in=heard).count()
+    fresh_ears = fresh_raters(clip).count()
     wanted = max((study.ratings_per_clip or 0) + clip.extra_ratings, clip.taken)
     more = min(count, fresh_ears - (wanted - clip.taken))
     if study.ratings_per_clip is None or more < 1:
@@ -41,7 +40,7 @@ def ask_for_more(clip: Clip, count: int = MORE_RATINGS, *, by: User | None) -> i
 
 @transaction.atomic
 def requeue_clip(clip: Clip, reason: str, *, by: User | None) -> None:
-    """Finds nothing wrong with a reported clip, so that it is handed out again."""
+    """Finds nothing wrong with a reported clip, so that it is handed out again, to those who did not report it."""
     reason = require_reason(reason)
     if not _resolve_reports(clip, ProblemReport.State.REQUEUED, reason, by):
         raise InputError("No report about this clip is waiting.")
@@ -60,15 +59,19 @@ def exclude_clip(clip: Clip, reason: str, *, by: User | None) -> None:
 
 
 @transaction.atomic
-def restore_clip(clip: Clip, reason: str, *, by: User | None) -> None:
+def restore_clip(clip: Clip, reason: str, *, by: User | None) -> int:
+    """Undoes an exclusion. Returns how many reports it had settled, which wait for a decision again."""
     reason = require_reason(reason)
     lock_study(clip.study)
     if not clip.exclusions.filter(lifted_at=None).update(lifted_at=timezone.now(), lifted_by=by, lifted_reason=reason):
         raise InputError("This clip is not excluded.")
+    settled = ProblemReport.objects.filter(assignment__clip=clip, state=ProblemReport.State.EXCLUDED)
+    reopened = settled.update(state=ProblemReport.State.OPEN, reason="", resolved_by=None, resolved_at=None)
     Clip.objects.filter(pk=clip.pk).update(state=Clip.State.ACTIVE)
     sync_clips(clip.study)  # Its reply may have been replaced meanwhile.
     clip.refresh_from_db(fields=["state"])
     log_action(clip.study.challenge, by, "clip.restored", Message("Restored clip %(clip)s.", clip=clip.pk), reason)
+    return reopened
 
 
 @transaction.atomic
@@ -99,6 +102,16 @@ def reported_clips_of(study: Study) -> QuerySet[Clip]:
     excluded = Exclusion.objects.filter(clip__study=study).values("clip")
     clips = study.clips.filter(Q(pk__in=reported.values("assignment__clip")) | Q(pk__in=excluded))
     return clips.annotate(is_waiting=Exists(waiting)).order_by("-is_waiting", "position", "pk")
+
+
+def is_stranded(clip: Clip) -> bool:
+    """Whether the clip has no rating, and nobody is left who could give one."""
+    return clip.kind == Kind.REAL and clip.state == Clip.State.ACTIVE and not clip.taken and not fresh_raters(clip)
+
+
+def count_stranded(study: Study) -> int:
+    requeued = ProblemReport.objects.filter(state=ProblemReport.State.REQUEUED).values("assignment__clip")
+    return sum(map(is_stranded, study.clips.filter(pk__in=requeued, taken=0)))
 
 
 def _withdraw(clip: Clip) -> bool:

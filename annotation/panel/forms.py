@@ -7,16 +7,16 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.assignment.pool import panel_of
 from annotation.models import Clip, Kind, Rater, Study
-from annotation.panel.lifecycle import SETTINGS
-from annotation.rating.wording import consent_text, instructions
+from annotation.panel.clips import anchors_of
+from annotation.panel.lifecycle import SETTINGS, TITLES, WORDING
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
 from challenge.models import Challenge
+from challenge.pages.edit_forms import EditForm
 from challenge.protocol.schema import Score
 from challenge.templatetags.wording import language_title, say
 
 MAX_TEXT = 20_000
 MAX_REASON = 1000
-WORDING = {"consent_text": consent_text, "instructions": instructions}
 
 
 def language_choices(challenge: Challenge) -> list[tuple[str, str]]:
@@ -47,33 +47,23 @@ class InviteForm(forms.Form):
         self.fields["names"].required = "file" not in self.files
 
 
+class NewLinkForm(forms.Form):
+    days = forms.IntegerField(required=False, min_value=1, max_value=MAX_DAYS)
+
+
 class ReasonForm(forms.Form):
     reason = forms.CharField(
         label=_("Reason"), max_length=MAX_REASON, help_text=_("It goes into the log and into every release.")
     )
 
 
-class SettingsForm(forms.ModelForm):
+class SettingsForm(EditForm, forms.ModelForm):
     """Adds a box of text for each language's consent and instructions."""
 
     class Meta:
         model = Study
         fields = [name for name in SETTINGS if name not in WORDING]
-        labels = {
-            "ratings_per_clip": _("Ratings for each clip"),
-            "quota": _("Most clips for one rater"),
-            "level_loudness": _("Play every clip at the same loudness"),
-            "refuse_hasty_ratings": _("Refuse a rating that comes before the clip could have been heard"),
-            "ask_consent": _("Ask for consent"),
-            "ask_profile": _("Ask about education, experience and language"),
-            "show_instructions": _("Show the instructions"),
-            "check_headphones": _("Check that they hear with both ears"),
-            "offer_practice": _("Begin with a practice round"),
-            "gold_percent": _("Gold clips"),
-            "trap_percent": _("Traps"),
-            "repeat_percent": _("Hidden repeats"),
-            "break_minutes": _("Minutes between break reminders"),
-        }
+        labels = {name: _(title.template) for name, title in TITLES.items()}
         help_texts = {
             "ratings_per_clip": _("Leave it empty to have every rater hear every clip."),
             "quota": _("Leave it empty to share the work evenly."),
@@ -88,15 +78,19 @@ class SettingsForm(forms.ModelForm):
         # Validation writes into the instance, which must not be the one that the page and the log describe.
         super().__init__(data, instance=copy(study))
         self.study, self.languages = study, study.challenge.protocol.languages
-        for setting, wording in WORDING.items():
+        self.initial = self.stored_values(study)
+        for setting in WORDING:
             for code in self.languages:
                 self.fields[f"{setting}_{code}"] = forms.CharField(
                     label=language_title(code),
-                    initial=wording(study, code),
                     required=False,
                     max_length=MAX_TEXT,
                     widget=forms.Textarea(attrs={"rows": 8, "lang": code}),
                 )
+
+    def stored_values(self, study: Study) -> dict[str, Any]:
+        texts = {f"{name}_{code}": wording(study, code) for name, wording in WORDING.items() for code in self.languages}
+        return {name: getattr(study, name) for name in self.Meta.fields} | texts
 
     def boxes(self) -> dict[str, list[forms.BoundField]]:
         return {setting: [self[f"{setting}_{code}"] for code in self.languages] for setting in WORDING}
@@ -111,7 +105,7 @@ class SettingsForm(forms.ModelForm):
         return values
 
 
-class AnchorForm(forms.Form):
+class AnchorForm(EditForm, forms.Form):
     kind = forms.ChoiceField(
         label=_("Use it for"),
         choices=[(Kind.PRACTICE, _("The practice round")), (Kind.GOLD, _("A hidden gold clip"))],
@@ -136,6 +130,17 @@ class AnchorForm(forms.Form):
                 label=say(dimension.title), choices=[("", gettext("Choose…")), *levels], coerce=int
             )
         self.order_fields([f"level_{dimension.key}" for dimension in self.dimensions])
+        self.initial = self.stored_values(clip)
+
+    def stored_values(self, clip: Clip) -> dict[str, Any]:
+        """Those of the latest anchor that was made from the clip, if there is one."""
+        anchor = anchors_of(clip.study).filter(response=clip.response_id).order_by("pk").last()
+        anchor = anchor or Clip(kind=Kind.PRACTICE)
+        values: dict[str, Any] = {"kind": anchor.kind, "feedback": anchor.feedback}
+        for each in self.dimensions:
+            places = {level.value: index for index, level in enumerate(each.levels)}
+            values[f"level_{each.key}"] = places.get(anchor.expected.get(each.key))
+        return values
 
     def expected(self) -> dict[str, Score]:
         return {each.key: each.levels[self.cleaned_data[f"level_{each.key}"]].value for each in self.dimensions}

@@ -7,13 +7,13 @@ from django.db import transaction
 
 from annotation.assignment.pool import return_assignments
 from annotation.models import Assignment, Rater, Source
-from annotation.panel.raters import pause_rater, resume_rater
+from annotation.panel.raters import mark_link_revoked
 from annotation.ratingtables.names import LANGUAGES
 from challenge.accounts.links import DEFAULT_DAYS, issue_link, revoke_links
 from challenge.accounts.members import add_member
 from challenge.log import log_action
 from challenge.models import Challenge, Membership, Role, User
-from challenge.names import clean_name
+from challenge.names import clean_name, fold
 from challenge.problems import InputError, Message, Problem, Report
 
 MAX_AT_ONCE = 500
@@ -68,31 +68,27 @@ def add_rater(challenge: Challenge, name: str, language: str, *, user: User | No
     """A rater with no link, as those of a kit are."""
     name, language = clean_name(name), find_language(challenge, language)
     Challenge.objects.select_for_update().get(pk=challenge.pk)
-    if challenge.raters.filter(name__iexact=name, language=language).exists():
+    if fold(name) in map(fold, challenge.raters.filter(language=language).values_list("name", flat=True)):
         raise InputError("%(name)s is already on the panel for this language.", name=name)
     return Rater.objects.create(challenge=challenge, name=name, language=language, user=user)
 
 
 @transaction.atomic
 def give_link(rater: Rater, *, by: User | None, days: int = DEFAULT_DAYS) -> Invitation:
-    """A first link, or a new one that ends the earlier. The rater keeps their work, and goes on if it was revoked."""
+    """A first link, or a new one that ends the earlier. It undoes a revocation, but no pause or exclusion."""
     if rater.user is None:
         rater.user = add_member(rater.challenge, rater.name, Role.RATER, by=by).user
         rater.save(update_fields=["user"])
-    membership = _membership(rater)
-    earlier = membership.links.first()
-    if earlier and earlier.state == "revoked" and rater.state == Rater.State.PAUSED:
-        resume_rater(rater, by=by)
-    return Invitation(rater, issue_link(membership, by=by, days=days, language=rater.language))
+    mark_link_revoked(rater, False)
+    return Invitation(rater, issue_link(_membership(rater), by=by, days=days, language=rater.language))
 
 
 @transaction.atomic
 def revoke_link(rater: Rater, *, by: User | None) -> None:
     """Signs the rater out, and pauses them so that their share of the work goes to others. Their ratings count."""
     if rater.user is not None:
+        mark_link_revoked(rater, True)
         revoke_links(_membership(rater), by=by)
-        if rater.state == Rater.State.ACTIVE:
-            pause_rater(rater, by=by)
 
 
 @transaction.atomic

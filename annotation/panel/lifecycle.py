@@ -10,6 +10,8 @@ from annotation.assignment.pool import lock_study, return_to_pool
 from annotation.models import Clip, Kind, Study
 from annotation.panel.hiding import reveal_teams
 from annotation.rating.preparing import queue_audio
+from annotation.rating.wording import consent_text, instructions
+from challenge.changes import Label, describe_changes
 from challenge.log import log_action
 from challenge.models import User
 from challenge.problems import InputError, Message
@@ -31,6 +33,22 @@ SETTINGS = (
     "repeat_percent",
     "break_minutes",
 )
+WORDING = {"consent_text": consent_text, "instructions": instructions}
+TITLES = {
+    "ratings_per_clip": Message("Ratings for each clip"),
+    "quota": Message("Most clips for one rater"),
+    "level_loudness": Message("Play every clip at the same loudness"),
+    "refuse_hasty_ratings": Message("Refuse a rating that comes before the clip could have been heard"),
+    "ask_consent": Message("Ask for consent"),
+    "ask_profile": Message("Ask about education, experience and language"),
+    "show_instructions": Message("Show the instructions"),
+    "check_headphones": Message("Check that they hear with both ears"),
+    "offer_practice": Message("Begin with a practice round"),
+    "gold_percent": Message("Gold clips"),
+    "trap_percent": Message("Traps"),
+    "repeat_percent": Message("Hidden repeats"),
+    "break_minutes": Message("Minutes between break reminders"),
+}
 
 
 @transaction.atomic
@@ -68,10 +86,11 @@ def change_settings(study: Study, *, by: User | None, **settings: Any) -> list[s
     """Takes any of SETTINGS, and returns the names of those that changed."""
     if unknown := set(settings) - set(SETTINGS):
         raise InputError("A study has no setting “%(name)s”.", name=min(unknown))
-    for name in ("consent_text", "instructions"):
+    for name in WORDING:
         _check_wording(study, name, settings.get(name, {}))
     lock_study(study)
     study.refresh_from_db(fields=list(SETTINGS))
+    before = _shown_settings(study)
     changed = [name for name, value in settings.items() if getattr(study, name) != value]
     for name in changed:
         try:
@@ -82,12 +101,18 @@ def change_settings(study: Study, *, by: User | None, **settings: Any) -> list[s
         queue_audio(study)
     if changed:
         study.save(update_fields=changed)
-        changes = ", ".join(
-            name if isinstance(settings[name], dict) else f"{name} = {settings[name]}" for name in changed
-        )
-        message = Message("Changed the settings of %(study)s: %(changes)s.", study=_title(study), changes=changes)
+        changes = describe_changes(before, _shown_settings(study))
+        message = Message("Changed the settings of %(study)s:\n%(changes)s", study=_title(study), changes=changes)
         log_action(study.challenge, by, "study.changed", message)
     return changed
+
+
+def _shown_settings(study: Study) -> dict[Label, Any]:
+    shown: dict[Label, Any] = {title: getattr(study, name) for name, title in TITLES.items()}
+    for code in study.challenge.protocol.languages:
+        shown[Message("Consent (%(language)s)", language=code)] = consent_text(study, code)
+        shown[Message("Instructions (%(language)s)", language=code)] = instructions(study, code)
+    return shown
 
 
 def _check_wording(study: Study, name: str, texts: object) -> None:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotation.panel.views import clips, dashboard, exchange, raters, settings
+from annotation.panel.views import clips, dashboard, exchange, flags, raters, settings
 
 rater_patterns = [
     path("", raters.panel, name="raters"),
@@ -25,6 +25,7 @@ study_patterns = [
     path("clips/<int:clip_id>/", clips.clip_page, name="study-clip"),
     path("clips/<int:clip_id>/audio/<slug:part>/", clips.audio, name="study-clip-audio"),
     path("clips/<int:clip_id>/decision/", clips.decide, name="study-clip-decision"),
+    path("raters/<int:rater_id>/flags/", flags.decide, name="rater-flags"),
     path("exchange/", exchange.page, name="study-exchange"),
     path("exchange/kits/<int:job_id>/", exchange.download_kit, name="study-kit"),
     path("exchange/raters/<int:rater_id>/withdraw/", exchange.withdraw, name="study-kit-withdraw"),

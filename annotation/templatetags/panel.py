@@ -1,6 +1,7 @@
 """Figures as the panel's pages write them. One that is undefined shows as a dash."""
 
 from django import template
+from django.template.defaultfilters import floatformat
 
 from annotation.monitoring.checks import Tally
 
@@ -12,12 +13,14 @@ register = template.Library()
 
 @register.filter
 def decimal(value: object, digits: int = 2) -> str:
-    return f"{value:z.{digits}f}".replace("-", MINUS) if isinstance(value, int | float) else NO_VALUE
+    """Halves go up, as on the leaderboard."""
+    return floatformat(value, f"{digits}u").replace("-", MINUS) if isinstance(value, int | float) else NO_VALUE
 
 
 @register.filter
 def signed(value: object, digits: int = 2) -> str:
-    return f"{value:+z.{digits}f}".replace("-", MINUS) if isinstance(value, int | float) else NO_VALUE
+    text = decimal(value, digits)
+    return text if text.startswith((MINUS, NO_VALUE)) else f"+{text}"
 
 
 @register.filter

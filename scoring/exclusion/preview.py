@@ -3,6 +3,7 @@ from dataclasses import dataclass, replace
 from annotation.models import Clip, Kind, Rater, Study
 from scoring.aggregators import aggregate
 from scoring.gathering import gather_snapshot, rater_names
+from scoring.presenting import format_value
 from scoring.results import FINAL, OVERALL, Column, Results, Standing
 from scoring.snapshot import Rating, item_id
 
@@ -13,6 +14,12 @@ class Change:
 
     before: float | None
     after: float | None
+    column: Column
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """Both values as the leaderboard writes them."""
+        return format_value(self.before, self.column), format_value(self.after, self.column)
 
     @property
     def difference(self) -> float | None:
@@ -78,5 +85,5 @@ def _compare(old: Standing, after: Results, columns: list[Column], language: str
     changes = []
     for column in columns:
         scope = OVERALL if column.key == FINAL else language
-        changes.append(Change(old.figure(column.key, scope).value, new.figure(column.key, scope).value))
+        changes.append(Change(old.figure(column.key, scope).value, new.figure(column.key, scope).value, column))
     return TeamChange(old.team, changes, old.rank, new.rank)

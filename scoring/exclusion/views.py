@@ -3,6 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
+from annotation.monitoring.raters import report_rater
 from annotation.panel.forms import ReasonForm
 from annotation.panel.raters import exclude_rater, restore_rater
 from annotation.panel.views.common import panel_view
@@ -22,6 +23,10 @@ def exclusion(request: ChallengeRequest, challenge: Challenge, rater_id: int) ->
             if "restore" in request.POST:
                 restore_rater(rater, form.cleaned_data["reason"], by=request.user)
                 done = _("The ratings of %(name)s count again.")
+                if rater.state == rater.State.PAUSED:
+                    messages.info(
+                        request, _("Only the exclusion is undone: a pause or a revoked link stays as it was.")
+                    )
             else:
                 exclude_rater(rater, form.cleaned_data["reason"], by=request.user)
                 done = _("%(name)s is excluded, and their clips go to other raters. You can undo this.")
@@ -32,4 +37,7 @@ def exclusion(request: ChallengeRequest, challenge: Challenge, rater_id: int) ->
     teams = preview.teams
     if request.access.hides_teams:  # The leaderboard's order would tell the standings.
         teams = sorted(teams, key=lambda team: [change.difference or 0 for change in team.changes])
-    return render(request, "panel/exclusion.html", {"rater": rater, "form": form, "preview": preview, "teams": teams})
+    reports = [(study, report_rater(study, rater)) for study in challenge.studies.all()]
+    flagged = [(study, report.concerns) for study, report in reports if report and report.concerns]
+    context = {"rater": rater, "form": form, "preview": preview, "teams": teams, "flagged": flagged}
+    return render(request, "panel/exclusion.html", context)

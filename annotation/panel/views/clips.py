@@ -80,7 +80,7 @@ def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResp
     clip = get_object_or_404(_with_content(study.clips.all()), pk=clip_id)
     form = AnchorForm(clip, posted(request))
     if form.is_valid():
-        with errors_on(form):
+        with errors_on(form), form.saving(clip, form.stored_values):
             feedback, kind = form.cleaned_data["feedback"], form.cleaned_data["kind"]
             decisions.add_anchor(clip, form.expected(), feedback, kind, by=request.user)
             messages.success(request, _("The clip is now an anchor."))
@@ -111,13 +111,16 @@ def decide(request: ChallengeRequest, study: Study, clip_id: int) -> HttpRespons
                 done = _("More ratings asked for: %(count)s.") % {"count": decisions.ask_for_more(clip, by=by)}
             case "requeue":
                 decisions.requeue_clip(clip, reason, by=by)
-                done = _("The clip will be handed out again.")
+                done = _("The clip will be handed out again, but not to whoever reported it.")
+                if decisions.is_stranded(clip):
+                    messages.warning(request, _("No other rater can be given it. Invite one, or exclude the clip."))
             case "exclude":
                 decisions.exclude_clip(clip, reason, by=by)
                 done = _("The clip is excluded. You can restore it under Problems.")
             case "restore":
-                decisions.restore_clip(clip, reason, by=by)
                 done = _("The clip and its ratings count again.")
+                if decisions.restore_clip(clip, reason, by=by):
+                    messages.info(request, _("The report about it waits again. Requeue the clip to hand it out."))
             case "unmark":
                 decisions.remove_anchor(clip, by=by)
                 done = _("The anchor is removed.")

@@ -90,6 +90,7 @@ def rater_page(request: ChallengeRequest, challenge: Challenge, rater_id: int) -
         "study": study,
         "studies": studies,
         "exclusions": rater.exclusions.select_related("author", "lifted_by").order_by("-pk"),
+        "dismissals": rater.dismissals.filter(study=study).select_related("author", "lifted_by").order_by("-pk"),
     }
     return render(request, "panel/rater.html", context | (_rater_figures(study, rater) if study else {}))
 

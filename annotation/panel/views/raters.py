@@ -1,6 +1,8 @@
 """The panel: invitations, links, pauses and hours."""
 
 import io
+from collections.abc import Callable
+from datetime import timedelta
 from urllib.parse import quote, urlsplit
 
 from django.contrib import messages
@@ -14,16 +16,18 @@ from django.views.decorators.http import require_POST
 from annotation.models import Assignment
 from annotation.monitoring.hours import hours_sheet
 from annotation.panel import invitations
-from annotation.panel.forms import InviteForm, language_choices
+from annotation.panel.forms import InviteForm, NewLinkForm, language_choices
 from annotation.panel.hiding import hide_teams, show_teams
 from annotation.panel.lists import read_saved_list, read_typed_list
 from annotation.panel.raters import pause_rater, resume_rater
 from annotation.panel.views.common import go_back, panel_view
 from challenge.access import ChallengeRequest
-from challenge.accounts.links import full_url
+from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, find_link, full_url
+from challenge.accounts.receipts import run_once
 from challenge.models import Challenge, Role, SignInLink
 from challenge.pages.forms import errors_as_messages, errors_on, posted
 from challenge.pages.paging import page_of
+from challenge.problems import InputError
 from challenge.tables.reading import refuse_large_table
 from challenge.tables.writing import Sheet, write_csv, write_xlsx
 
@@ -34,9 +38,9 @@ def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     form = InviteForm(challenge, posted(request), request.FILES or None)
     if form.is_valid():
         with errors_on(form):
-            days = form.cleaned_data["days"]
+            invitees, days = _invitees(challenge, form), form.cleaned_data["days"]
             return _show_links(
-                request, invitations.invite_raters(challenge, _invitees(form), by=request.user, days=days)
+                request, lambda: invitations.invite_raters(challenge, invitees, by=request.user, days=days)
             )
 
     page = page_of(request, challenge.raters.order_by("language", "pk"))
@@ -46,25 +50,46 @@ def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     latest = {link.user_id: link for link in links.order_by("pk")}
     context = {
         "form": form,
+        "max_days": MAX_DAYS,
         "page": page,
-        "rows": [(rater, latest.get(rater.user_id), clips.get(rater.pk, 0)) for rater in page],
+        "rows": [(rater, link := latest.get(rater.user_id), _days_of(link), clips.get(rater.pk, 0)) for rater in page],
         "languages": language_choices(challenge),
         "own_rater": challenge.raters.filter(user=request.user).first(),
     }
     return render(request, "panel/raters.html", context)
 
 
-def _invitees(form: InviteForm) -> list[invitations.Invitee]:
+def _invitees(challenge: Challenge, form: InviteForm) -> list[invitations.Invitee]:
     typed, language, file = (form.cleaned_data[name] for name in ("names", "language", "file"))
+    codes = challenge.protocol.languages
+    invitees = read_typed_list(typed, language, codes) if typed else []
     if file is None:
-        return read_typed_list(typed, language)
+        return invitees
     refuse_large_table(file.size, file.name)
-    return read_saved_list(file.read(), file.name, language) + (read_typed_list(typed, language) if typed else [])
+    data = file.read()
+    file.seek(0)  # Its content tells a reload from another list.
+    return read_saved_list(data, file.name, language, codes) + invitees
 
 
-def _show_links(request: ChallengeRequest, made: list[invitations.Invitation]) -> HttpResponse:
-    """The CSV travels inside the page, since the server keeps no link to make it from later."""
-    links = [(each.rater, full_url(each.path, request)) for each in made]
+def _days_of(link: SignInLink | None) -> int:
+    """A new link is offered for as long as the one that it replaces was made to last."""
+    return max(1, round((link.expires_at - link.created_at) / timedelta(days=1))) if link else DEFAULT_DAYS
+
+
+def _show_links(request: ChallengeRequest, make: Callable[[], list[invitations.Invitation]]) -> HttpResponse:
+    """A reload shows the same links. The CSV travels inside the page, as no other request can read them."""
+    challenge = request.access.challenge
+    made = run_once(request, lambda: [[str(each.rater.pk), each.path] for each in make()])
+    raters = {str(rater.pk): rater for rater in challenge.raters.all()}
+    links = [
+        (raters[key], full_url(path, request))
+        for key, path in made
+        if key in raters and (link := find_link(path)) and link.state == "valid"
+    ]
+    if len(links) < len(made):
+        messages.warning(request, _("Links that have since expired or been revoked or replaced are not shown."))
+    if not links:
+        return redirect("raters", challenge.slug)
     sheet = Sheet("Links", ["name", "language", "link"], [[rater.name, rater.language, url] for rater, url in links])
     write_csv(data := io.BytesIO(), sheet)
     is_local = urlsplit(links[0][1]).hostname in ("localhost", "127.0.0.1", "::1")
@@ -76,8 +101,13 @@ def _show_links(request: ChallengeRequest, made: list[invitations.Invitation]) -
 @require_POST
 def renew_link(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
+    form = NewLinkForm(request.POST)
     with errors_as_messages(request):
-        return _show_links(request, [invitations.give_link(rater, by=request.user)])
+        if not form.is_valid():
+            raise InputError("A link can last from 1 to %(limit)s days.", limit=MAX_DAYS)
+        earlier = SignInLink.objects.filter(user=rater.user_id, membership__challenge=challenge).first()
+        days = form.cleaned_data["days"] or _days_of(earlier)
+        return _show_links(request, lambda: [invitations.give_link(rater, by=request.user, days=days)])
     return redirect("raters", challenge.slug)
 
 
@@ -117,7 +147,11 @@ def resume(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> Ht
     rater = get_object_or_404(challenge.raters, pk=rater_id)
     with errors_as_messages(request):
         resume_rater(rater, by=request.user)
-        messages.success(request, _("%(name)s can go on rating.") % {"name": rater.name})
+        if rater.link_revoked:
+            text = _("The pause of %(name)s is undone. Their link is still revoked, so they need a new one.")
+        else:
+            text = _("%(name)s can go on rating.")
+        messages.success(request, text % {"name": rater.name})
     return go_back(request, "rater", rater.pk)
 
 

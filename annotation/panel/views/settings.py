@@ -31,7 +31,7 @@ def set_state(request: ChallengeRequest, study: Study) -> HttpResponse:
 def edit(request: ChallengeRequest, study: Study) -> HttpResponse:
     form = SettingsForm(study, posted(request))
     if form.is_valid():
-        with errors_on(form):
+        with errors_on(form), form.saving(study, form.stored_values):
             change_settings(study, by=request.user, **form.settings())
             messages.success(request, _("The settings are saved. They apply from each rater's next clip."))
             return redirect("study-settings", study.challenge.slug, study.pk)

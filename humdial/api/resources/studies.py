@@ -108,6 +108,17 @@ class RatingFilter(FilterSet):
 
 class RatingImportSerializer(PackageSerializer):
     study = serializers.IntegerField(required=False, help_text="By default, the official one.")
+    columns = serializers.JSONField(
+        required=False,
+        help_text="By heading, what a column holds: rater, system, item, language, task, dimension, kind, score, "
+        "score:DIMENSION or ignore.",
+    )
+    missing = serializers.ListField(
+        child=serializers.CharField(max_length=50), required=False, help_text="Codes that stand for no score."
+    )
+    version = serializers.CharField(
+        required=False, max_length=200, help_text="Which version of the submissions was rated."
+    )
 
 
 class Ratings(ListModelMixin, ChallengeResource):
@@ -129,5 +140,6 @@ class Ratings(ListModelMixin, ChallengeResource):
             if "study" in body
             else official_study(self.challenge)
         )
-        with package_source(self, body, {}) as source:
+        options = {key: body[key] for key in ("columns", "missing", "version") if key in body}
+        with package_source(self, body, options) as source:
             return queued(queue_import(study, source, by=self.user))

@@ -137,7 +137,7 @@ def test_a_sheet_that_is_out_can_always_come_back(send_back):
     send_back(study, workbook)
     requeue_clip(assignment_in(sheet, 2).clip, "It plays.", by=None)
     withdraw_kit(study, rater)
-    assert len(open_desk(study, rater).in_hand) == 2
+    assert [each.clip for each in open_desk(study, rater).in_hand] == [assignment_in(sheet, 3).clip]
     for row, column in product([2, 3], [FIRST_SCORE, SECOND_SCORE]):
         sheet.cell(row, column, 4)
     assert send_back(study, workbook).added == 4

@@ -1,6 +1,11 @@
+from random import Random
+
 import pytest
 
+from annotation.assignment.checks import find_check
 from annotation.models import ProblemReport, Study
+from annotation.monitoring.overview import survey_study
+from annotation.panel.attention import find_notices
 from annotation.panel.clips import ask_for_more, exclude_clip, requeue_clip, restore_clip
 from annotation.panel.hiding import hide_teams
 from annotation.panel.lifecycle import change_settings, close_study, open_study, pause_study
@@ -115,3 +120,30 @@ def test_an_excluded_clip_leaves_the_scores_until_it_is_restored():
     restore_clip(rated.clip, "a common word", by=None)
     assert counting_ratings(study).count() == 2
     assert logged(study) == ["clip.excluded", "clip.restored"]
+    assert list(ProblemReport.objects.values_list("state", "reason")) == [("open", "")]
+
+
+def test_a_requeued_clip_goes_past_an_even_share_rather_than_back_to_its_reporter():
+    study = make_study(teams=1, items=4, ratings_per_clip=1)
+    reporter, other = add_rater(study), add_rater(study)
+    work(study, other)
+    reported = open_desk(study, reporter).in_hand[0]
+    report_problem(reported, "other")
+    requeue_clip(reported.clip, "plays for me", by=None)
+    assert reported.clip not in [each.clip for each in work(study, reporter)]
+    assert [each.clip for each in work(study, other)] == [reported.clip]
+
+
+def test_a_reported_reply_does_not_return_as_a_check_and_a_stranded_one_is_pointed_out():
+    study = make_study(teams=1, items=1)
+    reporter = add_rater(study)
+    reported = open_desk(study, reporter).in_hand[0]
+    report_problem(reported, "other")
+    requeue_clip(reported.clip, "plays for me", by=None)
+    headline = "Requeued clips that nobody is left to rate: 1"
+    assert headline in [notice.headline for notice in find_notices(survey_study(study))]
+
+    assert find_check(study, reporter, "gold", None, Random(1)) is None
+    assert find_check(study, add_rater(study), "gold", None, Random(1))
+    assert find_check(study, reporter, "gold", None, Random(1)) is None
+    assert headline not in [notice.headline for notice in find_notices(survey_study(study))]

@@ -82,3 +82,11 @@ def test_a_list_with_mistakes_invites_nobody_and_names_each_line():
     ]
     assert not challenge.raters.exists()
     assert not User.objects.exists()
+
+
+@pytest.mark.parametrize(("first", "again"), [("Ann Lee", "ＡＮＮ  lee"), ("Émile", "éMILE"), ("星火(A)", "星火（A）")])
+def test_a_name_is_on_a_languages_panel_once_however_it_is_typed(first, again):
+    challenge = make_study(teams=0, items=0).challenge
+    invite_rater(challenge, first, "en", by=None)
+    with pytest.raises(InputError, match="already on the panel"):
+        invite_rater(challenge, again, "en", by=None)

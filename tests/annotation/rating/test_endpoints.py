@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Rating, Seat, Study
+from annotation.monitoring.hours import measure_effort
 from annotation.rating.desk import open_desk, report_problem
 from annotation.studies import create_audit_study
 from challenge.models import Response
@@ -140,11 +141,11 @@ def test_a_paused_or_excluded_rater_is_given_nothing(browser_for, state):
     study = make_study()
     browser = browser_for(study)
     Rater.objects.update(state=state)
-    assert browser.open()["status"] == "paused"
+    assert browser.open()["status"] == state
     assert not Assignment.objects.exists()
 
 
-def test_a_reported_clip_waits_for_the_organizer_and_can_then_be_rated(browser_for):
+def test_a_reported_clip_waits_for_the_organizer_and_then_goes_to_others(browser_for):
     study = make_study(teams=1, items=1)
     reporter = browser_for(study)
     clip = reporter.open()["clips"][0]
@@ -155,9 +156,20 @@ def test_a_reported_clip_waits_for_the_organizer_and_can_then_be_rated(browser_f
     assert work(study, add_rater(study)) == []
 
     ProblemReport.objects.update(state=ProblemReport.State.REQUEUED)
-    [again] = reporter.open()["clips"]
-    assert again["id"] != clip["id"]
-    assert reporter.rate(again).status_code == 200
+    assert reporter.open()["clips"] == []
+    assert len(work(study, add_rater(study))) == 1
+
+
+def test_time_on_corrections_and_reports_is_paid_once(browser_for):
+    study = make_study()
+    browser = browser_for(study)
+    first, second = browser.open()["clips"]
+    browser.rate(first, spent_seconds=20)
+    for _ in range(2):
+        browser.rate(first, {D2: 4, D3: 4}, revision=2, spent_seconds=6)
+        browser.report(second, spent_seconds=4)
+    (effort,) = measure_effort(study.assignments.all()).values()
+    assert (effort.seconds, effort.clips, effort.timed_clips) == (30, 1, 1)
 
 
 def test_reporting_the_damage_in_a_gold_clip_does_not_trouble_the_organizer():

@@ -1,12 +1,14 @@
 import pytest
 from django.core.files.storage import default_storage
+from django.urls import reverse
 
 from annotation.models import Study
 from annotation.panel.lifecycle import change_settings, close_study, open_study
 from annotation.rating.blinding import present_clip
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Job
-from tests.annotation.studio import add_team, make_study
+from challenge.storage import stored_files
+from tests.annotation.studio import add_rater, add_team, make_study
 
 pytestmark = pytest.mark.django_db
 
@@ -39,3 +41,18 @@ def test_nothing_is_converted_once_rating_has_closed(study):
     open_study(study, by=None)
     close_study(study, by=None)
     assert ready_after_the_jobs(study) == {False}
+
+
+def test_a_lost_file_costs_only_its_own_clips_and_its_name_stays_on_the_server(study, client_of):
+    add_team(study.challenge, "Intact", seconds=0.7)
+    lost = study.clips.filter(team__name="Aurora").first().response.audio["reply"]["sha256"]
+    default_storage.delete(next(name for name in stored_files() if lost in name))
+    open_study(study, by=None)
+    assert ready_after_the_jobs(study) == {True, False}
+    assert Job.objects.get().state == Job.State.DONE
+
+    client = client_of(add_rater(study).user)
+    clips = client.post(reverse("rate-clips", args=[study.challenge.slug])).json()["clips"]
+    answers = [client.get(clip["sound"]["url"]) for clip in clips]
+    assert sorted(answer.status_code for answer in answers) == [200, 404]
+    assert not any(lost.encode() in answer.getvalue() for answer in answers)

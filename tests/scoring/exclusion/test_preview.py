@@ -38,3 +38,13 @@ def test_sending_the_form_twice_does_not_undo_the_exclusion(member, client_of):
     client.post(url, {"reason": "a mistake", "restore": ""})
     rater.refresh_from_db()
     assert rater.state == "active"
+
+
+def test_the_page_rounds_as_the_leaderboard_does(member, client_of):
+    study = make_study(teams=1, items=8)
+    stays, goes = add_rater(study), add_rater(study)
+    for number, clip in enumerate(study.clips.all()):
+        record_ratings(study, [NewRating(stays, clip, {D3: 4 if number else 5}), NewRating(goes, clip, {D3: 1})])
+    page = client_of(member(study.challenge)).get(f"/c/{study.challenge.slug}/raters/{goes.pk}/exclusion/")
+    assert "2.56 → 4.13" in page.text
+    assert "+1.563" in page.text
