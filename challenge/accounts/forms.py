@@ -8,6 +8,8 @@ from django.utils.translation import pgettext_lazy
 
 from challenge.accounts import throttling
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
+from challenge.accounts.members import set_password
+from challenge.accounts.usernames import find_user_discreetly, is_username_taken
 from challenge.models import Challenge, Role, Team, User
 from challenge.names import NAME_CHARACTERS
 
@@ -20,11 +22,15 @@ class SignInForm(AuthenticationForm):
         if not username or not self.cleaned_data.get("password") or self.request is None:
             return self.cleaned_data
         address = self.request.META.get("REMOTE_ADDR", "")
-        if not throttling.admit_attempt(username, address):
+        if user := find_user_discreetly(username):
+            username = self.cleaned_data["username"] = user.username
+        # Two older accounts may have one name, and a sign-in to one must not excuse guesses at the other.
+        account = f"account {user.pk}" if user else f"unknown {username}"
+        if not throttling.admit_attempt(account, address):
             self.throttled = True
             raise forms.ValidationError(_("Too many wrong passwords. Wait 15 minutes, or use your personal link."))
         cleaned = super().clean()
-        throttling.forget_attempts(username, address)
+        throttling.forget_attempts(account, address)
         return cleaned
 
     def get_invalid_login_error(self) -> forms.ValidationError:
@@ -66,7 +72,7 @@ class PasswordForm(forms.ModelForm):
 
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"]
-        if User.objects.filter(username__iexact=username).exclude(pk=self.instance.pk).exists():
+        if is_username_taken(username, self.instance):
             raise forms.ValidationError(_("Somebody has this username already."))
         return username
 
@@ -84,9 +90,13 @@ class PasswordForm(forms.ModelForm):
             raise forms.ValidationError(_("The two passwords differ."))
 
     def save(self, commit: bool = True) -> User:
-        self.instance.set_password(self.cleaned_data["new_password"])
-        user: User = super().save(commit)
+        user: User = self.instance
+        set_password(user, self.cleaned_data["new_password"])
         return user
+
+
+class LinkForm(forms.Form):
+    days = forms.IntegerField(label=_("Days the link lasts"), min_value=1, max_value=MAX_DAYS, required=False)
 
 
 class MemberForm(forms.Form):

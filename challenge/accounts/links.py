@@ -2,17 +2,19 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import resolve, reverse
 from django.utils import timezone
 
 from challenge.log import log_action
-from challenge.models import Membership, Role, SignInLink, User
+from challenge.models import Challenge, Membership, Role, SignInLink, User
 from challenge.problems import InputError, Message
 
 DEFAULT_DAYS = 30
@@ -56,7 +58,7 @@ def _replace_links(link: SignInLink, days: int) -> str:
 
 
 def revoke_links(membership: Membership, *, by: User | None) -> None:
-    with transaction.atomic():
+    with refusing_lockout(membership, by):
         if revoke(membership.user, membership.links.all()):
             message = Message("Revoked the sign-in link of %(name)s.", name=str(membership.user))
             log_action(membership.challenge, by, "link.revoked", message)
@@ -68,9 +70,53 @@ def revoke(user: User, links: QuerySet[SignInLink]) -> bool:
     revoked = SignInLink.objects.filter(pk__in=ids)
     revoked.update(revoked_at=timezone.now())
     if revoked.exclude(last_used_at=None).exists():
-        User.objects.filter(pk=user.pk).update(session_epoch=F("session_epoch") + 1)
-        user.refresh_from_db(fields=["session_epoch"])
+        end_sessions(user)
     return bool(ids)
+
+
+def end_sessions(user: User) -> None:
+    """Their API tokens end too."""
+    User.objects.filter(pk=user.pk).update(session_epoch=F("session_epoch") + 1)
+    user.refresh_from_db(fields=["session_epoch"])
+
+
+@contextmanager
+def refusing_lockout(membership: Membership, by: User | None) -> Iterator[None]:
+    """A transaction for taking away a role or a link. It is undone if it shuts out its maker, or every organizer.
+
+    The command line and site administrators can always let an organizer in again.
+    """
+    with transaction.atomic():
+        if by is None or membership.role != Role.ORGANIZER:
+            yield
+            return
+        # The lock keeps two organizers from shutting each other out at the same moment.
+        challenge = Challenge.objects.select_for_update().get(pk=membership.challenge_id)
+        before = _who_can_sign_in(challenge)
+        yield
+        after = _who_can_sign_in(challenge)
+        if by in before - after:
+            raise InputError(
+                "That would end your own link, which is your only way to sign in. First set a password under your name "
+                "in the top bar."
+            )
+        if (
+            not by.is_superuser
+            and before - after
+            and not challenge.memberships.filter(role=Role.ORGANIZER, user__in=after)
+        ):
+            raise InputError("That would leave the challenge with no organizer who can sign in.")
+
+
+def _who_can_sign_in(challenge: Challenge) -> set[User]:
+    organizers = challenge.memberships.filter(role=Role.ORGANIZER).values("user")
+    users = User.objects.filter(Q(pk__in=organizers) | Q(is_superuser=True), is_active=True)
+    return {user for user in users if user.has_usable_password() or any(map(_opens, user.links.all()))}
+
+
+def _opens(link: SignInLink) -> bool:
+    """The maker's rights are asked for again, as the account may have gained rights since."""
+    return link.state == "valid" and link.user.is_active and may_sign_in_as(link.issued_by, link.user, link.membership)
 
 
 def may_sign_in_as(maker: User | None, user: User, membership: Membership | None) -> bool:
@@ -95,9 +141,8 @@ def use_link(token: str) -> SignInLink:
         raise InputError("This link is not known here. Check that you copied all of it.")
     if link.state == "expired":
         raise InputError("This link has expired. Ask the organizer for a new one.")
-    # Asked again, as the account may have gained rights since.
-    allowed = link.user.is_active and may_sign_in_as(link.issued_by, link.user, link.membership)
-    if not allowed or not SignInLink.objects.filter(pk=link.pk, revoked_at=None).update(last_used_at=timezone.now()):
+    unrevoked = SignInLink.objects.filter(pk=link.pk, revoked_at=None)
+    if not _opens(link) or not unrevoked.update(last_used_at=timezone.now()):
         raise InputError("This link was revoked or replaced. Ask the organizer for a new one.")
     return link
 

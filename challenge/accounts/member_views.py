@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import HASH_SESSION_KEY
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,13 +12,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from challenge.access import ChallengeRequest, challenge_view
-from challenge.accounts.forms import MemberForm
-from challenge.accounts.links import find_link, full_url, issue_link, revoke_links
+from challenge.accounts.forms import LinkForm, MemberForm
+from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, find_link, full_url, issue_link, revoke_links
 from challenge.accounts.members import add_account, add_member, remove_member
 from challenge.accounts.receipts import run_once
+from challenge.accounts.sessions import BY_LINK
 from challenge.models import Challenge, Membership, Role
 from challenge.pages.forms import errors_as_messages, errors_on, posted
 from challenge.pages.paging import page_of
+from challenge.problems import InputError
 
 
 @challenge_view()
@@ -30,7 +32,11 @@ def members(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
             return invite(request, challenge, **form.cleaned_data)
     listed = challenge.memberships.exclude(role=Role.RATER).select_related("user", "team").prefetch_related("links")
     page = page_of(request, listed.order_by("role", "team__name", "id"))
-    return render(request, "accounts/members.html", {"form": form, "page": page})
+    return render(
+        request,
+        "accounts/members.html",
+        {"form": form, "page": page, "default_days": DEFAULT_DAYS, "max_days": MAX_DAYS},
+    )
 
 
 def invite(
@@ -64,19 +70,33 @@ def find_member(challenge: Challenge, number: int) -> Membership:
 @never_cache
 def renew_link(request: ChallengeRequest, challenge: Challenge, membership_id: int) -> HttpResponse:
     membership = find_member(challenge, membership_id)
+    form = LinkForm(request.POST)
     with errors_as_messages(request):
-        path = run_once(request, lambda: issue_link(membership, by=request.user))
-        update_session_auth_hash(request, membership.user)  # Keeps those who renew their own link signed in.
-        return show_link(request, challenge, path)
+        if not form.is_valid():
+            raise InputError("A link can last from 1 to %(limit)s days.", limit=MAX_DAYS)
+        days = form.cleaned_data["days"] or DEFAULT_DAYS
+        return show_link(request, challenge, run_once(request, lambda: replace_link(request, membership, days)))
     return redirect("members", challenge.slug)
+
+
+def replace_link(request: ChallengeRequest, membership: Membership, days: int) -> str:
+    """Those who replace their own link stay signed in. Their cookie stays too, as the answer may never reach them."""
+    path = issue_link(membership, by=request.user, days=days)
+    if membership.user == request.user:
+        request.session[HASH_SESSION_KEY] = membership.user.get_session_auth_hash()
+        if request.session.get(BY_LINK):
+            request.session.set_expiry(membership.links.latest("pk").expires_at)
+        request.session.save()
+    return path
 
 
 @challenge_view()
 @require_POST
 def revoke_link(request: ChallengeRequest, challenge: Challenge, membership_id: int) -> HttpResponse:
     membership = find_member(challenge, membership_id)
-    revoke_links(membership, by=request.user)
-    messages.success(request, _("The link of %(name)s no longer works.") % {"name": membership.user})
+    with errors_as_messages(request):
+        revoke_links(membership, by=request.user)
+        messages.success(request, _("The link of %(name)s no longer works.") % {"name": membership.user})
     return redirect("members", challenge.slug)
 
 

@@ -6,7 +6,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.text import slugify
 
-from challenge.accounts.links import revoke
+from challenge.accounts.links import end_sessions, refusing_lockout, revoke, revoke_links
+from challenge.accounts.usernames import find_user
 from challenge.log import log_action
 from challenge.models import Challenge, Membership, Role, Team, User
 from challenge.names import clean_name
@@ -30,8 +31,8 @@ def add_account(
     challenge: Challenge, username: str, role: str, team: Team | None = None, *, by: User | None
 ) -> Membership:
     """Gives a role to someone who signs in with a password. Their links stop, as others may know them."""
-    user = User.objects.filter(username__iexact=username.strip(), is_active=True).first()
-    if user is None or not user.has_usable_password():
+    user = find_user(username)
+    if user is None or not user.is_active or not user.has_usable_password():
         raise InputError("Nobody signs in with the username “%(name)s” and a password.", name=username)
     with transaction.atomic():
         if not user.memberships.filter(challenge=challenge).exists():
@@ -43,6 +44,17 @@ def create_account(name: str) -> User:
     name = clean_name(name)
     stem = slugify(name)[:40] or "member"
     return User.objects.create_user(f"{stem}-{secrets.token_hex(4)}", name=name)
+
+
+@transaction.atomic
+def set_password(user: User, password: str) -> None:
+    """Saves it with the user's names, and ends every other way into the account: links, API tokens and sessions."""
+    user.set_password(password)
+    user.save(update_fields=["password", "name", "username"] if user.pk else None)
+    for membership in user.memberships.all():
+        revoke_links(membership, by=user)
+    revoke(user, user.links.all())  # A site administrator's link belongs to no challenge.
+    end_sessions(user)
 
 
 def _grant(challenge: Challenge, user: User, role: str, team: Team | None, by: User | None) -> Membership:
@@ -66,7 +78,7 @@ def remove_member(membership: Membership, *, by: User | None) -> None:
         raise InputError("A rater is paused or excluded on the page of the raters, where their ratings are too.")
     if by == membership.user and membership.role == Role.ORGANIZER and not membership.user.is_superuser:
         raise InputError("You cannot remove yourself. Ask another organizer.")
-    with transaction.atomic():
+    with refusing_lockout(membership, by):
         revoke(membership.user, membership.links.all())
         if membership.role == Role.ORGANIZER:
             _revoke_ways_back(membership)
@@ -87,7 +99,7 @@ def _revoke_ways_back(organizer: Membership) -> None:
 def ensure_administrator(username: str) -> User:
     """For the command line only. It never promotes an account, as organizers may hold links into that."""
     username = username.strip()
-    if user := User.objects.filter(username__iexact=username).first():
+    if user := find_user(username):
         if not user.is_superuser:
             raise InputError("“%(name)s” is not a site administrator. Choose another username.", name=username)
         return user

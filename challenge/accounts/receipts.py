@@ -38,7 +38,9 @@ def run_once_by_key(key: str, request: list[Any], action: Callable[[], Result]) 
         if not key:
             return action()
         name, secret = (
-            salted_hmac(f"{__name__}.{use}", json.dumps([key, request], default=str), algorithm="sha256").digest()
+            salted_hmac(
+                f"{__name__}.{use}", json.dumps([key, request], sort_keys=True, default=str), algorithm="sha256"
+            ).digest()
             for use in ("name", "secret")
         )
         cipher = Fernet(urlsafe_b64encode(secret))

@@ -10,6 +10,8 @@ from django.utils import timezone
 from challenge.models import User
 from challenge.prepared import Param, Prepared
 
+BY_LINK = "signed_in_by_link"  # in a session that a link began
+
 _session_data = Prepared[tuple[str]](
     lambda: Session.objects.filter(session_key=Param("key"), expire_date__gt=Param("now")).values_list("session_data")
 )

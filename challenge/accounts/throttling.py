@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from challenge.models import SignInAttempt
+from challenge.names import fold
 
 WINDOW = timedelta(minutes=15)
 # The tightest limit is on the pair, so that a stranger's few guesses do not lock the account's owner out.
@@ -38,4 +39,4 @@ def _attempts(username: str, address: str) -> QuerySet[SignInAttempt]:
 
 
 def _digest(text: str) -> str:
-    return salted_hmac(__name__, text.casefold(), algorithm="sha256").hexdigest()
+    return salted_hmac(__name__, fold(text), algorithm="sha256").hexdigest()

@@ -21,12 +21,11 @@ from challenge.access import access_to
 from challenge.accounts.first import needs_first_organizer, opens_first_organizer
 from challenge.accounts.forms import PasswordForm, SignInForm
 from challenge.accounts.links import use_link
+from challenge.accounts.sessions import BY_LINK
 from challenge.models import Role, User
 from challenge.navigation import landing_url
 from challenge.pages.forms import posted
 from challenge.problems import InputError, Message
-
-BY_LINK = "signed_in_by_link"
 
 
 class SignInView(LoginView):
@@ -35,6 +34,10 @@ class SignInView(LoginView):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(**context, needs_first_organizer=needs_first_organizer())
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        self.request.session.pop(BY_LINK, None)
+        return super().form_valid(form)
 
     def form_invalid(self, form: Any) -> HttpResponse:
         response = super().form_invalid(form)
@@ -111,6 +114,8 @@ def account(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         request.user = form.save()
         update_session_auth_hash(request, user)
-        messages.success(request, _("Saved. Your other sessions have ended."))
+        if request.session.pop(BY_LINK, False):
+            request.session.set_expiry(None)
+        messages.success(request, _("Saved. Your sign-in links, API tokens and other sessions have ended."))
         return redirect("account")
     return render(request, "accounts/account.html", {**context, "form": form})

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Literal
 
 from django.db import models
@@ -22,6 +23,11 @@ class SignInLink(models.Model):
 
     class Meta:
         ordering = ["-id"]
+
+    @property
+    def days(self) -> int:
+        """For how long it was made."""
+        return max(1, round((self.expires_at - self.created_at) / timedelta(days=1)))
 
     @property
     def state(self) -> Literal["valid", "expired", "revoked"]:

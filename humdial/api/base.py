@@ -1,16 +1,24 @@
 """What the resources of a challenge share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 from rest_framework.viewsets import GenericViewSet
 
 from challenge.access import Access, find_access
+from challenge.accounts.receipts import Result, run_once_by_key
 from challenge.models import Challenge, Role, User
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location="header",
+    description="Random text. The same request with the same key is not carried out again, but gets the first answer.",
+)
 
 
 class Resource(GenericViewSet[Any]):
@@ -27,6 +35,12 @@ class Resource(GenericViewSet[Any]):
         body = serializer(data=self.request.data, **options)
         body.is_valid(raise_exception=True)
         return dict(body.validated_data)
+
+    def once(self, action: Callable[[], Result]) -> Result:
+        """Runs the action in a transaction, unless this request came before with the same Idempotency-Key."""
+        request = self.request
+        key = request.headers.get("Idempotency-Key", "")
+        return run_once_by_key(key, [self.user.pk, request.path, request.data], action)
 
     def require_administrator(self) -> None:
         if not self.user.is_superuser:

@@ -1,6 +1,6 @@
 import click
 
-from challenge.models import User
+from challenge.accounts.usernames import find_user
 from challenge.problems import InputError
 from humdial.api.tokens.rules import DEFAULT_DAYS, MAX_DAYS, issue_token
 from humdial.database import open_database
@@ -13,7 +13,7 @@ from humdial.database import open_database
 def command(username: str, name: str, days: int) -> None:
     """Print a new API token for a user."""
     open_database()
-    user = User.objects.filter(username__iexact=username).first()
+    user = find_user(username)
     if user is None:
         raise InputError(
             "There is no user “%(name)s”. The link that `humdial serve` prints makes the first.", name=username

@@ -6,9 +6,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from challenge.accounts import first, throttling
-from challenge.accounts.links import issue_administrator_link
+from challenge.accounts.links import issue_administrator_link, issue_link
 from challenge.models import SignInAttempt, User
 from challenge.teams import add_team
+from humdial.api.tokens.rules import find_token, issue_token
 
 PASSWORD = "correct horse battery"
 ACCOUNT = {"name": "Ada", "username": "ada", "new_password": PASSWORD, "repeated_password": PASSWORD}
@@ -81,3 +82,53 @@ def test_a_team_member_cannot_outlast_their_link_with_a_password(challenge, memb
 def test_teams_are_offered_api_tokens_and_raters_are_not(challenge, member, client_of):
     users = [member(challenge, "team", team=add_team(challenge, "Aurora")), member(challenge, "rater")]
     assert [reverse("tokens") in client_of(user).get(reverse("account")).text for user in users] == [True, False]
+
+
+def signed_in_as(username, password=PASSWORD):
+    response = sign_in(password, username)
+    return response.wsgi_request.user.username if response.status_code == 302 else None
+
+
+def test_a_username_is_the_same_in_any_case_and_width(db):
+    User.objects.create_user("Ötto@lab.org", password=PASSWORD)
+    assert {signed_in_as(name) for name in ("ötto@lab.org", "ÖTTO@Lab.org", " Öｔｔｏ@lab.org ")} == {"Ötto@lab.org"}
+    taken = Client().post(first.first_organizer_path(), ACCOUNT | {"username": "ötto@LAB.org"})
+    assert "has this username already" in taken.text
+
+
+@pytest.fixture
+def namesakes(db):
+    return [User.objects.create_user(name, password=PASSWORD) for name in ("Otto@lab.org", "otto@lab.org")]
+
+
+def test_between_two_older_accounts_only_the_exact_spelling_chooses(namesakes, client_of):
+    names = ["Otto@lab.org", "otto@lab.org"]
+    assert [signed_in_as(name) for name in [*names, "OTTO@lab.org"]] == [*names, None]
+    assert "otto@lab.org" not in sign_in(PASSWORD, "OTTO@lab.org").text
+    kept = {**ACCOUNT, "username": "Otto@lab.org", "current_password": PASSWORD}
+    assert client_of(namesakes[0]).post(reverse("account"), kept).status_code == 302
+
+
+def test_guesses_count_in_any_spelling_and_a_namesakes_sign_in_excuses_none(namesakes, administrator):
+    for name in ["Administrator", "ADMINISTRATOR", "ａdministrator", "administratoR", "administrator"]:
+        sign_in("wrong", name)
+        sign_in("wrong", "Otto@lab.org")
+    assert [sign_in(PASSWORD, name).status_code for name in ("otto@lab.org", "Otto@lab.org")] == [302, 429]
+    assert sign_in(PASSWORD).status_code == 429
+
+
+def test_a_new_password_ends_links_and_tokens_and_is_asked_for_from_then_on(challenge, member):
+    user, here = member(challenge), Client()
+    paths = [issue_link(user.memberships.get(), by=None), issue_administrator_link(user)]
+    here.get(paths[0])
+    token = issue_token(user, "Script")
+    assert here.post(reverse("account"), ACCOUNT).status_code == 302
+    assert [Client().get(path).status_code for path in paths] == [403, 403]
+    assert find_token(token) is None
+    assert "current_password" in here.get(reverse("account")).context["form"].fields
+
+
+def test_a_new_password_ends_the_tokens_of_an_account_that_has_no_link(administrator, client_of):
+    token = issue_token(administrator, "Script")
+    client_of(administrator).post(reverse("account"), {**ACCOUNT, "current_password": PASSWORD})
+    assert find_token(token) is None
