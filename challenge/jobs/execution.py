@@ -78,7 +78,7 @@ def _recover(job: Job, error: Exception) -> None:
 
 
 def _retry(job: Job, retry: Retry) -> None:
-    if job.is_last_attempt:
+    if retry.counts and job.is_last_attempt:
         fail_job(job, [Problem("error", retry.message)])
         return
     back_off = min(2**job.attempts, MAX_BACK_OFF_SECONDS) * random.uniform(0.5, 1)
@@ -87,7 +87,7 @@ def _retry(job: Job, retry: Retry) -> None:
         if retry.whole_pool and job.pool:
             until = timezone.now() + timedelta(seconds=seconds)
             Job.objects.filter(state=Job.State.PENDING, pool=job.pool, due_at__lt=until).update(due_at=until)
-        _postpone(job, retry.message, seconds, attempts=job.attempts + 1)
+        _postpone(job, retry.message, seconds, attempts=job.attempts + retry.counts)
 
 
 def _stop(job: Job, message: Message) -> None:

@@ -27,11 +27,16 @@ class JobSpec:
 
 
 class Retry(Exception):
-    """Try again later, with exponential back-off unless `after` gives seconds. `whole_pool` holds its fellows too."""
+    """Try again later, with exponential back-off unless `after` gives seconds. `whole_pool` holds its fellows too.
 
-    def __init__(self, message: Message, after: float | None = None, *, whole_pool: bool = False) -> None:
+    The message is shown as the reason for the wait. With `counts=False`, the wait uses up none of the job's attempts.
+    """
+
+    def __init__(
+        self, message: Message, after: float | None = None, *, whole_pool: bool = False, counts: bool = True
+    ) -> None:
         super().__init__(str(message))
-        self.message, self.after, self.whole_pool = message, after, whole_pool
+        self.message, self.after, self.whole_pool, self.counts = message, after, whole_pool, counts
 
 
 class StopRun(Exception):

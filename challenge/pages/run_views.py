@@ -1,14 +1,16 @@
 """Starting runs and watching them."""
 
+from collections import Counter
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from challenge import registry
 from challenge.access import ChallengeRequest, challenge_view
+from challenge.jobs.progress import run_failures, run_waits
 from challenge.jobs.runs import (
     OPEN_STATES,
     cancel_run,
@@ -34,17 +36,15 @@ def runs(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
             return redirect("run", challenge.slug, start_run(challenge, request.user).pk)
     stages = sorted((registry.stages[name] for name in registry.stages.names()), key=lambda stage: stage.order)
     page = page_of(request, challenge.runs.select_related("started_by"), 20)
-    counts = (
-        Run.objects.filter(pk__in=[run.pk for run in page])
-        .annotate(
-            done=Count("jobs", filter=Q(jobs__state=Job.State.DONE, jobs__stage__gt="")),
-            failed=Count("jobs", filter=Q(jobs__state=Job.State.FAILED)),
-        )
-        .in_bulk()
-    )
+    finished = Job.objects.filter(run__in=list(page), state=Job.State.DONE).exclude(stage="").order_by()
+    done = dict(finished.values_list("run").annotate(Count("id")))
+    failed = Counter(failure.run for failure in run_failures(*page))
     context = {
         "page": page,
-        "rows": [(run, counts[run.pk], [registry.stages[name].title for name in run.stages]) for run in page],
+        "rows": [
+            (run, done.get(run.pk, 0), failed[run.pk], [registry.stages[name].title for name in run.stages])
+            for run in page
+        ],
         "stages": [stage for stage in stages if stage.by_default and stage.applies(challenge)],
         "warnings": warnings_before_run(challenge),
         "has_submissions": challenge.teams.exclude(submission=None).exists(),
@@ -57,18 +57,18 @@ def run_detail(request: ChallengeRequest, challenge: Challenge, run_id: int) -> 
     run = get_object_or_404(challenge.runs, pk=run_id)
     unfinished = run.jobs.filter(state__in=Job.UNFINISHED).order_by()
     needed_queues = set(unfinished.values_list("queue", flat=True).distinct()) or {"default"}
-    stages = run_progress(run)
+    failures = run_failures(run)
+    failed = Counter(failure.stage for failure in failures)
     context: dict[str, Any] = {
         "run": run,
         "is_open": run.state in OPEN_STATES,
-        "stages": stages,
-        "failed": sum(stage.failed for stage in stages),
+        "stages": [(stage, failed[stage.name]) for stage in run_progress(run)],
+        "failed": len(failures),
         "unserved": sorted(needed_queues - served_queues()) if run.state == Run.State.RUNNING else [],
-        "retrying": unfinished.filter(attempts__gt=0).count(),
+        "waits": run_waits(run),
     }
     if not request.access.hides_teams:  # The reason of a failure may quote a team's reply.
-        context["last_setback"] = unfinished.filter(attempts__gt=0).order_by("-due_at").first()
-        context["failures"] = page_of(request, run.jobs.filter(state=Job.State.FAILED), FAILURES_ON_A_PAGE)
+        context["failures"] = page_of(request, failures, FAILURES_ON_A_PAGE)
     return render(request, "pages/run.html", context)
 
 
