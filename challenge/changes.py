@@ -3,11 +3,13 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import Any
 
 from challenge.problems import Message
 
 Label = Message | str
+QUOTED_CHARACTERS = 500
 
 
 def describe_changes(old: Mapping[Label, Any], new: Mapping[Label, Any]) -> list[Message]:
@@ -68,4 +70,15 @@ def _changed_lines(old: str, new: str) -> Iterator[tuple[str, str]]:
     before, after = old.splitlines(), new.splitlines()
     for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
         if kind != "equal":
-            yield "\n".join(before[start:end]), "\n".join(after[new_start:new_end])
+            yield _shorten("\n".join(before[start:end]), "\n".join(after[new_start:new_end]))
+
+
+def _shorten(old: str, new: str) -> tuple[str, str]:
+    """Long passages are quoted from shortly before their first difference."""
+    start = 0
+    if max(len(old), len(new)) > QUOTED_CHARACTERS:
+        shared = sum(1 for _ in takewhile(bool, map(str.__eq__, old, new)))
+        start = max(0, shared - QUOTED_CHARACTERS // 5)
+    end = start + QUOTED_CHARACTERS
+    before, after = (("…" if start else "") + text[start:end] + ("…" if text[end:] else "") for text in (old, new))
+    return before, after

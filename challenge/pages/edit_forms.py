@@ -1,5 +1,6 @@
 """Forms that edit what is stored. One that was opened earlier never silently undoes somebody else's change."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -91,6 +92,8 @@ def _as_texts(value: Any) -> list[str]:
         return sorted(text for each in value for text in _as_texts(each))
     if isinstance(value, models.Model):
         value = value.pk
+    if isinstance(value, dict):
+        value = json.dumps(value, ensure_ascii=False, sort_keys=True)
     if isinstance(value, datetime):
         value = value.isoformat(" ", "minutes")
     return [] if value is None or value == "" else [str(value).replace("\r\n", "\n")]
