@@ -1,17 +1,20 @@
 """Reading a package into plain items and responses. No database: `import`, `check` and `measure` all come this way."""
 
 import hashlib
+import io
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from tempfile import SpooledTemporaryFile
 from typing import IO, Any, ClassVar, Literal, NamedTuple, TypedDict, TypeVar
 
 from pydantic import BaseModel
 
 from challenge import limits, registry
-from challenge.audio.decoding import AudioFacts, probe_audio
+from challenge.audio.channels import Choice, channels_differ, choose_channel, parse_channel
+from challenge.audio.decoding import AudioFacts, Sound, decode_sound
+from challenge.audio.names import PLAIN_SUFFIXES
+from challenge.audio.wav import write_wav
 from challenge.packages import Member, Package
 from challenge.problems import InputError, Message, Problem, Report, Severity
 from challenge.protocol import Fault, Protocol, Settings
@@ -95,6 +98,9 @@ class Intake:
     keep: Callable[[str, IO[bytes]], None] | None = None  # stores audio
     on_progress: Callable[[int, int], None] = lambda done, total: None
     sources: dict[str, Member] = field(default_factory=dict)  # by hash, all audio read so far
+    open_input: Callable[[str], AbstractContextManager[IO[bytes]]] | None = None  # the test set's audio, by hash
+    _rewritten: dict[str, int | None] = field(default_factory=dict)  # by hash, the channel that was taken
+    _rewritten_bytes: int = 0
     _record_bytes: int = 0
     _record_values: int = 0
 
@@ -126,26 +132,79 @@ class Intake:
         self.on_progress(len(steps), len(steps))
 
     def audio(self, member: Member, severity: Severity = "error") -> Audio | None:
-        """Hashes, checks and stores one file. If it is no usable audio, says so in the report and returns None."""
-        digest = hashlib.sha256()
-        with SpooledTemporaryFile(32 * limits.MB) as content:
-            if member.size <= limits.AUDIO_FILE_BYTES:
-                for chunk in self.package.chunks(member):
-                    digest.update(chunk)
-                    content.write(chunk)
-            try:
-                _refuse_large_audio(member)
-                audio = Audio(digest.hexdigest(), probe_audio(content, str(member)))
-            except InputError as error:
-                self.report.add([Problem(severity, error.message, str(member))])
-                return None
-            if self.keep and not self.report.errors:
-                self.keep(audio.sha256, content)
+        """Checks and stores a user's speech. If it is no usable audio, says so in the report and returns None."""
+
+        def warn_of_mixing(sound: Sound) -> Choice:
+            return Choice(None, Message("The channels differ, and are mixed.") if channels_differ(sound) else None)
+
+        return self.take_audio(member, severity, warn_of_mixing)
+
+    def output(self, member: Member, heard: AudioRef | None = None) -> Audio | None:
+        """As `audio`, for a system's speech. Of several channels, the one that holds the input `heard` is left out."""
+        wanted = parse_channel(self.options.get("channel"))
+        return self.take_audio(
+            member, "warning", lambda sound: choose_channel(sound, wanted, lambda: self.input(heard))
+        )
+
+    def input(self, heard: AudioRef | None) -> Sound | None:
+        """A recording of the test set that this package answers, if that is at hand."""
+        if heard is None or self.open_input is None:
+            return None
+        with self.open_input(heard["sha256"]) as content:
+            return decode_sound(content.read())
+
+    def take_audio(
+        self, member: Member, severity: Severity, choose: Callable[[Sound], Choice] = lambda sound: Choice()
+    ) -> Audio | None:
+        """A plain file keeps its bytes and its hash. Any other is replaced by a WAV file of what was heard in it.
+
+        So no later step needs to know of channels or of odd files, and no cache can confuse two readings of one file.
+        """
+        data = b"".join(self.package.chunks(member)) if member.size <= limits.AUDIO_FILE_BYTES else b""
+        try:
+            _refuse_large_audio(member)
+            sound = decode_sound(data)
+        except InputError as error:
+            self.report.add([Problem(severity, error.message, str(member))])
+            return None
+        choice = choose(sound)
+        if choice.channel is not None and choice.channel >= sound.samples.shape[1]:
+            self.report.error("The audio has no channel %(channel)s.", file=str(member), channel=choice.channel + 1)
+            return None
+        for warning in filter(None, [*sound.warnings, choice.warning]):
+            self.report.warning(warning.template, file=str(member), **warning.params)
+        sound = sound.channel(choice.channel)
+        if not sound.plain:
+            data = self._rewrite(sound)
+        audio = Audio(hashlib.sha256(data).hexdigest(), sound.facts)
+        if self.keep and not self.report.errors:
+            self.keep(audio.sha256, io.BytesIO(data))
         self.sources[audio.sha256] = member
+        if not sound.plain:
+            self._rewritten[audio.sha256] = choice.channel
         return audio
 
     def open_audio(self, sha256: str) -> AbstractContextManager[IO[bytes]]:
-        return self.package.open(self.sources[sha256])
+        """What `keep` was given under this hash."""
+        member = self.sources[sha256]
+        if sha256 not in self._rewritten:
+            return self.package.open(member)
+        sound = decode_sound(b"".join(self.package.chunks(member))).channel(self._rewritten[sha256])
+        return io.BytesIO(write_wav(sound.samples, sound.rate))
+
+    def audio_suffix(self, sha256: str) -> str:
+        """The ending that suits what is kept under this hash."""
+        suffix = self.sources[sha256].path.suffix.lower()
+        return suffix if sha256 not in self._rewritten and suffix in PLAIN_SUFFIXES else ".wav"
+
+    def _rewrite(self, sound: Sound) -> bytes:
+        """Compressed audio grows a hundredfold and more, so what it becomes counts towards the package's size."""
+        data = write_wav(sound.samples, sound.rate)
+        self._rewritten_bytes += len(data)
+        if self._rewritten_bytes > limits.PACKAGE_BYTES:
+            limit = limits.PACKAGE_BYTES // limits.GB
+            raise InputError("A package may unpack to at most %(limit)s GB.", file=self.package.name, limit=limit)
+        return data
 
 
 def _refuse_large_audio(member: Member) -> None:
@@ -196,6 +255,7 @@ class Reader(ABC):
             raise InputError("This protocol's packages can be checked only against a test set.")
         items = read_testset(self.protocol, testset)
         testset.report.raise_errors()
+        intake.open_input = testset.open_audio
         read_submission(self.protocol, intake, items)
 
 
@@ -224,7 +284,7 @@ def read_submission(protocol: Protocol, intake: Intake, items: Sequence[ItemData
         _collect(intake, lambda: reader.read_submission(replace(intake, keep=None), public))
         if intake.report.errors:
             return []
-        reading = Intake(intake.package, options=intake.options, keep=intake.keep)
+        reading = Intake(intake.package, options=intake.options, keep=intake.keep, open_input=intake.open_input)
     found = {response.item: response for response in _collect(reading, lambda: reader.read_submission(reading, items))}
     if reading is not intake:
         intake.report.add(reading.report.errors)

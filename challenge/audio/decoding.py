@@ -1,18 +1,20 @@
-"""Decoding WAV, FLAC, MP3, Vorbis and Opus, with no ffmpeg."""
+"""Decoding audio as speech models and their servers write it, within the limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import IO
 
 import numpy as np
-import numpy.typing as npt
-import soundfile
+import soxr
 
 from challenge import limits
-from challenge.problems import InputError
+from challenge.audio.decoders import Condition, Samples, UndecodableError, decode_with_ffmpeg, decode_with_libsndfile
+from challenge.audio.joins import ends_inside_ogg_page, find_format, split_files
+from challenge.audio.tags import skip_id3
+from challenge.audio.wav import WavContent, is_wav
+from challenge.problems import InputError, Message, Problem
 
-AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus")
 SILENCE_PEAK = 10 ** (-60 / 20)
-_BLOCK_FRAMES = 2**17
+_LOUDEST_FLOAT = 8  # models overshoot full scale, but not by this much
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,37 +25,148 @@ class AudioFacts:
     silent: bool
 
 
+@dataclass(frozen=True)
+class Sound:
+    samples: Samples  # by frame and channel
+    rate: int
+    plain: bool = True  # any audio library gets these samples from the file's bytes
+    warnings: tuple[Message, ...] = ()
+
+    @property
+    def facts(self) -> AudioFacts:
+        return AudioFacts(len(self.samples) / self.rate, self.rate, self.samples.shape[1], is_silent(self.samples))
+
+    def channel(self, number: int | None) -> "Sound":
+        """Counted from 0. None is all of them."""
+        return self if number is None else replace(self, samples=self.samples[:, [number]], plain=False)
+
+
+def is_silent(samples: Samples) -> bool:
+    return not samples.size or (float(samples.max()) - float(samples.min())) / 2 < SILENCE_PEAK
+
+
 def probe_audio(content: IO[bytes], file: str = "") -> AudioFacts:
-    """Decodes the whole file in blocks, since a header can promise what the rest does not hold."""
+    """Decodes the whole file, since a header can promise what the rest does not hold."""
     content.seek(0)
+    return decode_sound(content.read(), file).facts
+
+
+def decode_audio(content: IO[bytes]) -> tuple[Samples, int]:
+    """Samples by frame and channel, and their rate."""
+    content.seek(0)
+    sound = decode_sound(content.read())
+    return sound.samples, sound.rate
+
+
+def decode_sound(data: bytes, file: str = "") -> Sound:
+    """Raises an InputError, which names `file`, unless this is usable audio."""
+    blocks = _Blocks()
     try:
-        with soundfile.SoundFile(content) as sound:
-            _refuse_past_limits(sound, file)
-            frames, peak = 0, 0.0
-            while len(block := sound.read(_BLOCK_FRAMES, dtype="float32")):
-                frames += len(block)
-                swing = (float(block.max()) - float(block.min())) / 2
-                if not np.isfinite(swing):
-                    raise InputError("The audio holds samples that are not numbers.", file=file)
-                peak = max(peak, swing)
-            return AudioFacts(frames / sound.samplerate, sound.samplerate, sound.channels, peak < SILENCE_PEAK)
-    except soundfile.SoundFileError:
+        condition = _decode(data, blocks)
+        sound = _scale_down(Sound(*blocks.join(), plain=condition.plain))
+    except UndecodableError:
         raise InputError("The audio cannot be decoded. Use WAV, FLAC, MP3, Vorbis or Opus.", file=file) from None
+    except InputError as error:
+        raise InputError.of([Problem("error", error.message, file)]) from None
+    if condition.damaged:
+        warning = Message(
+            "The file is cut short or damaged, or states a wrong length. Its %(seconds)s s of audio are used.",
+            seconds=round(sound.facts.seconds, 2),
+        )
+        return replace(sound, warnings=(*sound.warnings, warning))
+    return sound
 
 
-def decode_audio(content: IO[bytes]) -> tuple[npt.NDArray[np.float32], int]:
-    """Samples by frame and channel, and their rate, of audio that has passed `probe_audio`."""
-    content.seek(0)
-    samples, rate = soundfile.read(content, dtype="float32", always_2d=True)
-    return samples, rate
+@dataclass
+class _Blocks:
+    """The samples decoded so far. The limits are held here, as no header can be trusted to give the length."""
+
+    runs: list[tuple[int, list[Samples]]] = field(default_factory=list)  # of one rate and number of channels
+    seconds: float = 0
+    rate: int = 0  # the highest
+    channels: int = 0  # the most
+
+    def add(self, block: Samples, rate: int) -> None:
+        low, high = limits.AUDIO_RATES
+        if not low <= rate <= high:
+            raise InputError("The sample rate must be from %(low)s to %(high)s Hz.", low=low, high=high)
+        if block.shape[1] > limits.AUDIO_CHANNELS:
+            raise InputError("Audio may have at most %(limit)s channels.", limit=limits.AUDIO_CHANNELS)
+        self.rate, self.channels = max(self.rate, rate), max(self.channels, block.shape[1])
+        self.seconds += len(block) / rate
+        longest = min(limits.AUDIO_SECONDS, limits.AUDIO_SAMPLES // (self.rate * self.channels))
+        if round(self.seconds, 6) > longest:
+            raise InputError("Audio of this kind may be at most %(limit)s seconds long.", limit=longest)
+        if not len(block):
+            return
+        if not self.runs or (self.runs[-1][0], self.runs[-1][1][0].shape[1]) != (rate, block.shape[1]):
+            self.runs.append((rate, []))
+        self.runs[-1][1].append(block)
+
+    def join(self) -> tuple[Samples, int]:
+        if not self.rate:
+            raise UndecodableError
+        joined = [self._conform(_concatenate(blocks), rate) for rate, blocks in self.runs]
+        return _concatenate(joined or [np.zeros((0, self.channels), np.float32)]), self.rate
+
+    def _conform(self, samples: Samples, rate: int) -> Samples:
+        if rate != self.rate:
+            samples = soxr.resample(samples, rate, self.rate)
+        if samples.shape[1] == self.channels:
+            return samples
+        if samples.shape[1] == 1:
+            return samples.repeat(self.channels, axis=1)
+        return np.pad(samples, [(0, 0), (0, self.channels - samples.shape[1])])
 
 
-def _refuse_past_limits(sound: soundfile.SoundFile, file: str) -> None:
-    low, high = limits.AUDIO_RATES
-    if not low <= sound.samplerate <= high:
-        raise InputError("The sample rate must be from %(low)s to %(high)s Hz.", file=file, low=low, high=high)
-    if sound.channels > limits.AUDIO_CHANNELS:
-        raise InputError("Audio may have at most %(limit)s channels.", file=file, limit=limits.AUDIO_CHANNELS)
-    longest = min(limits.AUDIO_SECONDS, limits.AUDIO_SAMPLES // (sound.samplerate * sound.channels))
-    if sound.frames > longest * sound.samplerate:
-        raise InputError("Audio of this kind may be at most %(limit)s seconds long.", file=file, limit=longest)
+def _concatenate(blocks: list[Samples]) -> Samples:
+    return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+
+
+def _decode(data: bytes, blocks: _Blocks) -> Condition:
+    if is_wav(data, skip_id3(data)):
+        wav = WavContent(data)
+        kind, files, whole = None, list(wav.files()), Condition(wav.cut_short, wav.as_stated)
+    else:
+        kind = find_format(data)
+        files = split_files(data, kind) if kind else [data]
+        whole = Condition(kind == "ogg" and ends_inside_ogg_page(data), plain=len(files) == 1)
+    conditions = [whole]
+    for number, file in enumerate(files, 1):
+        try:
+            conditions.append(_decode_file(file, blocks, prefer_libsndfile=kind in (None, "ogg")))
+        except UndecodableError:
+            if number == 1 or number < len(files):  # all that follows a lost piece would be early
+                raise
+            conditions.append(Condition(damaged=True))
+    return Condition(any(each.damaged for each in conditions), all(each.plain for each in conditions))
+
+
+def _decode_file(file: bytes, blocks: _Blocks, *, prefer_libsndfile: bool) -> Condition:
+    if not prefer_libsndfile:
+        return decode_with_ffmpeg(file, blocks.add)
+    try:
+        return decode_with_libsndfile(file, blocks.add)
+    except UndecodableError:
+        return replace(decode_with_ffmpeg(file, blocks.add), plain=False)
+
+
+def _scale_down(sound: Sound) -> Sound:
+    """Floats that hold the values of 16, 24 or 32-bit integers."""
+    samples = sound.samples
+    peak = max(float(samples.max(initial=0)), -float(samples.min(initial=0)))
+    if not np.isfinite(peak):
+        raise InputError("The audio holds samples that are not numbers.")
+    if peak <= _LOUDEST_FLOAT:
+        return sound
+    # A stray click does not set the scale of audio that is otherwise in range.
+    sizes = np.abs(samples)
+    if np.count_nonzero(sizes > _LOUDEST_FLOAT) < np.count_nonzero(sizes > SILENCE_PEAK) / 1000:
+        return sound
+    bits = next((bits for bits in (16, 24) if peak <= 2**bits), 32)  # which allows twice the full scale
+    warning = Message(
+        "The samples reach %(peak)s, far past 1.0. They were scaled down as %(bits)s-bit values.",
+        peak=round(peak),
+        bits=bits,
+    )
+    return Sound(samples / np.float32(2 ** (bits - 1)), sound.rate, plain=False, warnings=(warning,))

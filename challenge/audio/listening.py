@@ -15,6 +15,7 @@ from django.core.files.storage import default_storage
 
 from challenge.audio.decoding import decode_audio
 from challenge.audio.store import open_audio
+from challenge.storage import DamagedFile, open_intact
 
 Samples = npt.NDArray[np.float32]
 
@@ -51,8 +52,8 @@ class Rendition:
 def open_rendition(rendition: Rendition) -> IO[bytes]:
     """The WAV file, made on first use. Renditions are only a cache, and may be deleted at any time."""
     try:
-        return default_storage.open(rendition.storage_name, "rb")
-    except FileNotFoundError:
+        return open_intact(rendition.storage_name)
+    except DamagedFile:
         wav = encode_wav(render(rendition))
     with suppress(OSError):  # a full disk need not stop anyone from listening
         default_storage.save(rendition.storage_name, ContentFile(wav))

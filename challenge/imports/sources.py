@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import transaction
 
-from challenge.audio.store import keep_audio
+from challenge.audio.store import keep_audio, open_audio
 from challenge.intake import Intake
 from challenge.jobs.queue import progress_reporter
 from challenge.models import Job
@@ -36,7 +36,8 @@ class Source:
 @contextmanager
 def open_source(job: Job) -> Iterator[Intake]:
     with Package(Path(job.payload["path"]), job.payload["name"]) as package:
-        yield Intake(package, options=job.payload["options"], keep=keep_audio, on_progress=progress_reporter(job))
+        options, on_progress = job.payload["options"], progress_reporter(job)
+        yield Intake(package, options=options, keep=keep_audio, on_progress=on_progress, open_input=open_audio)
 
 
 def discard_source(job: Job) -> None:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from challenge.audio.channels import CHANNEL_HELP, CHANNELS
 from challenge.imports.description import read_description
 from challenge.intake import Intake, reader_for
 from challenge.packages import Package
@@ -15,12 +16,14 @@ from humdial.terminal import EXISTING_PATH, print_problems, progress_bar, protoc
 @click.argument("path", type=EXISTING_PATH)
 @protocol_option
 @click.option("--testset", type=EXISTING_PATH, help="The test set, or the inputs that teams download.")
+@click.option("--channel", type=click.Choice(CHANNELS, case_sensitive=False), help=CHANNEL_HELP)
 @reader_options
-def command(path: Path, protocol: Protocol, testset: Path | None, options: dict[str, str]) -> None:
+def command(path: Path, protocol: Protocol, testset: Path | None, channel: str | None, options: dict[str, str]) -> None:
     """Check a package before sending it.
 
     Exits with 1 if it would be rejected.
     """
+    options = {**options, "channel": channel} if channel else options
     with ExitStack() as stack:
         show = stack.enter_context(progress_bar("Checking"))
         intake = Intake(stack.enter_context(Package(path)), options=options, on_progress=show)

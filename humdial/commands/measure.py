@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 from django.conf import settings
 
+from challenge.audio.channels import CHANNEL_HELP, CHANNELS
 from challenge.intake import Intake, read_submission, read_testset
 from challenge.packages import Package
 from challenge.problems import InputError
@@ -28,6 +29,7 @@ from judging.measuring.scorers import Values
 @click.argument("outputs", type=EXISTING_PATH, required=False)
 @protocol_option
 @click.option("--no-transcripts", is_flag=True, help="Time Track II by the audio, whatever transcripts lie beside it.")
+@click.option("--channel", type=click.Choice(CHANNELS, case_sensitive=False), help=CHANNEL_HELP)
 @reader_options
 @json_option
 def command(
@@ -35,6 +37,7 @@ def command(
     outputs: Path | None,
     protocol: Protocol,
     no_transcripts: bool,
+    channel: str | None,
     options: dict[str, str],
     as_json: bool,
 ) -> None:
@@ -45,6 +48,7 @@ def command(
     """
     if not any(task.scorers for task in protocol.tasks):
         raise InputError("Judges and raters score all of %(name)s: there is nothing to measure.", name=protocol.name)
+    options = {**options, "channel": channel} if channel else options
     table = tabulate(_measure(testset, outputs or testset, protocol, {**options, "transcripts": not no_transcripts}))
     if as_json:
         print_json(table)
@@ -58,6 +62,7 @@ def _measure(testset: Path, outputs: Path, protocol: Protocol, options: dict[str
         with progress_bar("Reading the test set") as inputs.on_progress:
             items = read_testset(protocol, inputs)
         inputs.report.raise_errors()
+        submission.open_input = inputs.open_audio
         with progress_bar("Reading the outputs") as submission.on_progress:
             responses = read_submission(protocol, submission, items)
         submission.report.raise_errors()

@@ -1,13 +1,15 @@
 """Cutting a continuous two-channel recording into the user's turns, by a vote among a judge's proposals."""
 
 import hashlib
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 
-from challenge.audio.decoding import probe_audio
+from challenge.audio.decoding import decode_sound
+from challenge.audio.wav import write_wav
 from challenge.intake import AudioRef
 from challenge.problems import InputError, Report
 from challenge.readers.mtr.outputs import Transcripts
@@ -37,16 +39,16 @@ SCHEMA = object_schema(filtered_turn={"type": "array", "items": TURN_SCHEMA})
 
 def segment_recording(path: Path, user_channel: int = 0, denominator: Denominator = "proposal") -> list[Span]:
     """A JSON file of the same name beside the recording is taken as its transcript."""
-    with path.open("rb") as content:
-        facts = probe_audio(content, str(path))
-        content.seek(0)
-        audio = AudioRef(sha256=hashlib.file_digest(content, "sha256").hexdigest(), seconds=facts.seconds)
+    data = path.read_bytes()
+    sound = decode_sound(data, str(path))
+    data, facts = data if sound.plain else write_wav(sound.samples, sound.rate), sound.facts
+    audio = AudioRef(sha256=hashlib.sha256(data).hexdigest(), seconds=facts.seconds)
     if facts.channels != 2:
         raise InputError("This needs two channels, the user's and the model's.", file=str(path))
     case = Case("en", "", path.stem, {"model_channel": 1 - user_channel}, _supplied_transcripts(path))
     transcriber = Transcriber.from_environment() or Transcriber()
     cache = FolderCache(settings.HUMDIAL_CACHE / "speech")
-    signals = Signals(case, {"output": audio}, lambda sha256: path.open("rb"), cache, transcriber)
+    signals = Signals(case, {"output": audio}, lambda sha256: io.BytesIO(data), cache, transcriber)
     user = segments_of(case, signals, "user")
     if not user:
         return []

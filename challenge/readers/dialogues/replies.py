@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from challenge import limits
-from challenge.intake import Intake, ItemData, ItemId, ResponseData
+from challenge.intake import AudioRef, Intake, ItemData, ItemId, ResponseData
 from challenge.protocol import Fault, Protocol
 from challenge.readers.audiofiles import AudioIndex, base_name
 from challenge.readers.dialogues.records import Record, TaskOptions, field_of
@@ -72,11 +72,12 @@ class ReplyReader:
             self.report.warning(
                 "Turn %(turn)s of %(id)s is not in the user's language, and gets the lowest scores.", **about
             )
-        if "audio" in self.protocol.needs_of(item.task) and not self._add_audio(response, record, turn_ids[-1]):
+        heard = item.audio.get(f"turn{item.content['scored_turn']}")
+        if "audio" in self.protocol.needs_of(item.task) and not self._add_audio(response, record, turn_ids[-1], heard):
             response.faults.append(Fault.NO_AUDIO)
         return response
 
-    def _add_audio(self, response: ResponseData, record: Record, turn_id: str) -> bool:
+    def _add_audio(self, response: ResponseData, record: Record, turn_id: str, heard: AudioRef | None) -> bool:
         usual = f"{record.id.key}_{turn_id}_response.wav"
         name = field_of(record.turns[turn_id], "response_audio") or usual
         member = self.index.find(name, record.member) or self.index.find(usual, record.member)
@@ -87,7 +88,7 @@ class ReplyReader:
                 **record.place,
             )
             return False
-        audio = self.intake.audio(member, "warning")
+        audio = self.intake.output(member, heard)
         if audio is None:
             return False
         response.audio["reply"] = audio.ref

@@ -73,7 +73,7 @@ def _add_audio(record: Record, item: ItemData, index: AudioIndex, intake: Intake
             )
         elif audio := intake.audio(member):
             item.audio[f"turn{position}"] = audio.ref
-            item.content["turns"][position]["suffix"] = member.path.suffix.lower()
+            item.content["turns"][position]["suffix"] = intake.audio_suffix(audio.sha256)
 
 
 def input_files(protocol: Protocol, root: str, items: Sequence[ItemData]) -> Iterator[InputFile]:

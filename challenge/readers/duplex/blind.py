@@ -24,7 +24,7 @@ def draw_blind_names(items: Sequence[ItemData], intake: Intake) -> None:
         holders = [item for item in items if role in item.audio]
         SystemRandom().shuffle(holders)
         for number, item in enumerate(holders, 1):
-            suffix = intake.sources[item.audio[role]["sha256"]].path.suffix.lower()
+            suffix = intake.audio_suffix(item.audio[role]["sha256"])
             item.secrets.setdefault("blind", {})[role] = _blind_name(role, number, suffix)
 
 

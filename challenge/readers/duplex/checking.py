@@ -31,10 +31,11 @@ def check_against_blind_inputs(intake: Intake, testset: Intake, tolerance: float
         intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
         return
 
+    intake.open_input = testset.open_audio
     for key in intake.track(sorted(inputs)):
         if key in outputs:
             heard = testset.audio(inputs[key].audio[0])
-            read_output(intake, outputs[key], heard.facts.seconds if heard else None, tolerance)
+            read_output(intake, outputs[key], heard.ref if heard else None, tolerance)
         elif key.startswith("test"):
             intake.report.warning("This output is missing, so the item counts as failed.", file=f"{key}_output.wav")
         else:

@@ -1,11 +1,11 @@
 """What a file's path says about it: language, scenario, item and role."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.audio.names import audio_stem, find_possible_audio, has_audio_suffix
 from challenge.packages import Member, Package
 from challenge.protocol import Protocol
 from challenge.readers.duplex.options import DuplexOptions
@@ -32,15 +32,22 @@ class Recording:
         return str([*self.audio, *self.documents][0])
 
 
-def find_recordings(members: Iterable[Member]) -> list[Recording]:
+def find_recordings(members: Sequence[Member]) -> list[Recording]:
     recordings: dict[tuple[PurePosixPath, str, bool, bool], Recording] = {}
+    audio = set(find_possible_audio(members))
     for member in members:
-        suffix, name = member.path.suffix.lower(), _NAME.fullmatch(member.path.stem)
-        if name and suffix in (*AUDIO_SUFFIXES, ".json"):
+        is_document = member.path.suffix.lower() == ".json"
+        name = _NAME.fullmatch(member.path.stem if is_document else audio_stem(member.path))
+        if name and (is_document or member in audio):
             identity = (member.path.parent, name["key"], bool(name["clean"]), bool(name["output"]))
             recording = recordings.setdefault(identity, Recording(*identity))
-            (recording.documents if suffix == ".json" else recording.audio).append(member)
-    return list(recordings.values())
+            (recording.documents if is_document else recording.audio).append(member)
+    # A file with an unknown ending counts only where its name or an annotation says that it is a recording.
+    return [
+        each
+        for each in recordings.values()
+        if each.is_output or each.is_clean or each.documents or any(map(has_audio_suffix, each.audio))
+    ]
 
 
 class Layout:

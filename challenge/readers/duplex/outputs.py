@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from challenge.intake import Audio, Intake, ItemData, ItemId, ResponseData
+from challenge.intake import Audio, AudioRef, Intake, ItemData, ItemId, ResponseData
 from challenge.problems import InputError
 from challenge.protocol import Fault, Protocol
 from challenge.readers.duplex.blind import blind_names, is_blind
@@ -26,17 +26,17 @@ def find_outputs(intake: Intake) -> list[Recording]:
     return outputs
 
 
-def read_output(intake: Intake, recording: Recording, input_seconds: float | None, tolerance: float) -> Audio | None:
+def read_output(intake: Intake, recording: Recording, heard: AudioRef | None, tolerance: float) -> Audio | None:
     """Silence is an answer, if a poor one. A wrong length is reported, as it suggests another clock."""
-    audio = intake.audio(recording.audio[0], "warning")
+    audio = intake.output(recording.audio[0], heard)
     if audio is None:
         return None
-    if input_seconds is not None and abs(audio.facts.seconds - input_seconds) > tolerance:
+    if heard is not None and abs(audio.facts.seconds - heard["seconds"]) > tolerance:
         intake.report.warning(
             "This output lasts %(found)s s and its input %(expected)s s. Both must run on the same clock.",
             file=recording.file,
             found=round(audio.facts.seconds, 2),
-            expected=round(input_seconds, 2),
+            expected=round(heard["seconds"], 2),
         )
     if audio.facts.silent:
         intake.report.warning("This output is silent.", file=recording.file)
@@ -118,7 +118,7 @@ class SubmissionReading:
                 self.report.warning("This clean output is missing, so the item is labelled without.", file=file)
             return
 
-        audio = read_output(self.intake, recording, item.audio[role]["seconds"], self.options.length_tolerance)
+        audio = read_output(self.intake, recording, item.audio[role], self.options.length_tolerance)
         if audio is None:
             if decides:
                 response.faults.append(Fault.NO_AUDIO)

@@ -1,12 +1,12 @@
 """An item is named by its file. Folders named for a language or a task say which, where the protocol has several."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Literal
 
 from challenge import limits
-from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.audio.names import find_possible_audio, has_audio_suffix
 from challenge.intake import InputFile, Intake, ItemData, ItemId, Reader, ResponseData
 from challenge.packages import Member
 from challenge.protocol import Fault, Settings
@@ -31,7 +31,7 @@ class FoldersReader(Reader):
             yield ItemData(*item_id, content, {"turn0": audio.ref} if audio else {})
 
     def read_submission(self, intake: Intake, items: Sequence[ItemData]) -> Iterator[ResponseData]:
-        found = self._find_files(intake)
+        found = self._find_files(intake, {item.key for item in items})
         for item_id in sorted(found.keys() - {item.id for item in items}):
             file = str(next(iter(found[item_id].values())))
             intake.report.warning("The test set has no item %(id)s, so it is ignored.", file=file, id=item_id.key)
@@ -57,7 +57,7 @@ class FoldersReader(Reader):
         response = ResponseData(item.id, {"replies": [text]})
         needs = self.protocol.needs_of(item.task)
         file = str(next(iter(files.values())))
-        audio = intake.audio(files["audio"], "warning") if "audio" in files else None
+        audio = intake.output(files["audio"], item.audio.get("turn0")) if "audio" in files else None
         if audio and not audio.facts.silent:
             response.audio["reply"] = audio.ref
         elif "audio" in needs or not text:
@@ -70,12 +70,15 @@ class FoldersReader(Reader):
             response.faults.append(Fault.NO_TEXT)
         return response
 
-    def _find_files(self, intake: Intake) -> dict[ItemId, Files]:
+    def _find_files(self, intake: Intake, keys: Collection[str] = ()) -> dict[ItemId, Files]:
+        """A file with an unknown ending is taken for audio only if it is named by one of `keys`."""
+        possible = find_possible_audio(intake.package.members)
+        audio = {member for member in possible if has_audio_suffix(member) or member.path.stem in keys}
         found: dict[ItemId, Files] = defaultdict(dict)
         tasks = [task.key for task in self.protocol.tasks]
         for member in intake.package.members:
             suffix = member.path.suffix.lower()
-            if suffix not in (".txt", *AUDIO_SUFFIXES) or member.path.stem.lower() in ("readme", "license"):
+            if not (suffix == ".txt" or member in audio) or member.path.stem.lower() in ("readme", "license"):
                 continue
             language, task = _folder_among(member.path, self.protocol.languages), _folder_among(member.path, tasks)
             if language is None or task is None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, get_args
 
 from challenge.intake import AudioRef, InputFile, Intake, ItemData, Reader, ResponseData
-from challenge.problems import Severity
 from challenge.protocol import Fault, Task
+from challenge.readers.duplex.outputs import OUTPUT_ROLES
 from challenge.readers.full_duplex_bench.samples import (
     Events,
     HumanCurves,
@@ -42,7 +42,7 @@ class FullDuplexBenchReader(Reader):
             if task is None:
                 intake.report.warning("This sample belongs to no task of this protocol.", file=str(sample.folder))
                 continue
-            audio = _read_audio(intake, sample, ["input", "clean_input"], "error")
+            audio = _read_inputs(intake, sample)
             content = _read_annotation(intake, sample, task)
             if "input" not in audio or content is None:
                 continue
@@ -68,12 +68,11 @@ class FullDuplexBenchReader(Reader):
             if sample is None:
                 intake.report.warning("There is no output.wav for this sample, so it fails.", file=item.key)
                 continue
-            roles = ["output", "clean_output"] if "clean_input" in item.audio else ["output"]
-            audio = _read_audio(intake, sample, roles, "warning")
+            audio = _read_outputs(intake, sample, item)
             if "output" not in audio:
                 yield ResponseData(item.id, faults=[Fault.NO_AUDIO])
                 continue
-            if len(audio) < len(roles):
+            if "clean_input" in item.audio and not sample.audio("clean_output"):
                 intake.report.warning(
                     "There is no clean_output.wav, so the judge has nothing to compare with.", file=str(sample.folder)
                 )
@@ -118,10 +117,18 @@ def _read_curves(intake: Intake) -> dict[str, list[float]]:
     return (member and read_shaped(intake, member, HumanCurves)) or {}
 
 
-def _read_audio(intake: Intake, sample: Sample, roles: list[str], severity: Severity) -> dict[str, AudioRef]:
-    members = {role: sample.audio(role) for role in roles}
-    found = {role: intake.audio(member, severity) for role, member in members.items() if member}
-    return {role: audio.ref for role, audio in found.items() if audio}
+def _read_inputs(intake: Intake, sample: Sample) -> dict[str, AudioRef]:
+    members = {role: sample.audio(role) for role in OUTPUT_ROLES}
+    return {role: audio.ref for role, member in members.items() if member and (audio := intake.audio(member))}
+
+
+def _read_outputs(intake: Intake, sample: Sample, item: ItemData) -> dict[str, AudioRef]:
+    found = {}
+    for input_role, role in OUTPUT_ROLES.items():
+        member, heard = sample.audio(role), item.audio.get(input_role)
+        if member and heard and (audio := intake.output(member, heard)):
+            found[role] = audio.ref
+    return found
 
 
 def _unique(intake: Intake, samples: list[Sample]) -> list[Sample]:

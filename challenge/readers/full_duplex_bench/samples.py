@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.audio.names import audio_stem, find_possible_audio
 from challenge.intake import AudioRef, Intake
 from challenge.packages import Member, Package
 from challenge.readers.duplex.documents import Documents, Transcript, checked_words
@@ -25,7 +25,9 @@ class Sample:
         return f"{self.subset}/{self.number}"
 
     def audio(self, role: str) -> Member | None:
-        return next((self.files[role + suffix] for suffix in AUDIO_SUFFIXES if role + suffix in self.files), None)
+        named = [member for member in self.files.values() if audio_stem(member.path).lower() == role]
+        found = find_possible_audio(named)
+        return next((member for member in found if member.path.suffix.lower() == ".wav"), found[0] if found else None)
 
 
 class Event(Shape):

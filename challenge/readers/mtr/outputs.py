@@ -7,9 +7,12 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.audio.channels import Choice, channels_differ, find_input
+from challenge.audio.decoding import Sound
+from challenge.audio.names import find_possible_audio, has_audio_suffix
 from challenge.intake import Intake, ItemData, ResponseData
 from challenge.packages import Member
+from challenge.problems import Message
 from challenge.protocol import Fault, Protocol
 from challenge.readers.mtr.testset import DialogueId, Number, dialogue_number, round_key, turn_key
 from challenge.readers.shapes import Seconds, Shape, Speech, Window, read_records, read_shaped
@@ -76,7 +79,7 @@ class OutputReading:
             yield self._read_response(self.items[place], member, noted.get(place, {}))
 
     def _read_response(self, item: ItemData, member: Member, times: dict[str, float]) -> ResponseData:
-        audio = self.intake.audio(member, "warning")
+        audio = self.intake.take_audio(member, "warning", lambda sound: self._check_channels(item, sound))
         if audio and audio.facts.channels != 2:
             self.intake.report.warning("This needs two channels, the user's and the model's.", file=str(member))
         if audio is None or audio.facts.channels != 2:
@@ -97,15 +100,25 @@ class OutputReading:
             content["words"] = _words_by_channel(transcripts, item.content["model_channel"])
         return ResponseData(item.id, content, {"output": audio.ref})
 
+    def _check_channels(self, item: ItemData, sound: Sound) -> Choice:
+        """Both are kept. The protocol says which is the model's."""
+        if sound.facts.channels != 2 or sound.facts.silent:
+            return Choice()
+        if not channels_differ(sound):
+            return Choice(None, Message("Both channels are the same, so the user cannot be told from the model."))
+        heard = self.intake.input(item.audio.get("user"))
+        if heard and item.content["model_channel"] in find_input(sound, heard):
+            warning = Message("The model's channel holds the user's voice. Check model_channel in the protocol.")
+            return Choice(None, warning)
+        return Choice()
+
     def _find_recordings(self) -> dict[Place, Member]:
         found: dict[Place, Member] = {}
         ignored = []
-        for member in self.intake.package.members:
-            if member.path.suffix.lower() not in AUDIO_SUFFIXES:
-                continue
+        for member in find_possible_audio(self.intake.package.members):
             place = self._place_of(member.path)
             if place is None or place not in self.items:
-                ignored.append(member)
+                ignored += [member] if has_audio_suffix(member) else []
             elif found.setdefault(place, member) is not member:
                 self.intake.report.error("This round is also in %(other)s.", file=str(member), other=str(found[place]))
         if ignored:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from challenge.audio.decoding import AUDIO_SUFFIXES
+from challenge.audio.names import find_possible_audio
 from challenge.intake import AudioRef, Intake, ItemData
 from challenge.packages import Member
 from challenge.protocol import Protocol, Task
@@ -62,9 +62,7 @@ class TestsetReading:
     def __init__(self, protocol: Protocol, intake: Intake) -> None:
         self.protocol = protocol
         self.intake = intake
-        self._audio_files = [
-            member for member in intake.package.members if member.path.suffix.lower() in AUDIO_SUFFIXES
-        ]
+        self._audio_files = find_possible_audio(intake.package.members)
         self._audio_read: dict[Member, AudioRef | None] = {}
 
     def items(self) -> Iterator[ItemData]:
@@ -130,9 +128,10 @@ class TestsetReading:
 
     def _read_audio(self, files: dict[str, Member]) -> dict[str, AudioRef]:
         """Up to eight tasks share a file, which is decoded once."""
-        for member in files.values():
+        for role, member in files.items():
             if member not in self._audio_read:
-                audio = self.intake.audio(member)
+                # A continuous recording has a channel for each speaker.
+                audio = self.intake.take_audio(member, "error") if role == "recording" else self.intake.audio(member)
                 self._audio_read[member] = audio.ref if audio else None
         return {role: ref for role, member in files.items() if (ref := self._audio_read[member])}
 

@@ -86,9 +86,14 @@ def _name(stated: str, hints: Sequence[str], known: dict[str, str]) -> str | Non
     return None
 
 
-def read_audio(index: AudioIndex, line: Line, written: str) -> Audio | None:
+def find_audio(index: AudioIndex, line: Line, written: str) -> Member | None:
     member = index.find(written, line.member)
     if member is None:
         line.warning("The audio file %(name)s is not in the package.", name=written)
-        return None
-    return line.intake.audio(member, "warning")
+    return member
+
+
+def read_audio(index: AudioIndex, line: Line, written: str) -> Audio | None:
+    """A user's speech."""
+    member = find_audio(index, line, written)
+    return line.intake.audio(member, "warning") if member else None

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from challenge.intake import Intake, ItemData, ItemId, ResponseData
+from challenge.intake import AudioRef, Intake, ItemData, ItemId, ResponseData
 from challenge.protocol import Fault, Protocol
 from challenge.readers.audiofiles import AudioIndex
-from challenge.readers.questions.records import Line, Turn, read_audio, read_lines
+from challenge.readers.questions.records import Line, Turn, find_audio, read_audio, read_lines
 from challenge.readers.questions.testset import MOST_TURNS, reply_key
 from challenge.readers.turns import without_template
 
@@ -67,7 +67,7 @@ class SubmissionReading:
             line.warning("Turn %(turn)s of %(id)s is missing, and gets the lowest scores.", turn=turn, id=item.key)
             return ResponseData(item.id, faults=[Fault.MISSING])
         response = ResponseData(item.id, {"replies": [_text(turn) for turn in turns]})
-        self._add_last_reply(response, line, turns[-1])
+        self._add_last_reply(response, line, turns[-1], item.audio.get(f"turn{len(turns) - 1}"))
         return response
 
     def _dialogue(self, item: ItemData, line: Line | None) -> Iterator[ResponseData]:
@@ -90,16 +90,17 @@ class SubmissionReading:
 
     def _recorded_reply(self, item_id: ItemId, line: Line, turns: list[Turn]) -> ResponseData:
         response = ResponseData(item_id, _recorded(turns))
-        self._add_last_reply(response, line, turns[-1])
+        self._add_last_reply(response, line, turns[-1], None)
         if turns[-1].audio and (audio := read_audio(self.audio_files, line, turns[-1].audio)):
             response.audio[f"turn{len(turns) - 1}"] = audio.ref
         return response
 
-    def _add_last_reply(self, response: ResponseData, line: Line, turn: Turn) -> None:
+    def _add_last_reply(self, response: ResponseData, line: Line, turn: Turn, heard: AudioRef | None) -> None:
         if not _text(turn):
             line.warning("There is no response_text for %(id)s, so it gets the lowest score.", id=response.item.key)
             response.faults.append(Fault.NO_TEXT)
-        audio = read_audio(self.audio_files, line, turn.response_audio) if turn.response_audio else None
+        member = find_audio(self.audio_files, line, turn.response_audio) if turn.response_audio else None
+        audio = self.intake.output(member, heard) if member else None
         if audio and not audio.facts.silent:
             response.audio["reply"] = audio.ref
         else:
