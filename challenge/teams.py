@@ -1,11 +1,11 @@
 """Teams, their status, and which of their submissions counts."""
 
 from django.db import transaction
-from django.utils import translation
+from django.utils import timezone, translation
 
 from challenge.log import log_action
 from challenge.models import Challenge, Response, Submission, Team, User
-from challenge.names import clean_name, find_named
+from challenge.names import clean_name, find_named, fold
 from challenge.problems import InputError, Message
 from challenge.signals import responses_changed
 
@@ -25,8 +25,8 @@ def add_team(challenge: Challenge, name: str, status: str = Team.Status.RANKED, 
     name = clean_name(name)
     with transaction.atomic():
         Challenge.objects.select_for_update().get(pk=challenge.pk)
-        if find_team(challenge, name):
-            raise InputError("A team named “%(name)s” exists already.", name=name)
+        if taken := next((team for team in challenge.teams.all() if fold(team.name) == fold(name)), None):
+            raise InputError("A team named “%(name)s” exists already.", name=taken.name)
         _check_status(challenge, status)
         team = Team.objects.create(challenge=challenge, name=name, status=status)
         log_action(challenge, actor, "team.added", Message("Added team %(team)s.", team=name))
@@ -58,12 +58,20 @@ def _check_status(challenge: Challenge, status: str) -> None:
 
 
 def count_submission(submission: Submission, actor: User | None = None, reason: str = "") -> None:
-    """Makes this the team's submission that counts, in one step. An earlier version comes back with its evidence."""
+    """An organizer's choice of the submission that counts. An organizer's import that began before it is dropped."""
     if submission.state != Submission.State.ACCEPTED:
         raise InputError("Only an accepted submission can count.")
+    with transaction.atomic():
+        make_current(submission, actor, reason)
+        Team.objects.filter(pk=submission.team_id).update(chosen_at=timezone.now())
+
+
+def make_current(submission: Submission, actor: User | None = None, reason: str = "") -> None:
+    """Makes this the team's submission that counts, in one step. An earlier version comes back with its evidence."""
     team = submission.team
     with transaction.atomic():
-        displaced = Team.objects.select_for_update().get(pk=team.pk).submission
+        team.refresh_from_db(from_queryset=Team.objects.select_for_update())
+        displaced = team.submission
         Response.objects.filter(team=team, current=True).update(current=False)
         submission.responses.update(current=True)
         team.submission = submission

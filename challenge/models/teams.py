@@ -25,6 +25,7 @@ class Team(models.Model):
     submission = models.OneToOneField(  # the one that counts
         "challenge.Submission", models.SET_NULL, null=True, blank=True, related_name="+"
     )
+    chosen_at = models.DateTimeField(null=True, blank=True)  # when an organizer last chose that one by hand
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -52,6 +53,7 @@ class Submission(models.Model):
     version = models.PositiveIntegerField(null=True, blank=True)  # counts accepted packages
     file_name = models.CharField(max_length=255)
     digest = models.CharField(max_length=64, blank=True)  # of the responses, however they were packed
+    all_turns_digest = models.CharField(max_length=64, blank=True)  # the same, where the scored turn is a secret
     problems = models.JSONField(default=list)
     by_team = models.BooleanField(default=False)  # sent through the portal, as opposed to imported by an organizer
     late = models.BooleanField(default=False)

@@ -18,6 +18,7 @@ class Upload(models.Model):
     size = models.PositiveBigIntegerField()
     fingerprint = models.CharField(max_length=128, blank=True)  # the sender's, to recognise the file after a break
     received = models.PositiveBigIntegerField(default=0)
+    claimed = models.BooleanField(default=False)  # an import has the file; the row stays to answer a repeated request
     updated_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -9,11 +9,12 @@ from django.views.decorators.http import require_POST
 
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.editing import record_provenance
+from challenge.imports.twins import Twins
 from challenge.models import Challenge, Submission
-from challenge.pages.forms import errors_as_messages, posted
+from challenge.pages.forms import errors_as_messages, errors_on, posted
 from challenge.pages.paging import page_of
 from challenge.pages.reports import report_context
-from challenge.pages.team_forms import DescriptionForm, ProvenanceForm, ReasonForm
+from challenge.pages.team_forms import DescriptionForm, ProvenanceEditForm, ReasonForm
 from challenge.portal.rules import accept_as_on_time, may_attach_description
 from challenge.problems import InputError
 from challenge.protocol import Fault
@@ -41,19 +42,25 @@ def given_reason(request: ChallengeRequest) -> str:
 @challenge_view()
 def submission_detail(request: ChallengeRequest, challenge: Challenge, submission_id: int) -> HttpResponse:
     submission = find_submission(challenge, submission_id)
-    form = ProvenanceForm(posted(request), initial={"hardware": submission.hardware, "run_by": submission.run_by})
+    form = ProvenanceEditForm(posted(request), initial=_provenance_of(submission))
     if form.is_valid():
-        record_provenance(submission, **form.cleaned_data, actor=request.user)
-        messages.success(request, _("Saved."))
-        return redirect("submission", challenge.slug, submission.pk)
+        with errors_on(form), form.saving(submission, _provenance_of) as stored:
+            record_provenance(stored, **form.cleaned_data, actor=request.user)
+            messages.success(request, _("Saved."))
+            return redirect("submission", challenge.slug, submission.pk)
     may_attach = request.access.can_organize and may_attach_description(submission, by_team=False)
     context = {
         "submission": submission,
         "form": form,
+        "twins": Twins(challenge).of(submission),
         "description_form": DescriptionForm() if may_attach else None,
         **report_context(request, submission.report, submission.job),
     }
     return render(request, "pages/submission.html", context)
+
+
+def _provenance_of(submission: Submission) -> dict[str, str]:
+    return {"hardware": submission.hardware, "run_by": submission.run_by}
 
 
 @challenge_view()

@@ -1,5 +1,7 @@
 """The organizer's pages about teams."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
@@ -11,12 +13,14 @@ from django.views.decorators.http import require_POST
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.editing import edit_team, remove_team, shortlist_teams
 from challenge.imports import queue_submission
+from challenge.imports.twins import Twins
 from challenge.models import Challenge, Response, Submission, Team
 from challenge.pages.forms import errors_as_messages, errors_on, posted
 from challenge.pages.paging import page_of
-from challenge.pages.team_forms import AddTeamsForm, ReasonForm, SubmissionImportForm, TeamForm
-from challenge.portal.rules import attempts_left
+from challenge.pages.team_forms import AddTeamsForm, ShortlistForm, SubmissionImportForm, TeamForm
+from challenge.portal.rules import attempts_left, repeated_submission
 from challenge.teams import add_team, set_team_status
+from challenge.uploads.receiving import HandedIn
 
 
 @challenge_view()
@@ -37,7 +41,9 @@ def teams(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     )
     penalised = Response.objects.filter(team__in=[team.pk for team in page], current=True).exclude(faults=[])
     counts = dict(penalised.order_by().values_list("team").annotate(Count("id")))
-    context = {"form": form, "page": page, "rows": [(team, counts.get(team.pk, 0)) for team in page]}
+    twins = Twins(challenge)
+    rows = [(team, counts.get(team.pk, 0), twins.of(team.submission) if team.submission else []) for team in page]
+    context = {"form": form, "page": page, "rows": rows}
     return render(request, "pages/teams.html", context)
 
 
@@ -46,12 +52,8 @@ def team_detail(request: ChallengeRequest, challenge: Challenge, team_id: int) -
     team = get_object_or_404(challenge.teams, pk=team_id)
     form = SubmissionImportForm(request)
     if form.is_valid():
-        values = form.cleaned_data
-        with errors_on(form), form.source(transcripts=values["transcripts"]) as source:
-            submission = queue_submission(
-                team, source, request.user, hardware=values["hardware"], run_by=values["run_by"]
-            )
-            return redirect("submission", challenge.slug, submission.pk)
+        with errors_on(form):
+            return redirect("submission", challenge.slug, _queue_import(team, form).pk)
     context = {
         "team": team,
         "form": form,
@@ -63,25 +65,40 @@ def team_detail(request: ChallengeRequest, challenge: Challenge, team_id: int) -
     return render(request, "pages/team.html", context)
 
 
+def _queue_import(team: Team, form: SubmissionImportForm) -> Submission:
+    values = form.cleaned_data
+    channel = values["channel"] or values["options"].get("channel", "")
+    try:
+        with form.source(transcripts=values["transcripts"], channel=channel) as source:
+            return queue_submission(
+                team, source, form.access.user, hardware=values["hardware"], run_by=values["run_by"]
+            )
+    except HandedIn as repeat:
+        return repeated_submission(team, repeat)
+
+
 @challenge_view()
 def team_details(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
     team = get_object_or_404(challenge.teams, pk=team_id)
-    initial = {
+    form = TeamForm(posted(request), initial=_details_of(team))
+    if form.is_valid():
+        values = form.cleaned_data
+        with errors_on(form), form.saving(team, _details_of) as stored:
+            others = values["other_names"].splitlines()
+            edit_team(stored, values["name"], others, values["architecture_level"], request.user)
+            set_team_status(stored, values["status"], request.user, values["reason"])
+            messages.success(request, _("Saved."))
+            return redirect("team", challenge.slug, team.pk)
+    return render(request, "pages/team_details.html", {"team": team, "form": form})
+
+
+def _details_of(team: Team) -> dict[str, Any]:
+    return {
         "name": team.name,
         "status": team.status,
         "other_names": "\n".join(team.other_names),
         "architecture_level": team.architecture_level,
     }
-    form = TeamForm(posted(request), initial=initial)
-    if form.is_valid():
-        values = form.cleaned_data
-        with errors_on(form), transaction.atomic():
-            edit_team(team, values["name"], values["other_names"], values["architecture_level"], request.user)
-            set_team_status(team, values["status"], request.user, values["reason"])
-            messages.success(request, _("Saved."))
-            return redirect("team", challenge.slug, team.pk)
-        team.refresh_from_db()
-    return render(request, "pages/team_details.html", {"team": team, "form": form})
 
 
 @challenge_view()
@@ -97,11 +114,17 @@ def remove(request: ChallengeRequest, challenge: Challenge, team_id: int) -> Htt
 @challenge_view()
 def shortlist(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     competing = list(challenge.teams.filter(status__in=[Team.Status.RANKED, Team.Status.ELIMINATED]).order_by("name"))
-    form = ReasonForm(posted(request))
+    form = ShortlistForm(posted(request), competing, initial=_shortlist_of(challenge))
     if form.is_valid():
-        ticked = set(request.POST.getlist("team"))
-        chosen = [team.pk for team in competing if str(team.pk) in ticked]
-        shortlist_teams(challenge, chosen, request.user, form.cleaned_data["reason"])
-        messages.success(request, _("Teams that go on to human rating: %(count)s.") % {"count": len(chosen)})
-        return redirect("teams", challenge.slug)
-    return render(request, "pages/shortlist.html", {"teams": competing, "form": form})
+        with errors_on(form), form.saving(challenge, _shortlist_of):
+            chosen = [team.pk for team in competing if str(team.pk) in form.cleaned_data["team"]]
+            shortlist_teams(challenge, chosen, request.user, form.cleaned_data["reason"])
+            messages.success(request, _("Teams that go on to human rating: %(count)s.") % {"count": len(chosen)})
+            return redirect("teams", challenge.slug)
+    ticked = set(map(str, form["team"].value()))
+    rows = [(team, str(team.pk) in ticked) for team in competing]
+    return render(request, "pages/team_shortlist.html", {"teams": rows, "form": form})
+
+
+def _shortlist_of(challenge: Challenge) -> dict[str, Any]:
+    return {"team": list(challenge.teams.filter(status=Team.Status.RANKED).values_list("pk", flat=True))}

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from django.db import transaction
 from django.utils import timezone
 
+from challenge.changes import Label, describe_changes, with_changes
 from challenge.log import log_action
 from challenge.models import Challenge, Submission, User
 from challenge.problems import InputError, Message
@@ -57,8 +58,8 @@ def describe_deadline(challenge: Challenge) -> Message:
     return Message("%(time)s (%(zone)s)", time=time, zone=challenge.deadline_zone)
 
 
-def is_past_deadline(challenge: Challenge) -> bool:
-    return challenge.deadline is not None and timezone.now() > challenge.deadline
+def is_past_deadline(challenge: Challenge, moment: datetime | None = None) -> bool:
+    return challenge.deadline is not None and (moment or timezone.now()) > challenge.deadline
 
 
 def set_submission_rules(
@@ -71,13 +72,19 @@ def set_submission_rules(
     if (deadline, zone, max_attempts) == (challenge.deadline, challenge.deadline_zone, challenge.max_attempts):
         return 0
     with transaction.atomic():
+        before = _shown_rules(Challenge.objects.select_for_update().get(pk=challenge.pk))
         challenge.deadline, challenge.deadline_zone, challenge.max_attempts = deadline, zone, max_attempts
         challenge.save(update_fields=["deadline", "deadline_zone", "max_attempts"])
-        message = Message(
-            "Set the rules for submissions. Deadline: %(deadline)s. Attempts: %(attempts)s.",
-            deadline=describe_deadline(challenge),
-            attempts=max_attempts,
-        )
+        changes = describe_changes(before, _shown_rules(challenge))
+        message = with_changes(Message("Changed the rules for submissions."), changes)
         log_action(challenge, actor, "challenge.rules", message)
     late = Submission.objects.filter(team__challenge=challenge, late=True, state=Submission.State.ACCEPTED)
     return (late.filter(created_at__lte=deadline) if deadline else late).count()
+
+
+def _shown_rules(challenge: Challenge) -> dict[Label, object]:
+    return {
+        Message("Deadline"): describe_deadline(challenge),
+        Message("Time zone"): challenge.deadline_zone,
+        Message("Attempts for each team"): challenge.max_attempts,
+    }

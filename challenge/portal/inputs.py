@@ -4,7 +4,7 @@ import shutil
 import zipfile
 from collections.abc import Callable
 from datetime import timedelta
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -16,12 +16,13 @@ from django.utils import timezone
 
 from challenge import limits
 from challenge.audio.store import open_audio
-from challenge.challenges import INPUTS_PACKED
+from challenge.challenges import INPUTS_PACKED, teams_may_have_inputs
 from challenge.intake import reader_for
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
-from challenge.log import log_action
+from challenge.log import log_action, name_item
 from challenge.models import Challenge, Job
 from challenge.problems import InputError, Message
+from challenge.storage import is_intact
 from challenge.textfiles import digest_of
 
 BUILD_JOB = "portal.inputs"
@@ -50,6 +51,19 @@ def write_inputs(
             on_progress(done, len(files))
 
 
+def known_names(challenge: Challenge) -> dict[str, list[str]]:
+    """By an item's full name, what teams know it as. Only items with a blind name are listed.
+
+    Until the blind inputs have been packed, a package can only have used the real names, so these follow.
+    """
+    is_packed = teams_may_have_inputs(challenge)
+    return {
+        name_item(item): [PurePosixPath(blind).stem, *([] if is_packed else [name_item(item)])]
+        for item in challenge.items.only("challenge", "language", "task", "key", "secrets")
+        if (blind := item.secrets.get("blind", {}).get("input"))
+    }
+
+
 def inputs_name(challenge: Challenge) -> str:
     """Where the archive of the present test set is stored. Items that were imported anew have new blind names."""
     newest_item = challenge.items.values_list("id", "secrets").last()
@@ -62,7 +76,7 @@ def prepare_inputs(challenge: Challenge) -> Job | None:
     if not challenge.testset_digest:
         raise InputError("The organizers have not imported the test set yet.")
     name = inputs_name(challenge)
-    if default_storage.exists(name):
+    if is_intact(name):
         return None
     failures = challenge.jobs.filter(kind=BUILD_JOB, key=name, state=Job.State.FAILED)
     recent_failure = failures.filter(finished_at__gt=timezone.now() - REST_AFTER_FAILURE).last()
@@ -72,7 +86,7 @@ def prepare_inputs(challenge: Challenge) -> Job | None:
 def build_inputs(job: Job) -> None:
     challenge = Challenge.objects.get(jobs=job)
     name = inputs_name(challenge)
-    if default_storage.exists(name):
+    if is_intact(name):
         return
     Path(settings.HUMDIAL_UPLOADS).mkdir(parents=True, exist_ok=True)
     with TemporaryFile(dir=settings.HUMDIAL_UPLOADS) as archive:  # /tmp may be memory

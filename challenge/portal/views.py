@@ -16,19 +16,20 @@ from challenge.models import Challenge, Role, Submission, Team
 from challenge.pages.forms import errors_as_messages, errors_on
 from challenge.pages.paging import page_of
 from challenge.pages.reports import report_context
-from challenge.pages.team_forms import DescriptionForm, ProvenanceForm, description_field
+from challenge.pages.team_forms import DescriptionForm, ProvenanceForm, channel_field, description_field
 from challenge.portal.deadlines import describe_deadline, is_past_deadline
-from challenge.portal.downloads import serve_download
+from challenge.portal.downloads import serve_download, serve_protocol
 from challenge.portal.inputs import inputs_name, prepare_inputs
+from challenge.portal.protocol_file import can_check_against_inputs
 from challenge.portal.rules import attach_description, attempts_left, hand_in, may_attach_description
 from challenge.problems import Report
-from challenge.protocol import builtin_protocols
 from challenge.uploads.forms import PackageForm
 
 
 class HandInForm(PackageForm, ProvenanceForm):
     package_kind = "team_upload"
     description = description_field(required=False)
+    channel = channel_field()
 
 
 def own_team(request: ChallengeRequest) -> Team:
@@ -48,7 +49,7 @@ def portal(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     team = own_team(request)
     form = HandInForm(request)
     if form.is_valid():
-        details = {name: form.cleaned_data[name] for name in ("description", "hardware", "run_by")}
+        details = {name: form.cleaned_data[name] for name in ("description", "hardware", "run_by", "channel")}
         with errors_on(form):
             submission = hand_in(team, form.received_upload(), request.user, **details)
             return redirect("portal-submission", challenge.slug, submission.pk)
@@ -57,9 +58,10 @@ def portal(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "form": form,
         "page": page_of(request, team.submissions.select_related("submitted_by").defer("problems"), 20),
         "attempts_left": attempts_left(team),
+        "is_checking": team.submissions.filter(by_team=True, state=Submission.State.WAITING).exists(),
         "deadline": describe_deadline(challenge),
         "is_past_deadline": is_past_deadline(challenge),
-        "is_built_in": challenge.protocol.name in builtin_protocols(),
+        "checks_against_inputs": can_check_against_inputs(challenge.protocol),
         **inputs_context(challenge),
     }
     return render(request, "portal/portal.html", context)
@@ -93,6 +95,12 @@ def download_inputs(request: ChallengeRequest, challenge: Challenge) -> HttpResp
     if not challenge.testset_digest or prepare_inputs(challenge):
         return redirect("inputs", challenge.slug)
     return serve_download(request, inputs_name(challenge), f"{challenge.slug}-inputs.zip")
+
+
+@challenge_view(Role.ORGANIZER, Role.TEAM, shows_teams=False)
+@require_safe
+def download_protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    return serve_protocol(challenge)
 
 
 @challenge_view(Role.ORGANIZER, Role.TEAM)

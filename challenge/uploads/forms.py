@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from challenge import limits
@@ -37,16 +38,19 @@ class PackageForm(forms.Form):
 
     def kept_upload(self) -> Upload | None:
         """What arrived with a form that was refused, so that nobody sends gigabytes again over a typo."""
-        if not self.is_bound or not self.cleaned_data.get("upload") or self.data.get("path"):
+        if not self.is_bound or self.data.get("path"):
             return None
-        return self.access.challenge.uploads.filter(pk=self.cleaned_data["upload"], user=self.access.user).first()
+        return self._named_upload().filter(claimed=False).first()
+
+    def _named_upload(self) -> QuerySet[Upload]:
+        return self.access.challenge.uploads.filter(pk=self.cleaned_data.get("upload"), user=self.access.user)
 
     def received_upload(self) -> Upload:
         if self.cleaned_data["package"] is not None:
             return receive_file(self.access.challenge, self.access.user, self.cleaned_data["package"])
         if not self.cleaned_data["upload"]:
             raise InputError("Choose a ZIP or a folder first.")
-        if upload := self.kept_upload():
+        if upload := self._named_upload().first():
             return upload
         raise gone()
 

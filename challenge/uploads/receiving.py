@@ -1,6 +1,7 @@
 """Beginning, continuing and claiming an upload."""
 
 import errno
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -12,17 +13,19 @@ from typing import Any, Protocol
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from challenge import limits
-from challenge.models import Challenge, Upload, User
-from challenge.problems import InputError
+from challenge.models import Challenge, Job, Upload, User
+from challenge.problems import InputError, Message
 from challenge.textfiles import storable_text
 
 MAX_PIECE_BYTES = 64 * limits.MB
 OPEN_UPLOADS_PER_USER = 3
 KEPT_FOR = timedelta(days=7)
 SPARE_BYTES = 256 * limits.MB  # An upload must not take the room that ratings and verdicts need.
+CONTENT_HASH = "sha256:"  # begins a fingerprint that covers the whole file
 
 
 class Stream(Protocol):
@@ -33,6 +36,26 @@ class WrongOffset(InputError):
     """The sender is out of step, as after an answer that got lost. It should go on from `upload.received`."""
 
 
+class HandedIn(InputError):
+    """An import has this upload already, so the request is a repeat, as after an answer that got lost."""
+
+    MESSAGE = Message("This upload was handed in already. To send the file once more, choose it again.")
+
+    def __init__(self, upload: Upload) -> None:
+        super().__init__(self.MESSAGE.template)
+        self.upload = upload
+
+    def job(self, kind: str) -> Job:
+        """The import that the first request began. If it was of another kind, this error is raised again."""
+        if job := imports_of(self.upload).filter(kind=kind).first():
+            return job
+        raise self
+
+
+def imports_of(upload: Upload) -> QuerySet[Job]:
+    return upload.challenge.jobs.filter(run=None, payload__path=str(upload.path.resolve()))
+
+
 def begin_upload(challenge: Challenge, user: User, name: str, size: int, fingerprint: str = "") -> Upload:
     """Returns the user's unfinished upload of the same file if there is one: go on from its `received`."""
     name = storable_text(PureWindowsPath(name).name)[-255:]
@@ -40,7 +63,7 @@ def begin_upload(challenge: Challenge, user: User, name: str, size: int, fingerp
         raise InputError("This file is empty.", file=name)
     if size > limits.PACKAGE_BYTES:
         raise InputError("A package may be at most %(limit)s GB.", file=name, limit=limits.PACKAGE_BYTES // limits.GB)
-    own = Upload.objects.filter(challenge=challenge, user=user)
+    own = Upload.objects.filter(challenge=challenge, user=user, claimed=False)
     earlier = own.filter(name=name, size=size, fingerprint=fingerprint).first() if fingerprint else None
     if earlier and earlier.path.exists():
         return earlier
@@ -91,6 +114,9 @@ def receive_file(challenge: Challenge, user: User, file: "UploadedFile[Any]") ->
     upload = begin_upload(challenge, user, file.name or "", file.size or 0)
     for offset in range(0, upload.size, MAX_PIECE_BYTES):
         append_piece(upload, offset, file, min(MAX_PIECE_BYTES, upload.size - offset))
+    with upload.path.open("rb") as content:
+        upload.fingerprint = CONTENT_HASH + hashlib.file_digest(content, "sha256").hexdigest()
+    upload.save(update_fields=["fingerprint"])
     return upload
 
 
@@ -102,20 +128,20 @@ def claim_upload(upload: Upload) -> Iterator[Path]:
             "Only %(received)s of %(size)s bytes have arrived.", received=upload.received, size=upload.size
         )
     with transaction.atomic():
-        deleted, _ = Upload.objects.filter(pk=upload.pk).delete()
-        if not deleted:
-            raise gone()
+        if not Upload.objects.filter(pk=upload.pk, claimed=False).update(claimed=True):
+            raise HandedIn(upload)
         yield upload.path
 
 
 def discard_upload(upload: Upload) -> None:
-    deleted, _ = Upload.objects.filter(pk=upload.pk).delete()
-    if deleted:
+    """The file of a claimed upload is its import's to delete."""
+    deleted, _ = Upload.objects.filter(pk=upload.pk, claimed=upload.claimed).delete()
+    if deleted and not upload.claimed:
         upload.path.unlink(missing_ok=True)
 
 
 def gone() -> InputError:
-    return InputError("This upload was handed in already, or was dropped. Choose the file again.")
+    return InputError("The server no longer has this upload. Choose the file again.")
 
 
 def no_room() -> InputError:

@@ -1,5 +1,5 @@
 // Sends the package of a form in pieces, and then submits the form with the upload's id in the file's place.
-import { crc32, zipFolder } from "./zip.js";
+import { crc32, readBytes, zipFolder } from "./zip.js";
 
 const MB = 2 ** 20;
 const SMALLEST_PIECE = MB / 4;
@@ -10,6 +10,11 @@ const LONGEST_WAIT_MS = 15000;
 
 // The server said no, or the file cannot be read: trying again would not help.
 class Refusal extends Error {}
+
+// No answer, or one that a server gives while it is busy or restarting.
+function isPassing(status) {
+  return status === 0 || status === 408 || status === 429 || status >= 500;
+}
 
 function formatBytes(bytes) {
   return bytes < 1024 * MB ? `${(bytes / MB).toFixed(1)} MB` : `${(bytes / 1024 / MB).toFixed(2)} GB`;
@@ -56,13 +61,12 @@ class Uploader {
   }
 
   async submit(event) {
-    if (!this.files.length) return;
+    if (!this.files.length && !this.form.elements.upload.value) return;
     event.preventDefault();
     this.setBusy(true);
     try {
-      this.form.elements.upload.value = await this.send(await this.pack());
-      this.busy = false;
-      HTMLFormElement.prototype.submit.call(this.form);
+      if (this.files.length) this.form.elements.upload.value = await this.send(await this.pack());
+      await this.handIn();
     } catch (error) {
       this.setBusy(false);
       this.fail(error instanceof Refusal ? error.message : this.words.unreadable);
@@ -77,34 +81,57 @@ class Uploader {
 
   async send(file) {
     const beginning = new URLSearchParams({ name: file.name, size: file.size, fingerprint: await fingerprint(file) });
-    let upload = await this.persist(() => this.request("POST", this.words.upload, beginning));
+    let upload = this.uploadIn(await this.persist(() => this.request("POST", this.words.upload, beginning)));
     let pieceSize = MB;
+    let largest = LARGEST_PIECE;
     while (upload.received < file.size) {
       const { url, received } = upload;
       const onProgress = (sent) => this.show(this.words.sending, received + sent, file.size);
-      const started = Date.now();
       onProgress(0);
-      const piece = file.slice(received, received + pieceSize);
-      upload = await this.persist(async () => {
-        const answer = await this.request("PATCH", url, piece, { "Upload-Offset": received }, onProgress);
+      const answer = await this.persist(async () => {
+        const started = Date.now();
+        const piece = file.slice(received, received + pieceSize);
+        const xhr = await this.request("PATCH", url, piece, { "Upload-Offset": received }, onProgress);
         // A file that has changed on disk fails like a dropped connection. Reading it tells the two apart.
-        if (!answer.status) await piece.arrayBuffer();
-        return answer;
+        if (!xhr.status) await readBytes(piece);
+        // So may a piece that is too large for a proxy, and sending the same again would never end.
+        const brisk = Date.now() - started < BRISK_MS && !isPassing(xhr.status);
+        pieceSize = brisk ? Math.min(2 * pieceSize, largest) : Math.max(Math.floor(pieceSize / 2), SMALLEST_PIECE);
+        return { status: xhr.status, response: xhr.response, sent: piece.size };
       });
-      const brisk = Date.now() - started < BRISK_MS;
-      pieceSize = brisk ? Math.min(2 * pieceSize, LARGEST_PIECE) : Math.max(pieceSize / 2, SMALLEST_PIECE);
+      if (answer.status === 413 && answer.sent > SMALLEST_PIECE) {
+        pieceSize = largest = Math.max(Math.floor(answer.sent / 2), SMALLEST_PIECE);
+      } else {
+        upload = this.uploadIn(answer);
+      }
     }
     this.show(this.words.sending, file.size, file.size);
     return upload.id;
   }
 
+  uploadIn({ response }) {
+    if (!response?.id) throw new Refusal(response?.error ?? this.words.refused);
+    return response;
+  }
+
+  // The server answers a repeat as it did the first time, so this step too is tried until an answer comes.
+  async handIn() {
+    const fields = new FormData(this.form);
+    const answer = await this.persist(async () => {
+      const xhr = await this.request("POST", this.form.action, fields);
+      if (!xhr.status) for (const value of fields.values()) if (value instanceof File) await readBytes(value);
+      return xhr;
+    });
+    this.busy = false;
+    // Without a redirect the form was refused. Sent in the ordinary way, it comes back with the reason.
+    if (answer.responseURL === this.form.action.split("#")[0]) HTMLFormElement.prototype.submit.call(this.form);
+    else location.assign(answer.responseURL);
+  }
+
   async persist(attempt) {
     for (let wait = 500; ; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
-      const { status, response } = await attempt();
-      if (response?.id) return response;
-      if (status > 0 && status < 500 && status !== 408 && status !== 429) {
-        throw new Refusal(response?.error ?? this.words.refused);
-      }
+      const answer = await attempt();
+      if (!isPassing(answer.status)) return answer;
       this.part("stage").textContent = this.words.waiting;
       await new Promise((resolve) => setTimeout(resolve, wait));
     }

@@ -17,10 +17,15 @@ function updateCrc(crc, bytes) {
   return crc;
 }
 
+// Blob.arrayBuffer came only with Safari 14, and its absence would pass for a file that cannot be read.
+export function readBytes(blob) {
+  return new Response(blob).arrayBuffer();
+}
+
 export async function crc32(blob, onRead = () => {}) {
   let crc = -1;
   for (let start = 0; start < blob.size; start += READ_BYTES) {
-    const bytes = new Uint8Array(await blob.slice(start, start + READ_BYTES).arrayBuffer());
+    const bytes = new Uint8Array(await readBytes(blob.slice(start, start + READ_BYTES)));
     crc = updateCrc(crc, bytes);
     onRead(bytes.length);
   }

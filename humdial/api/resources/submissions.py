@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,10 +15,19 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from challenge.audio.channels import CHANNELS
 from challenge.imports import queue_submission
+from challenge.imports.twins import Twins
 from challenge.models import Role, Submission
-from challenge.portal.downloads import serve_download
-from challenge.portal.rules import accept_as_on_time, attach_description, hand_in, store_description
+from challenge.portal.downloads import serve_download, serve_protocol
+from challenge.portal.rules import (
+    accept_as_on_time,
+    attach_description,
+    hand_in,
+    repeated_submission,
+    store_description,
+)
+from challenge.uploads.receiving import HandedIn
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
 from humdial.api.fields import IdFilter, ReasonSerializer
@@ -52,16 +62,30 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
     @extend_schema_field(ProblemSerializer(many=True))
     def get_problems(self, submission: Submission) -> Any:
         """The report of an organizer's import can name the items that the blind layout hides from teams."""
-        visible = submission.by_team or self.context["view"].access.can_inspect
-        return [ProblemSerializer(problem).data for problem in submission.report.problems if visible]
+        view = self.context["view"]
+        if view.access.can_inspect:
+            problems = [*submission.report.problems, *view.twins.warnings(submission)]
+        else:
+            problems = submission.report.problems if submission.by_team else []
+        return [ProblemSerializer(problem).data for problem in problems]
 
 
 class NewSubmissionSerializer(ImportSerializer):
     team = serializers.IntegerField(required=False, help_text="Organizers name it. A team member's is their own.")
     transcripts = serializers.BooleanField(default=False, help_text="Trust those in the package. Organizers only.")
     description = serializers.FileField(required=False, help_text="The system description, a PDF.")
-    hardware = serializers.CharField(default="", allow_blank=True, max_length=200)
-    run_by = serializers.CharField(default="", allow_blank=True, max_length=200)
+    hardware = serializers.CharField(
+        default="",
+        allow_blank=True,
+        max_length=200,
+        help_text="Where the system was run. It is published with the results.",
+    )
+    run_by = serializers.CharField(
+        default="", allow_blank=True, max_length=200, help_text="Who ran it. It goes into the archive of the results."
+    )
+    channel = serializers.ChoiceField(
+        CHANNELS, default="", allow_blank=True, help_text="The channel of the outputs that holds the system's voice."
+    )
 
 
 class DescriptionSerializer(serializers.Serializer[Any]):
@@ -84,6 +108,7 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         "retrieve": _("Read its state and its report"),
         "download": _("Download its system description"),
         "attach": _("Attach a system description"),
+        "protocol": _("Download the protocol file for “humdial check”"),
         "on_time": _("Accept a late submission as on time (organizers)"),
     }
     roles = (Role.ORGANIZER, Role.TEAM)
@@ -91,6 +116,10 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
     queryset = Submission.objects.select_related("team")
     serializer_class = SubmissionSerializer
     filterset_class = SubmissionFilter
+
+    @cached_property
+    def twins(self) -> Twins:
+        return Twins(self.challenge)
 
     def get_queryset(self) -> QuerySet[Submission]:
         submissions = super().get_queryset()
@@ -118,6 +147,11 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         attach_description(submission, body["file"], self.user, by_team=not self.access.can_organize)
         return Response(status=204)
 
+    @extend_schema(responses=DOWNLOAD_RESPONSES)
+    @action(detail=False, filterset_class=None, shows_teams=False)
+    def protocol(self, request: Request, slug: str) -> HttpResponseBase:
+        return serve_protocol(self.challenge)
+
     @extend_schema(request=ReasonSerializer)
     @action(["post"], detail=True, url_path="on-time", roles=(Role.ORGANIZER,))
     def on_time(self, request: Request, slug: str, pk: int) -> Response:
@@ -129,13 +163,18 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
             raise serializers.ValidationError({"team": serializers.Field.default_error_messages["required"]})
         team = get_object_or_404(self.challenge.teams, pk=body["team"])
         document = store_description(body["description"]) if "description" in body else ""
-        with package_source(self, body, {**body.get("options", {}), "transcripts": body["transcripts"]}) as source:
-            details = {"hardware": body["hardware"], "run_by": body["run_by"], "description": document}
-            return queue_submission(team, source, self.user, **details)
+        details = {"hardware": body["hardware"], "run_by": body["run_by"], "description": document}
+        options = {**body.get("options", {}), "transcripts": body["transcripts"]}
+        options["channel"] = body["channel"] or options.get("channel", "")
+        try:
+            with package_source(self, body, options) as source:
+                return queue_submission(team, source, self.user, **details)
+        except HandedIn as repeat:
+            return repeated_submission(team, repeat)
 
     def _hand_in(self, body: dict[str, Any]) -> Submission:
         team = get_object_or_404(self.challenge.teams, pk=self.access.team_id)
         if body.get("team", team.pk) != team.pk or body["transcripts"] or body.get("options") or "path" in body:
             raise PermissionDenied
-        details = {name: body[name] for name in ("description", "hardware", "run_by") if name in body}
+        details = {name: body[name] for name in ("description", "hardware", "run_by", "channel") if name in body}
         return hand_in(team, received_upload(self, body), self.user, **details)
