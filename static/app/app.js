@@ -52,11 +52,15 @@ for (const editor of document.querySelectorAll("textarea[data-line-numbers]")) {
       lines.append(Object.assign(document.createElement("div"), { textContent }));
     }
     copy.replaceChildren(lines);
-    // The scroll bar takes room, and clientWidth alone is rounded.
+    // The scroll bar takes room from the text.
     copy.style.right = `${editor.offsetWidth - editor.clientWidth - 1}px`;
     follow();
   };
-  editor.addEventListener("input", redraw);
+  let planned; // Inserted text can fire an event for each of its lines.
+  editor.addEventListener("input", () => {
+    cancelAnimationFrame(planned);
+    planned = requestAnimationFrame(redraw);
+  });
   editor.addEventListener("scroll", follow);
   new ResizeObserver(redraw).observe(editor);
 }

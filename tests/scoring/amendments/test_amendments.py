@@ -132,11 +132,12 @@ def test_in_the_browser_lines_are_numbered_and_a_change_goes_through_its_preview
     page = page_of(member(track1))
     page.goto(URL)
     editor = page.get_by_label("Protocol (TOML)")
-    editor.fill("format = 1\nname = \n" + edited)
+    editor.fill("format = 1\nname = \n")
     page.get_by_role("button", name="Check and save").click()
     expect(page.get_by_role("alert").first).to_contain_text("Line 2: This is not valid TOML")
 
-    editor.fill(edited)
+    # `fill` takes Chromium seconds for so many lines.
+    editor.evaluate("(box, text) => { box.value = text; box.dispatchEvent(new Event('input')); }", edited)
     expect(page.locator(".line-numbers > div")).to_have_count(edited.count("\n") + 1)
     heights = [each.evaluate("box => box.scrollHeight") for each in (editor, page.locator(".line-numbers"))]
     assert heights[0] == pytest.approx(heights[1], abs=1)
