@@ -17,14 +17,20 @@ from challenge.pages.reports import report_context
 from challenge.templatetags.wording import language_title, say
 from challenge.textfiles import storable_text
 from challenge.uploads.forms import ImportForm
+from challenge.uploads.receiving import HandedIn
 
 
 @challenge_view(shows_teams=False)
 def testset(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     form = ImportForm(request)
     if form.is_valid():
-        with errors_on(form), form.source() as source:
-            return redirect("testset-import", challenge.slug, queue_testset(challenge, source, request.user).pk)
+        with errors_on(form):
+            try:
+                with form.source() as source:
+                    queued = queue_testset(challenge, source, request.user)
+            except HandedIn as repeat:
+                queued = repeat.job(testsets.KIND)
+            return redirect("testset-import", challenge.slug, queued.pk)
     job = latest_testset_job(challenge)
     context = {
         "form": form,

@@ -8,11 +8,12 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.imports import queue_testset
+from challenge.imports import queue_testset, testsets
 from challenge.models import Item, Job, Role
 from challenge.portal.downloads import serve_download
 from challenge.portal.inputs import inputs_name, prepare_inputs
 from challenge.problems import InputError
+from challenge.uploads.receiving import HandedIn
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import MessageField
 from humdial.api.resources.jobs import JobSerializer, queued
@@ -45,8 +46,11 @@ class TestSet(ListModelMixin, ChallengeResource):
     @extend_schema(request=ImportSerializer, responses={202: JobSerializer})
     def create(self, request: Request, slug: str) -> Response:
         body = self.read(ImportSerializer)
-        with package_source(self, body, body.get("options", {})) as source:
-            return queued(queue_testset(self.challenge, source, self.user))
+        try:
+            with package_source(self, body, body.get("options", {})) as source:
+                return queued(queue_testset(self.challenge, source, self.user))
+        except HandedIn as repeat:
+            return queued(repeat.job(testsets.KIND))
 
 
 class Inputs(ChallengeResource):
