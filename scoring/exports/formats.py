@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from challenge.problems import InputError, Message
+from challenge.protocol.prompts import supplied_prompt_hashes
 from challenge.tables.writing import write_csv, write_xlsx
 from scoring.exports.record import Record
 from scoring.exports.reports import render_report, write_feedback_reports
@@ -31,13 +32,22 @@ def export_json(record: Record) -> dict[str, Any]:
         "protocol": record.protocol.name,
         "simulated": record.snapshot.simulated,
         "signature": record.signature or None,
+        "public_key": record.public_key or None,
         "complete": record.results.complete,
         **leaderboard_json(record.results),
         **results,
+        "method": {**results["method"], "supplied_sha256": supplied_prompt_hashes(record.protocol)},
         "models": record.models,
         "agreement": [group.as_json() for group in record.agreements],
         "calibration": [calibration.as_json() for calibration in record.calibrations],
+        "ratings": _sheet_json(record, "ratings"),
+        "verdicts": _sheet_json(record, "verdicts"),
     }
+
+
+def _sheet_json(record: Record, name: str) -> list[dict[str, Any]]:
+    (sheet,) = SHEETS[name](record)
+    return [dict(zip(sheet.header, row, strict=True)) for row in sheet.rows]
 
 
 def _write_workbook(record: Record, target: IO[bytes]) -> None:

@@ -5,26 +5,36 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Min
+from django.utils import timezone
 
+from annotation.models import Assignment, Source, Study
 from annotation.monitoring.profiles import summarise_profiles
+from annotation.panel.lifecycle import TITLES
+from challenge.consistency import read_challenge
 from challenge.models import Challenge
-from challenge.problems import InputError
+from challenge.problems import InputError, Message
 from judging.models import Measurement
 from scoring.exports.record import Record
 from scoring.gathering import gather_snapshot
 from scoring.snapshot import Snapshot
 
+PLAYED_HERE = (Source.PAGE, Source.KIT)
+
 
 def gather_record(challenge: Challenge, *, details: bool = True) -> Record:
     """Without `details` it holds only what the leaderboard needs, and is much quicker."""
-    snapshot = gather_snapshot(challenge, details=details)
-    if not snapshot.teams:
-        raise InputError("There are no results yet. Import a submission first.")
-    models = (
-        {"judges": _judges(snapshot), "scorers": _scorers(challenge), "panels": _panels(challenge)} if details else {}
-    )
-    return Record(challenge.name, challenge.protocol_source, snapshot, models)
+    with read_challenge(challenge) as challenge:
+        record = Record(challenge.name, challenge.protocol_source, gather_snapshot(challenge, details=details))
+        if not record.snapshot.teams:
+            raise InputError("There are no results yet. Import a submission first.")
+        if details:
+            record.models = {
+                "judges": _judges(record.snapshot),
+                "scorers": _scorers(challenge),
+                "panels": _panels(challenge, record),
+            }
+    return record
 
 
 def _judges(snapshot: Snapshot) -> list[dict[str, Any]]:
@@ -48,10 +58,28 @@ def _scorers(challenge: Challenge) -> list[dict[str, Any]]:
     return sorted(map(dict, rows), key=lambda row: (row["scorer"], row["signature"], row["transcriber"]))
 
 
-def _panels(challenge: Challenge) -> list[dict[str, Any]]:
+def _panels(challenge: Challenge, record: Record) -> list[dict[str, Any]]:
     """Who rated in each study and language, as counts, and under which conditions."""
-    return [
-        {"study": study.name, "purpose": study.purpose, "level_loudness": study.level_loudness, **asdict(profile)}
-        for study in challenge.studies.order_by("id")
-        for profile in summarise_profiles(study)
-    ]
+    panels = []
+    for study in challenge.studies.order_by("id"):
+        for profile in summarise_profiles(study):
+            sources = record.rating_sources[study.name, profile.language]
+            conditions = {"sources": dict(sources), **_loudness(study, profile.language, sources)}
+            panels.append({"study": study.name, "purpose": study.purpose, **conditions, **asdict(profile)})
+    return panels
+
+
+def _loudness(study: Study, language: str, sources: Counter[str]) -> dict[str, Any]:
+    """The study's setting says nothing of ratings that were made elsewhere, or before the setting was last changed."""
+    if not any(sources[source] for source in PLAYED_HERE):
+        return {"level_loudness": None}
+    done = study.assignments.filter(state=Assignment.State.DONE, source__in=PLAYED_HERE, clip__language=language)
+    began = done.aggregate(first=Min("handed_at"))["first"] or timezone.now()
+    changes = study.challenge.log.filter(action="study.changed", created_at__gt=began).values_list("message", flat=True)
+    # Version 0.1.0 logged a setting by its name, and later ones log its title.
+    names = ("level_loudness", str(TITLES["level_loudness"]))
+    for change in map(Message.from_json, changes):
+        is_ours = str(change.params.get("study")) == (study.name or "the official study")
+        if is_ours and any(name in str(change) for name in names):
+            return {"level_loudness": None, "loudness_changed": True}
+    return {"level_loudness": study.level_loudness}

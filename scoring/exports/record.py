@@ -1,6 +1,6 @@
 """What an export or a release says about a challenge. Figures are worked out on first use, with no database."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -41,6 +41,9 @@ class Record:
     models: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # the judges, scorers and panels used
     signature: str = ""  # of the release; empty for a live challenge
     frozen_results: Results | None = None
+    software: str = ""  # the version that froze the release; empty for a live challenge
+    public_key: str = ""  # of the release's seal
+    item_names: dict[str, list[str]] = field(default_factory=dict)  # by item id, what teams know it as; never archived
 
     @property
     def protocol(self) -> Protocol:
@@ -53,6 +56,16 @@ class Record:
     @cached_property
     def calibrations(self) -> list[Calibration]:
         return audit_snapshot(self.protocol, self.snapshot)
+
+    @cached_property
+    def rating_sources(self) -> dict[tuple[str, str], Counter[str]]:
+        """By study and language, how many of the ratings that stand came from the rating page, an import and so on."""
+        languages = {item.id: item.language for item in self.snapshot.items}
+        sources: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for rating in self.snapshot.ratings:
+            if rating.stands and rating.details:
+                sources[rating.study, languages[rating.item]][rating.details["source"]] += 1
+        return sources
 
     @cached_property
     def agreements(self) -> list[GroupAgreement]:

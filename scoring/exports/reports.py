@@ -12,7 +12,7 @@ from django.utils.text import slugify
 
 from scoring.audit.wording import explain
 from scoring.exports.feedback import ItemFeedback, feedback_context, list_feedback
-from scoring.exports.method import describe_method, status_caveats
+from scoring.exports.method import describe_method, status_caveats, study_title
 from scoring.exports.record import Record
 from scoring.leaderboard.plots import interval_plot, pair_matrix
 from scoring.results import FINAL, OVERALL, Results, Standing
@@ -43,13 +43,15 @@ def render_report(record: Record) -> str:
         **results_context(results),
         **report_frame(record.name, record.signature, status_caveats(record.results, record.snapshot.simulated)),
         "plots": [(group, plot) for group, plot in plots if plot],
-        "agreements": [(group.dimension.title, group.as_json()) for group in record.agreements],
+        "agreements": [
+            (group.dimension.title, study_title(group.study), group.as_json()) for group in record.agreements
+        ],
         "calibrations": [
             (record.protocol.dimension(calibration.dimension).title, calibration, explain(calibration))
             for calibration in record.calibrations
             if calibration.clips
         ],
-        "method": list(describe_method(record)),
+        "method": list(describe_method(record, keys=False)),
     }
     return render_to_string("exports/report.html", context)
 

@@ -6,11 +6,13 @@ from typing import Any
 
 from challenge.tables.writing import Cell, Sheet
 from challenge.templatetags.wording import say
+from scoring.audit.rows import judges_verdicts
 from scoring.audit.sheets import calibration_sheets
 from scoring.exports.method import describe_method
 from scoring.exports.record import Record
 from scoring.maths.rounding import round_half_up
-from scoring.results import FINAL, OVERALL, Column, Figure, Standing
+from scoring.results import FINAL, OVERALL, Column, Figure, ItemValue, Standing
+from scoring.snapshot import Verdict
 
 Rows = Iterator[list[Cell]]
 
@@ -47,30 +49,48 @@ def by_language(record: Record) -> list[Sheet]:
 
 def by_item(record: Record) -> list[Sheet]:
     sources = {dimension.key: dimension.scored_by for dimension in record.protocol.dimensions}
-    rows: Rows = (
-        [v.team, *_place(v.item), v.dimension, v.value, sources.get(v.dimension), v.ratings, v.fault, v.outstanding]
-        for v in record.results.items
-    )
+
+    def row(v: ItemValue) -> list[Cell]:
+        value: list[Cell] = [v.dimension, v.value, sources.get(v.dimension)]
+        return [v.team, *_place(v.item), *value, v.ratings, v.fault, v.outstanding, v.excluded]
+
     header = ["team", "language", "task", "item", "dimension", "value", "scored_by", "ratings", "penalty", "unscored"]
-    return [Sheet("By item", header, rows)]
+    return [Sheet("By item", [*header, "excluded"], map(row, record.results.items))]
 
 
 def ratings(record: Record) -> list[Sheet]:
+    """`levels` gives the scale, so that `agreement` and `calibrate` need no protocol to read this sheet."""
+    levels = {dimension.key: _cell(dimension.values) for dimension in record.protocol.dimensions}
+
     def rows() -> Rows:
         for rating in record.snapshot.ratings:
             language, task, key = _place(rating.item)
             details = rating.details or {}
             why = (details.get("exclusion") or details).get("reason")
             given: list[Cell] = [rating.rater, rating.team, key, language, rating.dimension, rating.score, task]
-            yield [*given, rating.study, rating.kind, rating.counts, rating.excluded, why, details.get("time")]
+            standing: list[Cell] = [rating.study, rating.kind, rating.counts, rating.excluded, why]
+            yield [*given, *standing, details.get("time"), levels.get(rating.dimension)]
 
     header = ["rater", "system", "item", "language", "dimension", "score", "task", "study", "assignment", "counts"]
-    return [Sheet("Ratings", [*header, "excluded", "reason", "time"], rows())]
+    return [Sheet("Ratings", [*header, "excluded", "reason", "time", "levels"], rows())]
 
 
 def verdicts(record: Record) -> list[Sheet]:
+    """`audited`, `length` and `wanted` are what `calibrate` needs to repeat the audit from this sheet."""
+    protocol, snapshot = record.protocol, record.snapshot
+    judged = {dimension.key for dimension in protocol.dimensions_of(scored_by="judge")}
+    dimensions = {dimension.key: dimension for dimension in protocol.dimensions}
+    faults = {(response.team, response.item): response.faults for response in snapshot.responses}
+    successes = {task.key: task.options.get("success") for task in protocol.tasks}
+    in_audit = set(map(id, judges_verdicts(snapshot).values()))
+
+    def is_audited(verdict: Verdict, key: str) -> bool:
+        found = faults.get((verdict.team, verdict.item), ())
+        return id(verdict) in in_audit and key in dimensions and not (found and dimensions[key].is_penalised(found))
+
     def rows() -> Rows:
-        for verdict in record.snapshot.verdicts:
+        for verdict in snapshot.verdicts:
+            language, task, key = _place(verdict.item)
             details = verdict.details or {}
             origin = [verdict.judge, details.get("model"), verdict.source, verdict.repeat, verdict.status]
             scores: dict[str, Any] = verdict.scores or {"": None}
@@ -78,21 +98,14 @@ def verdicts(record: Record) -> list[Sheet]:
                 reason = (
                     details.get("reasons", {}).get(dimension) or say(details.get("problem")) or details.get("comment")
                 )
-                counts = verdict.official and dimension in judged
-                yield [
-                    verdict.team,
-                    *_place(verdict.item),
-                    dimension,
-                    score,
-                    counts,
-                    reason,
-                    *origin,
-                    details.get("time"),
-                ]
+                given = [verdict.team, language, task, key, dimension, score, verdict.official and dimension in judged]
+                wanted = _cell(successes.get(task)) if isinstance(score, str) else None
+                audit = [is_audited(verdict, dimension), verdict.length, wanted]
+                yield [*given, reason, *origin, details.get("time"), *audit]
 
-    judged = {dimension.key for dimension in record.protocol.dimensions_of(scored_by="judge")}
     header = ["team", "language", "task", "item", "dimension", "score", "counts", "reason"]
-    return [Sheet("Verdicts", [*header, "judge", "model", "source", "repeat", "status", "time"], rows())]
+    header += ["judge", "model", "source", "repeat", "status", "time", "audited", "length", "wanted"]
+    return [Sheet("Verdicts", header, rows())]
 
 
 def method(record: Record) -> list[Sheet]:
