@@ -5,11 +5,14 @@ import click
 from django.urls import reverse
 
 from challenge.models import Challenge
+from challenge.storage import open_intact
 from humdial.terminal import NEW_FILE, challenge_argument, progress_bar, warn
 from scoring.exports.files import replacing
 from scoring.presenting import format_value
 from scoring.releases.changes import Changes
 from scoring.releases.freezing import freeze_release
+from scoring.releases.freshness import check_freshness
+from scoring.releases.keys import describe_key_change
 from scoring.releases.publishing import publish_release
 from scoring.releases.reading import release_changes
 
@@ -33,16 +36,24 @@ def command(
     latest = challenge.releases.first()
     with replacing(out) as target, progress_bar("Freezing") as show:
         release = freeze_release(challenge, note=note, accept_unscored=accept_unscored, on_progress=show)
-        with release.archive.open("rb") as archive:
+        with open_intact(str(release.archive)) as archive:
             shutil.copyfileobj(archive, target)
     if release == latest:
         warn(f"Nothing has changed since release {release.number}, so no new one was made.")
+        if note.strip() not in ("", release.note):
+            warn("Your note was not saved. To correct that release's note, use `humdial addendum`.")
     elif latest:
         _tell_changes(release_changes(latest, release))
     if publish:
         publish_release(release, publish, offer_archive=offer_archive)
+    freshness = check_freshness(challenge)
+    for warning in filter(
+        None, [describe_key_change(latest, release), freshness.rating_warning, freshness.public_warning]
+    ):
+        warn(warning)
     where = f" It is public at {reverse('public-leaderboard', args=[challenge.slug])}" if release.is_public else ""
     click.echo(f"Wrote release {release.number} to {out}.{where}", err=True)
+    click.echo(f"Its public key is {release.public_key}", err=True)
     click.echo(release.signature)
 
 

@@ -11,15 +11,18 @@ DIFFERENCES_SHOWN = 30
 @click.command()
 @click.argument("archive", metavar="FILE.zip", type=EXISTING_PATH)
 @click.option("--signature", default="", help="The signature that was announced, which the archive must have.")
+@click.option("--public-key", metavar="KEY", help="The key on the public page, which must have signed the archive.")
 @json_option
-def command(archive: Path, signature: str, as_json: bool) -> None:
+def command(archive: Path, signature: str, public_key: str | None, as_json: bool) -> None:
     """Compute every figure of a release again from its evidence.
 
     Needs no database. Names what differs, and exits with 1, if the archive was altered.
     """
-    found = verify_archive(archive, signature)
+    found = verify_archive(archive, signature, public_key)
     if as_json:
         facts = {"intact": found.intact, "signature": found.signature, "figures": found.figures, "release": found.about}
+        facts |= {"public_key": found.public_key or None, "key_checked": found.key_checked}
+        facts["caveat"] = found.caveat and str(found.caveat)
         print_json({**facts, "differences": list(map(str, found.differences))})
     elif found.intact:
         _tell_intact(found)
@@ -37,5 +40,10 @@ def _tell_intact(found: Verification) -> None:
         warn(
             f"It was frozen with scores outstanding ({found.about['unscored']}): {found.about.get('accepted_because')}"
         )
+    if found.caveat:
+        warn(found.caveat)
     click.echo(f"Verified: all {found.figures} figures follow from the evidence.")
+    if found.public_key:
+        key = "the key that you gave," if found.key_checked else "the key"
+        click.echo(f"All of it is signed with {key} {found.public_key}", err=True)
     click.echo(found.signature)

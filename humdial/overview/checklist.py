@@ -11,6 +11,7 @@ from challenge.problems import Message
 from judging.judges import uses_judge
 from judging.llm.standing import judging_progress, list_judges
 from judging.models import Measurement
+from scoring.releases.freshness import Freshness, check_freshness
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Step:
     action: Message
     progress: tuple[int, int] | None = None
     optional: bool = False
+    warnings: tuple[Message, ...] = ()
 
 
 def build_checklist(challenge: Challenge) -> list[Step]:
@@ -35,7 +37,8 @@ def build_checklist(challenge: Challenge) -> list[Step]:
         steps += [_panel(challenge), _rating(challenge)]
     if uses_judge(challenge):
         steps.append(_audit(challenge))
-    return [*steps, _release(challenge), _publication(challenge)]
+    freshness = check_freshness(challenge)
+    return [*steps, _release(challenge, freshness), _publication(challenge, freshness)]
 
 
 def _page(name: str, challenge: Challenge) -> str:
@@ -144,18 +147,24 @@ def _audit(challenge: Challenge) -> Step:
     )
 
 
-def _release(challenge: Challenge) -> Step:
-    if release := challenge.releases.first():
+def _release(challenge: Challenge, freshness: Freshness) -> Step:
+    if release := freshness.latest:
         status = Message("The latest is release %(number)s.", number=release.number)
     else:
         status = Message("Check the leaderboard, then freeze it with all its evidence in one archive.")
-    return Step(Message("Freeze a release"), status, bool(release), _page("releases", challenge), Message("Releases"))
+    done = release is not None and not freshness.latest_warning
+    warnings = tuple(filter(None, [freshness.latest_warning, freshness.rating_warning]))
+    return Step(
+        Message("Freeze a release"), status, done, _page("releases", challenge), Message("Releases"), warnings=warnings
+    )
 
 
-def _publication(challenge: Challenge) -> Step:
+def _publication(challenge: Challenge, freshness: Freshness) -> Step:
     title = Message("Publish the leaderboard")
-    if challenge.releases.filter(audience="public").exists():
+    if freshness.public:
         status = Message("Anyone with the address can read it.")
+        if warning := freshness.public_warning:  # publishing is optional, but keeping the page true is not
+            return Step(title, status, False, _page("releases", challenge), Message("Releases"), warnings=(warning,))
         return Step(
             title, status, True, _page("public-leaderboard", challenge), Message("Public leaderboard"), optional=True
         )

@@ -7,14 +7,16 @@ import zipfile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from pydantic import BaseModel, ValidationError
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from challenge import limits
 from challenge.packages import Package
 from challenge.problems import InputError
 from challenge.textfiles import digest_of
 from scoring.exports.record import Record
-from scoring.releases.encoding import Files, decode_evidence, encode
+from scoring.releases.encoding import Files, decode_evidence, encode, find_repeated_keys
+from scoring.releases.seals import Seal, make_seal
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -27,9 +29,16 @@ FIXED_TIME = (1980, 1, 1, 0, 0, 0)
 
 
 class Manifest(BaseModel):
+    model_config = ConfigDict(extra="allow", strict=True)  # so that the seal is checked on all that the file says
+
     format: int
     signature: str
     files: dict[str, str]  # the SHA-256 of every other file
+    ed25519: Seal | None = None  # archives of version 0.1.0 have none
+
+    @property
+    def sealed_content(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"ed25519"})
 
 
 def compute_figures(record: Record) -> dict[str, Any]:
@@ -74,10 +83,11 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def write_archive(target: IO[bytes], files: Files, signature: str) -> None:
+def write_archive(target: IO[bytes], files: Files, signature: str, key: Ed25519PrivateKey | None = None) -> None:
     manifest = Manifest(format=FORMAT, signature=signature, files={name: sha256(data) for name, data in files.items()})
+    manifest.ed25519 = key and make_seal(key, manifest.sealed_content)
     with zipfile.ZipFile(target, "w") as archive:
-        for name, data in [(MANIFEST, encode(manifest.model_dump())), *sorted(files.items())]:
+        for name, data in [(MANIFEST, encode(manifest.model_dump(exclude_none=True))), *sorted(files.items())]:
             entry = zipfile.ZipInfo(name, FIXED_TIME)
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
@@ -93,6 +103,8 @@ def read_archive(path: Path) -> tuple[Manifest, Files]:
         if path.is_file() and unpacked > max(limits.GB, MOST_COMPRESSION * path.stat().st_size):
             raise InputError("A release may unpack to at most 1 GB, or 100 times its own size.", file=package.name)
         manifest = _check_manifest(package.read_json(found))
+        if repeated := list(find_repeated_keys(MANIFEST, package.read_text(found).encode())):
+            raise InputError.of(repeated)
         files = {
             _inside(member.path, found.path.parent): b"".join(package.chunks(member))
             for member in package.members
@@ -102,8 +114,9 @@ def read_archive(path: Path) -> tuple[Manifest, Files]:
 
 
 def open_record(files: Files, signature: str = "") -> Record:
-    name = json.loads(files[ABOUT])["challenge"]
-    return Record(name, files[PROTOCOL].decode(), decode_evidence(files), json.loads(files[MODELS]), signature)
+    about, source, models = json.loads(files[ABOUT]), files[PROTOCOL].decode(), json.loads(files[MODELS])
+    software = about.get("software", "")
+    return Record(about["challenge"], source, decode_evidence(files), models, signature, software=software)
 
 
 def _inside(path: PurePosixPath, root: PurePosixPath) -> str:

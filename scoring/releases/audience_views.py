@@ -11,6 +11,7 @@ from challenge.pages.paging import page_of
 from scoring.exports.feedback import feedback_context
 from scoring.exports.method import status_caveats
 from scoring.exports.reports import render_feedback, report_frame
+from scoring.releases.keys import installation_public_key
 from scoring.releases.models import Feedback
 from scoring.releases.publishing import public_releases, released_feedback
 from scoring.releases.reading import release_results
@@ -28,6 +29,7 @@ def public_leaderboard(request: HttpRequest, slug: str, number: int | None = Non
         raise Http404
     context = release_context(request, shown, public.filter(number__lt=shown.number).first())
     context |= {"challenge": challenge, "numbers": list(public.values_list("number", flat=True))}
+    context["installation_key"] = installation_public_key()
     return render(request, "releases/public.html", context)
 
 

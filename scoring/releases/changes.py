@@ -1,7 +1,7 @@
 """What changed between two releases, and which change in the evidence lies behind it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from scoring.maths.rounding import round_half_up
 from scoring.results import FINAL, Column, Results, Standing
 
 Fingerprint = dict[str, Any]
+FINGERPRINT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -51,16 +52,22 @@ def take_fingerprint(record: Record) -> Fingerprint:
             counts[rating.team]["ratings"] += rating.excluded != "superseded"
             counts[rating.team]["corrected"] += rating.excluded == "superseded"
             counts[rating.team]["excluded"] += rating.excluded in ("rater excluded", "clip excluded")
+        if rating.counts:
+            rows[rating.team]["counted"].append([rating.item, rating.dimension, rating.rater, rating.score])
+    judged = {dimension.key for dimension in record.protocol.dimensions_of(scored_by="judge")}
+    for (team, item), scores in snapshot.official_scores().items():
+        rows[team]["verdicts"] += [[item, key, score] for key, score in scores.items() if key in judged]
+        counts[team]["judged"] += bool(judged & scores.keys())
     for verdict in snapshot.verdicts:
-        counts[verdict.team]["overruled"] += verdict.source == "overruling"
-        if verdict.official and verdict.scores:
-            rows[verdict.team]["verdicts"].append([verdict.item, verdict.scores])
-            counts[verdict.team]["judged"] += 1
+        counts[verdict.team]["overruled"] += verdict.source == "overruling" and verdict.official
+    for team, _ in snapshot.excluded_clips:
+        counts[team]["clips"] += 1
     for measurement in snapshot.measurements:
-        rows[measurement.team]["measurements"].append([measurement.item, measurement.values])
+        rows[measurement.team]["measurements"].append([measurement.item, measurement.scorer, measurement.values])
     for response in snapshot.responses:
-        rows[response.team]["faults"].append([response.item, response.faults])
+        rows[response.team]["faults"] += [[response.item, fault] for fault in response.faults]
     return {
+        "version": FINGERPRINT_VERSION,
         "protocol": digest_of(record.protocol_source),
         "testset": digest_of([[item.id, item.details] for item in snapshot.items]),
         "judges": sorted({verdict.judge for verdict in snapshot.verdicts if verdict.official and verdict.judge}),
@@ -68,30 +75,60 @@ def take_fingerprint(record: Record) -> Fingerprint:
             team.name: {
                 "submission": team.details.get("digest"),
                 **counts[team.name],
-                **{kind: digest_of(found) for kind, found in rows[team.name].items()},
+                **{kind: _digest_rows(found) for kind, found in rows[team.name].items() if found},
             }
             for team in snapshot.teams
         },
     }
 
 
-def find_changes(before: Results, before_print: Fingerprint, after: Results, after_print: Fingerprint) -> Changes:
+def _digest_rows(rows: list[list[Any]]) -> str:
+    """Neither the order of recording is a change, nor 4 written as 4.0. The last cell of a row is its value."""
+    rows = sorted(rows, key=lambda row: row[:-1])
+    return digest_of([[*name, float(value) if isinstance(value, int) else value] for *name, value in rows])
+
+
+def find_changes(
+    before: Results,
+    before_print: Fingerprint,
+    after: Results,
+    after_print: Fingerprint,
+    former_names: Mapping[str, str] | None = None,
+) -> Changes:
+    """`former_names` gives, by a team's name in `after`, its name in `before`."""
+    # Hashes that were taken in different ways would all differ, so then only the figures are compared.
+    comparable = before_print.get("version") == after_print.get("version") == FINGERPRINT_VERSION
+    same_items = before_print["testset"] == after_print["testset"]
     teams = []
-    for name in dict.fromkeys(standing.team for standing in [*after.standings, *before.standings]):
-        old, new = before.standing(name), after.standing(name)
+    for old, new in _pair_teams(before, after, former_names or {}):
         if old is None or new is None:
             cause = Message("It was added.") if old is None else Message("It was removed.")
-            teams.append(TeamChange(name, old, new, [], [cause]))
+            teams += [TeamChange(standing.team, old, new, [], [cause]) for standing in (old, new) if standing]
             continue
         moves = list(_moves(after.columns, old, new))
-        causes = list(_team_causes(before_print["teams"][name], after_print["teams"][name]))
+        prints = before_print["teams"][old.team], after_print["teams"][new.team]
+        causes = list(_team_causes(*prints, same_items)) if comparable else []
         if old.status != new.status:
             causes.append(Message("Its status changed."))
-        if not causes and (moves or old.rank != new.rank):
+        if comparable and not causes and (moves or old.rank != new.rank):
             causes.append(Message("Its own evidence is the same; this follows from the other changes."))
-        if causes:
-            teams.append(TeamChange(name, old, new, moves, causes))
+        if old.team != new.team:
+            causes.insert(0, Message("It was renamed from “%(name)s”.", name=old.team))
+        if causes or moves or old.rank != new.rank:
+            teams.append(TeamChange(new.team, old, new, moves, causes))
     return Changes(list(_general_causes(before_print, after_print)), teams)
+
+
+def _pair_teams(
+    before: Results, after: Results, former_names: Mapping[str, str]
+) -> Iterator[tuple[Standing | None, Standing | None]]:
+    """A team with no known former name is paired by its name, unless another team is known to have had that."""
+    unpaired = {standing.team: standing for standing in before.standings}
+    known = {name: unpaired.pop(former, None) for name, former in former_names.items()}
+    for new in after.standings:
+        yield known.get(new.team) or unpaired.pop(new.team, None), new
+    for old in unpaired.values():
+        yield old, None
 
 
 def _moves(columns: list[Column], old: Standing, new: Standing) -> Iterator[Move]:
@@ -113,7 +150,7 @@ def _general_causes(before: Fingerprint, after: Fingerprint) -> Iterator[Message
         yield Message("The official judge changed from %(old)s to %(new)s.", old=old, new=new)
 
 
-def _team_causes(before: Fingerprint, after: Fingerprint) -> Iterator[Message]:
+def _team_causes(before: Fingerprint, after: Fingerprint, same_items: bool) -> Iterator[Message]:
     def growth(name: str) -> int:
         return int(after.get(name, 0) - before.get(name, 0))
 
@@ -122,7 +159,7 @@ def _team_causes(before: Fingerprint, after: Fingerprint) -> Iterator[Message]:
 
     if differs("submission"):
         yield Message("Another version of its submission counts.")
-    elif differs("faults"):
+    elif differs("faults") and same_items:
         yield Message("An organizer ruled on a penalty.")
     if growth("ratings") > 0:
         yield Message("Ratings added: %(count)s.", count=growth("ratings"))
@@ -132,11 +169,21 @@ def _team_causes(before: Fingerprint, after: Fingerprint) -> Iterator[Message]:
         yield Message("Ratings excluded: %(count)s.", count=growth("excluded"))
     if growth("excluded") < 0:
         yield Message("Ratings that count again: %(count)s.", count=-growth("excluded"))
+    if growth("clips") > 0:
+        yield Message("Clips excluded: %(count)s.", count=growth("clips"))
+    if growth("clips") < 0:
+        yield Message("Clips that count again: %(count)s.", count=-growth("clips"))
+    if differs("counted") and not any(map(growth, ("ratings", "corrected", "excluded"))):
+        yield Message("Other ratings count.")
     if growth("overruled") > 0:
         yield Message("Verdicts overruled by a person: %(count)s.", count=growth("overruled"))
+    if growth("overruled") < 0:
+        yield Message("Overrulings that no longer apply: %(count)s.", count=-growth("overruled"))
     if growth("judged") > 0:
         yield Message("Replies newly judged: %(count)s.", count=growth("judged"))
+    elif growth("judged") < 0:
+        yield Message("Replies that no longer have a verdict: %(count)s.", count=-growth("judged"))
     elif differs("verdicts") and not growth("overruled"):
         yield Message("Some replies have other verdicts.")
     if differs("measurements"):
-        yield Message("Some replies were measured anew.")
+        yield Message("Some replies have other measurements.")

@@ -1,13 +1,15 @@
 """Evidence and results as the bytes of an archive's files, and back. The same content always gives the same bytes."""
 
 import json
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from challenge.problems import Message
+from challenge.problems import Message, Problem
 from challenge.protocol import Text
 from scoring.results import Results
 from scoring.snapshot import Snapshot
@@ -46,6 +48,22 @@ def decode_evidence(files: Files) -> Snapshot:
 
 def decode_results(data: bytes | str) -> Results:
     return _StoredResults(results=json.loads(data, object_hook=_revive)).results
+
+
+def find_repeated_keys(name: str, data: bytes) -> Iterator[Problem]:
+    """Programs disagree on which value of a repeated key counts, so such a file can say two things at once."""
+    repeated: list[str] = []
+
+    def note_repeats(pairs: list[tuple[str, Any]]) -> None:
+        if len(dict(pairs)) < len(pairs):
+            repeated.extend(key for key, uses in Counter(key for key, _ in pairs).items() if uses > 1)
+
+    for line, text in enumerate(data.splitlines(), 1) if name.endswith(".jsonl") else [(None, data)]:
+        if text.strip():
+            json.loads(text, object_pairs_hook=note_repeats)
+        for key in repeated:
+            yield Problem("error", Message("The key “%(key)s” is given twice.", key=key[:80]), name, line)
+        repeated.clear()
 
 
 def is_message(value: Any) -> bool:

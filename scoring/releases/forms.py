@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from scoring.releases.models import Release
+from scoring.releases.models import NOTE_CHARACTERS, Release
 
 
 class FreezeForm(forms.Form):
@@ -11,13 +11,13 @@ class FreezeForm(forms.Form):
         label=_("Note"),
         help_text=_("What this release is, or why it corrects an earlier one. Whoever sees the release sees this."),
         required=False,
-        max_length=2000,
+        max_length=NOTE_CHARACTERS,
         widget=forms.Textarea({"rows": 2}),
     )
     accept_unscored = forms.CharField(
         label=_("Why freeze before everything is scored?"),
         help_text=_("Your reason is kept with the release, and is shown wherever it is."),
-        max_length=2000,
+        max_length=NOTE_CHARACTERS,
         widget=forms.Textarea({"rows": 2}),
     )
 
@@ -25,6 +25,15 @@ class FreezeForm(forms.Form):
         super().__init__(*args, **kwargs)
         if not unscored:
             del self.fields["accept_unscored"]
+
+
+class AddendumForm(forms.Form):
+    text = forms.CharField(
+        label=_("Addendum"),
+        help_text=_("It is shown below the note, with its date, and cannot be removed. The archive stays as it is."),
+        max_length=NOTE_CHARACTERS,
+        widget=forms.Textarea({"rows": 2}),
+    )
 
 
 class AudienceForm(forms.Form):

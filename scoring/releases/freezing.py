@@ -1,5 +1,6 @@
 """Making a release."""
 
+import secrets
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +8,7 @@ from datetime import datetime
 from tempfile import TemporaryFile
 from typing import Any
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -14,10 +16,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.models import Exclusion
+from challenge.consistency import read_challenge
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
 from challenge.log import log_action
 from challenge.models import Challenge, Job, User
 from challenge.problems import InputError, Message
+from challenge.protocol.prompts import supplied_prompt_hashes
+from challenge.storage import is_intact
 from judging.llm.prompts import list_prompts
 from scoring.exports.feedback import list_feedback
 from scoring.exports.gathering import gather_record
@@ -25,8 +30,10 @@ from scoring.exports.record import Record
 from scoring.releases.archive import ABOUT, MODELS, PROTOCOL, compute_figures, open_record, sign, write_archive
 from scoring.releases.changes import take_fingerprint
 from scoring.releases.encoding import Files, encode, encode_evidence
+from scoring.releases.keys import describe_key_change, signing_key
 from scoring.releases.models import Feedback, Release
 from scoring.releases.pseudonyms import Pseudonyms, pseudonym
+from scoring.releases.seals import public_key_of
 from scoring.results import Results
 from scoring.snapshot import item_id
 
@@ -45,26 +52,32 @@ def freeze_release(
 ) -> Release:
     """Refuses while anything is unscored, unless `accept_unscored` says why that is acceptable.
 
-    If nothing has changed since the latest release, that one is returned.
+    If nothing has changed since the latest release, that one is returned, provided that it is sealed and whole.
     """
-    pseudonyms = Pseudonyms(challenge)
-    files = _gather_files(challenge, pseudonyms)
+    # All that the release says is read here. Afterwards teams, raters and the protocol may change freely.
+    with read_challenge(challenge) as challenge:
+        moment = timezone.now()
+        latest = challenge.releases.first()
+        team_ids = dict(challenge.teams.values_list("name", "id"))
+        pseudonyms = Pseudonyms(challenge)
+        files = _gather_files(challenge, pseudonyms)
     on_progress(1, STEPS)
     record = open_record(files)  # read back, so that the figures come from the very bytes that `verify` will see
     files |= {name: encode(figures) for name, figures in compute_figures(record).items()}
     on_progress(2, STEPS)
     record.signature = sign(files, record)
-    latest = challenge.releases.first()
-    if latest and latest.signature == record.signature:
+    if latest and latest.signature == record.signature and latest.public_key and is_intact(str(latest.archive)):
         return latest
     unscored = record.results.unscored
     if unscored and not accept_unscored.strip():
         raise _refusal(record.results)
     on_progress(3, STEPS)
+    key = signing_key()
     release = Release(
         challenge=challenge,
         number=latest.number + 1 if latest else 1,
         signature=record.signature,
+        public_key=public_key_of(key),
         note=pseudonyms.mask(note.strip()),
         unscored=unscored,
         accepted_because=pseudonyms.mask(accept_unscored.strip()) if unscored else "",
@@ -72,10 +85,15 @@ def freeze_release(
         results=encode(replace(record.results, items=[]), None).decode(),
         fingerprint=take_fingerprint(record),
         created_by=by,
-        created_at=timezone.now(),
+        created_at=moment,
     )
     files[ABOUT] = encode(_about(release, latest))
-    _store(release, record, files)
+    _store_archive(release, files, key)
+    try:
+        _save(release, record, team_ids, latest)
+    except InputError:
+        default_storage.delete(str(release.archive))
+        raise
     return release
 
 
@@ -101,7 +119,11 @@ def _gather_files(challenge: Challenge, pseudonyms: Pseudonyms) -> Files:
     live = gather_record(challenge)
     pseudonyms.apply(live.snapshot)
     exclusions = challenge.exclusions.select_related("author", "lifted_by", "clip__team", "clip__item")
-    prompts = {"text": list_prompts(live.protocol), "with_audio": list_prompts(live.protocol, takes_audio=True)}
+    prompts = {
+        "text": list_prompts(live.protocol),
+        "with_audio": list_prompts(live.protocol, takes_audio=True),
+        "supplied_sha256": supplied_prompt_hashes(live.protocol),
+    }
     return {
         ABOUT: encode({"challenge": challenge.name}),
         PROTOCOL: challenge.protocol_source.encode(),
@@ -154,25 +176,32 @@ def _about(release: Release, previous: Release | None) -> dict[str, Any]:
     }
 
 
-def _store(release: Release, record: Record, files: Files) -> None:
-    challenge = release.challenge
+def _store_archive(release: Release, files: Files, key: Ed25519PrivateKey) -> None:
+    """The name is random, so that of two releases made at once neither overwrites the other's archive."""
     with TemporaryFile() as archive:
-        write_archive(archive, files, release.signature)
+        write_archive(archive, files, release.signature, key)
         archive.seek(0)
-        name = f"releases/{challenge.slug}/{release.number}-{release.signature[-16:]}.zip"
+        name = f"releases/{release.challenge.slug}/{release.number}-{secrets.token_hex(8)}.zip"
         release.archive = default_storage.save(name, File(archive))
-    items = list_feedback(record)
-    teams = [team for team in challenge.teams.all() if team.name in items]
+
+
+def _save(release: Release, record: Record, team_ids: dict[str, int], previous: Release | None) -> None:
+    challenge, by = release.challenge, release.created_by
+    feedback = [
+        Feedback(release=release, team_id=team_ids[name], team_name=name, items=items)
+        for name, items in list_feedback(record).items()
+    ]
     with transaction.atomic():
         Challenge.objects.select_for_update().get(pk=challenge.pk)
         if challenge.releases.filter(number=release.number).exists():
             raise InputError("Another release was made at the same moment. Look at it, and try again if need be.")
         release.save()
-        Feedback.objects.bulk_create(
-            Feedback(release=release, team=team, team_name=team.name, items=items[team.name]) for team in teams
-        )
+        remaining = set(challenge.teams.values_list("id", flat=True))
+        Feedback.objects.bulk_create(each for each in feedback if each.team_id in remaining)
         message = Message("Froze release %(number)s.", number=release.number)
-        log_action(challenge, release.created_by, "release.frozen", message, release.note)
+        log_action(challenge, by, "release.frozen", message, release.note)
         if release.unscored:
             message = Message("Accepted %(count)s outstanding scores in a release.", count=release.unscored)
-            log_action(challenge, release.created_by, "release.accepted", message, release.accepted_because)
+            log_action(challenge, by, "release.accepted", message, release.accepted_because)
+        if warning := describe_key_change(previous, release):
+            log_action(challenge, by, "release.key", warning)

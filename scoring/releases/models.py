@@ -2,9 +2,13 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from challenge.encryption import SecretField
+
+NOTE_CHARACTERS = 2000
+
 
 class Release(models.Model):
-    """A frozen leaderboard. Only who may see it can change afterwards."""
+    """A frozen leaderboard. Afterwards it can only gain addenda, and change who may see it."""
 
     class Audience(models.TextChoices):
         ORGANIZERS = "organizers", _("Organizers only")
@@ -14,6 +18,7 @@ class Release(models.Model):
     challenge = models.ForeignKey("challenge.Challenge", models.CASCADE, related_name="releases")
     number = models.PositiveIntegerField()
     signature = models.CharField(max_length=400)
+    public_key = models.CharField(max_length=64, blank=True)  # of its seal; empty where the archive has none
     note = models.TextField(blank=True)
     unscored = models.PositiveIntegerField(default=0)
     accepted_because = models.TextField(blank=True)  # why it was frozen although something was unscored
@@ -37,6 +42,30 @@ class Release(models.Model):
     @property
     def is_public(self) -> bool:
         return self.audience == self.Audience.PUBLIC
+
+
+class Addendum(models.Model):
+    """A correction of a release's note, shown wherever the note is. Never changed."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="addenda")
+    text = models.TextField()
+    created_by = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class SigningKey(models.Model):
+    """An Ed25519 key pair in hexadecimal. The one with the highest number seals this installation's releases."""
+
+    number = models.PositiveIntegerField(unique=True)
+    public_key = models.CharField(max_length=64)
+    private_key = SecretField(max_length=64)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
 
 
 class Feedback(models.Model):

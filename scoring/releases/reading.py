@@ -2,15 +2,16 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from challenge.models import Challenge
 from challenge.problems import InputError
+from challenge.storage import open_intact
 from scoring.exports.record import Record
 from scoring.releases.archive import RESULTS, open_record, read_archive
-from scoring.releases.changes import Changes, find_changes
+from scoring.releases.changes import FINGERPRINT_VERSION, Changes, Fingerprint, find_changes, take_fingerprint
 from scoring.releases.encoding import decode_results
 from scoring.releases.models import Release
 from scoring.releases.verifying import Verification, verify_archive
@@ -30,7 +31,21 @@ def release_results(release: Release) -> Results:
 
 
 def release_changes(previous: Release, release: Release) -> Changes:
-    return find_changes(release_results(previous), previous.fingerprint, release_results(release), release.fingerprint)
+    """A release's feedback rows say what each team was called in it, which is how a renamed team is followed."""
+    before, after = (dict(each.feedback.values_list("team_id", "team_name")) for each in (previous, release))
+    former_names = {name: before[team] for team, name in after.items() if team in before}
+    return find_changes(
+        release_results(previous), _fingerprint(previous), release_results(release), _fingerprint(release), former_names
+    )
+
+
+def _fingerprint(release: Release) -> Fingerprint:
+    """One that an earlier version took is taken again from the archive, once. If that is damaged, the old one stays."""
+    if release.fingerprint.get("version") != FINGERPRINT_VERSION:
+        with suppress(InputError):
+            release.fingerprint = take_fingerprint(release_record(release))
+            release.save(update_fields=["fingerprint"])
+    return dict(release.fingerprint)
 
 
 def release_record(release: Release) -> Record:
@@ -39,12 +54,17 @@ def release_record(release: Release) -> Record:
         _, files = read_archive(path)
     record = open_record(files, release.signature)
     record.frozen_results = decode_results(files[RESULTS])
+    record.public_key = release.public_key
     return record
 
 
 def verify_release(release: Release) -> Verification:
-    with _local_archive(release) as path:
-        return verify_archive(path, release.signature)
+    """A stored archive that is lost or cannot be opened does not verify."""
+    try:
+        with _local_archive(release) as path:
+            return verify_archive(path, release.signature, release.public_key or None)
+    except InputError as error:
+        return Verification(release.signature, differences=[problem.message for problem in error.problems])
 
 
 @contextmanager
@@ -52,6 +72,6 @@ def _local_archive(release: Release) -> Iterator[Path]:
     """The storage may be S3."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "release.zip"
-        with release.archive.open("rb") as source, path.open("wb") as target:
+        with open_intact(str(release.archive)) as source, path.open("wb") as target:
             shutil.copyfileobj(source, target)
         yield path

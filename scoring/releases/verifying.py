@@ -1,4 +1,4 @@
-"""Checking an archive against itself: its hashes, its signature, and every figure computed again. No database."""
+"""Checking an archive against itself: its hashes, signature and seal, and every figure computed again. No database."""
 
 import json
 import math
@@ -10,7 +10,8 @@ from typing import Any
 
 from challenge.problems import InputError, Message
 from scoring.releases.archive import ABOUT, Manifest, compute_figures, open_record, read_archive, sha256, sign
-from scoring.releases.encoding import Files, encode, is_message
+from scoring.releases.encoding import Files, encode, find_repeated_keys, is_message
+from scoring.releases.seals import parse_public_key
 
 TOLERANCE = 1e-6  # far below what is shown, and above what differs between processors and versions of SciPy
 ROW_NAMES = ("team", "first", "second", "study", "language", "item", "dimension", "judge", "key")
@@ -26,19 +27,39 @@ class Verification:
     about: dict[str, Any] = field(default_factory=dict)
     figures: int = 0  # how many were compared
     differences: list[Message] = field(default_factory=list)
+    public_key: str = ""  # of the seal, where there is one and it holds
+    key_checked: bool = False  # whether that is the key that the caller expected
 
     @property
     def intact(self) -> bool:
         return not self.differences
 
+    @property
+    def caveat(self) -> Message | None:
+        """What an intact archive does not prove."""
+        if not self.intact or self.key_checked:
+            return None
+        if self.public_key:
+            return Message(
+                "Its key was not checked, and anyone can sign an archive with a key of their own. "
+                "Give --public-key with the key on the challenge's public page."
+            )
+        return Message(
+            "It has no Ed25519 signature, so nothing shows who made it, and release.json is unsigned: anyone could "
+            "have changed its note, author, time, number, challenge's name and reason for accepting unscored items."
+        )
 
-def verify_archive(path: Path, expected_signature: str = "") -> Verification:
-    """Raises InputError only for a file that is no release at all."""
+
+def verify_archive(path: Path, expected_signature: str = "", public_key: str | None = None) -> Verification:
+    """Raises InputError only for a file that is no release at all, and for text that is no public key."""
+    expected_key = None if public_key is None else parse_public_key(public_key)
     manifest, files = read_archive(path)
     verification = Verification(manifest.signature, differences=list(_altered_files(manifest, files)))
     if expected_signature and expected_signature.strip() != manifest.signature:
         verification.differences.append(Message("Its signature is not the one that you expected."))
+    _check_seal(verification, manifest, expected_key)
     try:
+        verification.differences += _ambiguous_files(files)
         _recompute(verification, files)
     except BROKEN_CONTENT as error:
         cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
@@ -54,6 +75,27 @@ def _altered_files(manifest: Manifest, files: Files) -> Iterator[Message]:
             yield Message("%(file)s was added.", file=name)
         elif sha256(files[name]) != manifest.files[name]:
             yield Message("%(file)s was altered.", file=name)
+
+
+def _check_seal(verification: Verification, manifest: Manifest, expected_key: str | None) -> None:
+    seal = manifest.ed25519
+    if seal is None:
+        if expected_key:
+            verification.differences.append(Message("You gave a public key, but it has no Ed25519 signature."))
+    elif not seal.covers(manifest.sealed_content):
+        verification.differences.append(Message("Its Ed25519 signature is false: it was altered after it was signed."))
+    else:
+        verification.public_key, verification.key_checked = seal.public_key, seal.public_key == expected_key
+        if expected_key and not verification.key_checked:
+            message = Message("It was signed with another key than you expected: %(key)s", key=seal.public_key)
+            verification.differences.append(message)
+
+
+def _ambiguous_files(files: Files) -> Iterator[Message]:
+    for name, data in sorted(files.items()):
+        if name.endswith((".json", ".jsonl")):
+            for problem in find_repeated_keys(name, data):
+                yield Message("%(place)s: %(problem)s", place=problem.place, problem=problem.message)
 
 
 def _recompute(verification: Verification, files: Files) -> None:

@@ -14,13 +14,17 @@ from challenge.jobs.workers import served_queues
 from challenge.models import Challenge, Job
 from challenge.pages.paging import page_of
 from challenge.protocol import parse_protocol
+from challenge.storage import open_intact
 from scoring.current import current_results
 from scoring.exports.formats import FORMATS
 from scoring.exports.reports import results_context
 from scoring.exports.views import attachment, requested_format
 from scoring.leaderboard.views import chosen_scope
-from scoring.releases.forms import AudienceForm, FreezeForm
+from scoring.releases.addenda import add_addendum
+from scoring.releases.forms import AddendumForm, AudienceForm, FreezeForm
 from scoring.releases.freezing import JOB_KIND, queue_release
+from scoring.releases.freshness import check_freshness
+from scoring.releases.keys import describe_key_change, signing_key_is_lost
 from scoring.releases.models import Release
 from scoring.releases.publishing import publish_release
 from scoring.releases.reading import release_changes, release_record, release_results, verify_release
@@ -42,7 +46,9 @@ def releases(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "form": form,
         "unscored": results.unscored,
         "has_results": bool(results.standings),
-        "page": page_of(request, made),
+        "page": page_of(request, made.prefetch_related("addenda")),
+        "freshness": check_freshness(challenge),
+        "key_is_lost": signing_key_is_lost(),
     }
     return render(request, "releases/releases.html", context)
 
@@ -56,6 +62,8 @@ def freezing(request: ChallengeRequest, challenge: Challenge, job_id: int) -> Ht
     made = get_object_or_404(challenge.releases, number=(job.result or {})["number"])
     if made.created_at < job.created_at:
         messages.info(request, _("Nothing has changed since this release, so no new one was made."))
+        if job.payload["note"].strip() not in ("", made.note):
+            messages.warning(request, _("Your note was not saved. To correct this release's note, add an addendum."))
     return HttpResponseClientRedirect(made.get_absolute_url()) if request.htmx else redirect(made)
 
 
@@ -64,13 +72,21 @@ def freezing(request: ChallengeRequest, challenge: Challenge, job_id: int) -> Ht
 def release(request: ChallengeRequest, challenge: Challenge, number: int) -> HttpResponse:
     shown = get_object_or_404(challenge.releases, number=number)
     initial = {"audience": shown.audience, "offer_archive": shown.offers_archive}
-    form = AudienceForm(request.POST if request.method == "POST" else None, initial=initial)
+    posted = request.POST if request.method == "POST" else None
+    adds = "text" in request.POST
+    form = AudienceForm(None if adds else posted, initial=initial)
+    addendum_form = AddendumForm(posted if adds else None)
+    if addendum_form.is_valid():
+        add_addendum(shown, addendum_form.cleaned_data["text"], by=request.user)
+        messages.success(request, _("Added the addendum."))
+        return redirect(shown)
     if form.is_valid():
         publish_release(shown, by=request.user, **form.cleaned_data)
         messages.success(request, _("Saved."))
         return redirect(shown)
     previous = challenge.releases.filter(number__lt=number).first()
     context = {**release_context(request, shown, previous), "form": form, "formats": FORMATS}
+    context |= {"addendum_form": addendum_form, "freshness": check_freshness(challenge)}
     if previous:
         between = challenge.log.filter(created_at__gt=previous.created_at, created_at__lt=shown.created_at)
         decisions = between.exclude(reason="").exclude(action__startswith="release.").select_related("actor")
@@ -103,7 +119,8 @@ def download(request: ChallengeRequest, challenge: Challenge, number: int, suffi
 
 def archive_response(shown: Release) -> FileResponse:
     name = f"{shown.challenge.slug}-release-{shown.number}.zip"
-    return FileResponse(shown.archive.open("rb"), as_attachment=True, filename=name, content_type="application/zip")
+    archive = open_intact(str(shown.archive))
+    return FileResponse(archive, as_attachment=True, filename=name, content_type="application/zip")
 
 
 def release_context(request: HttpRequest, shown: Release, previous: Release | None) -> dict[str, Any]:
@@ -113,5 +130,6 @@ def release_context(request: HttpRequest, shown: Release, previous: Release | No
         "release": shown,
         "protocol": parse_protocol(shown.protocol_source, check=False),
         "previous": previous,
+        "key_change": describe_key_change(previous, shown),
         "changes": previous and release_changes(previous, shown),
     }

@@ -14,31 +14,54 @@ from challenge.models import Role
 from humdial.api.base import ChallengeResource
 from humdial.api.resources.jobs import JobSerializer, queued
 from humdial.api.resources.results import RowSerializer
-from scoring.models import Release
+from scoring.current import current_results
+from scoring.models import Addendum, Release
 from scoring.presenting import leaderboard_json
+from scoring.releases.addenda import add_addendum
 from scoring.releases.freezing import queue_release
+from scoring.releases.freshness import is_out_of_date
+from scoring.releases.models import NOTE_CHARACTERS
 from scoring.releases.publishing import publish_release, released_feedback
 from scoring.releases.reading import release_results
 from scoring.releases.views import archive_response
 
 
+class AddendumSerializer(serializers.ModelSerializer[Addendum]):
+    text = serializers.CharField(max_length=NOTE_CHARACTERS)
+
+    class Meta:
+        model = Addendum
+        fields = ["text", "created_at"]
+
+
 class ReleaseSerializer(serializers.ModelSerializer[Release]):
+    addenda = AddendumSerializer(many=True, read_only=True)
+    out_of_date = serializers.SerializerMethodField(help_text="Whether the results have changed since it was frozen.")
     leaderboard = serializers.SerializerMethodField()
 
     class Meta:
         model = Release
         read_only_fields = ["number", "signature", "note", "unscored", "accepted_because", "created_at", "leaderboard"]
+        read_only_fields += ["public_key", "addenda", "out_of_date"]
         fields = [*read_only_fields, "audience", "offers_archive"]
 
     @extend_schema_field(RowSerializer(many=True))
     def get_leaderboard(self, release: Release) -> Any:
         return leaderboard_json(release_results(release))["leaderboard"]
 
+    def get_out_of_date(self, release: Release) -> bool:
+        if "present" not in self.context:  # a list shares its context, so it asks once
+            self.context["present"] = current_results(release.challenge).results
+        return is_out_of_date(release, self.context["present"])
+
 
 class NewReleaseSerializer(serializers.Serializer[Any]):
-    note = serializers.CharField(default="", allow_blank=True, max_length=2000)
+    note = serializers.CharField(default="", allow_blank=True, max_length=NOTE_CHARACTERS)
     accept_unscored = serializers.CharField(
-        default="", allow_blank=True, max_length=2000, help_text="The reason to freeze although something is unscored."
+        default="",
+        allow_blank=True,
+        max_length=NOTE_CHARACTERS,
+        help_text="The reason to freeze although something is unscored.",
     )
 
 
@@ -50,8 +73,9 @@ class Releases(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         "retrieve": _("Read a release"),
         "partial_update": _("Publish or withdraw a release"),
         "archive": _("Download its archive"),
+        "addenda": _("Correct its note with an addendum"),
     }
-    queryset = Release.objects.defer("fingerprint")
+    queryset = Release.objects.defer("fingerprint").prefetch_related("addenda")
     serializer_class = ReleaseSerializer
     filterset_fields = ["audience"]
     lookup_field = "number"
@@ -65,6 +89,12 @@ class Releases(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         offer = body.get("offers_archive", release.offers_archive)
         publish_release(release, body.get("audience", release.audience), offer_archive=offer, by=self.user)
         return Response(ReleaseSerializer(release).data)
+
+    @extend_schema(request=AddendumSerializer, responses={201: AddendumSerializer})
+    @action(detail=True, methods=["post"])
+    def addenda(self, request: Request, slug: str, number: int) -> Response:
+        addendum = add_addendum(self.get_object(), self.read(AddendumSerializer)["text"], by=self.user)
+        return Response(AddendumSerializer(addendum).data, status=201)
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True)

@@ -10,6 +10,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from challenge.consistency import read_challenge
 from humdial.api.base import ChallengeResource
 from scoring.current import current_results
 from scoring.exports.formats import FORMATS, find_format
@@ -75,9 +76,8 @@ class Figures(ChallengeResource):
         return attachment(gather_record(self.challenge, details=chosen.needs_details), chosen, f"{slug}.{suffix}")
 
     def _record(self) -> Record:
-        return Record(
-            self.challenge.name, self.challenge.protocol_source, gather_snapshot(self.challenge, audit=True), {}
-        )
+        with read_challenge(self.challenge) as challenge:
+            return Record(challenge.name, challenge.protocol_source, gather_snapshot(challenge, audit=True))
 
     def _figures(self, **figures: Any) -> Response:
         return Response({"simulated": self.challenge.simulated, **figures})

@@ -1,10 +1,11 @@
 import pytest
 
+from annotation.panel.raters import exclude_rater
 from challenge.jobs.execution import run_due_jobs
 from challenge.teams import set_team_status
 from scoring.releases.freezing import freeze_release
 from scoring.releases.publishing import publish_release
-from tests.fixtures.browser import serious_accessibility_findings
+from tests.fixtures.browser import PHONE, serious_accessibility_findings
 from tests.scoring.exports.scored import judge_everything
 
 
@@ -76,9 +77,19 @@ def test_an_organizer_freezes_verifies_and_publishes(transactional_db, scored, m
     assert download.value.suggested_filename == f"{scored.slug}-release-1-results.md"
     assert "| Aurora | 4.50 |" in download.value.path().read_text(encoding="utf-8")
     page.get_by_text("Preparing the file").wait_for(state="hidden")
+    page.get_by_text("Correct the note").click()
+    page.get_by_label("Addendum").fill("Cinder came after the deadline.")
+    page.get_by_role("button", name="Add the addendum").click()
+    page.get_by_text("Added the addendum.").wait_for()
     assert serious_accessibility_findings(page) == []
 
+    set_team_status(scored.teams.get(name="Cinder"), "late")
+    scored.teams.filter(name="Basalt").update(name="Basalt_Spoken_Dialogue_Research_Laboratory_2026")
+    exclude_rater(scored.raters.get(name="Rosa Thorn"), "Too generous", by=None)
+    publish_release(freeze_release(scored))
     visitor = page_of(language="zh", phone=True)
     visitor.goto(f"/public/{scored.slug}/")
-    assert "4.50" in visitor.get_by_role("row", name="Aurora").first.inner_text()
+    assert "4.38" in visitor.get_by_role("row", name="Aurora").first.inner_text()
+    cause = visitor.get_by_text("队伍已更名").bounding_box()
+    assert cause["x"] + cause["width"] <= PHONE["viewport"]["width"]
     assert serious_accessibility_findings(visitor) == []

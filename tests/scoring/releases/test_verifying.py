@@ -18,6 +18,7 @@ def repacked(original, edit, *, rehash=False):
     if rehash:
         manifest = json.loads(files.pop("manifest.json"))
         manifest["files"] = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+        del manifest["ed25519"]  # which leaves an archive like those of version 0.1.0
         files["manifest.json"] = json.dumps(manifest)
     with zipfile.ZipFile(original.with_name("altered.zip"), "w") as archive:
         for name, data in files.items():

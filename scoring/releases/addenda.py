@@ -1,0 +1,24 @@
+"""Correcting a release's note. The note is sealed in the archive, so a correction stands beside it."""
+
+from django.db import transaction
+
+from challenge.log import log_action
+from challenge.models import User
+from challenge.problems import InputError, Message
+from scoring.releases.models import NOTE_CHARACTERS, Addendum, Release
+from scoring.releases.pseudonyms import Pseudonyms
+
+
+@transaction.atomic
+def add_addendum(release: Release, text: str, *, by: User | None = None) -> Addendum:
+    """Sending the last one again, as a reload does, adds nothing."""
+    text = text.strip()
+    if not 0 < len(text) <= NOTE_CHARACTERS:
+        raise InputError("An addendum must have from 1 to %(limit)s characters.", limit=NOTE_CHARACTERS)
+    text = Pseudonyms(release.challenge).mask(text)
+    Release.objects.select_for_update().only("pk").get(pk=release.pk)
+    if (last := release.addenda.last()) and last.text == text:
+        return last
+    message = Message("Added an addendum to release %(number)s.", number=release.number)
+    log_action(release.challenge, by, "release.addendum", message, text)
+    return release.addenda.create(text=text, created_by=by)
