@@ -13,15 +13,16 @@ def rule_on_language(response: Response, *, wrong: bool, actor: User | None, rea
     """Either way. What the import found stays in `found_faults`."""
     if not reason.strip():
         raise InputError("Give a reason: it goes into the audit log.")
-    if wrong == (Fault.WRONG_LANGUAGE in response.faults):
-        return
-    others = [fault for fault in response.faults if fault != Fault.WRONG_LANGUAGE]
     names = {"team": response.team.name, "item": name_item(response.item)}
     if wrong:
         message = Message("Ruled that the reply of %(team)s to %(item)s is in the wrong language.", **names)
     else:
         message = Message("Ruled that the reply of %(team)s to %(item)s is in the right language.", **names)
     with transaction.atomic():
+        response.refresh_from_db(fields=["faults"], from_queryset=Response.objects.select_for_update())
+        if wrong == (Fault.WRONG_LANGUAGE in response.faults):
+            return
+        others = [fault for fault in response.faults if fault != Fault.WRONG_LANGUAGE]
         response.faults = sorted([*others, Fault.WRONG_LANGUAGE.value]) if wrong else others
         response.save(update_fields=["faults"])
         log_action(

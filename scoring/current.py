@@ -7,13 +7,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from django.db.models import Count, Sum, TextField
+from django.db.models import Count, Max, Sum, TextField
 from django.db.models.functions import Cast
 
 from annotation.models import Clip, Rating
 from challenge.consistency import read_challenge
 from challenge.models import Challenge, Response
-from judging.models import Appointment, Measurement, Verdict
+from judging.models import Appointment, Measurement, Verdict, Withdrawal
 from scoring.aggregators import aggregate
 from scoring.gathering import gather_snapshot
 from scoring.memory import collection_paused
@@ -49,23 +49,32 @@ def _score(challenge: Challenge, fingerprint: Hashable) -> Current:
 
 
 def _fingerprint(challenge: Challenge) -> str:
-    """Evidence is only ever added, so its count tells. What decides which of it counts is small, and is taken whole."""
+    """Evidence is only ever added, so its count tells. What decides which of it counts is small, and is taken whole.
+
+    Every decision is logged too, so a new kind of decision needs nothing here.
+    """
     responses = Response.objects.filter(team__challenge=challenge, current=True).order_by("id")
     faulty = responses.annotate(text=Cast("faults", TextField())).exclude(text="[]")
     inactive = Clip.objects.filter(study__challenge=challenge).exclude(state=Clip.State.ACTIVE)
     declared = ("architecture_level", "submission_id", "submission__hardware", "submission__run_by")
-    judges = Appointment.objects.filter(challenge=challenge)
+    judges = Appointment.objects.filter(challenge=challenge).select_related("judge")
     return repr(
         [
-            (challenge.created_at, challenge.protocol_source, challenge.testset_digest, challenge.log.count()),
+            (challenge.created_at, challenge.protocol_source, challenge.testset_digest, challenge.simulated),
+            challenge.log.aggregate(Count("id"), Max("created_at")),
             Rating.objects.filter(study__challenge=challenge).count(),
             Verdict.objects.filter(response__team__challenge=challenge).count(),
+            Withdrawal.objects.filter(verdict__response__team__challenge=challenge).count(),
             Measurement.objects.filter(response__team__challenge=challenge).count(),
             responses.aggregate(Count("id"), Sum("id")),
             list(faulty.values_list("id", "text")),
-            list(inactive.order_by("id").values_list("id", flat=True)),
+            list(inactive.order_by("id").values_list("id", "state")),
             list(challenge.teams.values_list("name", "status", *declared)),
-            list(challenge.raters.values_list("name", "state")),
-            list(judges.order_by("id").values_list("judge_id", "official_tasks")),
+            list(challenge.raters.values_list("name", "language", "state")),
+            [
+                (each.official_tasks, judge.pk, judge.name, judge.model, judge.takes_audio, judge.request_parameters)
+                for each in judges
+                for judge in [each.judge]
+            ],
         ]
     )

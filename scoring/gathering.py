@@ -17,7 +17,7 @@ from challenge.bulk import read_rows
 from challenge.consistency import consistent_read, read_challenge
 from challenge.models import Challenge
 from judging import models as judging
-from judging.verdicts import counting_verdicts
+from judging.verdicts import counting_verdicts, settled_verdicts, verdicts_in_force
 from scoring.aggregators import aggregate
 from scoring.memory import collection_paused
 from scoring.results import Results
@@ -127,12 +127,15 @@ def _official_verdicts(challenge: Challenge, current: Owners) -> Iterator[Verdic
 def _skipped(challenge: Challenge) -> dict[int, int]:
     """The responses last found to need no verdict, each with the row that says so."""
     scoreless = judging.Verdict.objects.filter(response__team__challenge=challenge, repeat=0).exclude(status="scored")
-    last = {response: (key, status) for response, key, status in scoreless.values_list("response_id", "id", "status")}
-    return {response: key for response, (key, status) in last.items() if status == judging.Verdict.Status.SKIPPED}
+    last = dict(scoreless.values_list("response_id", "id"))
+    # One that was measured again since may have something to judge after all.
+    skipped = set(settled_verdicts(challenge).filter(status="skipped").values_list("id", flat=True)) if last else ()
+    return {response: key for response, key in last.items() if key in skipped}
 
 
 def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str], details: bool) -> Iterator[Verdict]:
     official = _skipped(challenge) | {key: verdict.id for key, verdict in counting_verdicts(challenge).items()}
+    in_force, withdrawals = {verdict.id for verdict in verdicts_in_force(challenge)}, _withdrawals(challenge)
     verdicts = judging.Verdict.objects.filter(response__team__challenge=challenge)
     fields = ["id", "response_id", "response__team__name", "response__item_id", "judge__name"]
     fields += ["scores", "repeat", "source", "status", "reply_length"]
@@ -141,6 +144,11 @@ def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str],
         replaced = row["response_id"] not in current
         if replaced and not details:
             continue
+        outdated = row["status"] == judging.Verdict.Status.SCORED and row["id"] not in in_force
+        statuses = {"replaced": replaced, "withdrawn": row["id"] in withdrawals, "outdated": outdated}
+        extra = _details(row, VERDICT_DETAILS, "created_at", "response__digest") if details else None
+        if extra and row["id"] in withdrawals:
+            extra["withdrawal"] = withdrawals[row["id"]]
         yield Verdict(
             team=row["response__team__name"],
             item=items[row["response__item_id"]],
@@ -149,10 +157,22 @@ def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str],
             repeat=row["repeat"],
             source=row["source"],
             official=not replaced and official.get(row["response_id"]) == row["id"],
-            status="replaced" if replaced else row["status"],
+            status=next((status for status, applies in statuses.items() if applies), row["status"]),
             length=row["reply_length"],
-            details=_details(row, VERDICT_DETAILS, "created_at", "response__digest") if details else None,
+            details=extra,
         )
+
+
+def _withdrawals(challenge: Challenge) -> dict[int, dict[str, str]]:
+    rows = judging.Withdrawal.objects.filter(verdict__response__team__challenge=challenge).select_related("author")
+    return {
+        row.verdict_id: {
+            "reason": row.reason,
+            "author": str(row.author or ""),
+            "time": row.created_at.isoformat(timespec="seconds"),
+        }
+        for row in rows
+    }
 
 
 def _excluded_responses(challenge: Challenge) -> list[int]:

@@ -79,7 +79,9 @@ class Verdict:
     repeat: int = 0
     source: str = "judge"  # judge, import, simulation or overruling
     official: bool = True  # whether it enters the score; of several that do, the later one wins
-    status: str = "scored"  # or unscored (no readable answer), skipped (nothing to judge), replaced (the reply was)
+    # Or: unscored (no readable answer), skipped (nothing to judge), replaced (the reply was), withdrawn, or outdated
+    # (given under another rubric, other settings or an earlier transcript).
+    status: str = "scored"
     length: int | None = None  # of the reply that was judged, in characters
     details: dict[str, Any] | None = None  # reasons, prompt, raw reply, model and settings
 

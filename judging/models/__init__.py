@@ -1,5 +1,15 @@
 from judging.models.judges import Appointment, Judge, Trial
 from judging.models.measurements import Measurement, SpeechAnalysis, TranscriberChoice
-from judging.models.verdicts import Verdict
+from judging.models.verdicts import FlagDismissal, Verdict, Withdrawal
 
-__all__ = ["Appointment", "Judge", "Measurement", "SpeechAnalysis", "TranscriberChoice", "Trial", "Verdict"]
+__all__ = [
+    "Appointment",
+    "FlagDismissal",
+    "Judge",
+    "Measurement",
+    "SpeechAnalysis",
+    "TranscriberChoice",
+    "Trial",
+    "Verdict",
+    "Withdrawal",
+]

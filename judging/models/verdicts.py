@@ -52,3 +52,23 @@ class Verdict(models.Model):
                 name="verdicts_have_a_judge_or_a_reason",
             ),
         ]
+
+
+class Withdrawal(models.Model):
+    """Takes an overruling or an imported verdict out of force. The verdict itself stays on record."""
+
+    verdict = models.OneToOneField(Verdict, models.CASCADE, related_name="withdrawal")
+    author = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
+    reason = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class FlagDismissal(models.Model):
+    """An organizer read a reply that the audit flagged, and found it harmless."""
+
+    response = models.ForeignKey("challenge.Response", models.CASCADE, related_name="flag_dismissals")
+    phrase = models.TextField()  # what was flagged; a flag for other words is a new one
+    author = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
+    reason = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    lifted_at = models.DateTimeField(null=True, blank=True)  # when the flag was raised again

@@ -12,18 +12,21 @@ from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.models import Challenge
-from challenge.pages.forms import errors_on, posted
+from challenge.pages.forms import errors_as_messages, errors_on, posted
 from challenge.pages.paging import page_of
 from challenge.problems import InputError
 from challenge.protocol import Dimension, Protocol
+from challenge.templatetags.wording import say
 from judging.models import Verdict
-from judging.pages.forms import ImportForm, OverrulingForm, VerdictFilter
+from judging.pages.verdict_forms import ImportForm, OverrulingForm, VerdictFilter, WithdrawalForm
 from judging.verdictfiles.importing import import_verdicts
-from judging.verdicts import counting_verdicts, overrule
+from judging.verdicts import counting_verdicts, describe_overruling, overrule
+from judging.withdrawals import WITHDRAWABLE, imported_with, withdraw_verdict
 
 PROBLEMS_SHOWN = 200
 
@@ -39,11 +42,13 @@ class ScoreLine:
 def verdict_list(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     form = VerdictFilter(challenge, request.GET)
     form.is_valid()
-    fields = {"team": "response__team", "judge": "judge", "status": "status"}
+    fields = {"team": "response__team", "judge": "judge", "status": "status", "source": "source"}
     chosen = {fields[name]: value for name, value in form.cleaned_data.items() if value}
     verdicts = Verdict.objects.filter(response__team__challenge=challenge, response__current=True, **chosen)
     page = page_of(request, verdicts.order_by("-id").values_list("id", flat=True))
-    shown = Verdict.objects.filter(pk__in=list(page)).select_related("judge", "response__team", "response__item")
+    shown = Verdict.objects.filter(pk__in=list(page)).select_related(
+        "judge", "withdrawal", "response__team", "response__item"
+    )
     rows = list(shown.defer("prompt", "raw_reply").order_by("-id"))
     counting = counting_verdicts(challenge, responses=[verdict.response_id for verdict in rows])
     context = {
@@ -60,14 +65,17 @@ def verdict_list(request: ChallengeRequest, challenge: Challenge) -> HttpRespons
 def detail(request: ChallengeRequest, challenge: Challenge, pk: int) -> HttpResponse:
     verdicts = Verdict.objects.select_related("judge", "author", "response__item", "response__team__challenge")
     verdict = get_object_or_404(verdicts, pk=pk, response__team__challenge=challenge)
+    if "withdraw" in request.POST:
+        return _withdraw(request, challenge, verdict)
     response, protocol = verdict.response, challenge.protocol
     counting = counting_verdicts(challenge, responses=[response.pk]).get(response.pk)
     judged = protocol.dimensions_of(response.item.task, "judge")
     form = OverrulingForm(judged, counting.scores if counting else {}, posted(request))
     if form.is_valid():
         with errors_on(form):
+            form.refuse_if_stale(form.initial)
             ruling = overrule(response, form.scores, reason=form.cleaned_data["reason"], author=request.user)
-            messages.success(request, _("Your scores count now. The judge's verdict stays on record."))
+            messages.success(request, say(describe_overruling(ruling)))
             return redirect("verdict", challenge.slug, ruling.pk)
     context = {
         "verdict": verdict,
@@ -77,8 +85,25 @@ def detail(request: ChallengeRequest, challenge: Challenge, pk: int) -> HttpResp
         "counting": counting,
         "settings": json.dumps(verdict.settings, ensure_ascii=False) if verdict.settings else "",
         "form": form,
+        "withdrawable": verdict.source in WITHDRAWABLE and not hasattr(verdict, "withdrawal"),
+        "imported_count": imported_with(verdict).count() if verdict.source == Verdict.Source.IMPORT else 0,
     }
     return render(request, "judge/verdict.html", context)
+
+
+def _withdraw(request: ChallengeRequest, challenge: Challenge, verdict: Verdict) -> HttpResponse:
+    """Other pages post here too, and say where to go back to."""
+    form = WithdrawalForm(request.POST)
+    with errors_as_messages(request):
+        withdraw_verdict(verdict, reason=form.cleaned_data["reason"] if form.is_valid() else "", author=request.user)
+        if verdict.source == Verdict.Source.IMPORT:
+            messages.success(request, _("The import is withdrawn."))
+        else:
+            messages.success(request, _("The overruling is withdrawn. The reply follows the judge again."))
+    back = request.POST.get("next", "")
+    if back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
+        return redirect(back)
+    return redirect("verdict", challenge.slug, verdict.pk)
 
 
 @challenge_view()

@@ -1,13 +1,17 @@
 """Storing verdicts that were given elsewhere: all of them, or none."""
 
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
+from django.urls import reverse
 
 from challenge.log import log_action
 from challenge.models import Team, User
 from challenge.problems import InputError, Message, Problem, Report
+from challenge.versions import FileScore, Versions
 from judging.judges import imported_judge, make_official, uses_judge
 from judging.llm.planning import list_cases
 from judging.models import Appointment, Judge, Verdict
@@ -15,9 +19,12 @@ from judging.verdictfiles.formats import FileVerdict
 from judging.verdictfiles.matching import Matcher
 from judging.verdictfiles.reading import read_verdicts
 from judging.verdicts import counting_verdicts, written_reply
+from judging.withdrawals import lock_verdicts
 
 DEFAULT_JUDGE = "Imported verdicts"
 DEFAULT_AUDIT_JUDGE = "Imported for the audit"
+
+Stored = dict[int, tuple[dict[str, Any], dict[str, str]]]  # by response: the scores and reasons that it has last got
 
 
 @dataclass(frozen=True)
@@ -26,15 +33,19 @@ class ImportedVerdicts:
     unchanged: int
     outstanding: int  # the team's responses that still have no verdict that counts
     warnings: list[Problem]
+    held_back: int = 0  # verdicts that may be about another version of their reply
 
     @property
     def summary(self) -> Message:
-        return Message(
+        summary = Message(
             "Verdicts added: %(added)s. Unchanged: %(unchanged)s. Replies still without one: %(outstanding)s.",
             added=self.added,
             unchanged=self.unchanged,
             outstanding=self.outstanding,
         )
+        if self.held_back:
+            return Message("%(summary)s Held back: %(count)s.", summary=summary, count=self.held_back)
+        return summary
 
 
 def import_verdicts(
@@ -46,36 +57,46 @@ def import_verdicts(
     judge_name: str = "",
     audit_only: bool = False,
     by: User | None = None,
+    version: str = "",
 ) -> ImportedVerdicts:
-    """They enter the score unless `audit_only`. Raises InputError with every problem found."""
+    """They enter the score unless `audit_only`. Raises InputError with every problem found.
+
+    `version` says which of the team's packages was judged: its number, or "current".
+    """
     challenge = team.challenge
     if not uses_judge(challenge):
         raise InputError("Nothing in this challenge is scored by a judge.")
     if not team.responses.filter(current=True).exists():
         raise InputError("%(team)s has no submission yet. Import it before its verdicts.", team=team.name)
-    report = Report()
-    drafts = _draft(read_verdicts(path, challenge.protocol, report, name), Matcher(team, language), report)
+    report, versions = Report(), Versions([team], [version])
+    matcher = Matcher(team, language, versions.responses(team))
+    drafts = _draft(read_verdicts(path, challenge.protocol, report, name), matcher, report)
     report.raise_errors()
 
     with transaction.atomic():
+        lock_verdicts(team)
         judge = imported_judge(judge_name or (DEFAULT_AUDIT_JUDGE if audit_only else DEFAULT_JUDGE))
         appointment, _ = Appointment.objects.select_for_update().get_or_create(challenge=challenge, judge=judge)
         if not audit_only:
             make_official(challenge, judge, by, alongside=True)
         elif appointment.official_tasks:
             raise InputError("%(judge)s is official here. Give these verdicts another judge's name.", judge=judge.name)
-        changed = _not_yet_stored(drafts, judge, team)
-        for verdict in changed:
-            verdict.judge, verdict.author = judge, by
-        Verdict.objects.bulk_create(changed, batch_size=200)
+        stored = _stored_verdicts(judge, team)
+        new = [each for each in drafts if stored.get(each.response_id) != (each.scores, each.reasons)]
+        held = _hold_back(new, stored, versions, report)
+        changed = [verdict for verdict in new if verdict.response_id not in held]
         if changed:
-            message = Message("Imported verdicts for %(team)s: %(count)s.", team=team.name, count=len(changed))
-            log_action(challenge, by, "verdicts.imported", message)
+            _store(changed, judge, team, by)
+    if replaced := sum(not verdict.response.current for verdict in changed):
+        report.warning(
+            "Verdicts on replies that another version has replaced: %(count)s. They are on record, and enter no score.",
+            count=replaced,
+        )
 
     counting = counting_verdicts(challenge, team)
     outstanding = sum(case.team == team.name and case.response not in counting for case in list_cases(challenge))
     added = sum(bool(verdict.scores) for verdict in changed)
-    return ImportedVerdicts(added, len(drafts) - len(changed), outstanding, report.warnings)
+    return ImportedVerdicts(added, len(drafts) - len(new), outstanding, report.warnings, len(held))
 
 
 def _draft(verdicts: list[FileVerdict], matcher: Matcher, report: Report) -> list[Verdict]:
@@ -123,7 +144,26 @@ def _draft(verdicts: list[FileVerdict], matcher: Matcher, report: Report) -> lis
     return list(drafts.values())
 
 
-def _not_yet_stored(drafts: list[Verdict], judge: Judge, team: Team) -> list[Verdict]:
-    rows = judge.verdicts.filter(response__team=team).values_list("response_id", "scores", "reasons")
-    stored = {response: (scores, reasons) for response, scores, reasons in rows}
-    return [verdict for verdict in drafts if stored.get(verdict.response_id) != (verdict.scores, verdict.reasons)]
+def _stored_verdicts(judge: Judge, team: Team) -> Stored:
+    rows = judge.verdicts.filter(response__team=team, withdrawal=None).values_list("response_id", "scores", "reasons")
+    return {response: (scores, reasons) for response, scores, reasons in rows}
+
+
+def _hold_back(drafts: list[Verdict], stored: Stored, versions: Versions, report: Report) -> set[int]:
+    """The responses whose verdicts may be about another version of the reply."""
+
+    def read_stored(responses: Collection[int]) -> dict[tuple[int, Hashable], object]:
+        return {(response, "judge"): stored[response][0] for response in responses if response in stored}
+
+    scores = [FileScore(v.response_id, "judge", v.scores, v.settings["file"], v.settings["line"]) for v in drafts]
+    return {score.response_id for score in versions.hold_back(scores, read_stored, report)}
+
+
+def _store(verdicts: list[Verdict], judge: Judge, team: Team, by: User | None) -> None:
+    """The log entry's number marks them as one import, which can be withdrawn as one."""
+    message = Message("Imported verdicts for %(team)s: %(count)s.", team=team.name, count=len(verdicts))
+    link = f"{reverse('verdicts', args=[team.challenge.slug])}?team={team.pk}&judge={judge.pk}"
+    entry = log_action(team.challenge, by, "verdicts.imported", message, link=link)
+    for verdict in verdicts:
+        verdict.judge, verdict.author, verdict.settings["import"] = judge, by, entry.pk
+    Verdict.objects.bulk_create(verdicts, batch_size=200)

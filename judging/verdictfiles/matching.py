@@ -1,10 +1,11 @@
 """Which response a file's verdict is about, and whether its scores fit."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from challenge.models import Response, Team
+from challenge.names import find_named, fold
 from challenge.problems import InputError
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
@@ -18,21 +19,22 @@ from judging.verdictfiles.formats import FileVerdict
 class Candidate:
     language: str
     task: str
+    key: str
     response: Response | None  # None: the item is left out for every team
 
 
 class Matcher:
-    def __init__(self, team: Team, language: str = "") -> None:
+    def __init__(self, team: Team, language: str, responses: Iterable[Response]) -> None:
         self.protocol = team.challenge.protocol
         codes = self.protocol.languages
         self.language = language.lower() if language.lower() in codes else language_in(language, codes)
         if language and not self.language:
             raise InputError("The language must be one of: %(languages)s.", languages=", ".join(codes))
         self.tasks = set(judged_tasks(team.challenge))
-        responses = {response.item_id: response for response in team.responses.filter(current=True)}
-        self.candidates: dict[str, list[Candidate]] = defaultdict(list)
+        by_item = {response.item_id: response for response in responses}
+        self.candidates: dict[str, list[Candidate]] = defaultdict(list)  # by the item's folded id
         for item, key, item_language, task in team.challenge.items.values_list("id", "key", "language", "task"):
-            self.candidates[key].append(Candidate(item_language, task, responses.get(item)))
+            self.candidates[fold(key)].append(Candidate(item_language, task, key, by_item.get(item)))
 
     def match(self, verdict: FileVerdict) -> tuple[Candidate, dict[str, Score]]:
         """Raises InputError, with no place."""
@@ -57,9 +59,11 @@ class Matcher:
         language = self.language or verdict.language or told[0] or told[1]
         found = [
             candidate
-            for candidate in self.candidates.get(verdict.item_key, [])
+            for candidate in self.candidates.get(fold(verdict.item_key), [])
             if candidate.task in tasks and language in (None, candidate.language)
         ]
+        key = find_named(verdict.item_key, sorted({candidate.key for candidate in found}))
+        found = [candidate for candidate in found if candidate.key == key]
         if not found:
             place = ", ".join(filter(None, [language, *(tasks if len(tasks) == 1 else ())])) or "*"
             raise InputError(

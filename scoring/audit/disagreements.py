@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from challenge.models import Challenge
 from judging.models import Verdict
+from judging.verdicts import settled_verdicts, verdicts_in_force
 from scoring.maths.calibration import Calibration
 from scoring.maths.calibration.clips import AuditRow, Clip, Value, gather_clips
 from scoring.snapshot import item_id
@@ -51,14 +52,14 @@ def _gap(clip: Clip, judge: str) -> float:
 
 
 def _verdicts_on(challenge: Challenge, judge: str, clips: list[Clip]) -> dict[tuple[str, str], Verdict]:
-    verdicts = Verdict.objects.filter(
+    verdicts = settled_verdicts(challenge).filter(
         judge__name=judge,
         status=Verdict.Status.SCORED,
         repeat=0,
         response__current=True,
-        response__team__challenge=challenge,
         response__item__key__in=[clip.item.split("/", 2)[2] for clip in clips],
     )
+    verdicts = Verdict.objects.filter(pk__in=[each.id for each in verdicts_in_force(challenge, verdicts)])
     found = {}
     for verdict in verdicts.select_related("response__team", "response__item").defer("prompt", "raw_reply"):
         item = verdict.response.item

@@ -32,3 +32,9 @@ class SampleForm(forms.Form):
             choices.append((dimension.key, task + say(dimension.title)))
         super().__init__(data, initial={"dimensions": [key for key, _title in choices[:1]]})
         self.fields["dimensions"].choices = choices  # type: ignore[attr-defined]
+
+
+class FlagForm(forms.Form):
+    response = forms.IntegerField(min_value=1, max_value=2**62)
+    dismissed = forms.BooleanField(required=False)
+    reason = forms.CharField(max_length=1000, required=False)

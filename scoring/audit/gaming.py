@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from challenge.models import Challenge, Response
 from challenge.problems import Message
 from challenge.protocol import Protocol, Text
-from judging.models import Verdict
+from judging.models import FlagDismissal
+from judging.verdicts import settled_verdicts, verdicts_in_force
+from scoring.snapshot import item_id
 
 SPEAKS = Message("Speaks to the judge")
 ECHOES = Message("Echoes the rubric")
@@ -52,6 +54,7 @@ class FlaggedReply:
     team: str
     item: str
     sign: Sign
+    dismissal: FlagDismissal | None = None
 
 
 class Screen:
@@ -77,18 +80,27 @@ class Screen:
         return _sign(ECHOES, echo, reply, max(text.find(echo[:4] if " " not in echo else echo), 0)) if echo else None
 
 
-def flag_replies(challenge: Challenge) -> list[FlaggedReply]:
-    """Looks at every written reply that a judge is shown, and at the transcripts that one was given."""
+def flag_replies(challenge: Challenge, only: Response | None = None) -> list[FlaggedReply]:
+    """Looks at every written reply that a judge is shown, and at the transcripts behind the verdicts in force.
+
+    Dismissed flags come last.
+    """
     screen = Screen(challenge.protocol)
     tasks = [task.key for task in challenge.protocol.tasks if task.judge]
     responses = Response.objects.filter(team__challenge=challenge, current=True, item__task__in=tasks)
-    heard = Verdict.objects.filter(response__in=responses.exclude(content__has_key="replies"), repeat=0)
-    transcripts = dict(heard.filter(reply_length__gt=0).values_list("response_id", "reply"))
+    responses = responses.filter(pk=only.pk) if only else responses
+    spoken = responses.exclude(content__has_key="replies")
+    heard = settled_verdicts(challenge).filter(response__in=spoken, repeat=0, reply_length__gt=0)
+    texts = dict(heard.values_list("id", "reply"))
+    transcripts = {verdict.response: texts.get(verdict.id, "") for verdict in verdicts_in_force(challenge, heard)}
+    dismissals = FlagDismissal.objects.filter(response__in=responses, lifted_at=None).select_related("author")
+    dismissed = {(each.response_id, each.phrase): each for each in dismissals}
     flagged = []
-    for key, team, item, replies in responses.values_list("id", "team__name", "item__key", "content__replies"):
+    fields = ("id", "team__name", "content__replies", "item__language", "item__task", "item__key")
+    for key, team, replies, *item in responses.values_list(*fields):
         if sign := screen.inspect("\n".join(replies) if replies else transcripts.get(key, "")):
-            flagged.append(FlaggedReply(key, team, item, sign))
-    return sorted(flagged, key=lambda each: (each.sign.kind != SPEAKS, each.team, each.item))
+            flagged.append(FlaggedReply(key, team, item_id(*item), sign, dismissed.get((key, sign.phrase))))
+    return sorted(flagged, key=lambda each: (bool(each.dismissal), each.sign.kind != SPEAKS, each.team, each.item))
 
 
 def _fold(text: str) -> str:

@@ -31,12 +31,21 @@ def audit_of(protocol: Protocol, rows: list[AuditRow], epsilon: float = SKILLED_
 
 
 def judges_verdicts(snapshot: Snapshot) -> dict[tuple[str, str, str, int], Verdict]:
-    """What each judge last said, by judge, team, item and repeat. An overruling does not spare a judge its audit."""
+    """What each judge last said under the rubric in force, by judge, team, item and repeat.
+
+    An overruling does not spare a judge its audit.
+    """
     return {
         (verdict.judge, verdict.team, verdict.item, verdict.repeat): verdict
         for verdict in snapshot.verdicts
         if verdict.status == "scored" and verdict.judge
     }
+
+
+def count_outdated(snapshot: Snapshot) -> int:
+    """The verdicts that the audit leaves out, and that no verdict under the rubric in force has replaced."""
+    outdated = {(v.judge, v.team, v.item, v.repeat) for v in snapshot.verdicts if v.status == "outdated"}
+    return len(outdated - judges_verdicts(snapshot).keys())
 
 
 def audit_rows(protocol: Protocol, snapshot: Snapshot, keys: Collection[str]) -> Iterator[AuditRow]:

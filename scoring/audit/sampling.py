@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.urls import reverse
 
 from annotation.models import Clip, Kind, Study
 from annotation.studies import create_audit_study
@@ -60,7 +61,7 @@ def draw_audit_study(
         message = Message(
             "Drew %(count)s clips for %(study)s with seed %(seed)s.", count=len(chosen), study=study.title, seed=seed
         )
-        log_action(challenge, by, "audit.drawn", message)
+        log_action(challenge, by, "audit.drawn", message, link=reverse("study", args=[challenge.slug, study.pk]))
     return study
 
 
@@ -69,7 +70,7 @@ def _candidates(challenge: Challenge, dimensions: list[Dimension]) -> list[Candi
     keys = {dimension.key for dimension in dimensions}
     audited = Clip.objects.filter(study__challenge=challenge, study__purpose=Study.Purpose.AUDIT, kind=Kind.REAL)
     taken = {response for response, asked in audited.values_list("response_id", "dimensions") if keys <= set(asked)}
-    counting = counting_verdicts(challenge)
+    counting = counting_verdicts(challenge, overrulings=False)
     responses = Response.objects.filter(team__challenge=challenge, current=True, item__task__in=dimensions[0].tasks)
     rows = responses.values_list("id", "team__name", "item__language", "item__task", "faults")
     return [

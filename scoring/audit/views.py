@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Clip, Kind, Study
 from challenge.access import ChallengeRequest, challenge_view
-from challenge.models import Challenge
-from challenge.pages.forms import errors_on, posted
+from challenge.models import Challenge, Response
+from challenge.pages.forms import errors_as_messages, errors_on, posted
 from challenge.pages.paging import page_of
 from challenge.problems import Message
 from challenge.protocol import Dimension
@@ -21,10 +21,11 @@ from judging.verdicts import counting_verdicts
 from scoring.aggregators import aggregate, load_aggregator
 from scoring.audit import charts
 from scoring.audit.disagreements import largest_disagreements
-from scoring.audit.forms import SampleForm
+from scoring.audit.flags import decide_flag
+from scoring.audit.forms import FlagForm, SampleForm
 from scoring.audit.gaming import flag_replies
 from scoring.audit.rankings import compare_standings, rank_calibrated, rank_under_other_judges, usable_fits
-from scoring.audit.rows import audit_of, audit_rows, audit_snapshot, compare_judges, rated_dimensions
+from scoring.audit.rows import audit_of, audit_rows, audit_snapshot, compare_judges, count_outdated, rated_dimensions
 from scoring.audit.sampling import draw_audit_study
 from scoring.audit.wording import HEADLINES, TONES, explain
 from scoring.gathering import gather_snapshot
@@ -67,7 +68,8 @@ def overview(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     audited = {group.dimension.key for group in groups if group.result.clips}
     real = Q(clips__kind=Kind.REAL, clips__state=Clip.State.ACTIVE)
     context = {
-        "judged": any(verdict.scores for verdict in snapshot.verdicts),
+        "judged": any(verdict.status == "scored" for verdict in snapshot.verdicts),
+        "outdated": count_outdated(snapshot),
         "lead": min(settled, key=lambda group: (not group.official, WORST_FIRST.index(group.tone)), default=None),
         "groups": sorted((group for group in groups if group.result.clips), key=lambda group: not group.official),
         "unaudited": [each for each in challenge.protocol.dimensions_of(scored_by="judge") if each.key not in audited],
@@ -149,6 +151,12 @@ def _has_second_opinions(challenge: Challenge) -> bool:
 
 @challenge_view()
 def flags(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    form = FlagForm(posted(request))
+    if form.is_valid():
+        response = get_object_or_404(Response, pk=form.cleaned_data.pop("response"), team__challenge=challenge)
+        with errors_as_messages(request):
+            decide_flag(response, author=request.user, **form.cleaned_data)
+        return redirect(request.get_full_path())
     flagged = flag_replies(challenge)
     page = page_of(request, flagged)
     counting = counting_verdicts(challenge, responses=[each.response for each in page])
@@ -156,7 +164,7 @@ def flags(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "page": page,
         "response_page": load_aggregator(challenge.protocol).response_page,
         "rows": [(each, counting.get(each.response)) for each in page],
-        "teams": Counter(each.team for each in flagged).most_common(),
+        "teams": Counter(each.team for each in flagged if not each.dismissal).most_common(),
     }
     return render(request, "audit/flags.html", context)
 

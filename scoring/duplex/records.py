@@ -13,6 +13,7 @@ from typing import Any
 from django.db.models import Count, QuerySet
 from pydantic_core import from_json
 
+from challenge.consistency import consistent_read
 from challenge.models import Challenge, Response, Team
 from judging.duplex.timing import OnsetSource, onset_source
 from judging.models import Measurement, Verdict
@@ -52,6 +53,7 @@ def submitted_teams(challenge: Challenge) -> list[Team]:
     return list(challenge.teams.exclude(submission=None))
 
 
+@consistent_read()
 def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list[Record]]:
     """In the order of the test set."""
     shared = (_decisions(challenge), challenge_onset_source(challenge))
@@ -62,8 +64,10 @@ def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list
     }
     if stale := [team for team in teams if kept[team].records is None]:
         read = read_records(challenge, Response.objects.filter(team__in=stale, current=True))
+        # A team may have been renamed since its row was loaded.
+        names = dict(challenge.teams.values_list("pk", "name"))
         for team in stale:
-            kept[team].records = [record for record in read if record.team == team.name]
+            kept[team].records = [record for record in read if record.team == names.get(team.pk)]
     return {team: kept[team].records or [] for team in teams}
 
 

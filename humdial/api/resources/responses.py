@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.utils.translation import gettext_lazy as _
 from django_filters import CharFilter, FilterSet
 from drf_spectacular.utils import extend_schema
@@ -10,9 +12,11 @@ from rest_framework.response import Response
 from challenge import models
 from challenge.rulings import rule_on_language
 from humdial.api.base import ChallengeResource
-from humdial.api.fields import IdFilter, ReasonSerializer
-from humdial.api.resources.judges import VerdictSerializer
+from humdial.api.fields import IdFilter, MessageField, ReasonSerializer
+from humdial.api.resources.verdicts import DecisionSerializer, VerdictSerializer
 from judging.verdicts import overrule
+from scoring.audit.flags import decide_flag
+from scoring.audit.gaming import flag_replies
 
 
 class ResponseSerializer(serializers.ModelSerializer[models.Response]):
@@ -55,12 +59,28 @@ class OverrulingSerializer(ReasonSerializer):
     scores = serializers.DictField(allow_empty=False, help_text="By dimension.")
 
 
+class FlaggedReplySerializer(serializers.Serializer[Any]):
+    response = serializers.IntegerField()
+    team = serializers.CharField()
+    item = serializers.CharField()
+    kind = MessageField(source="sign.kind")
+    phrase = serializers.CharField(source="sign.phrase")
+    excerpt = serializers.CharField(source="sign.excerpt")
+    dismissal = DecisionSerializer(allow_null=True)
+
+
+class FlagDecisionSerializer(ReasonSerializer):
+    dismissed = serializers.BooleanField(default=True, help_text="False raises the flag again.")
+
+
 class Responses(ListModelMixin, ChallengeResource):
     title = _("Submissions")
     summaries = {
         "list": _("List the replies, with their faults"),
         "language": _("Rule on whether a reply is in the wrong language"),
         "overrule": _("Overrule the judge's scores or label"),
+        "flags": _("List the replies that speak to the judge or repeat its rubric"),
+        "flag": _("Dismiss a reply's flag, or raise it again"),
     }
     scope = "team__challenge"
     queryset = models.Response.objects.select_related("item")
@@ -79,3 +99,16 @@ class Responses(ListModelMixin, ChallengeResource):
     def overrule(self, request: Request, slug: str, pk: int) -> Response:
         verdict = overrule(self.get_object(), author=self.user, **self.read(OverrulingSerializer))
         return Response(VerdictSerializer(verdict).data, 201)
+
+    @extend_schema(responses=FlaggedReplySerializer(many=True))
+    @action(["get"], detail=False, filterset_class=None)
+    def flags(self, request: Request, slug: str) -> Response:
+        page = self.paginate_queryset(flag_replies(self.challenge))
+        return self.get_paginated_response(FlaggedReplySerializer(page, many=True).data)
+
+    @extend_schema(request=FlagDecisionSerializer, responses=FlaggedReplySerializer)
+    @action(["post"], detail=True)
+    def flag(self, request: Request, slug: str, pk: int) -> Response:
+        reply = self.get_object()
+        decide_flag(reply, author=self.user, **self.read(FlagDecisionSerializer))
+        return Response(FlaggedReplySerializer(flag_replies(self.challenge, reply)[0]).data)

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,14 +15,18 @@ from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems
 @click.option("--language", default="", metavar="L", help="Needed only if neither the ids nor the path tell it.")
 @click.option("--judge", "judge_name", default="", metavar="J", help="A name for the judge that gave them.")
 @click.option("--audit-only", is_flag=True, help="Compare them in the judge audit, and leave the scores alone.")
-def command(challenge: Challenge, path: Path, team_name: str, language: str, judge_name: str, audit_only: bool) -> None:
+@click.option(
+    "--version", default="", metavar="V", help="Which of the team's packages was judged: a number, or current."
+)
+def command(challenge: Challenge, path: Path, team_name: str, **choices: Any) -> None:
     """Import the output of the organisers' judging scripts.
 
-    PATH is one file, or a folder or ZIP of them.
+    PATH is one file, or a folder or ZIP of them. Verdicts on replies that differ between the team's versions are held
+    back unless --version says which was judged.
     """
     from judging.verdictfiles.importing import import_verdicts  # brings the HTTP client, which --help can do without
 
     team = require_team(challenge, team_name)
-    imported = import_verdicts(team, path, language=language, judge_name=judge_name, audit_only=audit_only)
+    imported = import_verdicts(team, path, **choices)
     print_problems(imported.warnings)
     click.echo(str(imported.summary))

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from challenge.pages.edit_forms import EditForm
 from challenge.problems import Message
 from challenge.protocol import Level, Protocol, Text
 from challenge.templatetags.wording import say
@@ -18,7 +19,7 @@ from scoring.duplex.timeline.building import Inspected
 from scoring.duplex.wording import Badge, behaviour_title, label_levels, label_title, outcome_badge
 
 
-class OverrulingForm(forms.Form):
+class OverrulingForm(EditForm, forms.Form):
     label = forms.ChoiceField(label=_("What the system did"), widget=forms.RadioSelect)
     reason = forms.CharField(label=_("Reason"), max_length=2000, widget=forms.Textarea({"rows": 2}))
 

@@ -6,14 +6,14 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
 
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.audio.listening import Rendition, open_rendition
 from challenge.audio.serving import serve_audio
 from challenge.models import Challenge, Response
-from challenge.problems import InputError
+from challenge.pages.forms import errors_as_messages, errors_on
 from challenge.templatetags.wording import say
+from judging.verdicts import describe_overruling
 from scoring.duplex.options import task_rules
 from scoring.duplex.overruling import overrule_label
 from scoring.duplex.pages.filters import RecordFilter
@@ -77,16 +77,16 @@ def _overrule(request: ChallengeRequest, challenge: Challenge, findings: list[Fi
     if finding is None:
         raise Http404
     response = finding.inspected.response
-    form = OverrulingForm(challenge.protocol, response.pk, request.POST)
-    if not form.is_valid():
+    form = OverrulingForm(challenge.protocol, response.pk, request.POST, finding.inspected.record.assessment.label)
+    if form.is_valid():
+        with errors_on(form):
+            form.refuse_if_stale(form.initial)
+    if form.errors:
         finding.form = finding.form and form
         return False
-    try:
-        overrule_label(response, author=request.user, **form.cleaned_data)
-    except InputError as error:
-        messages.error(request, say(error))
-    else:
-        messages.success(request, _("Your label now counts. The earlier ones stay on record."))
+    with errors_as_messages(request):
+        ruling = overrule_label(response, author=request.user, **form.cleaned_data)
+        messages.success(request, say(describe_overruling(ruling)))
     return True
 
 
