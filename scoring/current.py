@@ -15,7 +15,7 @@ from challenge.consistency import read_challenge
 from challenge.models import Challenge, Response
 from judging.models import Appointment, Measurement, Verdict, Withdrawal
 from scoring.aggregators import aggregate
-from scoring.gathering import gather_snapshot
+from scoring.gathering import MEASUREMENT_COUNTS, gather_snapshot
 from scoring.memory import collection_paused
 from scoring.results import Results
 from scoring.snapshot import Item
@@ -65,7 +65,7 @@ def _fingerprint(challenge: Challenge) -> str:
             Rating.objects.filter(study__challenge=challenge).count(),
             Verdict.objects.filter(response__team__challenge=challenge).count(),
             Withdrawal.objects.filter(verdict__response__team__challenge=challenge).count(),
-            Measurement.objects.filter(response__team__challenge=challenge).count(),
+            Measurement.objects.filter(response__team__challenge=challenge).aggregate(**MEASUREMENT_COUNTS),
             responses.aggregate(Count("id"), Sum("id")),
             list(faulty.values_list("id", "text")),
             list(inactive.order_by("id").values_list("id", "state")),

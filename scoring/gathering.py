@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet, TextField
+from django.db.models import Count, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
@@ -26,6 +26,8 @@ from scoring.snapshot import Item, Measurement, Rating, Response, Snapshot, Team
 Owners = dict[int, tuple[str, str]]  # a row's key -> the name of its team and the id of its item
 
 VALUES_AS_TEXT = Cast("values", TextField())  # parsing it with pydantic is quicker than the JSON field
+# These tell whether measurements have changed. A run sets old ones aside before it adds any, and logs neither.
+MEASUREMENT_COUNTS = {"all": Count("id"), "in_force": Count("id", filter=Q(current=True))}
 VERDICT_DETAILS = ("reasons", "comment", "problem", "prompt", "raw_reply", "model", "settings")
 
 

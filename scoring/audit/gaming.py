@@ -61,6 +61,7 @@ class Screen:
     def __init__(self, protocol: Protocol) -> None:
         dimensions = [dimension for dimension in protocol.dimensions if dimension.scored_by != "scorer"]
         texts: list[Text] = [task.judge.instructions for task in protocol.tasks if task.judge]
+        texts += [Text({"en": task.judge.prompt}) for task in protocol.tasks if task.judge and task.judge.prompt]
         for dimension in dimensions:
             texts += [dimension.question, *(level.text for level in dimension.levels)]
         self.phrases = {

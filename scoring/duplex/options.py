@@ -4,14 +4,22 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from challenge.problems import InputError
+from challenge.problems import InputError, Message
 from challenge.protocol import Protocol, Settings, Task
+from challenge.protocol.causes import spelled
 from challenge.protocol.checks import describe_validation
 from scoring.maths.duplex.languages import Scenario
 from scoring.maths.equation2 import Rules
 
 WAITED = "waited"
 Weight = Annotated[float, Field(ge=0, le=1)]
+Cell = Annotated[
+    str,
+    spelled(
+        r"T[1-5]-I[1-7]-R[1-6]",
+        Message("write a cell such as T1-I2-R3, with T from 1 to 5, I from 1 to 7 and R from 1 to 6"),
+    ),
+]
 
 
 class Equation2Options(Settings):
@@ -49,7 +57,7 @@ class TaskRules(BaseModel, frozen=True):
     component: Literal["interruption", "rejection"] | None = None
     group: str | None = None
     latencies: bool = False
-    cell: str | None = Field(None, pattern=r"^T[1-5]-I[1-7]-R[1-6]$")
+    cell: Cell | None = None
 
     @property
     def wanted_label(self) -> str | None:

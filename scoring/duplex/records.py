@@ -20,7 +20,7 @@ from judging.models import Measurement, Verdict
 from judging.verdicts import counting_verdicts
 from scoring.duplex.assessment import Assessment, assess
 from scoring.duplex.options import label_dimension, task_rules
-from scoring.gathering import VALUES_AS_TEXT
+from scoring.gathering import MEASUREMENT_COUNTS, VALUES_AS_TEXT
 from scoring.memory import collection_paused
 
 
@@ -57,7 +57,8 @@ def submitted_teams(challenge: Challenge) -> list[Team]:
 def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list[Record]]:
     """In the order of the test set."""
     shared = (_decisions(challenge), challenge_onset_source(challenge))
-    measurements, verdicts = _counts(Measurement.objects, teams), _counts(Verdict.objects, teams)
+    measurements = _counts(Measurement.objects, teams, MEASUREMENT_COUNTS)
+    verdicts = _counts(Verdict.objects, teams, {"all": Count("id")})
     kept = {
         team: _kept_for((shared, team.pk, team.name, measurements.get(team.pk), verdicts.get(team.pk)))
         for team in teams
@@ -98,7 +99,8 @@ def challenge_onset_source(challenge: Challenge) -> OnsetSource:
 
 def measured_state(challenge: Challenge) -> Hashable:
     """Changes whenever the challenge's current measurements may have."""
-    return _decisions(challenge), Measurement.objects.filter(response__team__challenge=challenge).count()
+    counts = Measurement.objects.filter(response__team__challenge=challenge).aggregate(**MEASUREMENT_COUNTS)
+    return _decisions(challenge), *counts.values()
 
 
 @lru_cache(maxsize=16)
@@ -113,7 +115,7 @@ def _decisions(challenge: Challenge) -> Hashable:
     return challenge.pk, challenge.created_at, challenge.log.exclude(action="verdict.overruled").count()
 
 
-def _counts(evidence: Any, teams: Sequence[Team]) -> dict[int, int]:
+def _counts(evidence: Any, teams: Sequence[Team], counts: dict[str, Count]) -> dict[int, Hashable]:
     """Evidence is only ever added, so its count tells whether it changed."""
-    rows = evidence.filter(response__team__in=teams).order_by().values_list("response__team").annotate(Count("id"))
-    return dict(rows)
+    rows = evidence.filter(response__team__in=teams).order_by().values_list("response__team").annotate(**counts)
+    return {row[0]: row for row in rows}
