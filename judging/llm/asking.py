@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 
+from challenge.encryption import decrypt
 from challenge.problems import InputError, Problem
-from judging.llm.client import Completion, Endpoint, JudgeError, Unavailable, connect
+from judging.llm.client import Completion, Endpoint, JudgeError, NeedsAudio, Unavailable, connect
 from judging.llm.dialect import Question
-from judging.llm.parsing import last_object, without_thinking
+from judging.llm.loose_json import last_object
+from judging.llm.parsing import without_thinking
 from judging.llm.prompts import delimit, object_schema
 from judging.models import Judge
 
@@ -18,20 +20,29 @@ TRIES = 3
 LONGEST_PAUSE_SECONDS = 30
 
 
+def address_of(judge: Judge) -> str:
+    return str(settings.HUMDIAL_JUDGE_URL) if judge.from_environment else judge.url
+
+
 def endpoint_of(judge: Judge) -> Endpoint:
-    if judge.from_environment:
-        return Endpoint(settings.HUMDIAL_JUDGE_URL, judge.model, settings.HUMDIAL_JUDGE_KEY, judge.timeout)
-    return Endpoint(judge.url, judge.model, judge.key, judge.timeout)
+    """Raises UnreadableSecret if another installation stored the key."""
+    key = settings.HUMDIAL_JUDGE_KEY if judge.from_environment else decrypt(judge.key)
+    return Endpoint(address_of(judge), judge.model, key, judge.timeout)
 
 
-def ask(endpoint: Endpoint, question: Question, read: Callable[[Completion], Answer]) -> Answer:
+def ask(
+    endpoint: Endpoint,
+    question: Question,
+    read: Callable[[Completion], Answer],
+    longest_pause: float = LONGEST_PAUSE_SECONDS,
+) -> Answer:
     """Asks again when the server is busy or `read` raises InputError. The last failure is raised."""
     for attempt in range(TRIES - 1):
         try:
             return read(connect(endpoint).complete(question))
         except Unavailable as error:
             pause = 2**attempt if error.retry_after is None else error.retry_after
-            if pause > LONGEST_PAUSE_SECONDS:
+            if pause > longest_pause:
                 raise
             time.sleep(pause)
         except InputError:
@@ -43,6 +54,8 @@ def check_endpoint(endpoint: Endpoint) -> None:
     """Makes one tiny request. Raises InputError if the address, the key or the model is wrong."""
     try:
         connect(endpoint).complete(Question("Answer in JSON.", ("Write {}.",), object_schema(), {"max_tokens": 16}))
+    except NeedsAudio:
+        return  # Only a server that knows the key and the model says so.
     except JudgeError as error:
         raise InputError.of([Problem("error", error.message)]) from None
 
@@ -61,7 +74,7 @@ def ask_json(instructions: str, text: str, schema: dict[str, Any], temperature: 
         found = last_object(without_thinking(completion.text), set(schema.get("required", ())).issubset)
         if found is None:
             raise InputError("The judge's reply holds no verdict.")
-        return found[0]
+        return found
 
     try:
         return ask(endpoint_of(judge), question, read)

@@ -1,9 +1,8 @@
 """Reads a verdict out of whatever a model wrote. It never guesses a score: what is unclear is asked again."""
 
-import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,16 +10,12 @@ from challenge.problems import InputError
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 from challenge.textfiles import storable_text
+from judging.llm.loose_json import WrittenObject, find_objects
 
 MOST_CHARACTERS = 100_000  # of a reply's end
-MOST_OPENINGS = 200
 THINKING_ENDS = re.compile(r"</think(?:ing)?>|<\|channel\|>final", re.IGNORECASE)
 THINKING_BEGINS = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
-OPENING = re.compile(r'\{\s*"')
-SCORES = re.compile(r'(?<!\\)"scores"\s*:\s*(?=\{)(\{[^{}]{0,5000}\})?')
-TRAILING_COMMA = re.compile(r",\s*\}")
 NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?")
-_DECODER = json.JSONDecoder(strict=False)  # models put bare newlines in strings
 
 
 @dataclass(frozen=True)
@@ -30,28 +25,29 @@ class Judgement:
     comment: str = ""
 
 
-def parse_reply(text: str, dimensions: Sequence[Dimension]) -> Judgement:
-    """Only the last verdict counts, as an earlier one may be a draft or a quotation. Raises InputError."""
-    answer = without_thinking(text)
-    found = last_object(answer, lambda value: _holds_scores(value, dimensions))
-    # A reply that was cut off, or has a stray quote in a reason, may still hold its scores whole.
-    salvaged = list(SCORES.finditer(answer, found[1] if found else 0))
-    if salvaged:
-        return _salvage(salvaged[-1], dimensions)
-    if found is None:
-        raise InputError("The judge's reply holds no verdict.")
-    return read_judgement(found[0], dimensions)
+def parse_reply(text: str, dimensions: Sequence[Dimension], *, judged: str = "", cut_off: bool = False) -> Judgement:
+    """Only the last verdict counts, as an earlier one may be a draft. Raises InputError.
+
+    A verdict that stands in the `judged` text is a quotation. `cut_off` says that the server ended the reply early.
+    """
+    answer, material = without_thinking(text), _letters(judged)
+    # A broken object may have been meant as the verdict, so an earlier one cannot stand in for it.
+    verdicts = [found for found in find_objects(answer) if not found.whole or _holds_scores(found.value, dimensions)]
+    own = [found for found in verdicts if not _is_quoted(found, answer, material, dimensions)]
+    if verdicts and not own:
+        raise InputError("The judge's only verdict is one that stands in the judged text.")
+    if own and not (cut_off and _amid_reasoning(own[-1], answer)):
+        scored = list(_with_scores(own[-1].value))
+        if scored and all(each["scores"] == scored[0]["scores"] for each in scored):
+            return read_judgement(scored[0], dimensions)
+        if not scored and own[-1].whole:
+            return read_judgement(own[-1].value, dimensions)
+    raise InputError("The judge's reply holds no verdict.")
 
 
 def without_thinking(text: str) -> str:
     answer = THINKING_ENDS.split(text)[-1]
     return "" if THINKING_BEGINS.match(answer) else answer[-MOST_CHARACTERS:]
-
-
-def last_object(text: str, wanted: Callable[[dict[str, Any]], bool]) -> tuple[dict[str, Any], int] | None:
-    """The last outermost JSON object that is wanted, and where it ends."""
-    candidates = [(value, end) for value, end in _objects(text) if wanted(value)]
-    return candidates[-1] if candidates else None
 
 
 def read_judgement(verdict: Mapping[str, Any], dimensions: Sequence[Dimension]) -> Judgement:
@@ -99,29 +95,39 @@ def read_score(value: object, dimension: Dimension) -> Score:
     return score
 
 
-def _salvage(match: re.Match[str], dimensions: Sequence[Dimension]) -> Judgement:
-    try:
-        scores = _DECODER.decode(TRAILING_COMMA.sub("}", match[1] or ""))
-    except (ValueError, RecursionError):
-        raise InputError("The judge's reply holds no verdict.") from None
-    reasons = dict(re.findall(r'"([\w.-]{1,64}_reason)"\s*:\s*"(.{0,2000}?)"\s*[,}]', match.string[match.end() :]))
-    return read_judgement({"scores": scores, "justification": reasons}, dimensions)
+def _is_quoted(found: WrittenObject, answer: str, material: str, dimensions: Sequence[Dimension]) -> bool:
+    """Stray quotation marks can join judged text to the judge's own words, so in loose JSON the scores alone tell."""
+    if found.value and _letters(answer[found.start : found.end]) in material:
+        return True
+    scores = next(_with_scores(found.value), {"scores": found.value})["scores"]
+    given = [f"{name}{score}" for name, score in scores.items() if any(_entry({name: 1}, each) for each in dimensions)]
+    return found.repaired and bool(given) and all(_letters(entry) in material for entry in given)
 
 
-def _objects(text: str) -> Iterator[tuple[dict[str, Any], int]]:
-    end = 0
-    for opening in list(OPENING.finditer(text))[-MOST_OPENINGS:]:
-        if opening.start() >= end:
-            try:
-                value, end = _DECODER.raw_decode(text, opening.start())
-            except (ValueError, RecursionError):
-                continue
-            yield value, end
+def _letters(text: str) -> str:
+    """What stays the same when a model quotes a text with other quotation marks and spacing."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def _amid_reasoning(found: WrittenObject, answer: str) -> bool:
+    """With prose on both sides, it may be a draft that the model had no room to correct."""
+    return all(_letters(side) not in ("", "json") for side in (answer[: found.start], answer[found.end :]))
+
+
+def _with_scores(value: object, depth: int = 4) -> Iterator[dict[str, Any]]:
+    """The objects that have "scores", since some models wrap their verdict in another object."""
+    if isinstance(value, dict) and depth:
+        named = {name.strip().casefold(): part for name, part in value.items()}
+        if isinstance(named.get("scores"), dict):
+            yield named
+        value = [part for name, part in named.items() if name != "scores"]
+    for part in value if isinstance(value, list) and depth else ():
+        yield from _with_scores(part, depth - 1)
 
 
 def _holds_scores(value: dict[str, Any], dimensions: Sequence[Dimension]) -> bool:
     """Some models leave out the "scores" around them."""
-    if isinstance(value.get("scores"), dict):
+    if any(_with_scores(value)):
         return True
     try:
         read_judgement(value, dimensions)
