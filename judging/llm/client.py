@@ -1,29 +1,29 @@
 """One request to an OpenAI-compatible chat endpoint. Waiting and trying again are the caller's."""
 
-import json
-import math
 import re
 import time
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any
 
 import httpx
 
 from challenge.problems import Message
-from challenge.textfiles import storable_text
+from judging.llm.completions import NOT_A_COMPLETION, as_one_body, read_completion
+from judging.llm.completions import Completion as Completion
 from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question
+from judging.servers import Failure, ServerReply, UnusableProxy, make_http_client, read_server_reply, without_key
+from judging.servers import may_use_proxy as may_use_proxy
+from judging.servers import read_retry_after as read_retry_after
 
 MOST_REPLY_BYTES = 2_000_000
-LONGEST_WAIT_SECONDS = 3600
+MOST_STREAM_BYTES = 32_000_000  # each token comes in an event of some hundred bytes
+HARMLESS = Question("", ("Say OK.",), None, {"max_tokens": 16})
 UNKNOWN_MODEL = re.compile(
     r"model.{0,100}(not exist|not found)|(invalid|unknown|no such) model|model_not_found|supported api model names",
     re.IGNORECASE,
 )
-NO_CREDIT = re.compile(r"insufficient.(quota|balance)", re.IGNORECASE)
-WRONG_KEY = re.compile(r"(incorrect|invalid|valid) api.key|api.key (is )?(not valid|invalid)", re.IGNORECASE)
+AUDIO_NEEDED = re.compile(r"input content or output modality contain audio", re.IGNORECASE)
 TOO_LONG = re.compile(
     r"context.(length|size|window)|maximum model length|output limit was reached|too long|too many tokens",
     re.IGNORECASE,
@@ -42,6 +42,10 @@ class Misconfigured(JudgeError):
 
 class Rejected(JudgeError):
     """This request will never succeed, though others may."""
+
+
+class NeedsAudio(Rejected):
+    """The model answers no request that is all text."""
 
 
 class Unavailable(JudgeError):
@@ -68,24 +72,6 @@ class Endpoint:
     timeout: float = 120
 
 
-@dataclass(frozen=True)
-class Completion:
-    text: str
-    thinking: str
-    cut_off: bool
-    model: str
-    prompt_tokens: int
-    completion_tokens: int
-    settings: dict[str, Any]  # as sent, after any fall-back
-
-
-@dataclass(frozen=True)
-class _Reply:
-    status: int
-    text: str
-    retry_after: float | None
-
-
 def chat_url(address: str) -> httpx.URL:
     """Accepts a server's address, its API root or the full route, as people copy any of the three."""
     try:
@@ -98,11 +84,6 @@ def chat_url(address: str) -> httpx.URL:
         raise Misconfigured(Message("Leave the user name and password out of the judge's address, and give a key."))
     root = url.path.rstrip("/").removesuffix("/chat/completions") if url.path.strip("/") else "/v1"
     return url.copy_with(path=f"{root}/chat/completions")
-
-
-def may_use_proxy(url: httpx.URL) -> bool:
-    """A proxy cannot reach this machine's loopback."""
-    return url.host not in ("127.0.0.1", "localhost", "::1")
 
 
 def check_key(key: str) -> None:
@@ -122,27 +103,46 @@ class Client:
         self.endpoint = endpoint
         self.url = chat_url(endpoint.url)
         self.dialect = Dialect()
-        self._http = httpx.Client(
-            headers={"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {},
-            timeout=httpx.Timeout(endpoint.timeout, connect=min(endpoint.timeout, 10)),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
-            trust_env=may_use_proxy(self.url),
-        )
+        self._last_guess: Dialect | None = None
+        timeout = httpx.Timeout(endpoint.timeout, connect=min(endpoint.timeout, 10))
+        headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+        try:
+            self._http = make_http_client(self.url, timeout, headers)
+        except UnusableProxy as error:
+            raise Misconfigured(error.message) from None
 
     def complete(self, question: Question) -> Completion:
-        dialect, lasting = self.dialect, True
-        while (reply := self._post(dialect.request(self.endpoint.model, question))).status != 200:
-            self._stop_if_misconfigured(reply)
-            dialect, named = _fall_back(dialect, question, reply)
-            lasting = lasting and named
-        completion = self._read(reply, {**dialect.parameters(question), "response_format": dialect.reply_format})
-        if lasting:
-            self.dialect = dialect
+        search = _Search(self.dialect, question)
+        while (reply := self._post(search.dialect.request(self.endpoint.model, question))).failure:
+            self._raise_if_final(reply, question)
+            search.move_on(reply)
+        try:
+            completion = read_completion(reply.text, self.endpoint.model, search.dialect.settings(question))
+        except NOT_A_COMPLETION:
+            problem = Message("The judge's server sent no chat completion: %(text)s", text=reply.excerpt)
+            raise Unavailable(problem) from None
+        self._remember(search)
         return completion
 
-    def _post(self, body: dict[str, Any]) -> _Reply:
+    def _remember(self, search: "_Search") -> None:
+        """A guess costs later requests their schema or modalities only once it has been right twice running."""
+        first, found = search.tried[0], search.dialect
+        if search.too_long:  # That says nothing about other requests.
+            found = replace(found, refused=first.refused)
+        if search.guessed:
+            same_way = (found.stream, found.audio_part) == (first.stream, first.audio_part)
+            confirmed, self._last_guess = same_way and found == self._last_guess, found
+            if not confirmed:
+                found = replace(found, reply_format=first.reply_format, modalities=first.modalities)
+        else:
+            self._last_guess = None
+        if found != first:  # Another thread may have learnt more meanwhile.
+            self.dialect = found
+
+    def _post(self, body: dict[str, Any]) -> ServerReply:
         # The time-out of httpx is for each read, and a busy server may send empty lines for many minutes.
         deadline = time.monotonic() + self.endpoint.timeout
+        limit = MOST_STREAM_BYTES if body["stream"] else MOST_REPLY_BYTES
         received = bytearray()
         try:
             with self._http.stream("POST", self.url, json=body) as response:
@@ -150,13 +150,13 @@ class Client:
                     received += chunk
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("past the deadline")
-                    if len(received) > MOST_REPLY_BYTES:
+                    if len(received) > limit:
                         raise Rejected(Message("The judge's reply is longer than 2 MB."))
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             message = Message(
                 "Cannot reach the judge at %(host)s (%(cause)s). Check its address, and that it is running.",
                 host=self.url.netloc.decode(),
-                cause=self._without_key(str(error)),
+                cause=without_key(str(error), self.endpoint.key),
             )
             raise Unreachable(message) from None
         except httpx.TimeoutException:
@@ -164,18 +164,24 @@ class Client:
             raise Unavailable(Message("The judge did not answer within %(seconds)s s.", seconds=seconds)) from None
         except httpx.HTTPError:
             raise Unavailable(Message("The judge closed the connection without an answer.")) from None
-        text = self._without_key(received.decode(errors="replace"))
-        return _Reply(response.status_code, text, read_retry_after(response.headers.get("Retry-After", "")))
+        text = as_one_body(received.decode(errors="replace"))
+        if len(text) > MOST_REPLY_BYTES:
+            raise Rejected(Message("The judge's reply is longer than 2 MB."))
+        return read_server_reply(response, text, self.endpoint.key)
 
-    def _without_key(self, text: str) -> str:
-        # Local servers are given placeholders such as "x" or "none", which are no secret and occur in any text.
-        return text.replace(self.endpoint.key, "[key]") if len(self.endpoint.key) >= 8 else text
-
-    def _stop_if_misconfigured(self, reply: _Reply) -> None:
-        if reply.status in (401, 403) or (reply.status == 400 and WRONG_KEY.search(reply.text)):
+    def _raise_if_final(self, reply: ServerReply, question: Question) -> None:
+        """Raises JudgeError for the failures that no other wording of the request would avoid."""
+        if reply.failure is Failure.FLAGGED or (reply.status == 403 and self._key_is_accepted()):
+            raise Rejected(Message("The judge's server would not look at this reply: %(text)s", text=reply.excerpt))
+        if reply.failure is Failure.THROTTLED:
+            message = Message(
+                "The judge asks for fewer requests (HTTP %(status)s): %(text)s", status=reply.status, text=reply.excerpt
+            )
+            raise Throttled(message, reply.retry_after)
+        if reply.failure is Failure.WRONG_KEY:
             # Not the server's own words, which often quote part of the key.
             message = Message("The judge refused the key (HTTP %(status)s). Check the key.", status=reply.status)
-        elif reply.status == 402 or NO_CREDIT.search(reply.text):
+        elif reply.failure is Failure.NO_CREDIT:
             message = Message("The judge's account has no credit left.")
         elif reply.status in (400, 404, 422) and UNKNOWN_MODEL.search(reply.text):
             message = Message("The judge's server has no model “%(model)s”. Check the name.", model=self.endpoint.model)
@@ -184,79 +190,68 @@ class Client:
                 "There is no chat endpoint at the judge's address (HTTP %(status)s). It usually ends in /v1.",
                 status=reply.status,
             )
+        elif reply.status == 400 and not question.has_audio and _asks_for_audio(reply):
+            raise NeedsAudio(
+                Message(
+                    "The model answers only requests that hold audio. Switch audio on in its settings, "
+                    "and choose another judge for the tasks that are judged on text."
+                )
+            )
         else:
             return
         raise Misconfigured(message)
 
-    def _read(self, reply: _Reply, settings: dict[str, Any]) -> Completion:
-        try:
-            body = json.loads(reply.text)
-            choice = body["choices"][0]
-            message = choice["message"]
-            usage = body.get("usage") or {}
-            return Completion(
-                text=_text_of(message.get("content")) or _text_of(message.get("refusal")),
-                thinking=_text_of(message.get("reasoning_content") or message.get("reasoning")),
-                cut_off=choice.get("finish_reason") == "length",
-                model=storable_text(str(body.get("model") or self.endpoint.model))[:200],
-                prompt_tokens=_count(usage.get("prompt_tokens")),
-                completion_tokens=_count(usage.get("completion_tokens")),
-                settings=settings,
-            )
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            problem = Message("The judge's server sent no chat completion: %(text)s", text=_excerpt(reply.text))
-            raise Unavailable(problem) from None
+    def _key_is_accepted(self) -> bool:
+        """HTTP 403 may be about the key or about one input. A harmless request tells which, whatever the wording."""
+        return self._post(self.dialect.request(self.endpoint.model, HARMLESS)).status not in (401, 403)
 
 
-def read_retry_after(header: str) -> float | None:
-    """Seconds to wait, from either form of the header."""
-    try:
-        seconds = float(header)
-    except ValueError:
-        try:
-            moment = parsedate_to_datetime(header)
-        except (ValueError, OverflowError):
+class _Search:
+    """The search for a dialect in which the server takes one question."""
+
+    def __init__(self, dialect: Dialect, question: Question) -> None:
+        self.question, self.tried = question, [dialect]
+        self.guessed = self.too_long = self._audio_refused = False
+        self._named = dialect  # with the changes that the server asked for, and none of our guesses
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.tried[-1]
+
+    def move_on(self, reply: ServerReply) -> None:
+        """Raises JudgeError when nothing is left to try."""
+        # llama.cpp answers 500 to what it does not support.
+        following = self._after(reply) if reply.status in (400, 422, 500, 501) else None
+        if following:
+            self.tried.append(following)
+            return
+        if self._audio_refused and reply.status in (400, 422, 500, 501) and not self.too_long:
+            raise Misconfigured(Message("The model does not take audio. Switch audio off in the judge's settings."))
+        message = Message("The judge answered HTTP %(status)s: %(text)s", status=reply.status, text=reply.excerpt)
+        if reply.failure is Failure.PASSING and not TOO_LONG.search(reply.text):
+            raise Unavailable(message, reply.retry_after)
+        raise Rejected(message)
+
+    def _after(self, reply: ServerReply) -> Dialect | None:
+        dialect, question = self.dialect, self.question
+        if TOO_LONG.search(reply.text):
+            # vLLM counts the room for the reply against the context, and OpenAI refuses if thinking has used it up.
+            self.too_long = True
+            limited = dialect.token_limit in dialect.parameters(question)
+            return replace(dialect, refused=dialect.refused | {dialect.token_limit}) if limited else None
+        self._audio_refused = question.has_audio and bool(AUDIO_REFUSED.search(reply.text))
+        named = dialect.after(reply.text, question)
+        if named and named not in self.tried:
+            changes = {name: value for name, value in vars(named).items() if value != getattr(dialect, name)}
+            self._named = replace(self._named, **changes)
+            return named
+        if reply.status >= 500:
             return None
-        seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
-    return min(max(seconds, 0), LONGEST_WAIT_SECONDS) if math.isfinite(seconds) else None
+        self.guessed = True
+        return next((guess for guess in self._named.guesses(question) if guess not in self.tried), None)
 
 
-def _fall_back(dialect: Dialect, question: Question, reply: _Reply) -> tuple[Dialect, bool]:
-    """What to try next, and whether it will suit other requests too. Raises JudgeError when nothing is left."""
-    if reply.status not in (400, 422, 500, 501):  # llama.cpp answers 500 to what it does not support
-        raise _failure(reply)
-    if TOO_LONG.search(reply.text):
-        if dialect.token_limit not in dialect.parameters(question):
-            raise _failure(reply)
-        # vLLM counts the room for the reply against the context, and OpenAI refuses if thinking has used it up.
-        return replace(dialect, refused=dialect.refused | {dialect.token_limit}), False
-    if following := dialect.after(reply.text, question):
-        return following, True
-    if question.has_audio and AUDIO_REFUSED.search(reply.text):
-        raise Misconfigured(Message("The model does not take audio. Switch audio off in the judge's settings."))
-    if reply.status < 500 and (plainer := dialect.plainer()):
-        return plainer, False  # only a guess, which is no reason to give up the schema for good
-    raise _failure(reply)
-
-
-def _failure(reply: _Reply) -> JudgeError:
-    message = Message("The judge answered HTTP %(status)s: %(text)s", status=reply.status, text=_excerpt(reply.text))
-    if reply.status == 429:
-        return Throttled(message, reply.retry_after)
-    if reply.status in (408, 409, 425) or (reply.status >= 500 and not TOO_LONG.search(reply.text)):
-        return Unavailable(message, reply.retry_after)
-    return Rejected(message)
-
-
-def _excerpt(text: str) -> str:
-    return storable_text(" ".join(text[:2000].split())[:300])
-
-
-def _text_of(content: object) -> str:
-    if isinstance(content, list):
-        content = "".join(part.get("text", "") for part in content if part.get("type") == "text")
-    return storable_text(content) if isinstance(content, str) else ""
-
-
-def _count(tokens: object) -> int:
-    return tokens if isinstance(tokens, int) and 0 <= tokens < 2**31 else 0
+def _asks_for_audio(reply: ServerReply) -> bool:
+    """OpenAI's audio models say so by this code. A gateway passes on only the words."""
+    about_model = (reply.error.get("code"), reply.error.get("param")) == ("invalid_value", "model")
+    return about_model or bool(AUDIO_NEEDED.search(reply.text))

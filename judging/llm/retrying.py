@@ -8,7 +8,7 @@ from django.utils import timezone
 from challenge.jobs.queue import Retry, StopRun
 from challenge.models import Job
 from challenge.problems import Message
-from judging.llm.client import JudgeError, Misconfigured, Throttled, Unavailable, Unreachable
+from judging.llm.client import JudgeError, Misconfigured, NeedsAudio, Throttled, Unavailable, Unreachable
 from judging.models import Judge, Verdict
 
 TRIES_TO_CONNECT = 4
@@ -21,7 +21,9 @@ def retry_or_stop(job: Job, judge: Judge, error: JudgeError) -> None:
     """Raises Retry or StopRun. Returns if this reply is to stay unscored while the run goes on."""
     out_of_reach = isinstance(error, Unreachable)
     if isinstance(error, Misconfigured) or (out_of_reach and (job.is_last_attempt or _tried_to_connect(job))):
-        raise _stop(judge, error.message) from None
+        raise stop_for(judge, error.message) from None
+    if isinstance(error, NeedsAudio) and not judge.takes_audio:  # None of its requests has audio.
+        raise stop_for(judge, error.message) from None
     if not isinstance(error, Unavailable):
         return
     outage = out_of_reach or _is_outage(job, judge)
@@ -32,7 +34,7 @@ def retry_or_stop(job: Job, judge: Judge, error: JudgeError) -> None:
             "It fails on one reply after another. Mend it, then resume the run. The last failure: %(problem)s",
             problem=error.message,
         )
-        raise _stop(judge, message) from None
+        raise stop_for(judge, message) from None
     if isinstance(error, Throttled):
         raise _make_way(job, error) from None
     # While the pool is held, the same few replies are tried again, and the first to run out of tries stops the run.
@@ -62,5 +64,5 @@ def _make_way(job: Job, error: Throttled) -> Retry:
     return Retry(error.message, seconds + EXTRA_SECONDS_BY_TRY[: job.attempts + 1][-1])
 
 
-def _stop(judge: Judge, problem: Message) -> StopRun:
+def stop_for(judge: Judge, problem: Message) -> StopRun:
     return StopRun(Message("%(judge)s: %(problem)s", judge=judge.name, problem=problem))

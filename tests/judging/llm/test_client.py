@@ -135,7 +135,7 @@ def test_a_wrong_path_is_told_from_a_wrong_model():
         (["html"], Unavailable),
         (["402"], Misconfigured),
         (["413"], Rejected),
-        (["400"] * 3, Rejected),
+        (["400"] * 7, Rejected),
     ],
 )
 def test_failures_are_sorted_by_what_can_be_done_about_them(faults, error):

@@ -1,0 +1,88 @@
+"""Reading a chat completion, whether it came whole or as a stream of events."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from challenge.textfiles import storable_text
+
+_EVENT = re.compile(r"^data:(.*)$", re.MULTILINE)
+_STREAM_BEGINS = re.compile(r"\s*(data|event|id|retry)?:")
+_TEXTS = ("content", "refusal", "reasoning_content", "reasoning")
+NOT_A_COMPLETION = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    thinking: str
+    cut_off: bool
+    model: str
+    prompt_tokens: int
+    completion_tokens: int
+    settings: dict[str, Any]  # as sent, after any fall-back
+
+
+def as_one_body(text: str) -> str:
+    """The body that the same answer would have without streaming, and with any failure at its top.
+
+    A failure after the first words makes all of them worthless, since they may be a draft.
+    """
+    try:
+        body = _join_events(text) if _STREAM_BEGINS.match(text) else json.loads(text)
+        for choice in body.get("choices") or ():
+            if choice.get("error") or choice.get("finish_reason") in ("error", "content_filter"):
+                reason = choice.get("finish_reason")
+                return json.dumps({"error": choice.get("error") or {"code": reason}}, ensure_ascii=False)
+        return json.dumps(body, ensure_ascii=False)
+    except NOT_A_COMPLETION:
+        return text
+
+
+def read_completion(text: str, model: str, settings: dict[str, Any]) -> Completion:
+    """Raises one of NOT_A_COMPLETION."""
+    body = json.loads(text)
+    # A model that also speaks may put its speech in a choice of its own.
+    choice = next((each for each in body["choices"] if each["message"].get("content")), body["choices"][0])
+    message, usage = choice["message"], body.get("usage") or {}
+    return Completion(
+        text=_text_of(message.get("content")) or _text_of(message.get("refusal")),
+        thinking=_text_of(message.get("reasoning_content") or message.get("reasoning")),
+        cut_off=choice.get("finish_reason") == "length",
+        model=storable_text(str(body.get("model") or model))[:200],
+        prompt_tokens=_count(usage.get("prompt_tokens")),
+        completion_tokens=_count(usage.get("completion_tokens")),
+        settings=settings,
+    )
+
+
+def _join_events(stream: str) -> dict[str, Any]:
+    body: dict[str, Any] = {}
+    texts: dict[str, list[str]] = {name: [] for name in _TEXTS}
+    ending: dict[str, Any] = {}
+    events = [event for line in _EVENT.findall(stream) if (event := line.strip())]
+    for event in (json.loads(event) for event in events if event != "[DONE]"):
+        if event.get("error"):
+            return {"error": event["error"]}
+        body |= {name: event[name] for name in ("model", "usage") if event.get(name)}
+        # vllm-omni streams speech as `content` too, and marks the event.
+        choices = event.get("choices") if event.get("modality") != "audio" else None
+        for choice in choices or ():
+            if choice.get("index", 0) == 0:
+                ending |= {name: choice[name] for name in ("finish_reason", "error") if choice.get(name)}
+                for name, parts in texts.items():
+                    parts.append(_text_of((choice.get("delta") or {}).get(name)))
+    if not ending and "[DONE]" not in events:
+        return {"error": {"message": "The stream ended early."}}
+    return {**body, "choices": [{"message": {name: "".join(parts) for name, parts in texts.items()}, **ending}]}
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, list):
+        content = "".join(part.get("text", "") for part in content if part.get("type") == "text")
+    return storable_text(content) if isinstance(content, str) else ""
+
+
+def _count(tokens: object) -> int:
+    return tokens if isinstance(tokens, int) and 0 <= tokens < 2**31 else 0
