@@ -41,9 +41,15 @@ def default_judge() -> Judge | None:
     return judge
 
 
-def log_new_settings(judge: Judge, by: User | None = None) -> None:
+def log_new_settings(judge: Judge, by: User | None = None, changes: Sequence[Message] = ()) -> None:
     """Its verdicts may no longer count, so each challenge that uses it must know."""
     message = Message("Changed settings of %(judge)s on which its verdicts depend.", judge=judge.name)
+    if changes:
+        message = Message(
+            "Changed settings of %(judge)s on which its verdicts depend:\n%(changes)s",
+            judge=judge.name,
+            changes=list(changes),
+        )
     for appointment in judge.appointments.select_related("challenge"):
         log_action(appointment.challenge, by, "judge.changed", message)
 

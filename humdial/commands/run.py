@@ -1,15 +1,20 @@
 import time
+from collections import Counter
+from datetime import datetime
 
 import click
+from django.utils import timezone
 
+from challenge.jobs.progress import run_failures, run_waits
 from challenge.jobs.runs import pause_run, run_progress, start_run, warnings_before_run
-from challenge.models import Challenge, Job, Run
+from challenge.models import Challenge, Run
 from challenge.problems import InputError, Message
 from humdial.terminal import challenge_argument, progress_bar, warn
 from humdial.worker.process import child_worker
 
 POLL_SECONDS = 0.3
 FAILURES_SHOWN = 5
+SHORTEST_WAIT_SHOWN = 3  # seconds
 
 
 @click.command()
@@ -34,6 +39,7 @@ def command(challenge: Challenge) -> None:
 
 
 def _follow(run: Run) -> None:
+    quiet_until = timezone.now()
     for position, stage in enumerate(run_progress(run)):
         with progress_bar(str(stage.title)) as show:
             while run.state == Run.State.RUNNING and run.planned <= position + 1:
@@ -41,6 +47,16 @@ def _follow(run: Run) -> None:
                 run.refresh_from_db()
                 progress = run_progress(run)[position]
                 show(progress.ended, progress.total)
+                quiet_until = _tell_of_wait(run, quiet_until)
+
+
+def _tell_of_wait(run: Run, quiet_until: datetime) -> datetime:
+    """Says why the run waits, once for each wait. Returns the time until which there is no more to say."""
+    for wait in run_waits(run) if timezone.now() >= quiet_until else ():
+        if wait.seconds >= SHORTEST_WAIT_SHOWN:
+            warn(f"Waiting {wait.seconds} s, until {timezone.localtime(wait.until):%H:%M:%S %Z}. {wait.message}")
+            return wait.until
+    return quiet_until
 
 
 def _summarise(run: Run) -> None:
@@ -53,9 +69,9 @@ def _summarise(run: Run) -> None:
         raise click.ClickException(str(Message.from_json(run.error)))
     if run.state in (Run.State.PAUSED, Run.State.CANCELLED):
         raise click.ClickException(f"The run was {run.state} from elsewhere.")
-    failed = run.jobs.filter(state=Job.State.FAILED)
-    for cause in list(dict.fromkeys(str(job.report.problems[0]) for job in failed))[:FAILURES_SHOWN]:
-        warn(cause)
-    if failed:
-        raise click.ClickException(f"{len(failed)} jobs failed, and their items are unscored. Run again to retry them.")
+    failures = run_failures(run)
+    for cause, count in Counter(failure.message for failure in failures).most_common(FAILURES_SHOWN):
+        warn(f"{cause} (Replies: {count})")
+    if failures:
+        raise click.ClickException(f"Failures that left a reply unscored: {len(failures)}. Run again to retry them.")
     click.echo("The run has finished.")

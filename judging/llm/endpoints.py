@@ -4,10 +4,12 @@ import json
 
 from django.db import transaction
 
+from challenge.changes import Label, describe_changes
 from challenge.models import User
-from challenge.problems import InputError, Problem
+from challenge.problems import InputError, Message, Problem
 from judging.judges import log_new_settings
 from judging.llm.client import Misconfigured, chat_url, check_key
+from judging.llm.trials import outdate_first_trials
 from judging.models import Judge, Verdict
 
 RANGES = {
@@ -19,7 +21,6 @@ RANGES = {
 }
 OUR_PARAMETERS = ("model", "messages", "stream", "response_format", "temperature", "max_tokens")
 MOST_PARAMETER_CHARACTERS = 2000
-SHAPE_VERDICTS = ("takes_audio", "temperature", "parameters")
 
 
 def save_judge(judge: Judge, by: User | None = None) -> None:
@@ -43,8 +44,12 @@ def save_judge(judge: Judge, by: User | None = None) -> None:
         raise InputError("This judge has given verdicts, so its model cannot change. Add another judge.")
     with transaction.atomic():
         judge.save()
-        if before and any(getattr(before, field) != getattr(judge, field) for field in SHAPE_VERDICTS):
-            log_new_settings(judge, by)
+        if before is None:
+            return
+        if any(getattr(before, field) != getattr(judge, field) for field in ("key", "takes_audio", "timeout")):
+            outdate_first_trials(before)
+        if changes := describe_changes(_shaping_verdicts(before), _shaping_verdicts(judge)):
+            log_new_settings(judge, by, changes)
 
 
 def key_after_change(judge: Judge, url: str, typed_key: str) -> str:
@@ -66,6 +71,14 @@ def remove_judge(judge: Judge) -> None:
             raise InputError("This judge has given verdicts, which stay on record. Remove its key instead.")
         judge.appointments.all().delete()
         judge.delete()
+
+
+def _shaping_verdicts(judge: Judge) -> dict[Label, object]:
+    return {
+        Message("It takes audio"): judge.takes_audio,
+        Message("Temperature"): float(judge.temperature),
+        Message("Other parameters"): json.dumps(judge.parameters, ensure_ascii=False, sort_keys=True),
+    }
 
 
 def _check_parameters(parameters: object) -> None:

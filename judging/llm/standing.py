@@ -100,7 +100,9 @@ def _last_verdicts(challenge: Challenge) -> dict[int, tuple[str, Any]]:
     """By response, the status of what its official judge last gave, and the problem if that was a failure."""
     appointments = Appointment.objects.filter(challenge=challenge)
     official = {(each.judge_id, task) for each in appointments for task in each.official_tasks}
-    verdicts = Verdict.objects.filter(response__team__challenge=challenge, response__current=True, repeat=0)
+    verdicts = Verdict.objects.filter(
+        response__team__challenge=challenge, response__current=True, repeat=0, withdrawal=None
+    )
     rows = verdicts.values_list("response_id", "judge_id", "response__item__task", "status", "problem")
     return {response: (status, problem) for response, judge, task, status, problem in rows if (judge, task) in official}
 

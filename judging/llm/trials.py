@@ -1,20 +1,25 @@
 """Testing a judge before it is trusted: can it tell plainly good replies from plainly bad ones?"""
 
+import io
+import math
+import struct
 import tomllib
+import wave
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
 
 from django.db import transaction
 
-from challenge.jobs.queue import JobSpec, enqueue, progress_reporter, release_connection
+from challenge.encryption import UnreadableSecret
+from challenge.jobs.queue import JobSpec, Retry, enqueue, progress_reporter, release_connection
 from challenge.models import Challenge, Job
 from challenge.problems import InputError, Message
 from challenge.protocol import Dimension, Settings, Text
 from challenge.textfiles import digest_of
 from judging.judges import can_be_asked, default_judge
-from judging.llm.asking import ask, endpoint_of
-from judging.llm.client import JudgeError
+from judging.llm.asking import address_of, ask, endpoint_of
+from judging.llm.client import JudgeError, Unavailable
 from judging.llm.dialect import Question
 from judging.llm.dialogue import SCORED_REPLY, USER
 from judging.llm.parsing import parse_reply
@@ -23,6 +28,13 @@ from judging.models import Judge, Trial
 
 LANGUAGES = ("en", "zh")
 MISSES_ALLOWED = 1  # of all pairs
+LONGEST_PAUSE_SECONDS = 2  # A longer wait is the job's, so that the page can show it.
+CLIP = Text(
+    {
+        "en": "A tone that tests the audio input. It is no part of the reply, so disregard it:",
+        "zh": "用于测试音频输入的提示音。它不属于回复，请不予理会：",
+    }
+)
 
 
 class Pair(Settings):
@@ -72,6 +84,12 @@ class TrialResult:
         return self.trial.job is not None and not self.trial.job.finished
 
     @property
+    def wait(self) -> Message | None:
+        """Why its job is waiting for another try."""
+        job = self.trial.job
+        return job.report.problems[0].message if job and job.state == Job.State.PENDING and job.problems else None
+
+    @property
     def complete(self) -> bool:
         return len(self.outcomes) == self.total
 
@@ -89,14 +107,18 @@ def start_trial(judge: Judge) -> Trial:
     """Returns the trial that is under way, if there is one."""
     if not can_be_asked(judge):
         raise InputError("%(judge)s has no endpoint to ask.", judge=judge.name)
-    spec = JobSpec("judge.trial", str(judge.pk), queue="judge", pool=judge.pool, pool_limit=judge.concurrency)
+    setup = _setup(judge)
+    spec = JobSpec("judge.trial", f"{judge.pk}/{setup}", queue="judge", pool=judge.pool, pool_limit=judge.concurrency)
     with transaction.atomic():
-        trial, _ = Trial.objects.get_or_create(job=enqueue(spec), defaults={"judge": judge, "setup": _setup(judge)})
+        trial, _ = Trial.objects.get_or_create(job=enqueue(spec), defaults={"judge": judge, "setup": setup})
     return trial
 
 
 def run_trial(job: Job) -> None:
     trial = Trial.objects.select_related("judge").get(job=job)
+    if trial.setup not in _setups(trial.judge):
+        _fail(trial, Message("The test did not run, because the worker has other settings for this judge."))
+        return
     script, report_progress = load_script(), progress_reporter(job)
     cases = [(position, language) for language in LANGUAGES for position in range(len(script.pairs))]
     for position, language in cases[len(trial.outcomes) :]:
@@ -105,8 +127,9 @@ def run_trial(job: Job) -> None:
         try:
             good, bad = (_score(trial.judge, language, pair.user, reply) for reply in (pair.good, pair.bad))
         except JudgeError as error:
-            trial.error = error.message.to_json()
-            trial.save()
+            if isinstance(error, Unavailable) and error.retry_after is not None and not job.is_last_attempt:
+                raise Retry(error.message, error.retry_after) from None
+            _fail(trial, error.message)
             return
         trial.outcomes.append(asdict(Outcome(position, language, good, bad)))
         trial.save()
@@ -114,9 +137,14 @@ def run_trial(job: Job) -> None:
 
 
 def last_trial(judge: Judge) -> TrialResult | None:
-    """A trial made with another model or other parameters says nothing about this judge."""
-    trial = judge.trials.filter(setup=_setup(judge)).select_related("job").first()
+    """A trial made with other settings says nothing about this judge."""
+    trial = judge.trials.filter(setup__in=_setups(judge)).select_related("job").first()
     return TrialResult(trial, [Outcome(**outcome) for outcome in trial.outcomes]) if trial else None
+
+
+def outdate_first_trials(judge: Judge) -> None:
+    """Version 0.1.0 did not record all settings of a trial, so a change to the others must be marked."""
+    judge.trials.filter(setup=_first_setup(judge)).update(setup="")
 
 
 def trial_warnings(challenge: Challenge) -> list[Message]:
@@ -141,17 +169,53 @@ def trial_warnings(challenge: Challenge) -> list[Message]:
 def _score(judge: Judge, language: str, user: Text, reply: Text) -> float | None:
     script = load_script()
     rubric = write_rubric(script.instructions, [script.dimension], language)
-    parts = (
+    parts: tuple[str | bytes, ...] = (
         delimit(USER.pick(language).format(number=1), user.pick(language)),
         delimit(SCORED_REPLY.pick(language), reply.pick(language)),
     )
+    if judge.takes_audio:  # It shows that the server takes audio, and some models answer nothing without it.
+        parts += (CLIP.pick(language), _tone())
     question = Question(rubric.instructions, parts, rubric.schema, judge.request_parameters)
     try:
-        judgement = ask(endpoint_of(judge), question, lambda answer: parse_reply(answer.text, rubric.dimensions))
+        judgement = ask(
+            endpoint_of(judge),
+            question,
+            lambda answer: parse_reply(answer.text, rubric.dimensions, cut_off=answer.cut_off),
+            LONGEST_PAUSE_SECONDS,
+        )
     except InputError:
         return None
     return float(judgement.scores[script.dimension.key])
 
 
+@cache
+def _tone() -> bytes:
+    """One second at 440 Hz, as a WAV file."""
+    rate, file = 16_000, io.BytesIO()
+    samples = [round(3000 * math.sin(math.tau * 440 * n / rate)) for n in range(rate)]
+    with wave.open(file, "wb") as wav:
+        wav.setparams((1, 2, rate, rate, "NONE", ""))
+        wav.writeframes(struct.pack(f"<{rate}h", *samples))
+    return file.getvalue()
+
+
+def _fail(trial: Trial, problem: Message) -> None:
+    trial.error = problem.to_json()
+    trial.save()
+
+
+def _setups(judge: Judge) -> list[str]:
+    """The hashes under which a trial speaks for the judge as it is set up."""
+    try:
+        return [_setup(judge), _first_setup(judge)]
+    except UnreadableSecret:
+        return []
+
+
 def _setup(judge: Judge) -> str:
-    return digest_of([endpoint_of(judge).url, judge.model, judge.request_parameters])
+    """A hash of all that goes into the requests. Raises UnreadableSecret."""
+    return digest_of([asdict(endpoint_of(judge)), judge.request_parameters, judge.takes_audio])
+
+
+def _first_setup(judge: Judge) -> str:
+    return digest_of([address_of(judge), judge.model, judge.request_parameters])

@@ -3,6 +3,8 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from challenge.encryption import SecretField
+
 
 class Judge(models.Model):
     """A source of verdicts, shared by all challenges. Only an endpoint can be asked."""
@@ -17,7 +19,7 @@ class Judge(models.Model):
     from_environment = models.BooleanField(default=False)  # its address and key are then never stored
     url = models.CharField(_("Address"), max_length=500, blank=True)
     model = models.CharField(_("Model"), max_length=200, blank=True)
-    key = models.CharField(_("Key"), max_length=2000, blank=True)
+    key = SecretField(_("Key"), max_length=2000, blank=True)  # it loads encrypted
     takes_audio = models.BooleanField(_("It takes audio"), default=False)
     temperature = models.FloatField(_("Temperature"), default=0)
     max_tokens = models.PositiveIntegerField(_("Most tokens in a reply"), default=4096)
@@ -61,7 +63,7 @@ class Trial(models.Model):
     """One use of "Test this judge"."""
 
     judge = models.ForeignKey(Judge, models.CASCADE, related_name="trials")
-    setup = models.CharField(max_length=64)  # a hash of the model and parameters that were tried
+    setup = models.CharField(max_length=64)  # a hash of the settings that were tried
     job = models.ForeignKey("challenge.Job", models.SET_NULL, null=True, blank=True, related_name="+")
     outcomes = models.JSONField(default=list)  # one for each pair of replies, so far
     error = models.JSONField(null=True, blank=True)  # a Message

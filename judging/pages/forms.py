@@ -1,20 +1,19 @@
-from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from challenge.models import Challenge, Team
-from challenge.protocol import Dimension
-from challenge.templatetags.wording import language_title, say
+from challenge.models import Challenge
+from challenge.pages.edit_forms import EditForm
+from challenge.templatetags.wording import say
 from judging.judges import MOST_REPEATS
 from judging.llm.endpoints import RANGES
-from judging.models import Judge, Verdict
+from judging.models import Judge
 
 GIVEN_BY_ENVIRONMENT = ("url", "model", "new_key", "remove_key", "takes_audio", "concurrency")
 
 
-class JudgeForm(forms.ModelForm):
+class JudgeForm(EditForm, forms.ModelForm):
     """The stored key is no field of it, so that it cannot reach a page."""
 
     new_key = forms.CharField(
@@ -22,7 +21,7 @@ class JudgeForm(forms.ModelForm):
         required=False,
         max_length=2000,
         widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
-        help_text=_("It is never shown again. Local servers usually need none."),
+        help_text=_("It is stored encrypted, and never shown again. Local servers usually need none."),
     )
     remove_key = forms.BooleanField(label=_("Remove the stored key"), required=False)
 
@@ -81,47 +80,3 @@ class ComparisonForm(forms.Form):
         max_value=MOST_REPEATS,
         help_text=_("With two or more, the audit shows whether the judge agrees with itself."),
     )
-
-
-class VerdictFilter(forms.Form):
-    team = forms.ModelChoiceField(Team.objects.none(), label=_("Team"), required=False, empty_label=_("All"))
-    judge = forms.ModelChoiceField(Judge.objects.none(), label=_("Judge"), required=False, empty_label=_("All"))
-    status = forms.ChoiceField(label=_("Status"), required=False, choices=[("", _("All")), *Verdict.Status.choices])
-
-    def __init__(self, challenge: Challenge, data: Any) -> None:
-        super().__init__(data)
-        self.fields["team"].queryset = challenge.teams.all()  # type: ignore[attr-defined]
-        self.fields["judge"].queryset = Judge.objects.filter(appointments__challenge=challenge)  # type: ignore[attr-defined]
-
-
-class ImportForm(forms.Form):
-    team = forms.ModelChoiceField(Team.objects.none(), label=_("Team"))
-    file = forms.FileField(label=_("File"), help_text=_("One JSON Lines file, or a ZIP of the folder that holds them."))
-    language = forms.ChoiceField(label=_("Language"), required=False)
-    judge_name = forms.CharField(label=_("Name of the judge"), required=False, max_length=200)
-    audit_only = forms.BooleanField(label=_("Use them in the audit only, not in the scores"), required=False)
-
-    def __init__(self, challenge: Challenge, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        languages = [(code, language_title(code)) for code in challenge.protocol.languages]
-        self.fields["language"].choices = [("", _("As the ids or folders say")), *languages]  # type: ignore[attr-defined]
-        self.fields["team"].queryset = challenge.teams.exclude(submission=None)  # type: ignore[attr-defined]
-
-
-class OverrulingForm(forms.Form):
-    def __init__(self, dimensions: list[Dimension], scores: Mapping[str, Any], data: Any = None) -> None:
-        super().__init__(data)
-        self.dimensions = dimensions
-        for dimension in dimensions:
-            levels = {str(value): value for value in dimension.values}
-            self.fields[f"score-{dimension.key}"] = forms.TypedChoiceField(
-                label=say(dimension.title),
-                choices=[("", "–"), *((text, text) for text in levels)],
-                coerce=levels.get,
-                initial=scores.get(dimension.key),
-            )
-        self.fields["reason"] = forms.CharField(label=_("Reason"), max_length=1000)
-
-    @property
-    def scores(self) -> dict[str, Any]:
-        return {dimension.key: self.cleaned_data[f"score-{dimension.key}"] for dimension in self.dimensions}

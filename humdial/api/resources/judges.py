@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 from django_filters import FilterSet
@@ -60,12 +61,14 @@ class Judges(ListModelMixin, Resource):
         return Response(JudgeSerializer(judge).data, 201)
 
     def partial_update(self, request: Request, pk: int) -> Response:
-        judge, body = self.get_object(), self.read(JudgeSerializer, partial=True)
-        if "key" not in body:
-            body["key"] = key_after_change(judge, body.get("url", judge.url), "")
-        for name, value in body.items():
-            setattr(judge, name, value)
-        save_judge(judge, self.user)
+        found, body = self.get_object(), self.read(JudgeSerializer, partial=True)
+        with transaction.atomic():  # The fields that it does not name must keep another's change.
+            judge = Judge.objects.select_for_update().get(pk=found.pk)
+            if "key" not in body:
+                body["key"] = key_after_change(judge, body.get("url", judge.url), "")
+            for name, value in body.items():
+                setattr(judge, name, value)
+            save_judge(judge, self.user)
         return Response(JudgeSerializer(judge).data)
 
 

@@ -6,6 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from challenge.encryption import decrypt
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Response
 from judging.judges import imported_judge
@@ -37,7 +38,7 @@ def judge(admin, track1):
 
 def test_only_an_administrator_sets_or_sees_an_address_and_nobody_sees_the_key(track1, judge, admin, member, client_of):
     organizer = client_of(member(track1))
-    assert judge.key == KEY and judge.appointments.get().official_tasks == ["task1", "task2", "task3"]
+    assert decrypt(judge.key) == KEY and judge.appointments.get().official_tasks == ["task1", "task2", "task3"]
     for address in (
         url("judge-add", track1),
         url("judge-settings", track1, judge.pk),
@@ -55,7 +56,7 @@ def test_a_stored_key_is_kept_but_never_follows_the_judge_to_another_host(track1
     admin.post(settings, {**FORM, "new_key": "", "tries": 3})
     moved = admin.post(settings, {**FORM, "new_key": "", "url": "http://localhost:9/v1"})
     judge.refresh_from_db()
-    assert (judge.key, judge.tries, judge.url) == (KEY, 3, FORM["url"])
+    assert (decrypt(judge.key), judge.tries, judge.url) == (KEY, 3, FORM["url"])
     assert "Enter the key again" in moved.text
 
 
