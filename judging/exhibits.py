@@ -1,7 +1,7 @@
 """What a judge is shown of one response. A protocol's task names a view in `challenge.registry.judge_views`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from challenge import registry
 from challenge.models import Item, Response
@@ -26,6 +26,17 @@ class Exhibit:
     sections: Sequence[Section]
     recordings: Sequence[Recording] = ()  # attached only where the task allows audio and the judge takes it
     reply: str = ""  # the system's own words, which the audit looks at
+    fields: Mapping[str, str] = field(default_factory=dict)  # what a supplied prompt is filled with
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str  # the system message, if there is one
+    parts: tuple[str | Recording, ...]  # the user's message
+
+    def __str__(self) -> str:
+        parts = [part if isinstance(part, str) else f"[audio sha256:{part.sha256}]" for part in self.parts]
+        return "\n\n".join([self.instructions, *parts] if self.instructions else parts)
 
 
 class NotReady(Exception):

@@ -8,22 +8,18 @@ from pydantic import BaseModel, ValidationError
 
 from challenge import registry
 from challenge.problems import Message
-from challenge.protocol.schema import Dimension, Protocol, Task
+from challenge.protocol.causes import describe_cause
+from challenge.protocol.schema import Dimension, Judging, Protocol, Task
 
 Mistake = tuple[str, Message]  # a key, and what is wrong with it
+PromptMistake = tuple[int | None, Message]  # a line of a supplied prompt, and what is wrong there
 MAX_SCALE_VALUES = 101
 
 
 def describe_validation(error: ValidationError, prefix: str = "") -> Iterator[Mistake]:
     for detail in error.errors():
         path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])
-        if detail["type"] == "missing":
-            cause = Message("this key is required")
-        elif detail["type"] == "extra_forbidden":
-            cause = Message("no such key exists; check its spelling")
-        else:
-            cause = Message("this value is not allowed (%(detail)s)", detail=detail["msg"])
-        yield (prefix + path).lstrip("."), cause
+        yield (prefix + path).lstrip("."), describe_cause(detail)
 
 
 def find_mistakes(protocol: Protocol) -> Iterator[Mistake]:
@@ -67,10 +63,29 @@ def _task(key: str, task: Task, protocol: Protocol) -> Iterator[Mistake]:
         yield from _entry(f"{key}.judge.view", judge.view, registry.judge_views, f"{key}.judge.options", judge.options)
         known = [dimension.key for dimension in protocol.dimensions_of(task.key)]
         yield from _unknown(f"{key}.judge.also_scores", judge.also_scores, known)
+        yield from _prompt(f"{key}.judge", judge)
     elif protocol.dimensions_of(task.key, "judge"):
         yield f"{key}.judge", Message("this table is required, as the judge scores a dimension of this task")
     if protocol.dimensions_of(task.key, "scorer") and not task.scorers:
         yield f"{key}.scorers", Message("this key is required, as a scorer scores a dimension of this task")
+
+
+def _prompt(key: str, judge: Judging) -> Iterator[Mistake]:
+    if judge.prompt_file:
+        cause = Message("only the command line reads files; remove this key, and supply the file under Judge, Prompts")
+        yield f"{key}.prompt_file", cause
+    if judge.prompt and judge.view in registry.judge_views and (mistake := find_prompt_mistake(judge, judge.prompt)):
+        line, cause = mistake
+        yield f"{key}.prompt", Message("in its line %(line)s, %(cause)s", line=line, cause=cause) if line else cause
+
+
+def find_prompt_mistake(judge: Judging, prompt: str) -> PromptMistake | None:
+    """A view that takes supplied prompts has a `prompt_form`, which knows what they may hold."""
+    form = getattr(registry.judge_views[judge.view], "prompt_form", None)
+    if form is None:
+        return None, Message("the judge view “%(view)s” takes no supplied prompt", view=judge.view)
+    mistake: PromptMistake | None = form.find_mistake(prompt)
+    return mistake
 
 
 def _scale(key: str, dimension: Dimension) -> Iterator[Mistake]:

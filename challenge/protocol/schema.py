@@ -6,8 +6,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel, model_validator
 
-Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)]
-Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[a-z0-9]+)?$", max_length=16)]
+from challenge.problems import Message
+from challenge.protocol.causes import spelled
+
+Key = Annotated[
+    str,
+    Field(max_length=64),
+    spelled(
+        r"[A-Za-z0-9][A-Za-z0-9_.-]*", Message("use letters, digits, _ . and -, and begin with a letter or a digit")
+    ),
+]
+Language = Annotated[
+    str,
+    Field(max_length=16),
+    spelled(r"[a-z]{2,3}(-[a-z0-9]+)?", Message("use a language code in lower case, such as zh, en or zh-hans")),
+]
 Score = float | str  # a number on a scale, or a label
 
 
@@ -110,6 +123,7 @@ class Judging(Settings):
     audio: Literal["no", "optional", "required"] = "no"
     also_scores: list[Key] = []  # raters' dimensions that a judge which hears the audio scores for the audit
     prompt: str = ""  # a supplied prompt, which is sent in place of the one built from the instructions and levels
+    prompt_file: str = ""  # becomes `prompt` when the protocol is read from a file
     options: dict[str, Any] = {}
 
 

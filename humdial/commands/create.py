@@ -1,7 +1,10 @@
+from collections.abc import Sequence
+
 import click
 
 from challenge.challenges import create_challenge
-from challenge.protocol import builtin_protocols, read_protocol_source
+from challenge.protocol import builtin_protocols, parse_protocol, read_protocol_source
+from humdial.commands.prompts import warn_of_prompts, with_prompt_files
 from humdial.database import open_database
 
 
@@ -11,9 +14,19 @@ from humdial.database import open_database
     "--protocol", required=True, metavar="P", help=f"A TOML file, or one of: {', '.join(builtin_protocols())}."
 )
 @click.option("--simulated", is_flag=True, help="Mark all its pages and exports as simulated data.")
-def command(name: str, protocol: str, simulated: bool) -> None:
+@click.option(
+    "--prompt",
+    "prompts",
+    metavar="[TASK=]FILE",
+    multiple=True,
+    help="A judge prompt in place of the built-in one. Replies are then not fenced off from the instructions.",
+)
+def command(name: str, protocol: str, simulated: bool, prompts: Sequence[str] = ()) -> None:
     """Create a challenge."""
     source = read_protocol_source(protocol)
+    parse_protocol(source, protocol)  # Its own mistakes come first, under its own name.
+    source = with_prompt_files(source, prompts)
     open_database()
     challenge = create_challenge(name, source, file=protocol, simulated=simulated)
+    warn_of_prompts(challenge.protocol)
     click.echo(f"Created “{challenge.name}”. Next: humdial import testset {challenge.slug} PATH")

@@ -8,6 +8,7 @@ from challenge.problems import Message
 from challenge.protocol import Protocol, Text
 from judging.duplex.words import words_of
 from judging.exhibits import Exhibit, NotReady, Section
+from judging.llm.prompt_forms import SystemMessage, compact_json
 from judging.maths.timing import Span, Word
 
 TITLES = {
@@ -18,35 +19,50 @@ TITLES = {
 }
 EVENT = Text({"en": "Start and end of the event", "zh": "事件的起止时间"})
 SILENCE = Text({"en": "(silence)", "zh": "（无语音）"})
+PROMPT_FIELDS = {
+    "input_clean": "clean_input",
+    "input_noisy": "input",
+    "output_clean": "clean_output",
+    "output_noisy": "output",
+}
 
 
-def view(protocol: Protocol, item: Item, response: Response) -> Exhibit | None:
-    given = {*response.audio, *response.content.get("words", {})}
-    if "output" not in given:
-        return None
-    segments = [Word(segment["text"], segment["start"], segment["end"]) for segment in item.content.get("segments", [])]
-    event = Span(*item.content["event"]) if item.content.get("event") else None
-    cut = _cut_of(protocol.task(item.task).options, segments)
+class DuplexView:
+    prompt_form = SystemMessage()
 
-    words = (_annotated_words(segments, event, cut) if segments else {}) | words_of(response)
-    roles = list(TITLES) if "clean_output" in given else ["input", "output"]
-    if any(role not in words for role in roles if role in item.audio | response.audio):
-        raise NotReady(Message("The recordings have not been transcribed yet. Start a run with all its stages."))
-    if cut:
-        words["input"] = _begin_at(words["input"], cut.start)
-        words["output"] = _begin_at([w for w in words["output"] if not cut.start <= w.start < cut.end], cut.start)
-        event = event and Span(event.start - cut.start, event.end - cut.start)
+    def __call__(self, protocol: Protocol, item: Item, response: Response) -> Exhibit | None:
+        given = {*response.audio, *response.content.get("words", {})}
+        if "output" not in given:
+            return None
+        segments = [
+            Word(segment["text"], segment["start"], segment["end"]) for segment in item.content.get("segments", [])
+        ]
+        event = Span(*item.content["event"]) if item.content.get("event") else None
+        cut = _cut_of(protocol.task(item.task).options, segments)
 
-    language = item.language
-    sections = [
-        Section(TITLES[role].pick(language), _lines(words[role]) or SILENCE.pick(language))
-        for role in roles
-        if role in words
-    ]
-    if event:
-        sections.append(Section(EVENT.pick(language), f"{event.start:.2f}-{event.end:.2f}"))
-    separator = "" if language.startswith("zh") else " "
-    return Exhibit(sections, reply=separator.join(word.text for word in words["output"]))
+        words = (_annotated_words(segments, event, cut) if segments else {}) | words_of(response)
+        roles = list(TITLES) if "clean_output" in given else ["input", "output"]
+        if any(role not in words for role in roles if role in item.audio | response.audio):
+            raise NotReady(Message("The recordings have not been transcribed yet. Start a run with all its stages."))
+        if cut:
+            words["input"] = _begin_at(words["input"], cut.start)
+            words["output"] = _begin_at([w for w in words["output"] if not cut.start <= w.start < cut.end], cut.start)
+            event = event and Span(event.start - cut.start, event.end - cut.start)
+
+        language = item.language
+        sections = [
+            Section(TITLES[role].pick(language), _lines(words[role]) or SILENCE.pick(language))
+            for role in roles
+            if role in words
+        ]
+        if event:
+            sections.append(Section(EVENT.pick(language), f"{event.start:.2f}-{event.end:.2f}"))
+        separator = "" if language.startswith("zh") else " "
+        fields = {name: _transcript_file(words.get(role, [])) for name, role in PROMPT_FIELDS.items()}
+        return Exhibit(sections, reply=separator.join(word.text for word in words["output"]), fields=fields)
+
+
+view = DuplexView()
 
 
 def _cut_of(options: Mapping[str, Any], segments: Sequence[Word]) -> Span | None:
@@ -70,3 +86,10 @@ def _begin_at(words: Sequence[Word], start: float) -> list[Word]:
 def _lines(words: Sequence[Word]) -> str:
     # A line break inside a word could pass for a line of its own.
     return "\n".join(f"{word.start:.2f}-{word.end:.2f} {' '.join(word.text.split())}" for word in words)
+
+
+def _transcript_file(words: Sequence[Word]) -> str:
+    """As the recognisers of HumDial 2026 write it, with spaces between Chinese characters too."""
+    # Rounding removes the noise that shifting the times leaves.
+    chunks = [{"text": word.text, "timestamp": [round(word.start, 6), round(word.end, 6)]} for word in words]
+    return compact_json({"text": " ".join(word.text for word in words), "chunks": chunks})

@@ -1,8 +1,12 @@
 """The judge view "dialogue": the turns up to the scored one, and the audio of its reply."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from challenge.models import Item, Response
 from challenge.protocol import Protocol, Settings, Text
 from judging.exhibits import Exhibit, Recording, Section
+from judging.llm.prompt_forms import FormatString
 
 USER = Text({"en": "Turn {number}, the user", "zh": "第 {number} 轮，用户"})
 USER_WITH_EMOTION = Text(
@@ -15,6 +19,10 @@ REPLY_AUDIO = Text({"en": "The reply to be scored, as spoken", "zh": "待评分�
 
 
 class DialogueView:
+    prompt_form = FormatString(
+        with_reply=("conversation_history", "final_model_response", "conversation_context"), others=("user_question",)
+    )
+
     class Options(Settings):
         user_audio: bool = False  # also attach the user's last turn
         whole_dialogue: bool = False  # the verdict is on all replies, so none is singled out
@@ -46,7 +54,26 @@ class DialogueView:
         sounds.append((REPLY_AUDIO, audio.get("reply")))
         recordings = [Recording(title.pick(item.language), sound["sha256"]) for title, sound in sounds if sound]
         judged = replies[: scored + 1] if options.whole_dialogue else replies[scored : scored + 1]
-        return Exhibit(sections, recordings, reply="\n".join(filter(None, judged)))
+        fields = _prompt_fields(turns[: scored + 1], response.content.get("unstripped") or replies)
+        return Exhibit(sections, recordings, reply="\n".join(filter(None, judged)), fields=fields)
+
+
+def _prompt_fields(turns: Sequence[Mapping[str, Any]], replies: Sequence[str]) -> dict[str, str]:
+    """Worded as in the scripts of HumDial 2026, which keep the space around a reply in the context only."""
+    rounds = [
+        (turn.get("emotion") or "", turn.get("text") or "", replies[index] or "" if index < len(replies) else "")
+        for index, turn in enumerate(turns)
+    ]
+    _, question, answer = rounds[-1] if rounds else ("", "", "")
+    history = [
+        f"用户(emotion:{emotion}): {text}\nAI: {reply.strip()}" for emotion, text, reply in rounds if emotion and text
+    ]
+    return {
+        "conversation_history": "\n".join(history),
+        "user_question": question,
+        "final_model_response": answer.strip(),
+        "conversation_context": "\n".join(f"User({emotion}): {text}\nAI: {reply}" for emotion, text, reply in rounds),
+    }
 
 
 view = DialogueView()

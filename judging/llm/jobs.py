@@ -1,7 +1,7 @@
 """The job that gets one verdict. Whatever the judge says is kept, and a failure is never a score."""
 
 import io
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import soundfile
@@ -9,19 +9,20 @@ import soxr
 
 from challenge.audio.decoding import decode_audio
 from challenge.audio.store import open_audio
+from challenge.encryption import UnreadableSecret
 from challenge.jobs.queue import StopRun, release_connection
 from challenge.models import Job, Response
 from challenge.prepared import PreparedInsert
 from challenge.problems import InputError, Message, Problem
 from challenge.textfiles import digest_of
-from judging.exhibits import Exhibit, NotReady, Recording, build_exhibit
+from judging.exhibits import NotReady, Prompt, build_exhibit
 from judging.judges import can_be_asked
-from judging.llm.asking import endpoint_of
+from judging.llm.asking import address_of, endpoint_of
 from judging.llm.client import Completion, JudgeError, Unavailable, connect
 from judging.llm.dialect import Question
 from judging.llm.parsing import parse_reply
-from judging.llm.prompts import REMINDER, Rubric, choose_rubric, delimit
-from judging.llm.retrying import retry_or_stop
+from judging.llm.prompts import REMINDER, Rubric, choose_rubric, write_prompt
+from judging.llm.retrying import retry_or_stop, stop_for
 from judging.models import Judge, Verdict
 from judging.verdicts import rubric_digest
 
@@ -29,23 +30,6 @@ AUDIO_RATE = 16_000  # what audio models work at; more would only make requests 
 MOST_DOUBLINGS = 2
 # A worker that lost its lease may finish beside the one that took over. The first verdict stands.
 _insert_unless_beaten = PreparedInsert(Verdict, ignore_conflicts=True)
-
-
-@dataclass(frozen=True)
-class Prompt:
-    instructions: str
-    parts: tuple[str | Recording, ...]
-
-    @classmethod
-    def of(cls, rubric: Rubric, exhibit: Exhibit) -> "Prompt":
-        parts: list[str | Recording] = [delimit(section.title, section.text) for section in exhibit.sections]
-        for recording in exhibit.recordings if rubric.with_audio else ():
-            parts += [f"{recording.title}:", recording]
-        return cls(rubric.instructions, tuple(parts))
-
-    def __str__(self) -> str:
-        parts = [part if isinstance(part, str) else f"[audio sha256:{part.sha256}]" for part in self.parts]
-        return "\n\n".join([self.instructions, *parts])
 
 
 def give_verdict(job: Job) -> None:
@@ -79,11 +63,12 @@ def give_verdict(job: Job) -> None:
     if exhibit is None:
         verdict.status = Verdict.Status.SKIPPED
     else:
-        prompt = Prompt.of(rubric, exhibit)
+        prompt = write_prompt(protocol, item.task, rubric, exhibit)
         verdict.prompt, verdict.reply, verdict.reply_length = str(prompt), exhibit.reply, len(exhibit.reply)
-        verdict.cache_key = digest_of([endpoint_of(judge).url, verdict.rubric, verdict.prompt, verdict.repeat])
+        verdict.cache_key = digest_of([address_of(judge), verdict.rubric, verdict.prompt, verdict.repeat])
         if not _copy_from_cache(verdict):
-            _ask(verdict, job, judge, rubric, prompt, [settings for _, settings in earlier])
+            judged = "\n".join(section.text for section in exhibit.sections)
+            _ask(verdict, job, judge, rubric, prompt, judged, [settings for _, settings in earlier])
     _insert_unless_beaten([verdict])
 
 
@@ -98,15 +83,25 @@ def _copy_from_cache(verdict: Verdict) -> bool:
 
 
 def _ask(
-    verdict: Verdict, job: Job, judge: Judge, rubric: Rubric, prompt: Prompt, unreadable: list[dict[str, Any]]
+    verdict: Verdict,
+    job: Job,
+    judge: Judge,
+    rubric: Rubric,
+    prompt: Prompt,
+    judged: str,
+    unreadable: list[dict[str, Any]],
 ) -> None:
     """`unreadable` holds the settings of this job's earlier replies, none of which could be read."""
-    if len(unreadable) >= 2:  # once may be chance; after that the same words would only get the same reply
+    # Once may be chance; after that the same words would only get the same reply. A supplied prompt never changes.
+    if len(unreadable) >= 2 and not rubric.supplied:
         prompt = replace(prompt, instructions=f"{prompt.instructions}\n\n{REMINDER.pick(rubric.language)}")
         verdict.prompt = str(prompt)
     doublings = min(sum(bool(settings.get("cut_off")) for settings in unreadable), MOST_DOUBLINGS)
     parameters = {**judge.request_parameters, "max_tokens": judge.max_tokens * 2**doublings}
-    parts = tuple(part if isinstance(part, str) else _wav(part.sha256) for part in prompt.parts)
+    try:
+        parts = tuple(part if isinstance(part, str) else _wav(part.sha256) for part in prompt.parts)
+    except InputError as error:  # The stored audio is lost or damaged.
+        _give_up(verdict, error.message)
     completion = _complete(verdict, job, judge, Question(prompt.instructions, parts, rubric.schema, parameters))
 
     thinking = f"<think>{completion.thinking}</think>\n" if completion.thinking else ""
@@ -114,7 +109,7 @@ def _ask(
     verdict.settings = {**completion.settings, "cut_off": True} if completion.cut_off else completion.settings
     verdict.prompt_tokens, verdict.completion_tokens = completion.prompt_tokens, completion.completion_tokens
     try:
-        judgement = parse_reply(completion.text, rubric.dimensions)
+        judgement = parse_reply(completion.text, rubric.dimensions, judged=judged, cut_off=completion.cut_off)
     except InputError as error:
         cut_off = Message("The judge's reply was cut off before its scores. Raise its token limit.")
         problem = cut_off if completion.cut_off else error.message
@@ -128,6 +123,8 @@ def _complete(verdict: Verdict, job: Job, judge: Judge, question: Question) -> C
     release_connection()
     try:
         return connect(endpoint_of(judge)).complete(question)
+    except UnreadableSecret as error:
+        raise stop_for(judge, error.message) from None
     except JudgeError as error:
         retry_or_stop(job, judge, error)
         _give_up(verdict, error.message)

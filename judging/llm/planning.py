@@ -11,6 +11,7 @@ from challenge.models import Challenge, Response, Run
 from challenge.problems import Message
 from challenge.protocol import Protocol
 from judging.judges import appoint_default_judge, can_be_asked, judged_tasks, uses_judge
+from judging.llm.supplied_prompts import prompt_warnings
 from judging.llm.trials import trial_warnings
 from judging.models import Appointment, Verdict
 from judging.verdicts import counting_verdicts, rubrics_in_force, settled_verdicts
@@ -52,7 +53,8 @@ def plan_verdicts(run: Run) -> list[JobSpec]:
     appoint_default_judge(challenge)
     cases = list_cases(challenge)
     counting = counting_verdicts(challenge)
-    imported = {response for response, verdict in counting.items() if verdict.source == Verdict.Source.IMPORT}
+    given = counting_verdicts(challenge, overrulings=False)  # An overruling may yet be withdrawn.
+    imported = {response for response, verdict in given.items() if verdict.source == Verdict.Source.IMPORT}
     appointments = Appointment.objects.filter(challenge=challenge).select_related("judge")
     askable = [appointment for appointment in appointments if can_be_asked(appointment.judge)]
 
@@ -86,7 +88,7 @@ def _jobs_for(
                 yield JobSpec(
                     kind="judge.verdict",
                     key=f"{judge.pk}/{case.response}/{repeat}",
-                    payload={"judge": judge.pk, "response": case.response, "repeat": repeat},
+                    payload={"judge": judge.pk, "response": case.response, "repeat": repeat, "label": judge.name},
                     queue="judge",
                     pool=judge.pool,
                     pool_limit=judge.concurrency,
@@ -95,19 +97,22 @@ def _jobs_for(
 
 
 def _audio_notes(protocol: Protocol, appointments: list[Appointment]) -> list[Message]:
-    return [
-        Message(
-            "Task %(task)s needs a judge that takes audio, and %(judge)s does not.",
-            task=task.key,
-            judge=appointment.judge.name,
-        )
-        for appointment in appointments
-        for task in protocol.tasks
-        if task.key in appointment.official_tasks
-        and task.judge is not None
-        and task.judge.audio == "required"
-        and not appointment.judge.takes_audio
-    ]
+    notes = []
+    for appointment in (each for each in appointments if not each.judge.takes_audio):
+        for task in (each for each in protocol.tasks if each.key in appointment.official_tasks):
+            about = {"task": task.key, "judge": appointment.judge.name}
+            if task.judge and task.judge.audio == "required":
+                notes.append(Message("Task %(task)s needs a judge that takes audio, and %(judge)s does not.", **about))
+            elif task.judge and task.judge.audio == "optional" and task.judge.prompt:
+                note = Message(
+                    "The supplied prompt of %(task)s is sent without audio, which %(judge)s does not take.", **about
+                )
+                notes.append(note)
+    return notes
+
+
+def list_warnings(challenge: Challenge) -> list[Message]:
+    return [*trial_warnings(challenge), *prompt_warnings(challenge.protocol)]
 
 
 def summarise_tokens(run: Run) -> Message | None:
@@ -133,5 +138,5 @@ stage = Stage(
     plan=plan_verdicts,
     applies=uses_judge,
     summary=summarise_tokens,
-    warnings=trial_warnings,
+    warnings=list_warnings,
 )

@@ -1,4 +1,7 @@
-"""A prompt is the protocol's own words in a fixed frame, in the item's language. What is judged is delimited."""
+"""A prompt is the protocol's own words in a fixed frame, in the item's language. What is judged is delimited.
+
+A supplied prompt replaces all of that, and is filled as its view's `prompt_form` says.
+"""
 
 import json
 import re
@@ -6,7 +9,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from challenge import registry
 from challenge.protocol import Dimension, Fault, Protocol, Text
+from judging.exhibits import Exhibit, Prompt, Recording
 
 ON_MATERIAL = Text(
     {
@@ -42,18 +47,25 @@ class Rubric:
     task: str
     dimensions: Sequence[Dimension]
     with_audio: bool = False
+    supplied: bool = False  # `task` is then a whole prompt that a user supplied
 
     @property
     def scales(self) -> list[str]:
+        if self.supplied:  # The protocol's wording is not sent, so a change to it outdates no verdict.
+            return [f"{dimension.key}: {dimension.values}" for dimension in self.dimensions]
         return [_describe(dimension, self.language) for dimension in self.dimensions]
 
     @property
     def instructions(self) -> str:
+        if self.supplied:
+            return self.task
         on_material, on_shape = ON_MATERIAL.pick(self.language), ON_SHAPE.pick(self.language)
         return "\n\n".join([self.task, on_material, *self.scales, on_shape, _shape(self.dimensions)])
 
     @property
-    def schema(self) -> dict[str, Any]:
+    def schema(self) -> dict[str, Any] | None:
+        if self.supplied:  # It asks for a shape of its own.
+            return None
         scores = {dimension.key: _choices(dimension) for dimension in self.dimensions}
         reasons = {f"{dimension.key}_reason": {"type": "string"} for dimension in self.dimensions}
         return object_schema(
@@ -73,9 +85,19 @@ def choose_rubric(
         return None
     dimensions = protocol.dimensions_of(task, "judge")
     if hears:
-        dimensions += [protocol.dimension(key) for key in judging.also_scores]
+        heard = [protocol.dimension(key) for key in judging.also_scores]
+        dimensions += [dimension for dimension in heard if not judging.prompt or asks_for(judging.prompt, dimension)]
     dimensions = [dimension for dimension in dimensions if not dimension.is_penalised(faults)]
-    return write_rubric(judging.instructions, dimensions, language, hears) if dimensions else None
+    if not dimensions:
+        return None
+    if judging.prompt:
+        return Rubric(language, judging.prompt, dimensions, hears, supplied=True)
+    return write_rubric(judging.instructions, dimensions, language, hears)
+
+
+def asks_for(prompt: str, dimension: Dimension) -> bool:
+    """Whether a supplied prompt has a name by which this dimension's score would be read."""
+    return any(name.casefold() in prompt.casefold() for name in (dimension.key, *dimension.aliases))
 
 
 def write_rubric(task: Text, dimensions: Sequence[Dimension], language: str, with_audio: bool = False) -> Rubric:
@@ -91,6 +113,18 @@ def list_prompts(protocol: Protocol, takes_audio: bool = False) -> dict[str, dic
             if rubric := choose_rubric(protocol, task.key, language, hears):
                 prompts.setdefault(task.key, {})[language] = rubric.instructions
     return prompts
+
+
+def write_prompt(protocol: Protocol, task: str, rubric: Rubric, exhibit: Exhibit) -> Prompt:
+    recordings = exhibit.recordings if rubric.with_audio else ()
+    judging = protocol.task(task).judge
+    if judging and rubric.supplied:
+        filled: Prompt = registry.judge_views[judging.view].prompt_form.fill(rubric.task, exhibit.fields, recordings)
+        return filled
+    parts: list[str | Recording] = [delimit(section.title, section.text) for section in exhibit.sections]
+    for recording in recordings:
+        parts += [f"{recording.title}:", recording]
+    return Prompt(rubric.instructions, tuple(parts))
 
 
 def delimit(title: str, text: str) -> str:

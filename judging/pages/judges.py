@@ -1,5 +1,7 @@
 """The pages of a challenge's judges. Organizers choose among judges; only site administrators see or set an address."""
 
+from contextlib import nullcontext
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
@@ -8,14 +10,17 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from challenge.access import ChallengeRequest, challenge_view
+from challenge.jobs.progress import run_waits
 from challenge.jobs.runs import OPEN_STATES, run_progress, start_run
 from challenge.jobs.workers import served_queues
 from challenge.models import Challenge
 from challenge.pages.forms import errors_as_messages, errors_on, posted
+from challenge.protocol.prompts import supplied_prompt_hashes
 from judging.judges import add_comparison, can_be_asked, end_comparison, make_official
 from judging.llm.endpoints import key_after_change, remove_judge, save_judge
 from judging.llm.prompts import list_prompts
 from judging.llm.standing import judging_progress, list_judges
+from judging.llm.supplied_prompts import NOT_FENCED_OFF, prompt_warnings, tasks_taking_prompts
 from judging.llm.trials import last_trial, start_trial, trial_warnings
 from judging.models import Judge
 from judging.pages.forms import ComparisonForm, JudgeForm, OfficialForm
@@ -33,6 +38,8 @@ def overview(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "warnings": trial_warnings(challenge),
         "run": open_run,
         "stages": run_progress(open_run) if open_run else [],
+        "waits": run_waits(open_run) if open_run else [],
+        "prompt_warnings": prompt_warnings(challenge.protocol),
     }
     return render(request, "judge/overview.html", context)
 
@@ -49,8 +56,13 @@ def run(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
 def prompts(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     protocol = challenge.protocol
     hears = any(each.judge.takes_audio for each in list_judges(challenge) if each.official_tasks)
-    tasks = [(protocol.task(key), texts) for key, texts in list_prompts(protocol, hears).items()]
-    return render(request, "judge/prompts.html", {"tasks": tasks})
+    hashes = supplied_prompt_hashes(protocol)
+    context = {
+        "tasks": [(protocol.task(key), texts, hashes.get(key)) for key, texts in list_prompts(protocol, hears).items()],
+        "takes_prompts": bool(tasks_taking_prompts(protocol)),
+        "warnings": [NOT_FENCED_OFF, *prompt_warnings(protocol)] if hashes else [],
+    }
+    return render(request, "judge/prompts.html", context)
 
 
 @challenge_view(shows_teams=False)
@@ -63,6 +75,7 @@ def detail(request: ChallengeRequest, challenge: Challenge, pk: int) -> HttpResp
         "standing": standing,
         "judge": standing.judge,
         "result": standing.trial,
+        "tested_before": standing.judge.trials.exists(),
         "official_tasks": [task for task in challenge.protocol.tasks if task.key in standing.official_tasks],
         "official_form": OfficialForm(challenge),
         "comparison_form": ComparisonForm(initial={"repeats": max(repeats, 2) if standing.official_tasks else repeats}),
@@ -77,9 +90,9 @@ def edit(request: ChallengeRequest, challenge: Challenge, pk: int | None = None)
     form = JudgeForm(posted(request), instance=Judge.objects.get(pk=pk) if pk else None)
     if form.is_valid():
         judge = form.instance
-        with errors_on(form):
+        with errors_on(form), form.saving(stored) if pk else nullcontext(stored) as latest:
             typed = form.cleaned_data.get("new_key", "")
-            judge.key = typed if form.cleaned_data.get("remove_key") else key_after_change(stored, judge.url, typed)
+            judge.key = typed if form.cleaned_data.get("remove_key") else key_after_change(latest, judge.url, typed)
             first = not any(each.official_tasks for each in list_judges(challenge))
             save_judge(judge, request.user)
             if first and not pk:
