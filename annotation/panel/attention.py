@@ -16,7 +16,7 @@ from annotation.monitoring.concerns import Concern
 from annotation.monitoring.overview import Overview
 from annotation.monitoring.progress import Progress
 from annotation.monitoring.readings import EXPLANATIONS
-from annotation.panel.clips import count_stranded
+from annotation.panel.clips import find_stranded
 from challenge.templatetags.wording import language_title, say
 
 MOST_RATERS_LISTED = 8
@@ -67,11 +67,11 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
             _("Listen"),
             _study_url("study-problems", study),
         )
-    if stranded := count_stranded(study):
+    if stranded := find_stranded(study):
         yield Notice(
-            "warn",
-            _("Requeued clips that nobody is left to rate: %(count)s") % {"count": stranded},
-            _("A clip never goes back to a rater who reported it. Invite another rater, or exclude the clip."),
+            "info" if all(clip.taken for clip in stranded) else "warn",
+            _("Requeued clips that nobody is left to rate: %(count)s") % {"count": len(stranded)},
+            _("A clip never goes back to its reporter. Invite another rater, or make do with its ratings so far."),
             _("Listen"),
             _study_url("study-problems", study),
         )

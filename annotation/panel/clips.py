@@ -105,13 +105,15 @@ def reported_clips_of(study: Study) -> QuerySet[Clip]:
 
 
 def is_stranded(clip: Clip) -> bool:
-    """Whether the clip has no rating, and nobody is left who could give one."""
-    return clip.kind == Kind.REAL and clip.state == Clip.State.ACTIVE and not clip.taken and not fresh_raters(clip)
+    """Whether the clip wants another rating, and nobody is left who could give it."""
+    wants_more = clip.taken < (clip.study.ratings_per_clip or 1) + clip.extra_ratings
+    return clip.kind == Kind.REAL and clip.state == Clip.State.ACTIVE and wants_more and not fresh_raters(clip)
 
 
-def count_stranded(study: Study) -> int:
+def find_stranded(study: Study) -> list[Clip]:
+    """Those among the requeued clips."""
     requeued = ProblemReport.objects.filter(state=ProblemReport.State.REQUEUED).values("assignment__clip")
-    return sum(map(is_stranded, study.clips.filter(pk__in=requeued, taken=0)))
+    return list(filter(is_stranded, study.clips.filter(pk__in=requeued)))
 
 
 def _withdraw(clip: Clip) -> bool:

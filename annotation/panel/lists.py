@@ -17,6 +17,7 @@ SEPARATOR = re.compile("[,\t;，；、]")
 OTHER_SEPARATOR = re.compile("[\t;，；、]")
 # The last word of a text, and what stands before the spaces, punctuation or bracket that lead to it.
 LAST_WORD = re.compile(r"(?:(?P<name>.*[^\s,，:：/–-])(?:[\s,，:：/–]+(?:-\s+)?|(?=[(（])))?(?P<word>[^\s,，]+)")
+CODE_FENCE = "```"  # It comes along when a list is copied from a chat.
 LONGEST_LINE = 400
 
 Codes = Collection[str]  # a protocol's languages, for those that have no common name
@@ -27,7 +28,7 @@ def read_typed_list(text: str, language: str = "", codes: Codes = ()) -> list[In
     rows = [
         Row(number, [cell.strip() for cell in SEPARATOR.split(line)])
         for number, line in enumerate(text.splitlines(), start=1)
-        if SEPARATOR.sub("", line).strip()
+        if SEPARATOR.sub("", line).strip() and not line.startswith(CODE_FENCE)
     ]
     if not rows:
         raise InputError("Give at least one name.")
@@ -40,10 +41,15 @@ def read_saved_list(data: bytes, file: str, language: str = "", codes: Codes = (
     tables = parse_tables(data, file, _is_header)
     if _is_header(tables[0].header):
         return [each for table in tables for each in _read_rows(table.rows, table.header, language, codes, table.place)]
-    # With no header to go by, a short first row is a person and not a title.
     table, *others = parse_tables(data, file, lambda cells: True)
     if others:
         raise InputError("This file has several sheets. Head each list with the columns name and language.", file=file)
+    if len(table.header) == 1 and table.header_line < tables[0].header_line:
+        raise InputError(
+            "This line could be a title or a person. Remove it, or add a language to it.",
+            file=table.place,
+            line=table.header_line,
+        )
     rows = [
         Row(row.line, [part.strip() for cell in row.cells for part in OTHER_SEPARATOR.split(cell)])
         for row in [Row(table.header_line, table.header), *table.rows]
@@ -76,7 +82,7 @@ def _read_rows(rows: list[Row], header: list[str] | None, language: str, codes: 
     if len(set(headings)) < len(headings):
         raise InputError("Several columns hold names. Put all the names in one.", file=file)
     report, invitees = Report(), []
-    for row in rows:
+    for row in (row for row in rows if not row.cells[0].startswith(CODE_FENCE)):
         try:
             for name, given in _under_header(row.cells, roles) if header else _people_in(row.cells, codes):
                 person = (name, given) if given else read_person(name, language, codes)

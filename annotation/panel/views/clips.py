@@ -113,7 +113,7 @@ def decide(request: ChallengeRequest, study: Study, clip_id: int) -> HttpRespons
                 decisions.requeue_clip(clip, reason, by=by)
                 done = _("The clip will be handed out again, but not to whoever reported it.")
                 if decisions.is_stranded(clip):
-                    messages.warning(request, _("No other rater can be given it. Invite one, or exclude the clip."))
+                    messages.warning(request, _("No other rater can be given it until you invite one."))
             case "exclude":
                 decisions.exclude_clip(clip, reason, by=by)
                 done = _("The clip is excluded. You can restore it under Problems.")

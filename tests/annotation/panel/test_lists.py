@@ -36,7 +36,8 @@ def people(invitees):
         ("Wu Chi\nBen\n王英\nAnn (lab 2)", [("Wu Chi", "zh"), ("Ben", "zh"), ("王英", "zh"), ("Ann (lab 2)", "zh")]),
         ("Ann, en, Bo, zh; Cy, en", [("Ann", "en"), ("Bo", "zh"), ("Cy", "en")]),
         ("Ann\ten\tann@example.org\t138 0000 0000", [("Ann", "en")]),
-        ("Ann\nBo,en\nCy;en\nDi,en", [("Ann", "zh"), ("Bo", "en"), ("Cy", "en"), ("Di", "en")]),
+        ("Ann\nBo\nCy;en\nDi,en", [("Ann", "zh"), ("Bo", "zh"), ("Cy", "en"), ("Di", "en")]),
+        ("```csv\nname,language\nAnn,en\n```", [("Ann", "en")]),
         ("Listener, en\nBo, en", [("Listener", "en"), ("Bo", "en")]),
         ("name,note,language\nAnn,tall,en\nBo en", [("Ann", "en"), ("Bo", "en")]),
     ],
@@ -70,6 +71,11 @@ def test_a_line_that_could_be_read_in_two_ways_is_refused_by_its_number(read, li
 def test_a_header_hides_nobody(read, text):
     with pytest.raises(InputError):
         read(text)
+
+
+def test_a_short_first_line_of_a_file_with_no_header_is_neither_dropped_nor_invited():
+    with pytest.raises(InputError, match=r"list\.csv:1: This line could be a title or a person"):
+        saved("Ann\nBo,en\nCy,en")
 
 
 def test_every_sheet_of_a_workbook_is_read():

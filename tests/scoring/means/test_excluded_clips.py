@@ -1,11 +1,17 @@
 """A clip that an organizer excluded is owed no rating, and is never left out unseen."""
 
+from pathlib import Path
+
 import pytest
+from django.core.files.storage import default_storage
 
 from annotation.panel.clips import exclude_clip, restore_clip
 from annotation.ratings import NewRating, record_ratings
 from scoring.gathering import compute_results
+from scoring.releases.freezing import freeze_release
+from scoring.releases.verifying import verify_archive
 from tests.annotation.studio import D2, D3, add_rater, make_study
+from tests.scoring.exports.scored import score_everything
 
 pytestmark = pytest.mark.django_db
 
@@ -45,3 +51,12 @@ def test_penalties_alone_are_no_mean_when_every_other_clip_is_excluded():
     exclude_clip(other, "Names its team.", by=None)
     figure = naturalness(compute_results(study.challenge), "Aurora")
     assert (figure.value, figure.penalised, figure.excluded) == (None, 1, 1)
+
+
+def test_a_release_with_an_excluded_clip_is_final_and_verifies(track1):
+    clip = score_everything(track1).studies.get().clips.filter(team__name="Aurora").first()
+    exclude_clip(clip, "Names its team.", by=None)
+    release = freeze_release(track1)
+    assert release.unscored == 0
+    assert "Aurora (1)" in release.results
+    assert verify_archive(Path(default_storage.path(release.archive))).intact
