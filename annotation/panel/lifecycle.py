@@ -11,7 +11,7 @@ from annotation.models import Clip, Kind, Study
 from annotation.panel.hiding import reveal_teams
 from annotation.rating.preparing import queue_audio
 from annotation.rating.wording import consent_text, instructions
-from challenge.changes import Label, describe_changes
+from challenge.changes import Label, describe_changes, with_changes
 from challenge.log import log_action
 from challenge.models import User
 from challenge.problems import InputError, Message
@@ -101,8 +101,9 @@ def change_settings(study: Study, *, by: User | None, **settings: Any) -> list[s
         queue_audio(study)
     if changed:
         study.save(update_fields=changed)
-        changes = describe_changes(before, _shown_settings(study))
-        message = Message("Changed the settings of %(study)s:\n%(changes)s", study=_title(study), changes=changes)
+        names = ", ".join(changed)
+        heading = Message("Changed the settings of %(study)s: %(changes)s.", study=_title(study), changes=names)
+        message = with_changes(heading, describe_changes(before, _shown_settings(study)))
         log_action(study.challenge, by, "study.changed", message)
     return changed
 

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable
-from datetime import timedelta
 from urllib.parse import quote, urlsplit
 
 from django.contrib import messages
@@ -50,9 +49,10 @@ def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     latest = {link.user_id: link for link in links.order_by("pk")}
     context = {
         "form": form,
+        "default_days": DEFAULT_DAYS,
         "max_days": MAX_DAYS,
         "page": page,
-        "rows": [(rater, link := latest.get(rater.user_id), _days_of(link), clips.get(rater.pk, 0)) for rater in page],
+        "rows": [(rater, latest.get(rater.user_id), clips.get(rater.pk, 0)) for rater in page],
         "languages": language_choices(challenge),
         "own_rater": challenge.raters.filter(user=request.user).first(),
     }
@@ -69,11 +69,6 @@ def _invitees(challenge: Challenge, form: InviteForm) -> list[invitations.Invite
     data = file.read()
     file.seek(0)  # Its content tells a reload from another list.
     return read_saved_list(data, file.name, language, codes) + invitees
-
-
-def _days_of(link: SignInLink | None) -> int:
-    """A new link is offered for as long as the one that it replaces was made to last."""
-    return max(1, round((link.expires_at - link.created_at) / timedelta(days=1))) if link else DEFAULT_DAYS
 
 
 def _show_links(request: ChallengeRequest, make: Callable[[], list[invitations.Invitation]]) -> HttpResponse:
@@ -106,7 +101,7 @@ def renew_link(request: ChallengeRequest, challenge: Challenge, rater_id: int) -
         if not form.is_valid():
             raise InputError("A link can last from 1 to %(limit)s days.", limit=MAX_DAYS)
         earlier = SignInLink.objects.filter(user=rater.user_id, membership__challenge=challenge).first()
-        days = form.cleaned_data["days"] or _days_of(earlier)
+        days = form.cleaned_data["days"] or (earlier.days if earlier else DEFAULT_DAYS)
         return _show_links(request, lambda: [invitations.give_link(rater, by=request.user, days=days)])
     return redirect("raters", challenge.slug)
 

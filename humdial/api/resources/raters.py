@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -16,7 +17,7 @@ from annotation.panel.invitations import Invitation, give_link, invite_rater, re
 from annotation.panel.raters import exclude_rater, pause_rater, restore_rater, resume_rater
 from annotation.studies import official_study
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, full_url
-from humdial.api.base import ChallengeResource
+from humdial.api.base import IDEMPOTENCY_KEY, ChallengeResource
 from humdial.api.fields import MessageField, ReasonSerializer, reason_field
 from humdial.api.resources.teams import LinkSerializer
 
@@ -98,9 +99,9 @@ class Raters(ListModelMixin, RetrieveModelMixin, ChallengeResource):
     serializer_class = RaterSerializer
     filterset_fields = ["language", "state"]
 
-    @extend_schema(request=NewRaterSerializer, responses={201: LinkSerializer})
+    @extend_schema(request=NewRaterSerializer, responses={201: LinkSerializer}, parameters=[IDEMPOTENCY_KEY])
     def create(self, request: Request, slug: str) -> Response:
-        return self._invited(invite_rater(self.challenge, **self.read(NewRaterSerializer), by=self.user))
+        return self._invited(lambda: invite_rater(self.challenge, **self.read(NewRaterSerializer), by=self.user))
 
     def partial_update(self, request: Request, slug: str, pk: int) -> Response:
         rater, body = self.get_object(), self.read(RaterSerializer, partial=True)
@@ -115,10 +116,10 @@ class Raters(ListModelMixin, RetrieveModelMixin, ChallengeResource):
             resume_rater(rater, by=self.user)
         return Response(RaterSerializer(self.get_object()).data)
 
-    @extend_schema(request=NewLinkSerializer, responses={201: LinkSerializer})
+    @extend_schema(request=NewLinkSerializer, responses={201: LinkSerializer}, parameters=[IDEMPOTENCY_KEY])
     @action(["post"], detail=True)
     def link(self, request: Request, slug: str, pk: int) -> Response:
-        return self._invited(give_link(self.get_object(), **self.read(NewLinkSerializer), by=self.user))
+        return self._invited(lambda: give_link(self.get_object(), **self.read(NewLinkSerializer), by=self.user))
 
     @extend_schema(responses={204: None})
     @link.mapping.delete
@@ -153,5 +154,9 @@ class Raters(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         undo_dismissal(dismissal, by=self.user)
         return Response(DismissalSerializer(dismissals.get(pk=dismissal.pk)).data)
 
-    def _invited(self, invitation: Invitation) -> Response:
-        return Response({"id": invitation.rater.pk, "link": full_url(invitation.path, self.request)}, 201)
+    def _invited(self, invite: Callable[[], Invitation]) -> Response:
+        def answer() -> dict[str, Any]:
+            invitation = invite()
+            return {"id": invitation.rater.pk, "link": full_url(invitation.path, self.request)}
+
+        return Response(self.once(answer), 201)

@@ -130,7 +130,7 @@ def test_a_rater_excluded_while_their_request_waited_takes_no_more_places():
     assignment = open_desk(study, rater).in_hand[0]
     assignment.rater = rater
     exclude_rater(Rater.objects.get(), "careless", by=None)
-    assert rate(assignment).status == Status.PAUSED
+    assert rate(assignment).status == Status.EXCLUDED
     assert set(study.clips.values_list("taken", flat=True)) == {0}
 
 

@@ -42,3 +42,13 @@ def test_flags_are_listed_dismissed_and_brought_back(api_of, member):
     assert (dismissal["author"], flags()) == (str(organizer), [(study.pk, "hasty", dismissal["id"])])
     assert api.patch(url, {"dismissal": dismissal["id"]}).json()["lifted_at"]
     assert flags() == [(study.pk, "hasty", None)]
+
+
+def test_an_invitation_sent_again_with_its_key_gives_the_same_link(api_of, member):
+    challenge = make_study(teams=0, items=0).challenge
+    api, url = api_of(member(challenge)), f"/api/v1/challenges/{challenge.slug}/raters/"
+    first, again = (
+        api.post(url, {"name": "Ann", "language": "en"}, format="json", headers={"Idempotency-Key": "k" * 32})
+        for _ in range(2)
+    )
+    assert (again.status_code, again.json()) == (201, first.json())

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-from django.core.files.storage import default_storage
 
 from annotation.panel.clips import exclude_clip, restore_clip
 from annotation.ratings import NewRating, record_ratings
@@ -59,4 +58,4 @@ def test_a_release_with_an_excluded_clip_is_final_and_verifies(track1):
     release = freeze_release(track1)
     assert release.unscored == 0
     assert "Aurora (1)" in release.results
-    assert verify_archive(Path(default_storage.path(release.archive))).intact
+    assert verify_archive(Path(release.archive.path)).intact
