@@ -10,10 +10,11 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.exchange.jobs import queue_import
+from annotation.exchange.jobs import IMPORT, queue_import
 from annotation.models import Rating, Study
 from annotation.panel.lifecycle import SETTINGS, change_settings, close_study, open_study, pause_study
 from annotation.studies import official_study
+from challenge.uploads.receiving import HandedIn
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import IdFilter
 from humdial.api.resources.jobs import JobSerializer, queued
@@ -141,5 +142,10 @@ class Ratings(ListModelMixin, ChallengeResource):
             else official_study(self.challenge)
         )
         options = {key: body[key] for key in ("columns", "missing", "version") if key in body}
-        with package_source(self, body, options) as source:
-            return queued(queue_import(study, source, by=self.user))
+        try:
+            with package_source(self, body, options) as source:
+                return queued(queue_import(study, source, by=self.user))
+        except HandedIn as repeat:
+            if (job := repeat.job(IMPORT)).payload["study"] != study.pk:
+                raise
+            return queued(job)

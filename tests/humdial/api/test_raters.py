@@ -52,3 +52,15 @@ def test_an_invitation_sent_again_with_its_key_gives_the_same_link(api_of, membe
         for _ in range(2)
     )
     assert (again.status_code, again.json()) == (201, first.json())
+
+
+def test_importing_the_same_upload_of_ratings_again_gives_the_first_job(api_of, member):
+    challenge = make_study(teams=1, items=1).challenge
+    api, base = api_of(member(challenge)), f"/api/v1/challenges/{challenge.slug}/"
+    table = b"rater,system,item,language,dimension,score\n"
+    upload = api.post(base + "uploads/", {"name": "ratings.csv", "size": len(table)}).json()["id"]
+    api.patch(
+        f"{base}uploads/{upload}/", table, content_type="application/octet-stream", headers={"Upload-Offset": "0"}
+    )
+    first, again = (api.post(base + "ratings/", {"upload": upload}) for _ in range(2))
+    assert (again.status_code, again.json()["id"]) == (202, first.json()["id"])
