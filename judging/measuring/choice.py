@@ -1,5 +1,8 @@
 """Which transcriber a site uses, and when transcripts are worth making."""
 
+from contextlib import suppress
+
+from challenge.encryption import UnreadableSecret, decrypt
 from challenge.models import Challenge
 from challenge.problems import InputError
 from judging.judges import can_be_asked, default_judge, uses_judge
@@ -10,7 +13,11 @@ from judging.speech.transcribers import Transcriber
 def chosen_transcriber() -> Transcriber | None:
     """An administrator's choice, else the environment's. None leaves it to the default."""
     choice = TranscriberChoice.objects.first()
-    return Transcriber(choice.model, choice.url, choice.key) if choice else Transcriber.from_environment()
+    if choice is None:
+        return Transcriber.from_environment()
+    with suppress(UnreadableSecret):  # pages must still open; a request with that key says what is wrong
+        choice.key = decrypt(choice.key)
+    return Transcriber(choice.model, choice.url, choice.key)
 
 
 def choose_transcriber(model: str, url: str = "", key: str | None = None) -> None:

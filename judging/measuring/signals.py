@@ -91,7 +91,9 @@ class Signals:
         if transcriber is None:
             return None
         key = words_key(self._audio[role]["sha256"], channel, language, transcriber.signature)
-        rows = self._cached(key, lambda: transcriber.transcribe(self.samples(role, channel), speech, language))
+        rows = self._cached(
+            key, lambda: transcriber.transcribe(self.samples(role, channel), speech, language), transcriber.may_reuse
+        )
         return [Word(*row) for row in rows]
 
     def words(self, role: str, channel: int | None = None) -> list[Word]:
@@ -100,9 +102,11 @@ class Signals:
             raise RuntimeError('A scorer that cannot do without words must declare words="required".')
         return words
 
-    def _cached(self, key: str, compute: Callable[[], list[Any]]) -> list[Any]:
+    def _cached(
+        self, key: str, compute: Callable[[], list[Any]], is_good: Callable[[list[Any]], bool] = lambda rows: True
+    ) -> list[Any]:
         rows = self._cache.get(key)
-        if rows is None:
+        if rows is None or not is_good(rows):
             rows = compute()
             self._cache.put(key, rows)
         return rows

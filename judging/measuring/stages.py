@@ -11,7 +11,7 @@ from challenge.jobs.runs import SkipStage, Stage
 from challenge.models import Challenge, Job, Response, Run
 from challenge.problems import InputError, Message, Problem
 from judging.measuring.choice import chosen_transcriber, wants_transcripts
-from judging.measuring.stored import StoredAnalyses, measure_response, signature_of
+from judging.measuring.stored import StoredAnalyses, measure_response, reopen_wrong_transcripts, signature_of
 from judging.models import Measurement
 from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.transcribers import Transcriber
@@ -69,7 +69,9 @@ def plan_measuring(run: Run) -> Iterator[JobSpec]:
 
 def plan_transcription(run: Run) -> Iterator[JobSpec]:
     challenge = run.challenge
-    backlog = Backlog(challenge, chosen_transcriber() or Transcriber(), wants_transcripts(challenge))
+    transcriber = chosen_transcriber() or Transcriber()
+    reopen_wrong_transcripts(challenge, transcriber)
+    backlog = Backlog(challenge, transcriber, wants_transcripts(challenge))
     wordless = Measurement.objects.filter(response__team__challenge=challenge, current=True, lacks_words=True)
     if not backlog.optional_words and "required" not in word_needs(challenge) and wordless.exists():
         raise SkipStage(

@@ -33,6 +33,8 @@ class StoredAnalyses:
         return self._known[key]
 
     def put(self, key: str, rows: list[Any]) -> None:
+        if self._known.get(key) is not None:
+            SpeechAnalysis.objects.filter(key=key).update(rows=rows)
         self._known[key] = rows
         self._unsaved.append(SpeechAnalysis(key=key, rows=rows))
 
@@ -60,6 +62,21 @@ def retire_outdated(challenge: Challenge) -> None:
     for task in challenge.protocol.tasks:
         in_force = Q(scorer__in=task.scorers, signature__endswith=_options_of(task))
         measurements.filter(response__item__task=task.key).exclude(in_force).update(current=False)
+
+
+def reopen_wrong_transcripts(challenge: Challenge, transcriber: Transcriber) -> None:
+    """Makes the measurements due again that rest on a cached transcript which the transcriber disowns."""
+    if not transcriber.url:
+        return
+    cached = SpeechAnalysis.objects.filter(key__endswith=f"/{transcriber.signature}").values_list("key", "rows")
+    wrong = {key.partition("/")[0] for key, rows in cached.iterator() if not transcriber.may_reuse(rows)}
+    measurements = Measurement.objects.filter(
+        response__team__challenge=challenge, current=True, transcriber=transcriber.signature
+    )
+    recordings = measurements.values_list("pk", "response__audio", "response__item__audio") if wrong else []
+    for pk, said, heard in recordings:
+        if any(audio["sha256"] in wrong for audio in (heard | said).values()):
+            Measurement.objects.filter(pk=pk).update(lacks_words=True)
 
 
 def measure_response(

@@ -43,7 +43,7 @@ class TranscriberForm(forms.Form):
 def transcripts(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     transcriber = chosen_transcriber() or Transcriber()
     context = {
-        "model": transcriber.model,
+        "model": transcriber.model or gettext("The server's own"),
         "is_local": not transcriber.url,
         "will_transcribe": wants_transcripts(challenge) or "required" in word_needs(challenge),
         "teams": word_coverage(challenge),

@@ -2,6 +2,8 @@
 
 from django.db import models
 
+from challenge.encryption import SecretField
+
 
 class Measurement(models.Model):
     """One scorer's values for one response. Measuring again with other settings supersedes it."""
@@ -36,7 +38,7 @@ class TranscriberChoice(models.Model):
     id = models.PositiveSmallIntegerField(primary_key=True, default=1)
     model = models.CharField(max_length=200)
     url = models.CharField(max_length=500, blank=True)  # empty for a local Whisper
-    key = models.CharField(max_length=500, blank=True)
+    key = SecretField(max_length=500, blank=True)
 
     class Meta:
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_transcriber_choice")]

@@ -1,21 +1,27 @@
-"""Transcription by a server that speaks OpenAI's `/audio/transcriptions`."""
+"""Transcription by a server that speaks OpenAI's `/audio/transcriptions`, whatever part of it the server knows."""
 
 import io
+from collections.abc import Iterator
 from functools import cache
 
 import httpx
 import soundfile
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationError
 
-from challenge.problems import Message
-from judging.llm.client import may_use_proxy
+from challenge.encryption import decrypt
+from challenge.problems import InputError, Message
+from judging.maths.phrases import spread_phrase
 from judging.maths.timing import Word
+from judging.servers import Failure, ServerReply, make_http_client, read_server_reply
 from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.resampling import RATE, Samples
 
 ROUTE = "/audio/transcriptions"
 TIMEOUT = httpx.Timeout(120, connect=10)
-PASSING_FAULTS = (408, 409, 429)
+# For a server that insists on a name where the user gave none. Many take this one for the model that they have.
+CUSTOMARY_MODEL = "whisper-1"
+
+Form = dict[str, str]
 
 
 class _Timed(BaseModel):
@@ -24,75 +30,137 @@ class _Timed(BaseModel):
     end: FiniteFloat | None = None
     words: list["_Timed"] | None = None
 
+    @property
+    def has_word_times(self) -> bool:
+        return any(word.start is not None for word in self.words or [])
 
-class _Transcription(BaseModel):
-    text: str
-    words: list[_Timed] | None = None
+
+class _Transcription(_Timed):
     segments: list[_Timed] | None = None
 
-    def finest_parts(self) -> list[_Timed]:
-        """Servers put words at the top, or inside segments, or have segments only."""
-        return self.words or [part for segment in self.segments or [] for part in segment.words or [segment]]
+    @property
+    def is_timed(self) -> bool:
+        return any(part.has_word_times for part in [self, *(self.segments or [])])
+
+
+class Server:
+    """One model at one address, for one language. It remembers what the server turned out to accept and to give."""
+
+    def __init__(self, url: str, model: str, language: str) -> None:
+        self._url, self._model = url.rstrip("/").removesuffix(ROUTE) + ROUTE, model
+        self._forms = list(_forms(model, language))
+        self._accepted = self._forms[0]
+        self.gives_word_times = True  # False for good, once it has answered with text and none
+
+    def recognise(self, samples: Samples, key: str) -> list[Word]:
+        try:
+            transcription = _Transcription.model_validate_json(self._ask(samples, key).text)
+        except ValidationError:
+            raise TranscriberUnusableError(
+                Message("The transcription server's answer is not a transcript. Its address usually ends in /v1.")
+            ) from None
+        words = _read_words(transcription, len(samples) / RATE)
+        if words and not transcription.is_timed:
+            self.gives_word_times = False
+        return words
+
+    def _ask(self, samples: Samples, key: str) -> ServerReply:
+        """Servers word their refusals in many ways, so each form is tried, whatever the words."""
+        audio = io.BytesIO()
+        soundfile.write(audio, samples.clip(-1, 1), RATE, format="WAV", subtype="PCM_16")
+        refusals = []
+        for form in sorted(self._forms, key=lambda form: form is not self._accepted):
+            reply = _post(self._url, form, audio.getvalue(), key)
+            if reply.failure is None:
+                self._accepted = form
+                return reply
+            # Some servers crash on a request that names no model.
+            if reply.failure is not Failure.REFUSED and (reply.status != 500 or "model" in form):
+                raise _error_of(reply)
+            refusals.append(reply)
+        # A server that gives no times refuses the first form whatever else is wrong.
+        error = _error_of(refusals[-1] if "verbose_json" in refusals[0].text else refusals[0])
+        if self._model:
+            raise error
+        raise TranscriberUnusableError(
+            Message("No model is named: set HUMDIAL_ASR_MODEL. %(cause)s", cause=error.message)
+        )
 
 
 @cache
-def _client(url: str) -> httpx.Client:
-    return httpx.Client(timeout=TIMEOUT, trust_env=may_use_proxy(httpx.URL(url)))
+def find_server(url: str, model: str, language: str) -> Server:
+    return Server(url, model, language)
 
 
-def recognise(url: str, model: str, key: str, samples: Samples, language: str) -> list[Word]:
-    reply = _post(url.rstrip("/").removesuffix(ROUTE) + ROUTE, model, key, samples, language)
-    try:
-        transcription = _Transcription.model_validate_json(reply.content)
-    except ValidationError:
-        raise TranscriberUnusableError(
-            Message("The transcription server's answer is not a transcript. Its address usually ends in /v1.")
-        ) from None
-    parts = transcription.finest_parts()
-    if transcription.text.strip() and all(part.start is None for part in parts):
-        raise TranscriberUnusableError(
-            Message("The model %(model)s gives no word times. Choose one that supports verbose_json.", model=model)
-        )
+def _forms(model: str, language: str) -> Iterator[Form]:
+    """The best first. A server may ignore the field for the language that it does not know, so both go together."""
+    for named in [{"model": model}] if model else [{}, {"model": CUSTOMARY_MODEL}]:
+        timed = {"response_format": "verbose_json", "timestamp_granularities[]": "word"}
+        yield {**named, **timed, "language": language, "temperature": "0"}
+        plain = {**named, "response_format": "json"}
+        yield {**plain, "language": language, "languages[]": language, "temperature": "0"}
+        yield {**plain, "language": language, "temperature": "0"}
+        yield {**plain, "languages[]": language}
+
+
+def _read_words(transcription: _Transcription, seconds: float) -> list[Word]:
+    """Servers put words at the top, or inside segments, or have segments only, or only the text."""
+    segments = [segment for segment in transcription.segments or [] if segment.text.strip() or segment.words]
+    if transcription.has_word_times:
+        parts = transcription.words or []
+    elif transcription.is_timed:
+        parts = [part for segment in segments for part in segment.words or [segment]]
+    elif segments and all(_lies_within(segment, seconds) for segment in segments):
+        parts = [each.model_copy(update={"end": min(each.end or 0, seconds)}) for each in segments]
+    else:
+        parts = [_Timed(text=transcription.text, start=0, end=seconds)] if transcription.text.strip() else []
     words: list[Word] = []
     for part in parts:
         # Aligners leave numerals without times.
         start = part.start if part.start is not None else words[-1].end if words else 0.0
-        words.append(Word(part.text, start, start if part.end is None else part.end))
+        words += spread_phrase(Word(part.text, start, start if part.end is None else part.end))
     return words
 
 
-def _post(url: str, model: str, key: str, samples: Samples, language: str) -> httpx.Response:
-    audio = io.BytesIO()
-    soundfile.write(audio, samples.clip(-1, 1), RATE, format="WAV", subtype="PCM_16")
-    form = {"model": model, "language": language, "temperature": "0", "response_format": "verbose_json"}
+def _lies_within(segment: _Timed, seconds: float) -> bool:
+    """Back ends that know no times give zeros."""
+    return segment.start is not None and 0 <= segment.start < min(segment.end or 0, seconds)
+
+
+@cache
+def _client(url: str) -> httpx.Client:
+    return make_http_client(httpx.URL(url), TIMEOUT)
+
+
+def _post(url: str, form: Form, wav: bytes, key: str) -> ServerReply:
     try:
-        reply = _client(url).post(
-            url,
-            data={**form, "timestamp_granularities[]": "word"},
-            files={"file": ("speech.wav", audio.getvalue(), "audio/wav")},
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-        )
+        key = decrypt(key)
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        response = _client(url).post(url, data=form, files={"file": ("speech.wav", wav, "audio/wav")}, headers=headers)
+    except InputError as error:  # of the stored key or of the proxy
+        raise TranscriberUnusableError(error.message) from None
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError):
         raise TranscriberUnusableError(Message("The transcription server's address or key is malformed.")) from None
     except httpx.HTTPError as error:
         raise TranscriberBusyError(
             Message("The transcription server cannot be reached (%(cause)s).", cause=type(error).__name__)
         ) from None
-    if reply.is_success:
-        return reply
-    if reply.status_code in (401, 403):  # such an answer may quote part of the key
-        raise TranscriberUnusableError(Message("The transcription server refused the key."))
-    detail = (reply.text.replace(key, "***") if key else reply.text)[:300]
-    if reply.is_server_error or reply.status_code in PASSING_FAULTS:
-        raise TranscriberBusyError(
+    return read_server_reply(response, response.text, key)
+
+
+def _error_of(reply: ServerReply) -> InputError:
+    if reply.failure is Failure.WRONG_KEY:  # such an answer may quote part of the key
+        return TranscriberUnusableError(Message("The transcription server refused the key."))
+    if reply.failure in (Failure.THROTTLED, Failure.PASSING):
+        return TranscriberBusyError(
             Message(
                 "The transcription server is failing with HTTP %(status)s: %(detail)s",
-                status=reply.status_code,
-                detail=detail,
+                status=reply.status,
+                detail=reply.excerpt,
             )
         )
-    raise TranscriberUnusableError(
+    return TranscriberUnusableError(
         Message(
-            "The transcription server answered HTTP %(status)s: %(detail)s", status=reply.status_code, detail=detail
+            "The transcription server answered HTTP %(status)s: %(detail)s", status=reply.status, detail=reply.excerpt
         )
     )

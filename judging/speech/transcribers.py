@@ -4,53 +4,84 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.conf import settings
 
 from challenge.textfiles import digest_of
-from judging.maths.packing import hold_to_speech, pack_speech, unheard_speech
+from judging.maths.packing import Window, hold_to_speech, pack_speech, unheard_speech
+from judging.maths.phrases import holds_phrases
 from judging.maths.timing import Span, Word
 from judging.speech.resampling import RATE, Samples
 
+if TYPE_CHECKING:
+    from judging.speech.server import Server
+
 DEFAULT_MODEL = "openai/whisper-small"
-DEFAULT_SERVER_MODEL = "whisper-1"
 
 
 @dataclass(frozen=True)
 class Transcriber:
-    model: str = DEFAULT_MODEL
+    model: str = DEFAULT_MODEL  # empty leaves the choice to the server
     url: str = ""  # empty for a local Whisper
     key: str = field(default="", repr=False)
 
     @classmethod
     def from_environment(cls) -> "Transcriber | None":
         model, url, key = settings.HUMDIAL_ASR_MODEL, settings.HUMDIAL_ASR_URL, settings.HUMDIAL_ASR_KEY
-        return cls(model or DEFAULT_SERVER_MODEL, url, key) if model or url else None
+        return cls(model, url, key) if model or url else None
 
     @property
     def signature(self) -> str:
         """Names what shapes a transcript. Releases show it, so a server's address or a folder is only hashed."""
         path = Path(self.model)
-        name = path.name if path.is_absolute() else self.model
+        name = path.name if path.is_absolute() else self.model or "default"
         return f"{name} {'server' if self.url else 'local'}:{digest_of([self.model, self.url])[:8]}"
 
     def transcribe(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
         """Only the speech is heard: recognisers invent words in silence."""
         language = language.replace("_", "-").split("-")[0].lower()
-        words = self._hear(samples, speech, language)
-        # Whisper often gives up where a sentence is broken off, and what follows an interruption matters most.
-        words += self._hear(samples, unheard_speech(speech, words), language) if words else []
+        words = self._hear_packed(samples, speech, language)
+        if words is None:
+            words = self._hear_apart(samples, speech, language)
+        elif words:
+            # Whisper often gives up where a sentence is broken off, and what follows an interruption matters most.
+            words += self._hear_packed(samples, unheard_speech(speech, words), language) or []
         return sorted((hold_to_speech(word, speech) for word in words), key=lambda word: word.start)
 
-    def _hear(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
+    def may_reuse(self, rows: Sequence[Sequence[Any]]) -> bool:
+        """Version 0.1.0 took a server's segment for one word, and so cached text that is doubled and misplaced."""
+        return not (self.url and holds_phrases(row[0] for row in rows))
+
+    def _hear_packed(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word] | None:
+        """Several stretches of speech at a time. None if there are no word times to say which stretch a word is in."""
         words: list[Word] = []
         for window in pack_speech(speech, len(samples) / RATE):
-            audio = np.concatenate([samples[round(start * RATE) : round(end * RATE)] for start, end in window.pieces])
-            words += (window.restore(word) for word in self.recognise(audio, language))
+            if not self._gives_word_times(language):
+                return None
+            words += self._hear(samples, window, language)
+            if not self._gives_word_times(language):
+                return None
+        return words
+
+    def _hear_apart(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
+        stretches = [piece for window in pack_speech(speech, len(samples) / RATE) for piece in window.pieces]
+        return [word for stretch in stretches for word in self._hear(samples, Window([stretch]), language)]
+
+    def _hear(self, samples: Samples, window: Window, language: str) -> list[Word]:
+        audio = np.concatenate([samples[round(start * RATE) : round(end * RATE)] for start, end in window.pieces])
+        words = (window.restore(word) for word in self.recognise(audio, language))
         tidied = (word._replace(text=_tidy(word.text, language)) for word in words)
         return [word for word in tidied if word.text]
+
+    def _gives_word_times(self, language: str) -> bool:
+        return not self.url or self._server(language).gives_word_times
+
+    def _server(self, language: str) -> "Server":
+        from judging.speech.server import find_server  # it imports slowly, and most processes do not need it
+
+        return find_server(self.url, self.model, language)
 
     def check(self) -> None:
         """Raises an InputError that says why it cannot work. A local model is downloaded first, if need be."""
@@ -58,12 +89,9 @@ class Transcriber:
 
     def recognise(self, samples: Samples, language: str) -> list[Word]:
         """The words in at most 30 s of audio."""
-        # Both import slowly, and most processes need neither.
         if self.url:
-            from judging.speech import server
-
-            return server.recognise(self.url, self.model, self.key, samples, language)
-        from judging.speech import whisper
+            return self._server(language).recognise(samples, self.key)
+        from judging.speech import whisper  # it imports slowly too
 
         return whisper.recognise(self.model, samples, language)
 

@@ -1,10 +1,10 @@
 from collections.abc import Iterable, Sequence
-from typing import Any
-
-from pydantic import Field
+from typing import Annotated, Any
 
 from challenge.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData
+from challenge.problems import Message
 from challenge.protocol import Settings
+from challenge.protocol.causes import spelled
 from challenge.readers.dialogues.records import TaskOptions, read_records
 from challenge.readers.dialogues.replies import ReplyReader
 from challenge.readers.dialogues.testset import input_files, item_of, read_items
@@ -13,7 +13,8 @@ from challenge.readers.turns import with_each_turn_scored
 
 class DialogueReader(Reader):
     class Options(Settings):
-        root: str = Field("dialogues", pattern=r"^[\w-]+$")  # teams download their inputs in the folder <root>-Test
+        # Teams download their inputs in the folder <root>-Test.
+        root: Annotated[str, spelled(r"[\w-]+", Message("use only letters, digits, _ and -"))] = "dialogues"
 
     TaskOptions = TaskOptions
 

@@ -10,15 +10,29 @@ from pydantic import Field
 from challenge.audio.names import find_possible_audio
 from challenge.intake import AudioRef, Intake, ItemData
 from challenge.packages import Member
+from challenge.problems import Message
 from challenge.protocol import Protocol, Task
+from challenge.protocol.causes import spelled
 from challenge.readers.shapes import Id, Seconds, Shape, read_records, read_shaped
 
 ROUND_AUDIO = re.compile(r"dialogue_(\d{1,9})_round_(\d{1,9})$")
 RENDERINGS = {"original": "user", "wopause": "user_without_pause", "background": "background"}
 
 Number = Annotated[int, Field(ge=0, lt=10**9)]
-DialogueId = Annotated[Id, Field(pattern=r"^([A-Za-z_]*_)?[0-9]{1,9}$")]
-Label = Annotated[str, Field(pattern="smooth-turntaking|interruption|pause-handling|background", max_length=200)]
+DialogueId = Annotated[
+    Id,
+    spelled(
+        r"([A-Za-z_]*_)?[0-9]{1,9}", Message("write a number, alone or after a word and _, such as 12 or dialogue_12")
+    ),
+]
+Label = Annotated[
+    str,
+    Field(max_length=200),
+    spelled(
+        r"(?s).*(smooth-turntaking|interruption|pause-handling|background).*",
+        Message("use smooth-turntaking, interruption, pause-handling or background"),
+    ),
+]
 Encoding = dict[DialogueId, dict[Number, Label]]
 RoundAudio = dict[tuple[int, int], dict[str, Member]]  # by dialogue and round, then by role
 

@@ -11,7 +11,7 @@ from humdial.demo.importing import import_corpus
 from judging.measuring import signals
 from judging.measuring.choice import choose_transcriber, chosen_transcriber
 from judging.measuring.coverage import word_coverage
-from judging.models import Measurement
+from judging.models import Measurement, SpeechAnalysis, TranscriberChoice
 from tests.judging.speech.standin import transcription_server, two_words_a_second
 
 CURRENT = Measurement.objects.filter(current=True)
@@ -110,6 +110,28 @@ def test_only_the_outputs_of_labelled_items_are_transcribed_and_only_once(small,
         run(small)
         assert len(server.requests) == requests
         assert CURRENT.filter(transcriber__startswith=model).count() == 4
+
+
+def test_a_cached_transcript_that_took_a_segment_for_a_word_is_made_again(small, server):
+    choose_transcriber("parakeet", server.url)
+    run(small)
+    cached = SpeechAnalysis.objects.filter(key__contains="parakeet").order_by("key")
+    right = list(cached.values_list("rows", flat=True))
+    cached.filter(key=cached[0].key).update(rows=[["all that was said", 12, 17]])
+    server.requests.clear()
+    run(small)
+    run(small)
+    assert (len(server.requests), list(cached.values_list("rows", flat=True))) == (1, right)
+    assert Measurement.objects.filter(current=False, lacks_words=True).exclude(transcriber="").count() == 1
+
+
+def test_the_key_is_stored_encrypted_and_one_that_cannot_be_read_stops_the_run(small, server):
+    choose_transcriber("parakeet", server.url, "sk-secret")
+    assert "sk-secret" not in TranscriberChoice.objects.get().key
+    assert chosen_transcriber().key == "sk-secret"
+    TranscriberChoice.objects.update(key="encrypted:elsewhere")
+    assert "another installation" in str(Message.from_json(run(small).error))
+    assert server.requests == []
 
 
 def test_supplied_words_are_not_transcribed(worded, server):

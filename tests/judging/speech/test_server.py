@@ -1,9 +1,11 @@
+from itertools import pairwise
+
 import pytest
 
 from judging.maths.timing import Span
 from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.transcribers import Transcriber
-from tests.judging.speech.standin import transcription_server
+from tests.judging.speech.standin import localai, openai, transcription_server, vllm
 from tests.judging.speech.voices import timeline
 
 KEY = "sk-very-secret"
@@ -62,10 +64,55 @@ def test_speech_that_the_recogniser_skipped_is_sent_again():
         {"words": [{"word": "hello", "start": 0, "end": 1}], "segments": None},
         {"words": None, "segments": [{"text": "x", "words": [{"word": " hello", "start": 0, "end": 1}]}]},
         {"segments": [{"text": " hello", "start": 0, "end": 1}]},
+        {"words": [{"word": "hello"}]},
+        {},
     ],
 )
 def test_the_layouts_of_different_servers_read_alike(body):
     assert transcribe((200, {"text": "hello", **body})) == [("hello", 10.15, 11)]
+
+
+SPEECH = [Span(2.15, 4.85), Span(12.15, 16.85)]
+
+
+@pytest.mark.parametrize(
+    ("product", "model", "language_field"),
+    [
+        (vllm, "parakeet", "language"),
+        (localai, "parakeet", "language"),
+        (openai, "gpt-4o-transcribe", "language"),
+        (openai, "gpt-transcribe", "languages[]"),
+    ],
+)
+def test_without_word_times_each_stretch_is_heard_alone_and_once(product, model, language_field):
+    with transcription_server(product=product) as server:
+        words = Transcriber(model, server.url).transcribe(AUDIO, SPEECH, "en")
+        server.requests.clear()
+        assert Transcriber(model, server.url).transcribe(AUDIO, SPEECH, "en") == words
+    first = [(f"word{n}", max(2 + n / 2, 2.15), 2.5 + n / 2) for n in range(6)]
+    assert words == first + [(f"word{n}", max(12 + n / 2, 12.15), 12.5 + n / 2) for n in range(10)]
+    assert [(request["seconds"], request[language_field]) for request in server.requests] == [(3, "en"), (5, "en")]
+
+
+def test_a_chinese_phrase_is_spread_over_its_characters():
+    words = transcribe((200, {"text": "“你好”，我在用GPT-5呢。"}), "zh")
+    assert [word.text for word in words] == ["“你", "好”，", "我", "在", "用", "GPT-5", "呢。"]
+    assert all(10 <= before.end == after.start <= 11 for before, after in pairwise(words))
+
+
+@pytest.mark.parametrize(("product", "sent"), [(vllm, None), (localai, "whisper-1")])
+def test_with_no_model_named_the_server_uses_its_own(settings, product, sent):
+    with transcription_server(product=product) as server:
+        settings.HUMDIAL_ASR_URL = server.url
+        assert len(Transcriber.from_environment().transcribe(AUDIO, SPEECH, "en")) == 16
+    assert server.requests[-1].get("model") == sent
+
+
+def test_a_server_that_has_no_model_of_its_own_asks_for_a_name(settings):
+    with transcription_server(product=openai) as server:
+        settings.HUMDIAL_ASR_URL = server.url
+        with pytest.raises(TranscriberUnusableError, match=r"set HUMDIAL_ASR_MODEL.*provide a model"):
+            Transcriber.from_environment().check()
 
 
 def test_chinese_comes_out_simplified():
@@ -79,7 +126,7 @@ def test_chinese_comes_out_simplified():
         ((401, f"bad key {KEY}"), TranscriberUnusableError, "refused the key"),
         ((404, f"no such model for {KEY}"), TranscriberUnusableError, "HTTP 404: no such model"),
         ((200, "<html>"), TranscriberUnusableError, "not a transcript"),
-        ((200, {"text": "hello"}), TranscriberUnusableError, "no word times"),
+        ((429, {"error": {"code": "insufficient_quota"}}), TranscriberUnusableError, "insufficient_quota"),
         ((429, "slow down"), TranscriberBusyError, "HTTP 429"),
         ((503, "loading"), TranscriberBusyError, "HTTP 503"),
     ],

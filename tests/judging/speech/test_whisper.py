@@ -45,5 +45,5 @@ def test_a_folder_without_a_usable_model_is_named(tmp_path, files):
         folder.mkdir()
     for name in files or []:
         (folder / name).write_text(json.dumps({}))
-    with pytest.raises(TranscriberUnusableError, match="whisper cannot be loaded"):
+    with pytest.raises(TranscriberUnusableError, match=r"whisper cannot be loaded.*HF_ENDPOINT"):
         Transcriber(str(folder)).check()
