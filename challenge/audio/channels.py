@@ -28,7 +28,7 @@ class Choice:
 
 def parse_channel(option: object) -> str:
     """One of CHANNELS, or nothing if the option was not given."""
-    name = str(option or "").strip().lower()
+    name = "" if option is None else str(option).strip().lower()
     if name and name not in CHANNELS:
         raise InputError("The channel must be one of: %(known)s.", known=", ".join(CHANNELS))
     return name

@@ -50,7 +50,12 @@ class Server:
         self._url, self._model = url.rstrip("/").removesuffix(ROUTE) + ROUTE, model
         self._forms = list(_forms(model, language))
         self._accepted = self._forms[0]
-        self.gives_word_times = True  # False for good, once it has answered with text and none
+        self._gave_times = self._gave_text = False
+
+    @property
+    def gives_word_times(self) -> bool:
+        """Assumed until it answers. One answer without them, as to a trial of silence, does not outweigh others."""
+        return self._gave_times or not self._gave_text
 
     def recognise(self, samples: Samples, key: str) -> list[Word]:
         try:
@@ -60,8 +65,10 @@ class Server:
                 Message("The transcription server's answer is not a transcript. Its address usually ends in /v1.")
             ) from None
         words = _read_words(transcription, len(samples) / RATE)
-        if words and not transcription.is_timed:
-            self.gives_word_times = False
+        if transcription.is_timed:
+            self._gave_times = True
+        if words:
+            self._gave_text = True
         return words
 
     def _ask(self, samples: Samples, key: str) -> ServerReply:
@@ -145,7 +152,9 @@ def _post(url: str, form: Form, wav: bytes, key: str) -> ServerReply:
         raise TranscriberBusyError(
             Message("The transcription server cannot be reached (%(cause)s).", cause=type(error).__name__)
         ) from None
-    return read_server_reply(response, response.text, key)
+    reply = read_server_reply(response, response.text, key)
+    # A placeholder for a key may be a word that was spoken, and is hidden only in errors.
+    return reply if reply.failure else ServerReply(reply.status, response.text)
 
 
 def _error_of(reply: ServerReply) -> InputError:
