@@ -18,5 +18,6 @@ AUDIO_RATES = (8_000, 192_000)
 AUDIO_CHANNELS = 8
 AUDIO_SAMPLES = 100_000_000  # over all channels; bounds the memory that decoding takes
 WAV_CHUNKS = 200_000  # of one file: enough for a WAV header every 20 ms
+AUDIO_FRAMES = 500_000  # compressed ones in one file; Opus's shortest make 360,000 in the longest audio
 JOINED_FILES = 5_000  # compressed ones in one file, each of which starts a decoder
 DOCUMENT_BYTES = 50 * MB

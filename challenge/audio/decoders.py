@@ -10,6 +10,7 @@ import numpy.typing as npt
 import soundfile
 
 from challenge.audio.joins import MP3_INFO
+from challenge.problems import InputError
 
 if TYPE_CHECKING:
     import av
@@ -22,10 +23,11 @@ _BLOCK_SAMPLES = 2**22
 _SAFE_OPTIONS = {
     "format_whitelist": "wav,flac,ogg,mp3,aac,mov,matroska,caf",
     "protocol_whitelist": "none",
-    "codec_whitelist": "aac,alac,flac,mp3float,opus,vorbis,pcm_s16le,pcm_s16be,pcm_s24le,pcm_s32le,pcm_f32le",
+    "codec_whitelist": "aac,alac,flac,mp2,mp3float,opus,vorbis,pcm_s16le,pcm_s16be,pcm_s24le,pcm_s32le,pcm_f32le",
 }
 _SLACK_SECONDS = 0.25  # by which a stated length may be off, for the encoder's padding
 _GAP_SECONDS = 0.05
+_MOST_FAILURES = 1000
 
 
 class UndecodableError(Exception):
@@ -61,6 +63,8 @@ def decode_with_ffmpeg(file: bytes, collect: Collect) -> Condition:
         with av.open(io.BytesIO(file), "r", container_options=_SAFE_OPTIONS, metadata_errors="ignore") as container:
             if not container.streams.audio:
                 raise UndecodableError
+            if len(container.streams.audio) > 1:
+                raise InputError("The file has several audio tracks. Save only the one that is meant.")
             return _decode_track(container, file, collect)
     except (av.FFmpegError, ValueError, OSError, OverflowError):  # a damaged file can ask for a seek to anywhere
         raise UndecodableError from None
@@ -85,6 +89,8 @@ def _decode_track(container: "av.container.InputContainer", file: bytes, collect
             frames = packet.decode()
         except av.FFmpegError:
             failures += 1
+            if failures > _MOST_FAILURES:
+                raise UndecodableError from None
             continue
         for frame in frames:
             assert isinstance(frame, av.AudioFrame)

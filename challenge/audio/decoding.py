@@ -15,6 +15,7 @@ from challenge.problems import InputError, Message, Problem
 
 SILENCE_PEAK = 10 ** (-60 / 20)
 _LOUDEST_FLOAT = 8  # models overshoot full scale, but not by this much
+_HEADER_BYTES = 1500  # the most that a compressed file with no samples takes
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,7 @@ class _Blocks:
     seconds: float = 0
     rate: int = 0  # the highest
     channels: int = 0  # the most
+    count: int = 0
 
     def add(self, block: Samples, rate: int) -> None:
         low, high = limits.AUDIO_RATES
@@ -97,6 +99,9 @@ class _Blocks:
         longest = min(limits.AUDIO_SECONDS, limits.AUDIO_SAMPLES // (self.rate * self.channels))
         if round(self.seconds, 6) > longest:
             raise InputError("Audio of this kind may be at most %(limit)s seconds long.", limit=longest)
+        self.count += 1
+        if self.count > limits.AUDIO_FRAMES:
+            raise InputError("An audio file may be joined from at most %(limit)s pieces.", limit=limits.AUDIO_FRAMES)
         if not len(block):
             return
         if not self.runs or (self.runs[-1][0], self.runs[-1][1][0].shape[1]) != (rate, block.shape[1]):
@@ -136,6 +141,8 @@ def _decode(data: bytes, blocks: _Blocks) -> Condition:
         try:
             conditions.append(_decode_file(file, blocks, prefer_libsndfile=kind in (None, "ogg")))
         except UndecodableError:
+            if len(files) > 1 and len(file) < _HEADER_BYTES:  # a stream may begin or end with an empty piece
+                continue
             if number == 1 or number < len(files):  # all that follows a lost piece would be early
                 raise
             conditions.append(Condition(damaged=True))

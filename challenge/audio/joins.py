@@ -64,5 +64,5 @@ def _split_mpeg(data: bytes) -> Iterator[bytes]:
     while start < len(data):
         join = _MPEG_JOIN.search(data, start + bool(MP3_INFO.match(data, start)))
         end = join.start() if join else len(data)
-        yield data[start:end]
+        yield data[start:end].lstrip(b"\0")  # padding that a tag did not count
         start = skip_id3(data, end)

@@ -1,6 +1,7 @@
 """Metadata that lies between or after audio, and must not be played as noise."""
 
 import re
+from collections import deque
 
 # The header of ID3 version 2, which ends in a length of four times seven bits.
 ID3_HEADER = re.compile(rb"ID3[\x02-\x04]\x00.[\x00-\x7f]{4}", re.DOTALL)
@@ -9,6 +10,7 @@ _CHUNK_NAME = re.compile(rb"[A-Za-z_][\w ]{3}")
 _KNOWN_TAG = re.compile(rb"LIST|(?i:id3) |cue |bext|iXML|_PMX|smpl|JUNK|C2PA|AIGC|APETAGEX|TAG|ID3")
 _TEXT = re.compile(rb"[\t\r\n -~]+")
 _TAIL_BYTES = 2**20  # how far before the end a tag is looked for
+_MOST_TAGS = 100
 
 
 def skip_id3(data: bytes, start: int = 0) -> int:
@@ -49,8 +51,8 @@ def is_trailer(data: bytes, start: int, limit: int) -> bool:
 def find_trailing_tags(data: bytes, start: int, limit: int) -> int:
     """Where the tags begin that follow audio of unknown length, or `limit` if there are none."""
     # From the back, so that each tag needs only to end where the later ones begin.
-    found = [match.start() for match in _KNOWN_TAG.finditer(data, max(start, limit - _TAIL_BYTES), limit)]
+    found = deque(_KNOWN_TAG.finditer(data, max(start, limit - _TAIL_BYTES), limit), maxlen=_MOST_TAGS)
     for candidate in reversed(found):
-        if skip_tag(data, candidate, limit) == limit:
-            limit = candidate
+        if skip_tag(data, candidate.start(), limit) == limit:
+            limit = candidate.start()
     return limit

@@ -12,7 +12,7 @@ from django.conf import settings
 from challenge.textfiles import digest_of
 from judging.maths.packing import Window, hold_to_speech, pack_speech, unheard_speech
 from judging.maths.phrases import holds_phrases
-from judging.maths.timing import Span, Word
+from judging.maths.timing import Span, Word, clip_spans
 from judging.speech.resampling import RATE, Samples
 
 if TYPE_CHECKING:
@@ -66,8 +66,13 @@ class Transcriber:
         return words
 
     def _hear_apart(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
-        stretches = [piece for window in pack_speech(speech, len(samples) / RATE) for piece in window.pieces]
-        return [word for stretch in stretches for word in self._hear(samples, Window([stretch]), language)]
+        words: list[Word] = []
+        for stretch in (piece for window in pack_speech(speech, len(samples) / RATE) for piece in window.pieces):
+            # Estimated times also cover the margin before the speech, where no word can be.
+            onset = min((span.start for span in clip_spans(speech, *stretch)), default=stretch.start)
+            heard = self._hear(samples, Window([stretch]), language)
+            words += (Word(word.text, max(word.start, onset), max(word.end, onset)) for word in heard)
+        return words
 
     def _hear(self, samples: Samples, window: Window, language: str) -> list[Word]:
         audio = np.concatenate([samples[round(start * RATE) : round(end * RATE)] for start, end in window.pieces])

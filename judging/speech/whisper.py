@@ -86,11 +86,12 @@ def _load(name: str) -> WhisperModel:
     except Exception as error:  # the hub, safetensors, tokenizers and CTranslate2 each have errors of their own
         message = Message(
             "The Whisper model %(model)s cannot be loaded: %(cause)s. Check its name and the connection to "
-            "Hugging Face, set HF_ENDPOINT to a mirror of it, or give a folder that holds the model.",
+            "Hugging Face, or give a folder that holds the model.",
             model=name,
             cause=str(error).strip().partition("\n")[0][:200].rstrip("."),
         )
-        raise TranscriberUnusableError(message) from error
+        advice = Message("%(problem)s Where Hugging Face is blocked, set HF_ENDPOINT to a mirror.", problem=message)
+        raise TranscriberUnusableError(advice) from error
 
 
 def _locate(name: str) -> Path:

@@ -54,6 +54,7 @@ def _read_mapping(intake: Intake) -> dict[str, str]:
         if member.path.name == MAPPING_FILE:
             mapping |= read_shaped(intake, member, dict[str, str]) or {}
     mapping |= {name: source for name, source in intake.options.items() if isinstance(source, str)}
+    mapping.pop("channel", None)  # the one option that every reader takes
     known = [*RECORD_FIELDS, *TURN_FIELDS]
     for name in mapping.keys() - known:
         raise InputError("“%(name)s” is not a field that can be mapped: %(known)s.", name=name, known=", ".join(known))

@@ -2,6 +2,7 @@ import contextlib
 import io
 import struct
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -94,6 +95,9 @@ LOSSY = {
     "MP3": (lambda: forms.mp3(VOICE), True),
     "MP3 with tags": (lambda: ID3 + forms.mp3(VOICE) + ID3_V1, True),
     "MP3 with no header": (lambda: bare_mp3(VOICE), True),
+    "MP3 after padding": (lambda: ID3 + bytes(2000) + forms.mp3(VOICE), True),
+    "joined MP3 of 50 ms each": (lambda: joined(VOICE, forms.mp3, 80), False),
+    "joined MP3, one empty": (lambda: forms.mp3(VOICE)[:100] + forms.mp3(VOICE), False),
     "joined MP3": (lambda: joined(VOICE, forms.mp3, 8), False),
     "joined MP3 with tags": (lambda: joined(VOICE, lambda piece: ID3 + forms.mp3(piece) + ID3_V1, 8), False),
     "joined MP3 of FFmpeg": (lambda: joined(VOICE, lambda piece: compress(piece, "mp3", "libmp3lame"), 8), False),
@@ -229,6 +233,23 @@ def test_a_file_of_too_many_pieces_is_refused(write, monkeypatch):
     monkeypatch.setattr(limits, "JOINED_FILES", 10)
     with pytest.raises(InputError, match="at most 10 pieces"):
         decode_sound(joined(VOICE, write, 11))
+
+
+def test_a_file_of_too_many_frames_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "AUDIO_FRAMES", 10)
+    with pytest.raises(InputError, match="at most 10 pieces"):
+        decode_sound(forms.mp3(VOICE))
+
+
+def test_of_several_tracks_none_is_guessed():
+    file = io.BytesIO()
+    with av.open(io.BytesIO(forms.webm(VOICE))) as source, av.open(file, "w", format="webm") as output:
+        tracks = [output.add_stream_from_template(source.streams.audio[0]) for _ in range(2)]
+        for track, packet in zip(tracks, source.demux(), strict=False):
+            packet.stream = track
+            output.mux(packet)
+    with pytest.raises(InputError, match="several audio tracks"):
+        decode_sound(file.getvalue())
 
 
 @pytest.mark.parametrize("samples", [VOICE[:, None], np.c_[VOICE, VOICE * np.float32(1.7)], VOICE[:0, None]])

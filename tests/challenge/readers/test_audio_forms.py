@@ -125,11 +125,12 @@ def test_the_systems_channel_is_the_reply(read, layout):
 
 @pytest.mark.parametrize("layout", [*LAYOUTS.values(), MTR], ids=[*LAYOUTS, "mtr"])
 def test_a_file_that_is_there_is_named_and_never_called_missing(read, layout):
-    found = read(layout, {".pcm": encode(SYSTEM)[44:]})
+    raw = {".pcm": encode(SYSTEM)[44:]}
+    found = read(layout, raw)
     assert f"{layout.output}.pcm: The audio cannot be decoded" in found.said
     assert found.response.faults == ["no_audio"]
     if layout.protocol != "naturalness":  # where only the audio names an item
-        assert f"{layout.input}.pcm: The audio cannot be decoded" in read(layout, {}, {".pcm": b"\1\2" * 99}).said
+        assert f"{layout.input}.pcm: The audio cannot be decoded" in read(layout, raw, raw).said
 
 
 def test_a_test_sets_channels_are_mixed_with_a_warning(read):

@@ -53,7 +53,9 @@ def package(small_corpus, tmp_path_factory):
 @pytest.fixture
 def measure(humdial, small_corpus):
     def run(outputs, *options):
-        result = humdial("measure", small_corpus / "testset", outputs, "--protocol", "humdial-track2", "--json", *options)
+        result = humdial(
+            "measure", small_corpus / "testset", outputs, "--protocol", "humdial-track2", "--json", *options
+        )
         assert result.exit_code == 0, result.stderr
         return next(row for row in json.loads(result.stdout)["items"] if row["scenario"] == "ask"), result.stderr
 

@@ -97,7 +97,7 @@ def test_without_word_times_each_stretch_is_heard_alone_and_once(product, model,
 def test_a_chinese_phrase_is_spread_over_its_characters():
     words = transcribe((200, {"text": "“你好”，我在用GPT-5呢。"}), "zh")
     assert [word.text for word in words] == ["“你", "好”，", "我", "在", "用", "GPT-5", "呢。"]
-    assert all(10 <= before.end == after.start <= 11 for before, after in pairwise(words))
+    assert all(10.15 <= before.start <= before.end == after.start <= 11 for before, after in pairwise(words))
 
 
 @pytest.mark.parametrize(("product", "sent"), [(vllm, None), (localai, "whisper-1")])
