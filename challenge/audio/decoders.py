@@ -1,6 +1,7 @@
 """The two libraries that turn one well-formed file into samples: libsndfile, and FFmpeg through PyAV."""
 
 import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -25,6 +26,7 @@ _SAFE_OPTIONS = {
     "protocol_whitelist": "none",
     "codec_whitelist": "aac,alac,flac,mp2,mp3float,opus,vorbis,pcm_s16le,pcm_s16be,pcm_s24le,pcm_s32le,pcm_f32le",
 }
+_FRAME_HEADERS = {"aac": re.compile(rb"\xff[\xf0\xf1\xf8\xf9]"), "mp3": re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]")}
 _SLACK_SECONDS = 0.25  # by which a stated length may be off, for the encoder's padding
 _GAP_SECONDS = 0.05
 _MOST_FAILURES = 1000
@@ -59,8 +61,12 @@ def decode_with_libsndfile(file: bytes, collect: Collect) -> Condition:
 def decode_with_ffmpeg(file: bytes, collect: Collect) -> Condition:
     import av  # it loads slowly, and WAV does without
 
+    # A piece of a stream can be too short for FFmpeg to recognise.
+    kind = next((name for name, beginning in _FRAME_HEADERS.items() if beginning.match(file)), None)
     try:
-        with av.open(io.BytesIO(file), "r", container_options=_SAFE_OPTIONS, metadata_errors="ignore") as container:
+        with av.open(
+            io.BytesIO(file), "r", kind, container_options=_SAFE_OPTIONS, metadata_errors="ignore"
+        ) as container:
             if not container.streams.audio:
                 raise UndecodableError
             if len(container.streams.audio) > 1:

@@ -135,15 +135,15 @@ def _decode(data: bytes, blocks: _Blocks) -> Condition:
     else:
         kind = find_format(data)
         files = split_files(data, kind) if kind else [data]
-        whole = Condition(kind == "ogg" and ends_inside_ogg_page(data), plain=len(files) == 1)
+        is_one_file = len(files) == 1 and data.startswith(files[0], skip_id3(data))
+        whole = Condition(kind == "ogg" and ends_inside_ogg_page(data), plain=is_one_file)
     conditions = [whole]
     for number, file in enumerate(files, 1):
         try:
             conditions.append(_decode_file(file, blocks, prefer_libsndfile=kind in (None, "ogg")))
         except UndecodableError:
-            if len(files) > 1 and len(file) < _HEADER_BYTES:  # a stream may begin or end with an empty piece
-                continue
-            if number == 1 or number < len(files):  # all that follows a lost piece would be early
+            # All that follows a lost piece would be early. The last may be cut short, and any may be empty.
+            if len(files) == 1 or (number < len(files) and len(file) > _HEADER_BYTES):
                 raise
             conditions.append(Condition(damaged=True))
     return Condition(any(each.damaged for each in conditions), all(each.plain for each in conditions))

@@ -95,9 +95,8 @@ LOSSY = {
     "MP3": (lambda: forms.mp3(VOICE), True),
     "MP3 with tags": (lambda: ID3 + forms.mp3(VOICE) + ID3_V1, True),
     "MP3 with no header": (lambda: bare_mp3(VOICE), True),
-    "MP3 after padding": (lambda: ID3 + bytes(2000) + forms.mp3(VOICE), True),
+    "MP3 after padding": (lambda: ID3 + bytes(2000) + forms.mp3(VOICE), False),
     "joined MP3 of 50 ms each": (lambda: joined(VOICE, forms.mp3, 80), False),
-    "joined MP3, one empty": (lambda: forms.mp3(VOICE)[:100] + forms.mp3(VOICE), False),
     "joined MP3": (lambda: joined(VOICE, forms.mp3, 8), False),
     "joined MP3 with tags": (lambda: joined(VOICE, lambda piece: ID3 + forms.mp3(piece) + ID3_V1, 8), False),
     "joined MP3 of FFmpeg": (lambda: joined(VOICE, lambda piece: compress(piece, "mp3", "libmp3lame"), 8), False),
@@ -233,6 +232,13 @@ def test_a_file_of_too_many_pieces_is_refused(write, monkeypatch):
     monkeypatch.setattr(limits, "JOINED_FILES", 10)
     with pytest.raises(InputError, match="at most 10 pieces"):
         decode_sound(joined(VOICE, write, 11))
+
+
+def test_a_piece_is_never_lost_without_a_word():
+    whole = forms.m4a(VOICE)
+    assert "damaged" in str(*decode_sound(whole[:100] + whole).warnings)
+    with pytest.raises(InputError, match="cannot be decoded"):
+        decode_sound(whole[:9000] + whole)
 
 
 def test_a_file_of_too_many_frames_is_refused(monkeypatch):

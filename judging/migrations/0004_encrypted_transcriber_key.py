@@ -4,7 +4,7 @@ import challenge.encryption
 
 
 class Migration(migrations.Migration):
-    dependencies = [("judging", "0001_initial")]
+    dependencies = [("judging", "0003_encrypted_keys")]
 
     operations = [
         migrations.AlterField(
