@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import isnan
 
 from challenge.problems import Message
+from scoring.duplex.options import ANCHOR_PRESETS
 from scoring.maths.duplex.languages import LanguageFigures
 from scoring.maths.equation2 import Components, Field, Finals, Rules
 from scoring.results import Note, Standing
@@ -50,7 +51,9 @@ def anchor_notes(finals: Finals, rules: Rules) -> Iterator[Note]:
         yield Note(
             Message("A delay of %(fastest)s s scores 100 points, and %(baseline)s s scores %(points)s.", **values)
         )
-    if rules.pinned_fastest or rules.pinned_baseline:
+    if (rules.pinned_fastest, rules.pinned_baseline) == ANCHOR_PRESETS["2026"]:
+        yield Note(Message("The delay score's anchors are pinned to those of 2026."))
+    elif rules.pinned_fastest or rules.pinned_baseline:
         yield Note(Message("An organizer pinned the delay score's anchors."))
 
 

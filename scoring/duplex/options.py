@@ -1,8 +1,8 @@
 """What a protocol says about its full-duplex tasks, and about Equation 2."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from challenge.problems import InputError, Message
 from challenge.protocol import Protocol, Settings, Task
@@ -22,6 +22,17 @@ Cell = Annotated[
 ]
 
 
+class Anchors(NamedTuple):
+    """The delays, in seconds, that score 100 and the baseline's points. None takes one from the teams."""
+
+    fastest: float | None
+    baseline: float | None
+
+
+# In 2026, HelloWorld was fastest. Both delays are in the published table.
+ANCHOR_PRESETS = {"2026": Anchors(0.624, 2.531)}
+
+
 class Equation2Options(Settings):
     """The protocol's `[scoring]` table."""
 
@@ -29,6 +40,7 @@ class Equation2Options(Settings):
     rejection_weight: Weight = 0.4
     delay_weight: Weight = 0.2
     baseline_points: float = Field(60, ge=0, lt=100)
+    anchors: Annotated[Literal["2026"], BeforeValidator(str)] | None = None  # a preset; the year may be a number
     pinned_fastest: float | None = Field(None, gt=0)
     pinned_baseline: float | None = Field(None, gt=0)
 
@@ -38,10 +50,15 @@ class Equation2Options(Settings):
             raise ValueError("the three weights must add up to 1")
         if self.pinned_fastest and self.pinned_baseline and self.pinned_fastest >= self.pinned_baseline:
             raise ValueError("pinned_fastest must be less than pinned_baseline")
+        if self.anchors and (self.pinned_fastest or self.pinned_baseline):
+            raise ValueError("give either anchors, or pinned_fastest and pinned_baseline")
         return self
 
     def rules(self) -> Rules:
-        return Rules(**self.model_dump())
+        settings = self.model_dump(exclude={"anchors"})
+        if self.anchors:
+            settings["pinned_fastest"], settings["pinned_baseline"] = ANCHOR_PRESETS[self.anchors]
+        return Rules(**settings)
 
 
 class SuccessMeasure(Settings):

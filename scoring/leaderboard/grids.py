@@ -89,6 +89,7 @@ class Grid:
     headings: list[Heading]
     lines: list[Line]
     rank_heading: str = ""  # empty where it shows no ranks
+    is_published: bool = False  # other people's figures, of 2026
 
     @property
     def is_wide(self) -> bool:

@@ -9,11 +9,14 @@ from annotation.models import Study
 from challenge.access import ChallengeRequest, View, challenge_view
 from challenge.models import Challenge
 from challenge.problems import Message
+from judging.models import Verdict
 from scoring.aggregators import load_aggregator
 from scoring.current import current_results
+from scoring.duplex.protocols import has_anchors
 from scoring.leaderboard.links import Links
 from scoring.leaderboard.plots import interval_plot
 from scoring.leaderboard.published import published_tracks
+from scoring.leaderboard.reference import find_reference
 from scoring.memory import collection_paused
 from scoring.results import OVERALL, Results
 from scoring.uncertainty import columns_near_ceiling, describe_ranking
@@ -54,7 +57,14 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
         for owed in standing.outstanding:
             unscored[owed.source] += owed.count
     links = Links(challenge, scope)
+    reference = find_reference(challenge.protocol, results, scope, parts="parts" in request.GET)
+    overrulings = Verdict.objects.filter(judge=None, withdrawal=None, response__team__challenge=challenge)
     context |= {
+        "reference": reference,
+        # One system alone, or the anchors of 2026, say that the comparison is what the user came for.
+        "reference_open": len(results.standings) == 1 or "anchors" in challenge.protocol.scoring,
+        "lacks_anchors": has_anchors(challenge.protocol) and not _has_delay_scale(results),
+        "overruled": overrulings.filter(response__current=True).order_by().values("response").distinct().count(),
         "parts": "parts" in request.GET,
         "has_parts": not all(column.headline for column in results.columns),
         "unscored": sorted(unscored.items()),
@@ -65,6 +75,11 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
         "near_ceiling": columns_near_ceiling(results, scope),
     }
     return render(request, "leaderboard/leaderboard.html", context)
+
+
+def _has_delay_scale(results: Results) -> bool:
+    fastest, baseline = (results.method.get(f"{name}_delay") for name in ("fastest", "baseline"))
+    return bool(fastest and baseline and fastest < baseline)
 
 
 @require_safe

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 from challenge.access import ChallengeRequest, challenge_view
 from challenge.charts import Bars, Row
 from challenge.models import Challenge
+from challenge.pages.forms import errors_on, posted
 from challenge.pages.paging import page_of
-from challenge.problems import InputError
 from challenge.templatetags.wording import say
 from scoring.current import current_results
-from scoring.duplex.anchors import pin_anchors
+from scoring.duplex.anchors import pin_anchors, pinned_anchors
 from scoring.duplex.options import label_dimension, task_rules
 from scoring.duplex.pages import charts
 from scoring.duplex.pages.filters import RecordFilter
@@ -129,15 +129,17 @@ def profile(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
 def anchors(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     if not has_anchors(challenge.protocol):
         raise Http404
-    pinned = {name: challenge.protocol.scoring.get(f"pinned_{name}") for name in ("fastest", "baseline")}
-    form = AnchorsForm(request.POST if request.method == "POST" else None, initial=pinned)
+    pinned = _pinned(challenge)
+    form = AnchorsForm(posted(request), initial=pinned)
     if form.is_valid():
-        try:
-            pin_anchors(challenge, actor=request.user, **form.cleaned_data)
-        except InputError as error:
-            form.add_error(None, say(error))
-        else:
+        with errors_on(form):
+            with form.saving(challenge, _pinned) as stored:
+                pin_anchors(stored, actor=request.user, **form.cleaned_data)
             messages.success(request, _("The anchors are saved."))
             return redirect("duplex-anchors", challenge.slug)
     method = current_results(challenge).results.method
     return _render(request, "anchors", _filter(request, challenge), form=form, pinned=pinned, method=method)
+
+
+def _pinned(challenge: Challenge) -> dict[str, float | None]:
+    return pinned_anchors(challenge.protocol)._asdict()
