@@ -25,6 +25,14 @@ def test_chinese_reads_the_same_however_it_was_saved(encoding, newline):
     assert decode_text(f"a,我很难过{newline}b,评分".encode(encoding)) == "a,我很难过\nb,评分"
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+@pytest.mark.parametrize("names", [["李娜", "刘伟"], ["黄蓉"], ["陈静", "吴婷", "何璐"]])
+def test_a_table_whose_only_chinese_is_a_few_names_is_read(encoding, names):
+    """Detectors that go by how common characters are, as charset-normalizer does, refuse or garble these."""
+    text = "rater,item,score\n" + "".join(f"{name},d1,4\n" * 30 for name in names)
+    assert decode_text(text.encode(encoding)) == text
+
+
 def test_western_accents_are_not_taken_for_gbk():
     assert decode_text("I’m Renée".encode("cp1252")) == "I’m Renée"
 
