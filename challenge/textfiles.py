@@ -78,9 +78,9 @@ def count_json_values(text: str) -> int:
     return sum(map(text.count, ",[{"))
 
 
-def refuse_many_values(count: int, file: str) -> None:
-    if count > limits.JSON_VALUES:
-        raise InputError("JSON may hold at most %(limit)s values.", file=file, limit=f"{limits.JSON_VALUES:,}")
+def refuse_many_values(count: int, file: str, most: int = 0) -> None:
+    if count > (most := most or limits.JSON_VALUES):
+        raise InputError("JSON may hold at most %(limit)s values.", file=file, limit=f"{most:,}")
 
 
 def parse_json(text: str, file: str = "") -> Any:
@@ -91,9 +91,9 @@ def parse_json(text: str, file: str = "") -> Any:
     return value
 
 
-def json_records(text: str, file: str, report: Report) -> Iterator[tuple[int, dict[str, Any]]]:
+def json_records(text: str, file: str, report: Report, most_values: int = 0) -> Iterator[tuple[int, dict[str, Any]]]:
     """The objects of JSON Lines, or of one JSON list, each with its line. Broken ones go to the report."""
-    refuse_many_values(count_json_values(text), file)
+    refuse_many_values(count_json_values(text), file, most_values)
     position, line = 0, 1
     if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
         text = text.rstrip()[:-1].replace("[", " ", 1)

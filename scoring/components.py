@@ -8,12 +8,11 @@ from pathlib import Path
 from challenge.problems import InputError, Report
 from challenge.protocol import Protocol
 from challenge.tables.headers import Vocabulary, without_note
-from challenge.tables.reading import Row, Table, parse_number, read_table
+from challenge.tables.reading import Row, Table, is_blank, parse_number, read_table
 from scoring.aggregators import Component, TeamComponents, load_aggregator
 from scoring.results import OVERALL, Results
 
 MOST_TEAMS = 2000
-EMPTY_CELLS = frozenset({"", "-", "–", "—", "n/a", "na"})
 
 HEADINGS = Vocabulary(
     {
@@ -47,8 +46,14 @@ class Place:
 
 
 def score_table(protocol: Protocol, path: Path) -> Results:
+    return score_with_columns(protocol, path)[0]
+
+
+def score_with_columns(protocol: Protocol, path: Path) -> tuple[Results, dict[str, str | None]]:
+    """The results, and what each heading was taken for. One that was not used has None."""
     aggregator = load_aggregator(protocol)
-    return aggregator.score_components(ComponentReader(protocol, aggregator.components()).read(path))
+    reader = ComponentReader(protocol, aggregator.components())
+    return aggregator.score_components(reader.read(path)), reader.columns
 
 
 class ComponentReader:
@@ -63,11 +68,15 @@ class ComponentReader:
         self.teams: dict[str, TeamComponents] = {}
         self.statuses: dict[str, str] = {}
         self.last_team = ""
+        self.columns: dict[str, str | None] = {}
 
     def read(self, path: Path) -> list[TeamComponents]:
         table = read_table(path, self._is_header)
         headings, places = self._read_header(table)
         self.report.raise_errors()
+        uses = {index: name for name, index in headings.items()}
+        uses |= {place.index: "_".join(filter(None, [place.component.key, place.language])) for place in places}
+        self.columns = {heading: uses.get(index) for index, heading in enumerate(table.header) if heading}
         seen: dict[tuple[str, str], int] = {}
         for row in table.rows:
             self._read_row(table, row, headings, places, seen)
@@ -163,7 +172,7 @@ class ComponentReader:
 
     def _read_value(self, table: Table, row: Row, place: Place) -> Decimal | None:
         text, component = row.cells[place.index], place.component
-        if text.casefold() in EMPTY_CELLS:
+        if is_blank(text):
             return None
         value = parse_number(text.removesuffix("%") if component.maximum == 100 else text)
         where = {"column": table.header[place.index], "value": text[:50]}

@@ -8,18 +8,25 @@ from annotation.assignment.pool import recount_clips
 from annotation.exchange.scales import dimension_names, find_level
 from annotation.models import Assignment, Clip, ProblemReport, Study
 from annotation.ratings import NewRating
-from annotation.ratingtables.layout import is_blank
+from annotation.ratingtables.choices import Choices
 from annotation.studies import study_dimensions
+from challenge.log import name_item
 from challenge.problems import InputError, Report
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
-from challenge.tables.headers import Vocabulary
+from challenge.tables.headers import Vocabulary, normalise
 from challenge.tables.reading import Row, Table
+from challenge.versions import Versions
 
 # The prefix keeps a spreadsheet from taking a code such as 12e45 for a number.
 CODE_PREFIX = "clip-"
 CODE = re.compile(f"{CODE_PREFIX}([0-9a-f]+)")
 HEADINGS = Vocabulary({"code": ["Clip code", "片段代码"], "problem": ["Problem", "问题"]})
+# Some raters answer the column Problem on every row. These are without spaces and punctuation.
+NO_PROBLEM = re.compile(
+    r"|(?:no|none|nope|nothing)(?:problems?|issues?|comments?)?|n|na|nan|nil|null|false|0+|ok|okay|fine|good|allgood|"
+    r"(?:无|無|没有?|沒有?|暂无)(?:问题|問題|异常)?|否|不|正常|好|良好"
+)
 MAX_NOTE = 1000
 
 
@@ -27,6 +34,7 @@ MAX_NOTE = 1000
 class Filled:
     ratings: list[NewRating] = field(default_factory=list)
     problems: list[tuple[Assignment, str]] = field(default_factory=list)
+    held_back: int = 0  # single scores
 
 
 def is_kit_header(cells: list[str]) -> bool:
@@ -37,11 +45,13 @@ def is_kit_sheet(table: Table) -> bool:
     return is_kit_header(table.header) and any(CODE.fullmatch(cell) for row in table.rows for cell in row.cells)
 
 
-def read_filled_sheets(study: Study, tables: Sequence[Table], report: Report) -> Filled:
+def read_filled_sheets(
+    study: Study, tables: Sequence[Table], report: Report, choices: Choices, versions: Versions
+) -> Filled:
     """Rows may be sorted, and a sheet may come back half done: a row is known by its code alone."""
     if not tables:
         return Filled()
-    reader = _SheetReader(study, report)
+    reader = _SheetReader(study, report, choices, versions)
     for table in tables:
         reader.read(table)
     return reader.filled
@@ -57,8 +67,10 @@ def report_problems(problems: Sequence[tuple[Assignment, str]]) -> None:
 
 
 class _SheetReader:
-    def __init__(self, study: Study, report: Report) -> None:
-        self.report, self.filled = report, Filled()
+    def __init__(self, study: Study, report: Report, choices: Choices, versions: Versions) -> None:
+        self.report, self.choices, self.filled = report, choices, Filled()
+        said = [versions.responses(versions.teams[team]) for team in versions.chosen]
+        self.of_named_version = {key for responses in said for key in responses.values_list("pk", flat=True)}
         self.dimensions = {dimension.key: dimension for dimension in study_dimensions(study)}
         # Of any source: a withdrawn kit's clip may since have come to the same rater on the page, or in a table.
         handed = study.assignments.select_related("rater", "clip")
@@ -78,7 +90,7 @@ class _SheetReader:
                 )
         unfinished = []
         for row in table.rows:
-            cells = {key: row.cells[index] for key, index in columns.items() if key and not is_blank(row.cells[index])}
+            cells = {key: row.cells[i] for key, i in columns.items() if key and self._is_filled(key, row.cells[i])}
             try:
                 if cells and not self._read_row(cells, table.place, row):
                     unfinished.append(row.line)
@@ -91,6 +103,9 @@ class _SheetReader:
                 line=unfinished[0],
                 count=len(unfinished),
             )
+
+    def _is_filled(self, key: str, text: str) -> bool:
+        return not (NO_PROBLEM.fullmatch(normalise(text)) if key == "problem" else self.choices.is_missing(text))
 
     def _read_row(self, cells: dict[str, str], file: str, row: Row) -> bool:
         """Whether the rater has dealt with the clip."""
@@ -108,11 +123,16 @@ class _SheetReader:
             self.filled.problems.append((assignment, cells["problem"][:MAX_NOTE]))
         if len(scores) < len(asked):
             return "problem" in cells
-        if assignment.clip.state == Clip.State.RETIRED:
+        clip = assignment.clip
+        if clip.state == Clip.State.RETIRED and clip.response_id not in self.of_named_version:
+            self.filled.held_back += len(scores)
             self.report.warning(
-                "This reply has since been replaced, penalised or withdrawn, so its ratings were left out.",
+                "The reply of %(team)s to %(item)s has been replaced, penalised or withdrawn since the kit was made, "
+                "so its ratings were held back.",
                 file=file,
                 line=row.line,
+                team=clip.team.name,
+                item=name_item(clip.item),
             )
         else:
             self.filled.ratings.append(NewRating(assignment.rater, assignment.clip, scores, assignment.kind))

@@ -11,19 +11,30 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from annotation.exchange.importing import import_ratings
-from annotation.exchange.kits import write_kit
+from annotation.exchange.kits import KIT, write_kit
 from annotation.models import Rater, Study
+from annotation.ratingtables.choices import Choices, check_columns
 from challenge.imports.sources import Source, discard_source
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
 from challenge.models import Job, User
 from challenge.problems import InputError, Message, Report
+from challenge.pruning import prune_kits
+from challenge.versions import Versions
 
 IMPORT = "import-ratings"
-KIT = "make-kit"
 
 
 def queue_import(study: Study, source: Source, *, by: User | None) -> Job:
+    """The source's options may hold `columns`, `missing` and `version`."""
+    Versions(study.challenge.teams.all(), read_options(source.options)[1])  # A wrong one is refused at once.
     return _queue(IMPORT, study, by, source.to_payload())
+
+
+def read_options(options: dict[str, Any]) -> tuple[Choices, list[str]]:
+    """How to read the table, and which versions were rated."""
+    choices = Choices(check_columns(options.get("columns") or {}), tuple(options.get("missing") or ()))
+    version = options.get("version") or []
+    return choices, [version] if isinstance(version, str) else version
 
 
 def queue_kit(study: Study, raters: Sequence[Rater], *, clips_each: int | None = None, by: User | None) -> Job:
@@ -41,12 +52,20 @@ def jobs_of(study: Study) -> QuerySet[Job]:
 
 def run_import(job: Job) -> dict[str, Any]:
     study, by = _study_and_author(job)
-    imported = import_ratings(study, Path(job.payload["path"]), name=job.payload["name"], by=by)
+    choices, versions = read_options(job.payload["options"])
+    path, name = Path(job.payload["path"]), job.payload["name"]
+    imported = import_ratings(study, path, name=name, by=by, choices=choices, versions=versions)
     discard_source(job)
-    return {"summary": imported.summary.to_json(), "warnings": Report(imported.warnings).to_json()}
+    return {
+        "summary": imported.summary.to_json(),
+        "warnings": Report(imported.warnings).to_json(),
+        "columns": [layout.as_json() for layout in imported.layouts],
+        "column_notes": [layout.summary.to_json() for layout in imported.layouts],
+    }
 
 
 def run_kit(job: Job) -> dict[str, Any]:
+    prune_kits()
     study, by = _study_and_author(job)
     raters = list(study.challenge.raters.filter(pk__in=job.payload["raters"]))
     with tempfile.TemporaryFile() as archive:

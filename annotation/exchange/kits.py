@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import translation
@@ -22,10 +23,11 @@ from annotation.rating.wording import consent_text, instructions
 from annotation.studies import study_dimensions
 from challenge.audio.listening import open_rendition
 from challenge.log import log_action
-from challenge.models import User
+from challenge.models import Job, User
 from challenge.problems import InputError, Message
 from challenge.tables.writing import Cell, Sheet, write_xlsx
 
+KIT = "make-kit"  # the kind of job
 DEAL_AT_ONCE = 4  # Raters are dealt to by turns, and in short transactions, so that others can rate meanwhile.
 Progress = Callable[[int, int], None]
 
@@ -82,6 +84,15 @@ def withdraw_kit(study: Study, rater: Rater, *, by: User | None = None) -> None:
         return_to_pool(held)
         message = Message("Took back %(count)s clips from the kit of %(name)s.", count=count, name=rater.name)
         log_action(study.challenge, by, "kit.withdrawn", message)
+        transaction.on_commit(lambda: discard_finished_kits(study))
+
+
+def discard_finished_kits(study: Study) -> None:
+    """Deletes the ZIP of each kit whose raters have no sheet out any more."""
+    out = set(study.assignments.filter(source=Source.KIT, state=Assignment.State.OPEN).values_list("rater", flat=True))
+    for job in study.challenge.jobs.filter(kind=KIT, state=Job.State.DONE, payload__study=study.pk):
+        if out.isdisjoint(job.payload["raters"]):
+            default_storage.delete(job.result["file"])
 
 
 def _held(study: Study, rater: Rater) -> QuerySet[Assignment]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from annotation.ratingtables.layout import parse_score
+from annotation.ratingtables.cells import parse_score
 from challenge.problems import InputError
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
@@ -17,20 +17,20 @@ def dimension_names(dimensions: Iterable[Dimension]) -> Vocabulary:
 
 
 def find_level(dimension: Dimension, given: Score, file: str, line: int) -> Score:
-    """The level that a number, or a cell's text, stands for."""
-    if dimension.is_labels:
+    """The level that a number, a label or a level's title stands for."""
+    number = parse_score(given) if isinstance(given, str) else given
+    if not dimension.is_labels and number is not None and number in dimension.values:
+        return number
+    text = given if isinstance(given, str) else f"{given:g}"
+    if dimension.is_labels or number is None:
         for level in dimension.levels:
-            if normalise(str(given)) in map(normalise, [str(level.value), *level.title.root.values()]):
+            if normalise(text) in filter(None, map(normalise, [str(level.value), *level.title.root.values()])):
                 return level.value
-    else:
-        number = parse_score(given) if isinstance(given, str) else given
-        if number is not None and number in dimension.values:
-            return number
     raise InputError(
         "%(value)s is not on the scale of %(dimension)s, which has %(levels)s.",
         file=file,
         line=line,
-        value=given[:50] if isinstance(given, str) else f"{given:g}",
+        value=text[:50],
         dimension=dimension.key,
         levels=", ".join(map(str, dimension.values))[:200],
     )

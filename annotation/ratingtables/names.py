@@ -49,6 +49,27 @@ FALLBACK_COLUMNS = Vocabulary(
     }
 )
 
+# These name the item only where no column above does.
+FILE_COLUMNS = Vocabulary(
+    {
+        "item": _names(
+            "wav wavfile wavpath audiofile audiopath audiourl filepath path url recording video image",
+            "录音 音频文件 音频路径 路径 链接",
+        )
+    }
+)
+
+# What raters are often asked. Such a column is not doubted as one with an unknown heading is.
+QUESTIONS = Vocabulary(
+    {
+        "question": _names(
+            "naturalness quality similarity intelligibility fluency coherence relevance empathy overall mos cmos smos "
+            "sig bak ovrl choice preference label",
+            "自然度 音质 质量 相似度 可懂度 流畅度 连贯性 相关性 共情 总体 选择 偏好 标签",
+        )
+    }
+)
+
 # Numbers under these headings are not scores.
 OTHER_COLUMNS = Vocabulary(
     {
@@ -60,9 +81,17 @@ OTHER_COLUMNS = Vocabulary(
         )
     }
 )
+# Nor, most likely, are those under a heading that ends or starts like this, as `lead_time` and `n_plays` do.
+METADATA_HEADING = re.compile(
+    r"(?:.* )?(?:u?u?id|idx|index|no|nr|num|number|row|line|order|position|pos|seq|sequence|page|block|round|group|"
+    r"version|seed|time|timestamp|stamp|date|at|year|years|month|day|duration|dur|elapsed|rt|ms|msec|s|sec|secs|"
+    r"seconds|minutes|length|len|size|count|plays|replays|clicks|age|sex|gender|ip|hz|khz|db|snr|bitrate|reward|bonus|"
+    r"comments?|notes?|feedback|status|progress|finished|latitude|longitude)(?: ?\d+)?"
+    r"|(?:n|num|time|duration) .*|(?:is|has) \w+|.*(?:编号|序号|时间|时间戳|日期|时长|用时|耗时|次数|年龄|学号|工号)"
+)
 UNNAMED_COLUMN = re.compile(r"#?|Unnamed: \d+")
 NUMBERED_RATER = re.compile(
-    r"(?:rater|annotator|listener|coder|judge|r|评分员|评分者|标注员|评委)[\W_]*(\d+|[a-z])", re.I
+    r"(?:rater|annotator|listener|coder|judge|r(?![a-z])|评分员|评分者|标注员|评委)[\W_]*(\d+|[a-z])", re.I
 )
 
 LANGUAGES = Vocabulary(
@@ -77,22 +106,3 @@ KINDS = Vocabulary(
         "judge": ["llm", "model", "ai", "machine", "auto", "llm judge", "模型", "机器", "大模型", "裁判", "裁判模型"],
     }
 )
-NO_SCORE = {
-    "",
-    "-",
-    "--",
-    "—",
-    "–",
-    "/",
-    ".",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "\\n",
-    "无",
-    "未评",
-    "未评分",
-}

@@ -1,83 +1,107 @@
 """Read a table of ratings into one row per score."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from annotation.ratingtables import names
-from annotation.ratingtables.layout import Layout, find_layout, is_blank, looks_like_header, missing_column, parse_score
+from annotation.ratingtables.cells import parse_score
+from annotation.ratingtables.choices import Choices
+from annotation.ratingtables.files import find_tables, recognise_tables
+from annotation.ratingtables.layout import Layout, ScoreColumn, find_layout, looks_like_header
+from annotation.ratingtables.rows import UNNAMED_DIMENSION, RatingRow, drop_repeats, unify_spellings, warn_of_namesakes
+from annotation.ratingtables.tools import own
+from annotation.ratingtables.tools.export import Export
 from challenge.names import fold
 from challenge.problems import InputError, Problem, Report
-from challenge.tables.reading import Row, Table, read_tables
+from challenge.tables.reading import Row, read_table_bytes
 
-UNNAMED_DIMENSION = "score"
 MAX_NAME_LENGTH = 200
+MAX_ITEM_LENGTH = 2000  # It may be a signed address.
 MAX_SCORE = 1_000_000
 MAX_RATINGS = 2_000_000
-
-
-@dataclass(frozen=True, slots=True)
-class RatingRow:
-    """`system`, `language` and `task` are empty where the table has no such column. `kind` is human or judge."""
-
-    rater: str
-    system: str
-    item: str
-    language: str
-    dimension: str
-    score: float
-    kind: str = "human"
-    task: str = ""
-    file: str = ""
-    line: int = 0
+OPTIONAL_CELLS = ("task", "study", "length", "wanted")
+LABELS_LIKE_BLANKS = ("none", "无")  # Among labels, these are as likely to be an answer.
+NO_CHOICES = Choices()
 
 
 @dataclass(frozen=True)
 class RatingsTable:
     rows: list[RatingRow]
     warnings: list[Problem]
+    layouts: list[Layout] = field(default_factory=list)
 
 
-def read_ratings(path: Path, *, name: str | None = None, required: Sequence[str] = ()) -> RatingsTable:
+def read_ratings(
+    path: Path, *, name: str | None = None, required: Sequence[str] = (), choices: Choices = NO_CHOICES
+) -> RatingsTable:
     """Raises InputError with every problem found. `required` lists optional columns that the caller needs.
 
     Only a rater's first score for a clip is kept, since a second is not independent of it.
     """
+    table = read_files({name or path.name: path}, choices, required)
+    report = Report(table.warnings)
+    return RatingsTable(drop_repeats(table.rows, report), report.warnings, table.layouts)
+
+
+def read_files(
+    paths: dict[str, Path], choices: Choices, required: Sequence[str] = (), *, verdicts: bool = False
+) -> RatingsTable:
+    """Every score in the files, which are given by the names that stand for them in messages."""
     report = Report()
-    rows = [
-        row
-        for table in read_tables(path, looks_like_header, name=name)
-        for row in parse_ratings(table, report, required)
-    ]
+    exports = []
+    for file, path in paths.items():
+        tables = find_tables(read_table_bytes(path, file), file, choices)
+        exports += recognise_tables(tables, report, verdicts=verdicts)
+    rows, layouts = parse_exports(exports, choices, report, required)
     report.raise_errors()
     if not rows:
-        raise InputError("The table has no scores.", file=name or path.name)
-    return RatingsTable(_drop_repeats(rows, report), report.warnings)
+        raise InputError("The table has no scores.", file=next(iter(paths)))
+    exact = choices.exact_names or any(export.tool == own.TOOL for export in exports)
+    return RatingsTable(unify_spellings(rows, report, exact_systems=exact), report.warnings, layouts)
 
 
-def parse_ratings(table: Table, report: Report, required: Sequence[str] = ()) -> list[RatingRow]:
-    """Bad lines go to the report. A header that cannot be understood raises InputError."""
-    if not table.rows and looks_like_header(table.header):
-        return []
-    layout = find_layout(table, report)
-    for role in required:
-        if role not in layout.roles:
-            raise missing_column(table, role)
-    return list(_TableReader(table, layout, report).read())
+def parse_exports(
+    exports: Sequence[Export], choices: Choices, report: Report, required: Sequence[str] = ()
+) -> tuple[list[RatingRow], list[Layout]]:
+    """Bad lines and headers go to the report."""
+    headings = {fold(heading): heading for export in exports for heading in export.table.header if heading}
+    for name in choices.columns:
+        if exports and fold(name) not in headings:
+            report.error(
+                "No column is headed “%(name)s”. The headings found are: %(headings)s.",
+                file=exports[0].table.place,
+                name=name[:200],
+                headings=", ".join(headings.values())[:500],
+            )
+    filled = [each for each in exports if each.table.rows or not (each.tool or looks_like_header(each.table.header))]
+    layouts = [find_layout(export, choices, report, required) for export in filled]
+    rows = [row for layout in layouts if layout.complete for row in _TableReader(layout, choices, report).read()]
+    warn_of_namesakes(rows, report)
+    return rows, layouts
 
 
 class _TableReader:
-    def __init__(self, table: Table, layout: Layout, report: Report) -> None:
-        self.table, self.layout, self.report = table, layout, report
-        self.place = table.place
-        self.sheet_language = names.LANGUAGES.find(table.sheet) or ""
+    def __init__(self, layout: Layout, choices: Choices, report: Report) -> None:
+        self.table, self.layout, self.choices, self.report = layout.table, layout, choices, report
+        self.place = self.table.place
+        self.sheet_language = names.LANGUAGES.find(self.table.sheet) or ""
+        self.is_missing = lru_cache(maxsize=1024)(choices.is_missing)
+        self.judges = {fold(name) for name in choices.judges}
         self.blank_lines: list[int] = []
-        self.spellings: dict[tuple[str, str], str] = {}
+        self.answers: dict[str, Counter[str]] = {}  # how often each text is given, by dimension
+        self.labelled: set[str] = set()  # the dimensions whose scores are labels
 
     def read(self) -> Iterator[RatingRow]:
         if len(self.table.rows) * len(self.layout.score_columns) > MAX_RATINGS:
             raise InputError("A table may hold at most %(limit)s scores.", file=self.place, limit=f"{MAX_RATINGS:,}")
+        for row in self.table.rows:
+            for column in self.layout.score_columns:
+                if not self.is_missing(row.cells[column.index]):
+                    self.answers.setdefault(self._dimension(row, column), Counter())[row.cells[column.index]] += 1
+        self.labelled = set(filter(self._has_labels, self.answers))
         for row in self.table.rows:
             if self._is_note(row):
                 self.report.warning("This line is not a rating and was skipped.", file=self.place, line=row.line)
@@ -91,11 +115,17 @@ class _TableReader:
                 count=len(self.blank_lines),
             )
 
+    def _has_labels(self, dimension: str) -> bool:
+        if levels := self._levels(dimension):
+            return any(isinstance(level, str) for level in levels)
+        answers = self.answers[dimension]
+        return self.choices.labels or 2 * sum(n for text, n in answers.items() if _is_number(text)) < answers.total()
+
     def _is_note(self, row: Row) -> bool:
         """A remark, or a row of totals."""
-        if all(row.cells[index] for role, index in self.layout.roles.items() if role not in ("score", "task")):
+        if all(row.cells[index] for role, index in self.layout.roles.items() if role not in OPTIONAL_CELLS):
             return False
-        first, *others = (cell for cell in row.cells if cell)
+        first, *others = [cell for cell in row.cells if cell] or ["#"]
         return first.startswith("#") or bool(names.OTHER_COLUMNS.find(first)) or not (others or parse_score(first))
 
     def _is_whole(self, row: Row) -> bool:
@@ -106,62 +136,90 @@ class _TableReader:
                 file=self.place,
                 line=row.line,
             )
-        has_scores = any(not is_blank(row.cells[column.index]) for column in self.layout.score_columns)
+        has_scores = any(not self.is_missing(row.cells[column.index]) for column in self.layout.score_columns)
         for role, index in self.layout.roles.items():
             column = self.table.header[index]
-            if has_scores and not row.cells[index] and role != "task":
+            if has_scores and not row.cells[index] and role not in OPTIONAL_CELLS:
                 self.report.error(
                     "The cell under “%(column)s” is empty.", file=self.place, line=row.line, column=column
                 )
-            elif len(row.cells[index]) > MAX_NAME_LENGTH:
+            elif len(row.cells[index]) > (MAX_ITEM_LENGTH if role == "item" else MAX_NAME_LENGTH):
                 self.report.error(
                     "The cell under “%(column)s” is too long.", file=self.place, line=row.line, column=column
                 )
         return len(self.report.errors) == errors_before
 
     def _read_row(self, row: Row) -> Iterator[RatingRow]:
-        kind = _kind(self._cell(row, "kind"))
+        cells = {role: row.cells[index] for role, index in self.layout.roles.items()}
+        kind = _kind(cells["kind"]) if cells.get("kind") else self.layout.export.kind
         if kind is None:
             self.report.error(
-                "The kind “%(value)s” is neither human nor judge.",
-                file=self.place,
-                line=row.line,
-                value=self._cell(row, "kind"),
+                "The kind “%(value)s” is neither human nor judge.", file=self.place, line=row.line, value=cells["kind"]
             )
             return
         for column in self.layout.score_columns:
-            text = row.cells[column.index]
-            score = _score(text)
-            dimension = column.dimension or self._cell(row, "dimension") or UNNAMED_DIMENSION
-            if is_blank(text):
-                self.blank_lines.append(row.line)
-            elif score is None or abs(score) > MAX_SCORE:
-                self.report.error("“%(value)s” is not a score.", file=self.place, line=row.line, value=text[:50])
-            else:
+            dimension, rater = self._dimension(row, column), column.rater or cells["rater"]
+            if (score := self._score(row.cells[column.index], dimension, row.line)) is not None:
                 yield RatingRow(
-                    rater=column.rater or self._cell(row, "rater"),
-                    system=self._spelling("system", self._cell(row, "system")),
-                    item=self._cell(row, "item"),
-                    language=_language(self._cell(row, "language")) or self.sheet_language,
-                    dimension=self._spelling("dimension", dimension),
+                    rater=rater,
+                    system=cells.get("system", ""),
+                    item=cells.get("item", ""),
+                    language=_language(cells.get("language", "")) or self.sheet_language,
+                    dimension=dimension,
                     score=score,
-                    kind=kind,
-                    task=self._cell(row, "task"),
+                    kind="judge" if self.judges and fold(rater) in self.judges else kind,
+                    task=cells.get("task", ""),
                     file=self.place,
                     line=row.line,
+                    column=self.table.header[column.index],
+                    study=cells.get("study", ""),
+                    levels=self._levels(dimension),
+                    length=int(length) if (length := parse_score(cells.get("length", ""))) is not None else None,
+                    wanted=cells.get("wanted") or None,
                 )
 
-    def _cell(self, row: Row, role: str) -> str:
-        return row.cells[self.layout.roles[role]] if role in self.layout.roles else ""
+    def _score(self, text: str, dimension: str, line: int) -> float | str | None:
+        """None for a cell that is empty, or that was reported."""
+        is_label = dimension in self.labelled
+        if self.is_missing(text) and not (
+            is_label and text.casefold() in LABELS_LIKE_BLANKS and not self.choices.is_code(text)
+        ):
+            self.blank_lines.append(line)
+        elif not is_label and (number := parse_score(text)) is not None and abs(number) <= MAX_SCORE:
+            return number
+        elif is_label and _is_number(text) and not (self.choices.labels or self._levels(dimension)):
+            self.report.error(
+                "“%(value)s” is a number among labels. Say that it stands for a missing score (--missing), or that it "
+                "is a label too (--labels).",
+                file=self.place,
+                line=line,
+                value=text[:50],
+            )
+        elif is_label and len(text) <= MAX_NAME_LENGTH:
+            return text
+        elif self.answers[dimension][text] > 1:
+            self.report.error(
+                "“%(value)s” is not a score. If it stands for a missing one, say so (--missing).",
+                file=self.place,
+                line=line,
+                value=text[:50],
+            )
+        else:
+            self.report.error("“%(value)s” is not a score.", file=self.place, line=line, value=text[:50])
+        return None
 
-    def _spelling(self, role: str, name: str) -> str:
-        """`Aurora` and `aurora` are one name, spelled as it first was. Not so for raters: crowd ids differ by case."""
-        return self.spellings.setdefault((role, _folded(name)), name)
+    def _dimension(self, row: Row, column: ScoreColumn) -> str:
+        written = row.cells[self.layout.roles["dimension"]] if "dimension" in self.layout.roles else ""
+        return column.dimension or written or UNNAMED_DIMENSION
+
+    def _levels(self, dimension: str) -> tuple[float | str, ...]:
+        levels = self.layout.export.levels
+        return levels.get(dimension) or levels.get("", ())
 
 
-# A table repeats a few values many thousands of times.
-_score = lru_cache(maxsize=1024)(parse_score)
-_folded = lru_cache(maxsize=4096)(fold)
+def _is_number(text: str) -> bool:
+    """`4-5` is a slip among numbers, and no label."""
+    return text[:1].isdigit() or parse_score(text) is not None
 
 
 @lru_cache(maxsize=1024)
@@ -171,25 +229,4 @@ def _language(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _kind(text: str) -> str | None:
-    return names.KINDS.find(text) if text else "human"
-
-
-def _drop_repeats(rows: list[RatingRow], report: Report) -> list[RatingRow]:
-    first: dict[tuple[str, ...], RatingRow] = {}
-    repeats = []
-    for row in rows:
-        key = (row.kind, row.rater, row.system, row.task, row.item, row.language, row.dimension)
-        if (earlier := first.setdefault(key, row)) is not row:
-            repeats.append((earlier, row))
-    if repeats:
-        earlier, later = repeats[0]
-        report.warning(
-            "%(rater)s already scored this clip on line %(first)s. Such repeats were left out: %(count)s in all. "
-            "If they are different clips, add the column that tells them apart, such as system or language.",
-            file=later.file,
-            line=later.line,
-            rater=later.rater,
-            first=earlier.line,
-            count=len(repeats),
-        )
-    return list(first.values())
+    return names.KINDS.find(text)

@@ -1,16 +1,14 @@
 """Agreement in a table of ratings, for each language and dimension."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from annotation.maths.agreement import Agreement, measure_agreement
-from annotation.ratingtables.reading import RatingRow
-from challenge.problems import InputError
-
-USUAL_TOPS = (5, 7, 10, 100)
-MAX_LEVELS = 1001
+from annotation.maths.agreement import Agreement, measure_agreement, without_order
+from annotation.ratingtables.reading import RatingsTable
+from annotation.ratingtables.rows import RatingRow
+from annotation.ratingtables.scales import Scale, check_scores, guess_scale
+from challenge.problems import Report
 
 
 @dataclass(frozen=True)
@@ -19,43 +17,50 @@ class Group:
     dimension: str
     rows: list[RatingRow]
     agreement: Agreement
+    study: str = ""
+    labels: tuple[str, ...] = ()  # in the order of the agreement's levels; empty for numbers
 
 
-def measure_groups(rows: Iterable[RatingRow], scale: tuple[int, int] | None = None) -> list[Group]:
+def measure_groups(rows: Iterable[RatingRow], scale: Scale | None = None, report: Report | None = None) -> list[Group]:
     """Judges' rows are left out. With no `scale`, each group gets the smallest usual one that holds its scores."""
-    by_group: dict[tuple[str, str], list[RatingRow]] = defaultdict(list)
-    for row in rows:
-        if row.kind == "human":
-            by_group[row.language, row.dimension].append(row)
-    return [Group(*key, group, _measure(group, scale)) for key, group in sorted(by_group.items())]
+    people = [row for row in rows if row.kind == "human"]
+    check_scores(people, scale, report or Report())
+    by_group: dict[tuple[str, str, str], list[RatingRow]] = defaultdict(list)
+    for row in people:
+        by_group[row.study, row.language, row.dimension].append(row)
+    return [_measure(group, scale) for _, group in sorted(by_group.items())]
 
 
-def guess_scale(scores: Sequence[float]) -> tuple[int, int]:
-    lowest, highest = math.floor(min(scores)), math.ceil(max(scores))
-    if lowest < 0:
-        return min(lowest, -highest), max(-lowest, highest)
-    if (lowest, highest) == (0, 1):
-        return 0, 1
-    top = next((top for top in USUAL_TOPS if highest <= top), highest)
-    return (0 if top >= 100 else min(lowest, 1)), top
-
-
-def _measure(rows: list[RatingRow], scale: tuple[int, int] | None) -> Agreement:
-    scores = [row.score for row in rows]
-    lowest, highest = scale or guess_scale(scores)
-    if highest - lowest >= MAX_LEVELS:
-        row = max(rows, key=lambda row: abs(row.score))
-        raise InputError("A scale may have at most %(limit)s levels.", file=row.file, line=row.line, limit=MAX_LEVELS)
-    for row in rows:
-        if not lowest <= row.score <= highest:
-            raise InputError(
-                "The score %(score)s is off the scale from %(lowest)s to %(highest)s.",
-                file=row.file,
-                line=row.line,
-                score=f"{row.score:g}",
-                lowest=lowest,
-                highest=highest,
+def explain_no_overlap(table: RatingsTable, groups: list[Group], report: Report) -> None:
+    """Where no clip has two ratings, the cause is often the column that was taken for the item."""
+    for layout in table.layouts:
+        if "item" not in layout.roles:
+            report.warning(
+                "No column names the item, so the clips cannot be told apart. Every rating counts in the means, and "
+                "agreement is undefined. If a column does name it, use --item-column.",
+                file=layout.table.place,
             )
-    clips: dict[tuple[str, str, str], int] = {}
-    clip_ids = [clips.setdefault((row.system, row.task, row.item), len(clips)) for row in rows]
-    return measure_agreement(clip_ids, scores, range(lowest, highest + 1), [row.rater for row in rows])
+        elif not any(group.agreement.shared_clips for group in groups):
+            report.warning(
+                "No clip has two ratings, as “%(column)s” differs on every row of a system. If another column names "
+                "the item, use --item-column.",
+                file=layout.table.place,
+                column=layout.table.header[layout.roles["item"]],
+            )
+
+
+def _measure(rows: list[RatingRow], scale: Scale | None) -> Group:
+    first, labels = rows[0], tuple[str, ...]()
+    if isinstance(first.score, str):
+        labels = tuple(map(str, first.levels or sorted({str(row.score) for row in rows})))
+        scores, levels = [float(labels.index(str(row.score))) for row in rows], list[float](range(len(labels)))
+    else:
+        scores = [float(row.score) for row in rows]
+        lowest, highest = scale or guess_scale(scores)
+        stated = [] if scale else [level for level in first.levels if not isinstance(level, str)]
+        levels = stated or list(range(lowest, highest + 1))
+    clips: dict[object, int] = {}
+    clip_ids = [clips.setdefault((row.system, row.unit), len(clips)) for row in rows]
+    agreement = measure_agreement(clip_ids, scores, levels, [row.rater for row in rows])
+    agreement = without_order(agreement) if labels else agreement
+    return Group(first.language, first.dimension, rows, agreement, first.study, labels)

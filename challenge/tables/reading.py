@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -28,6 +28,12 @@ INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
 FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 TEXT_FORMULA = re.compile(r'^="(.*)"$')
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?", re.ASCII)
+# What spreadsheets, R, pandas, databases and people write where there is no value.
+NO_VALUE = frozenset(
+    {"", "-", "--", "–", "—", "/", ".", "?", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "null", "none", "nil", "\\n"}
+    | {"nan", "-nan", "+nan", "nan%", ".nan", "np.nan", "#num!", "#div/0!", "1.#qnan", "-1.#qnan", "1.#ind", "-1.#ind"}
+    | {"nan(ind)", "-nan(ind)", "undefined", "missing", "无", "缺失", "未评", "未评分"}
+)
 
 HeaderTest = Callable[[list[str]], bool]
 
@@ -62,12 +68,15 @@ def read_table(path: Path, is_header: HeaderTest | None = None, *, name: str | N
 def read_tables(path: Path, is_header: HeaderTest | None = None, *, name: str | None = None) -> list[Table]:
     """`name` stands for the file in errors."""
     file = name or path.name
+    return parse_tables(read_table_bytes(path, file), file, is_header)
+
+
+def read_table_bytes(path: Path, file: str) -> bytes:
     try:
         refuse_large_table(path.stat().st_size, file)
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError("This file cannot be read: %(detail)s.", file=file, detail=error.strerror) from error
-    return parse_tables(data, file, is_header)
 
 
 def parse_tables(data: bytes, file: str, is_header: HeaderTest | None = None) -> list[Table]:
@@ -95,6 +104,20 @@ def parse_number(text: str) -> float | None:
     if len(plain) > 40 or not NUMBER.fullmatch(plain):
         return None
     return float(plain.replace(",", "."))
+
+
+def is_blank(text: str) -> bool:
+    """Whether a cell is empty, or says in one of the usual ways that it has no value."""
+    return unicodedata.normalize("NFKC", text).casefold() in NO_VALUE
+
+
+def table_of(file: str, sheet: str, records: Sequence[tuple[int, Mapping[str, str]]]) -> Table:
+    """A table of numbered records, with a column for each key that any of them has."""
+    header = list(dict.fromkeys(key for _, record in records for key in record))
+    if len(header) > MAX_COLUMNS or len(header) * len(records) > MAX_CELLS:
+        raise _too_large(file)
+    rows = [Row(line, [_clean(record.get(key, "")) for key in header]) for line, record in records]
+    return Table(file, sheet, 0, header, rows)
 
 
 def refuse_large_table(size: int, file: str) -> None:

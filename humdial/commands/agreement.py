@@ -1,5 +1,4 @@
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
@@ -9,44 +8,41 @@ import click
 
 from annotation.maths.agreement import Agreement
 from annotation.monitoring.readings import EXPLANATIONS, VERDICTS
-from annotation.ratingtables.reading import RatingRow, read_ratings
-from annotation.ratingtables.summary import Group, measure_groups
-from challenge.problems import InputError
-from humdial.terminal import EXISTING_FILE, json_option, print_json, print_problems, print_table
+from annotation.ratingtables.choices import Choices
+from annotation.ratingtables.reading import read_ratings
+from annotation.ratingtables.rows import RatingRow
+from annotation.ratingtables.scales import Scale
+from annotation.ratingtables.summary import Group, explain_no_overlap, measure_groups
+from challenge.problems import InputError, Report
+from humdial.table_options import report_reading, scale_option, table_options
+from humdial.terminal import EXISTING_PATH, json_option, print_json, print_table
 from scoring.maths.intervals import mean_interval
 
 
-def _parse_scale(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    ends = re.fullmatch(r"(-?\d{1,6})(?:-|\.\.)(-?\d{1,6})", text)
-    if ends is None or int(ends[1]) >= int(ends[2]):
-        raise click.BadParameter("write it as LOWEST-HIGHEST, such as 1-5")
-    return int(ends[1]), int(ends[2])
-
-
 @click.command()
-@click.argument("file", type=EXISTING_FILE)
-@click.option(
-    "--scale",
-    metavar="LOW-HIGH",
-    callback=_parse_scale,
-    help="By default, the smallest usual scale that fits, from 1-5.",
-)
+@click.argument("file", type=EXISTING_PATH)
+@scale_option
 @json_option
-def command(file: Path, scale: tuple[int, int] | None, as_json: bool) -> None:
-    """Measure how far raters agree in a CSV, TSV or XLSX table.
+@table_options
+def command(file: Path, scale: Scale | None, as_json: bool, choices: Choices) -> None:
+    """Measure how far raters agree in a table or a release.
 
-    It needs the columns rater, item and score, or one column per dimension or per rater. The columns system,
-    language, dimension and kind are optional.
+    FILE is CSV, TSV, XLSX or JSON with the columns rater, item and score, or one column per dimension or per rater.
+    The columns system, language, dimension and kind are optional. Exports of webMUSHRA, MTurk, Label Studio and
+    humdial are read as they stand.
     """
-    table = read_ratings(file)
-    print_problems(table.warnings)
-    groups = measure_groups(table.rows, scale)
+    # SciPy takes a second to load, which --help can do without.
+    from scoring.audit.archives import is_release, open_release, standing_ratings
+
+    table = standing_ratings(open_release(file), file.name) if is_release(file) else read_ratings(file, choices=choices)
+    report = Report(list(table.warnings))
+    groups = measure_groups(table.rows, scale, report)
     if not groups:
         raise InputError("The table has only judges' scores. Agreement is measured between people.", file=file.name)
+    explain_no_overlap(table, groups, report)
+    reading = report_reading(table.layouts, report.warnings)
     if as_json:
-        print_json({"groups": [_as_json(group) for group in groups]})
+        print_json({"groups": [_as_json(group) for group in groups], **reading})
         return
     for group in groups:
         _print_group(group)
@@ -54,44 +50,69 @@ def command(file: Path, scale: tuple[int, int] | None, as_json: bool) -> None:
 
 def _as_json(group: Group) -> dict[str, Any]:
     return {
+        "study": group.study or None,
         "language": group.language or None,
         "dimension": group.dimension,
         **asdict(group.agreement),
+        "levels": group.labels or group.agreement.levels,
         "reading": group.agreement.reading,
         "systems": _systems(group),
     }
 
 
 def _systems(group: Group) -> list[dict[str, Any]]:
-    """Each system's plain mean, best first, with a 95% interval that allows for shared raters and items."""
+    """Each system's plain mean, best first, with a 95% interval that allows for shared raters and items.
+
+    Labels have no mean, so they are counted.
+    """
     by_system: dict[str, list[RatingRow]] = defaultdict(list)
     for row in group.rows:
         if row.system:
             by_system[row.system].append(row)
     systems = []
     for system, rows in by_system.items():
-        scores = [row.score for row in rows]
-        interval = mean_interval(scores, [(row.task, row.item) for row in rows], [row.rater for row in rows])
-        low, high = interval.bounds if interval else (None, None)
-        systems.append({"system": system, "ratings": len(rows), "mean": fmean(scores), "low": low, "high": high})
-    return sorted(systems, key=lambda system: (-system["mean"], system["system"]))
+        figures: dict[str, Any] = {"system": system, "ratings": len(rows), "mean": None, "low": None, "high": None}
+        if group.labels:
+            counts = Counter(row.score for row in rows)
+            figures["labels"] = {label: counts[label] for label in group.labels}
+        else:
+            scores = [float(row.score) for row in rows]
+            interval = mean_interval(scores, [row.unit for row in rows], [row.rater for row in rows])
+            figures["mean"] = fmean(scores)
+            figures["low"], figures["high"] = interval.bounds if interval else (None, None)
+        systems.append(figures)
+    return sorted(systems, key=lambda system: (-(system["mean"] or 0), system["system"]))
 
 
 def _print_group(group: Group) -> None:
     found = group.agreement
-    title = f"{group.dimension} ({group.language})" if group.language else group.dimension
+    where = ", ".join(filter(None, [group.language, group.study]))
+    title = f"{group.dimension} ({where})" if where else group.dimension
     size = (
         f"{found.ratings} ratings, {found.raters} raters, {found.clips} clips, {found.shared_clips} rated twice or more"
     )
-    print_table([title, size], _figures(found))
+    print_table([title, size], _label_figures(group) if group.labels else _figures(found))
     click.echo(f"{VERDICTS[found.reading]}. {EXPLANATIONS[found.reading]}\n")
-    if systems := _systems(group):
+    systems = _systems(group)
+    if systems and group.labels:
+        print_table(["System", *group.labels], [[each["system"], *each["labels"].values()] for each in systems])
+        click.echo()
+    elif systems:
         rows = [
             [each["system"], each["ratings"], _number(each["mean"]), _range(each["low"], each["high"])]
             for each in systems
         ]
         print_table(["System", "Ratings", "Mean", "95% interval"], rows)
         click.echo()
+
+
+def _label_figures(group: Group) -> list[list[str]]:
+    counts = [f"{label}: {count}" for label, count in zip(group.labels, group.agreement.histogram, strict=True)]
+    return [
+        ["Krippendorff's alpha, nominal", _number(group.agreement.alpha_nominal)],
+        ["Exact agreement", _number(group.agreement.exact, ".1%")],
+        ["Labels", "  ".join(counts)],
+    ]
 
 
 def _figures(found: Agreement) -> list[list[str]]:

@@ -2,13 +2,16 @@ from pathlib import Path
 
 import click
 
-from humdial.terminal import EXISTING_FILE, json_option, print_json, print_problems, print_table
+from annotation.ratingtables.choices import Choices
+from annotation.ratingtables.scales import Scale
+from humdial.table_options import report_reading, scale_option, table_options
+from humdial.terminal import EXISTING_PATH, json_option, print_json, print_table
 
 MEASURES = ("Bias", "MAE", "Spearman", "Kendall", "Kappa", "Teams' tau", "Rater's Spearman", "Constant's MAE")
 
 
 @click.command()
-@click.argument("file", type=EXISTING_FILE)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=EXISTING_PATH)
 @click.option(
     "--raters",
     type=click.Choice(["expert", "skilled", "crowd"]),
@@ -16,22 +19,36 @@ MEASURES = ("Bias", "MAE", "Spearman", "Kendall", "Kappa", "Teams' tau", "Rater'
     show_default=True,
     help="Who the people are. It sets the margin of the alternative annotator test.",
 )
+@scale_option
 @json_option
-def command(file: Path, raters: str, as_json: bool) -> None:
-    """Audit judges against people, on any table.
+@table_options
+def command(files: tuple[Path, ...], raters: str, scale: Scale | None, as_json: bool, choices: Choices) -> None:
+    """Audit judges against people, on any table or a release.
 
-    FILE is CSV, TSV or XLSX with the columns rater, system, item, language, dimension, score and kind (human or
-    judge). A judge's further rows on one clip are its repeats.
+    FILE is read as by `humdial agreement`, with a column kind (human or judge) or with --judge. People's scores and
+    judges' may be in separate files. A judge's further rows on one clip are its repeats.
     """
     # SciPy takes a second to load, which --help can do without.
-    from scoring.audit.tables import audit_table
+    from scoring.audit.archives import is_release, open_release
+    from scoring.audit.rows import audit_snapshot
+    from scoring.audit.tables import audit_scores, nothing_to_audit, read_scores
     from scoring.audit.wording import explain
     from scoring.maths.calibration import EPSILONS
 
-    results, warnings = audit_table(file, EPSILONS[raters])
-    print_problems(warnings)
+    if any(map(is_release, files)):
+        if len(files) > 1:
+            raise click.UsageError("Give a release by itself.")
+        record = open_release(files[0])
+        if not (results := audit_snapshot(record.protocol, record.snapshot, EPSILONS[raters])):
+            raise nothing_to_audit(files[0].name)
+        reading = report_reading([], [])
+    else:
+        table = read_scores(files, choices)
+        results, warnings = audit_scores(table, EPSILONS[raters], scale)
+        reading = report_reading(table.layouts, warnings)
     if as_json:
-        print_json({"groups": [{**each.as_json(), "summary": list(map(str, explain(each)))} for each in results]})
+        groups = [{**each.as_json(), "summary": list(map(str, explain(each)))} for each in results]
+        print_json({"groups": groups, **reading})
         return
     rows = []
     for result in results:

@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from challenge.protocol import Protocol
+from humdial.table_options import print_columns
 from humdial.terminal import EXISTING_FILE, json_option, print_json, print_table, protocol_option, warn
-from scoring.components import score_table
+from scoring.components import score_with_columns
 from scoring.presenting import format_value, label_text, leaderboard_json
 from scoring.results import Results
 
@@ -19,7 +20,10 @@ def command(file: Path, protocol: Protocol, as_json: bool) -> None:
     FILE is CSV, TSV or XLSX with a column `team`, an optional `status`, and the protocol's components: either one row
     for each team and `language`, or one row for each team with headings such as `rejection_zh`.
     """
-    results = score_table(protocol, file)
+    results, columns = score_with_columns(protocol, file)
+    taken = ", ".join(f"{use} = {heading}" for heading, use in columns.items() if use)
+    unused = ", ".join(heading for heading, use in columns.items() if not use)
+    print_columns(f"Columns of {file.name}: {taken}." + (f" Not used: {unused}." if unused else ""))
     for note in results.notes:
         if note.warning:
             warn(note.message)
@@ -27,7 +31,7 @@ def command(file: Path, protocol: Protocol, as_json: bool) -> None:
         if standing.withheld:
             warn(f"{standing.team} has no final. {standing.withheld}")
     if as_json:
-        print_json(leaderboard_json(results))
+        print_json({**leaderboard_json(results), "columns": columns})
     else:
         _print_leaderboard(results)
 

@@ -3,24 +3,35 @@ from pathlib import Path
 import click
 
 from annotation.exchange.importing import import_ratings
+from annotation.ratingtables.choices import Choices
 from annotation.studies import official_study
 from challenge.models import Challenge
 from challenge.problems import InputError
+from humdial.table_options import report_reading, table_options
 from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems
 
 
 @click.command()
 @challenge_argument
 @click.argument("file", type=EXISTING_PATH)
-def command(challenge: Challenge, file: Path) -> None:
-    """Import ratings from CSV, TSV or XLSX: rater, system, item, language, dimension, score.
+@click.option(
+    "--version",
+    "versions",
+    multiple=True,
+    metavar="[TEAM=]N",
+    help="Which version of the packages was rated, where a team has corrected its own: a number, or “current”.",
+)
+@table_options
+def command(challenge: Challenge, file: Path, versions: tuple[str, ...], choices: Choices) -> None:
+    """Import ratings from CSV, TSV, XLSX or JSON: rater, system, item, language, dimension, score.
 
-    One column per dimension also works, as do the filled sheets of a kit, and a folder or ZIP of such files.
+    One column per dimension also works, as do the exports of webMUSHRA, MTurk and Label Studio, the filled sheets of a
+    kit, and a folder or ZIP of such files.
     """
     try:
-        imported = import_ratings(official_study(challenge), file)
+        imported = import_ratings(official_study(challenge), file, choices=choices, versions=versions)
     except InputError as error:
         print_problems(error.problems)
         raise click.ClickException("Nothing was imported.") from None
-    print_problems(imported.warnings)
+    report_reading(imported.layouts, imported.warnings)
     click.echo(imported.summary)

@@ -62,6 +62,7 @@ def test_importing_again_changes_nothing_and_a_changed_score_supersedes(study, t
 def test_crowd_ids_that_differ_only_in_case_are_different_raters(study, take):
     table = f"{HEADER}xK4,Aurora,en-dialogue-0,en,{D2},4\nXk4,Aurora,en-dialogue-0,en,{D2},2"
     assert (take(table).new_raters, take(table).unchanged) == (2, 2)
+    assert "“Xk4” and “xK4” were taken for two raters" in str(take(table).warnings[0])
 
 
 def test_rows_for_penalised_replies_and_judged_dimensions_are_reported_and_left_out(study, take):

@@ -3,7 +3,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotation.ratingtables.reading import read_ratings
-from annotation.ratingtables.summary import guess_scale, measure_groups
+from annotation.ratingtables.scales import guess_scale
+from annotation.ratingtables.summary import measure_groups
 from challenge.problems import InputError
 from challenge.tables.writing import Sheet, write_xlsx
 
@@ -46,7 +47,7 @@ def test_systems_that_differ_only_in_case_or_width_are_one_but_raters_are_not(re
 
 
 def test_one_column_per_rater(read):
-    table = read("item,Rater 1,Rater 2\nd1,4,5\nd2,NA,3")
+    table = read("item,Rater 1,Rater 2,RT\nd1,4,5,812\nd2,NA,3,790")
     assert [(row.rater, row.item, row.score) for row in table.rows] == [
         ("Rater 1", "d1", 4),
         ("Rater 2", "d1", 5),

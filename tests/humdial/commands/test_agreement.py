@@ -11,7 +11,8 @@ def test_it_matches_independent_libraries_on_public_ratings(humdial, reference_d
     result = humdial("agreement", reference_data / "ratings" / file, "--json")
     groups = {group[key]: group for group in json.loads(result.stdout)["groups"]}
     assert set(groups) == {name for name, figures in expected.items() if "alpha_ordinal" in figures}
-    assert result.stderr == ""
+    assert result.stderr.startswith(f"Columns of {file}: rater = rater, system = system, item = item,")
+    assert "warning" not in result.stderr
     for name, found in groups.items():
         wanted = expected[name]
         for figure in ("ratings", "raters", "clips", "alpha_nominal", "alpha_ordinal", "alpha_interval"):

@@ -1,0 +1,81 @@
+"""The options by which `agreement`, `calibrate` and `import ratings` are told how to read a table."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+import click
+
+from annotation.ratingtables.choices import IGNORE, ROLES, SCORE, Choices
+from annotation.ratingtables.layout import Layout
+from challenge.problems import Problem
+from humdial.terminal import print_problems
+
+Command = Callable[..., None]
+
+_OPTIONS = [
+    *(click.option(f"--{role}-column", metavar="HEADING", help=f"The column of the {role}.") for role in ROLES),
+    click.option(
+        "--score-column",
+        multiple=True,
+        metavar="HEADING[=DIMENSION]",
+        help="A column of scores. Repeat it for each; no others are then read.",
+    ),
+    click.option("--ignore-column", multiple=True, metavar="HEADING", help="A column that is not to be used."),
+    click.option("--missing", multiple=True, metavar="CODE", help="A value that stands for no score, such as -99."),
+    click.option("--labels", is_flag=True, help="The scores are labels with no order, even those that are numbers."),
+    click.option("--exact-names", is_flag=True, help="Systems whose names differ only in case or width are different."),
+    click.option("--judge", multiple=True, metavar="NAME", help="A rater who is a judge, where no column says so."),
+]
+
+
+def table_options(command: Command) -> Command:
+    """Gives the command one argument, `choices`, in place of all these options."""
+
+    @wraps(command)
+    def with_choices(**given: Any) -> None:
+        uses = [(heading, role) for role in ROLES if (heading := given.pop(f"{role}_column"))]
+        uses += [(heading, IGNORE) for heading in given.pop("ignore_column")]
+        uses += map(_score_use, given.pop("score_column"))
+        if len(dict(uses)) < len(set(uses)):
+            raise click.UsageError("A column can have only one use.")
+        choices = Choices(dict(uses), *(given.pop(name) for name in ("missing", "labels", "exact_names", "judge")))
+        command(choices=choices, **given)
+
+    decorated: Command = with_choices
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def _score_use(text: str) -> tuple[str, str]:
+    """The `=` in a heading such as `Quality (1=bad)` names no dimension."""
+    named = re.fullmatch(r"(.+)=([^=()\[\]]+)", text)
+    return (named[1], f"{SCORE}:{named[2]}") if named else (text, SCORE)
+
+
+def _parse_scale(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    ends = re.fullmatch(r"(-?\d{1,6})(?:-|\.\.)(-?\d{1,6})", text)
+    if ends is None or int(ends[1]) >= int(ends[2]):
+        raise click.BadParameter("write it as LOWEST-HIGHEST, such as 1-5")
+    return int(ends[1]), int(ends[2])
+
+
+scale_option = click.option(
+    "--scale", metavar="LOW-HIGH", callback=_parse_scale, help="By default it is guessed from the scores."
+)
+
+
+def print_columns(summary: object) -> None:
+    click.echo(" ".join("".join(c if c.isprintable() else " " for c in str(summary)).split()), err=True)
+
+
+def report_reading(layouts: Sequence[Layout], warnings: Sequence[Problem]) -> dict[str, Any]:
+    """Prints which column was taken for what, and the warnings. Returns the same for `--json`."""
+    for layout in layouts:
+        print_columns(layout.summary)
+    print_problems(warnings)
+    return {"columns": [layout.as_json() for layout in layouts], "warnings": list(map(str, warnings))}
