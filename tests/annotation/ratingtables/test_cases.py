@@ -103,3 +103,10 @@ def test_score_takes_nan_for_an_empty_cell(run, spelling):
     assert {row["team"]: row["final"] for row in result["leaderboard"]} == {"Maple": 4.18, "Alder": 2.95, "Birch": None}
     assert "Birch has no final" in result["stderr"]
     assert result["columns"]["task1_d1"] == "task1_d1"
+
+
+def test_score_gives_one_system_a_final_with_the_anchors_of_2026(run):
+    table = "team,interruption_zh,interruption_en,rejection_zh,rejection_en,delay\nSolo,81.8,76.8,74.5,69.8,1.260"
+    assert "--anchors 2026" in run(table, "--protocol", "humdial-track2", command="score")["stderr"]
+    (row,) = run(table, "--protocol", "humdial-track2", "--anchors", "2026", command="score")["leaderboard"]
+    assert row["final"] == 76.6
