@@ -104,5 +104,5 @@ class Runs(ListModelMixin, RetrieveModelMixin, ChallengeResource):
     def failures(self, request: Request, slug: str, pk: int) -> Response:
         if self.access.hides_teams:
             raise PermissionDenied
-        page: Any = self.paginate_queryset(run_failures(self.get_object()))  # type: ignore[arg-type]
+        page: Any = self.paginate_queryset(run_failures(self.get_object()))
         return self.get_paginated_response(FailureSerializer(page, many=True).data)
