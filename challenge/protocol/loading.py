@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from challenge.problems import InputError, Message, Problem
 from challenge.protocol.checks import Mistake, describe_validation, find_mistakes
+from challenge.protocol.prompts import inline_prompt_files
 from challenge.protocol.schema import Protocol
 from challenge.textfiles import read_text_file
 
@@ -30,7 +31,7 @@ def read_protocol_source(name_or_path: str) -> str:
             name=name_or_path,
             known=", ".join(builtin_protocols()),
         )
-    return read_text_file(Path(name_or_path))
+    return inline_prompt_files(read_text_file(Path(name_or_path)), Path(name_or_path))
 
 
 def load_protocol(name_or_path: str) -> Protocol:

@@ -19,6 +19,7 @@ from humdial.api.resources import (
     teams,
     testsets,
     uploads,
+    verdicts,
 )
 
 site = SimpleRouter(use_regex_path=False)
@@ -39,7 +40,7 @@ for prefix, resource in {
     "ratings": studies.Ratings,
     "appointments": judges.Appointments,
     "runs": runs.Runs,
-    "verdicts": judges.Verdicts,
+    "verdicts": verdicts.Verdicts,
     "releases": releases.Releases,
     "log": challenges.Log,
 }.items():

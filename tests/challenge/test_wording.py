@@ -5,6 +5,7 @@ from django.utils import translation
 from pydantic import Field, TypeAdapter, ValidationError
 
 from challenge.problems import InputError, Message
+from challenge.protocol import parse_protocol, read_protocol_source
 from challenge.protocol.causes import describe_cause, spelled
 from challenge.templatetags.wording import say
 
@@ -29,3 +30,13 @@ def test_a_wrong_value_is_explained_without_a_regular_expression(shape, value, s
         TypeAdapter(shape).validate_python(value)
     cause = describe_cause(caught.value.errors()[0])
     assert str(Message.from_json(cause.to_json())).endswith(said)
+
+
+def test_a_protocols_misspelt_name_and_language_are_explained_in_words():
+    source = read_protocol_source("humdial-track1").replace('"humdial-track1"', '"our track"').replace('["zh"', '["ZH"')
+    with pytest.raises(InputError) as caught:
+        parse_protocol(source)
+    assert str(caught.value).splitlines() == [
+        "name: “our track” is not allowed: use letters, digits, _ . and -, and begin with a letter or a digit.",
+        "languages[1]: “ZH” is not allowed: use a language code in lower case, such as zh, en or zh-hans.",
+    ]
