@@ -87,7 +87,7 @@ def _decode_track(container: "av.container.InputContainer", file: bytes, collect
         stated = float(track.duration * track.time_base)
     if kind in ("mp3", "aac") and not MP3_INFO.match(file):  # FFmpeg has only guessed
         stated = 0
-    seconds, first_time, failures = 0.0, None, 0
+    seconds, first_time, failures, has_hole = 0.0, None, 0, False
     sizes: list[int] = []
     for packet in container.demux(track):
         sizes += [packet.size] if packet.size else []
@@ -98,6 +98,7 @@ def _decode_track(container: "av.container.InputContainer", file: bytes, collect
             if failures > _MOST_FAILURES:
                 raise UndecodableError from None
             continue
+        has_hole |= bool(failures and frames and packet.size)  # a tag at the end fails too, and is no damage
         for frame in frames:
             assert isinstance(frame, av.AudioFrame)
             block, rate = _samples_of(frame), frame.sample_rate
@@ -114,8 +115,7 @@ def _decode_track(container: "av.container.InputContainer", file: bytes, collect
     if seconds == 0 or failures > max(1, len(sizes) / 10):
         raise UndecodableError
 
-    # A tag at the end fails as a packet, and is no damage.
-    damaged = failures > 1 or stated - seconds > _SLACK_SECONDS
+    damaged = has_hole or stated - seconds > (1e-6 if kind == "flac" else _SLACK_SECONDS)
     if kind == "mp3" and not stated:  # libsndfile takes the length from the first frame's bit rate
         return Condition(damaged, plain=not failures and max(sizes) - min(sizes) <= 1)
     slack = {"flac": 1e-6, "mp3": _SLACK_SECONDS}.get(kind, 0)

@@ -234,6 +234,23 @@ def test_a_file_of_too_many_pieces_is_refused(write, monkeypatch):
         decode_sound(joined(VOICE, write, 11))
 
 
+def test_a_frame_that_is_lost_in_the_middle_is_named():
+    flac = encode(VOICE, container="FLAC")
+    sound = decode_sound(flac[:40_000] + bytes(50) + flac[40_050:])
+    assert len(sound.samples) == len(VOICE) or "damaged" in str(*sound.warnings)
+
+
+def test_eight_compressed_channels_keep_their_order():
+    planes = np.zeros((8, len(VOICE)), np.float32)
+    planes[1] = VOICE
+    frame = av.AudioFrame.from_ndarray(planes.T.reshape(1, -1), format="flt", layout="7.1")
+    frame.sample_rate, file = RATE, io.BytesIO()
+    with av.open(file, "w", format="mp4") as output:
+        stream = output.add_stream("aac", rate=RATE, layout="7.1")
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    assert np.abs(decode_sound(file.getvalue()).samples).max(axis=0).argmax() == 1
+
+
 def test_a_piece_is_never_lost_without_a_word():
     whole = forms.m4a(VOICE)
     assert "damaged" in str(*decode_sound(whole[:100] + whole).warnings)
