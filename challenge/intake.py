@@ -66,7 +66,9 @@ class ResponseData:
 
     @property
     def digest(self) -> str:
-        return digest_of([self.content, self.audio, sorted(self.faults)])
+        # Space around a reply does not make it another reply.
+        content = {key: value for key, value in self.content.items() if key != "unstripped"}
+        return digest_of([content, self.audio, sorted(self.faults)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -281,16 +283,40 @@ def read_submission(protocol: Protocol, intake: Intake, items: Sequence[ItemData
     reader = reader_for(protocol)
     reading = intake
     if intake.from_team and (public := reader.without_labels(items)) != items:
-        _collect(intake, lambda: reader.read_submission(replace(intake, keep=None), public))
+        shown = _collect(intake, lambda: reader.read_submission(replace(intake, keep=None), public))
+        require_reply(intake, shown, public)  # Judged on the real items, a free rejection would tell the scored turn.
         if intake.report.errors:
             return []
         reading = Intake(intake.package, options=intake.options, keep=intake.keep, open_input=intake.open_input)
     found = {response.item: response for response in _collect(reading, lambda: reader.read_submission(reading, items))}
-    if reading is not intake:
+    if reading is intake:
+        require_reply(intake, found.values(), items)
+    else:
         intake.report.add(reading.report.errors)
-    if not intake.report.errors and all(Fault.MISSING in response.faults for response in found.values()):
-        intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
     return [found.get(item.id) or ResponseData(item.id, faults=[Fault.MISSING]) for item in items if not item.left_out]
+
+
+def require_reply(intake: Intake, responses: Iterable[ResponseData], items: Sequence[ItemData]) -> None:
+    """Rejects a package in which a system says nothing, such as the test set itself."""
+    by_id = {item.id: item for item in items}
+    if not any(_is_reply(each, by_id.get(each.item)) for each in responses):
+        report_no_reply(intake)
+
+
+def report_no_reply(intake: Intake) -> None:
+    """Any other error says better what is wrong."""
+    if not intake.report.errors:
+        intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
+
+
+def _is_reply(response: ResponseData, item: ItemData | None) -> bool:
+    """Words or audio that only repeat the item's own are no reply."""
+    if item is None:
+        return False
+    said = {"", item.content.get("script"), *(turn.get("text") for turn in item.content.get("turns", []))}
+    # A duplex output has a name of its own, so it cannot be the test set's file handed back by mistake.
+    sounds = [ref for role, ref in response.audio.items() if role != "reply" or ref not in item.audio.values()]
+    return bool(set(response.content.get("replies", [])) - said or (sounds and Fault.NO_AUDIO not in response.faults))
 
 
 def _collect(intake: Intake, read: Callable[[], Iterable[T]]) -> list[T]:

@@ -1,5 +1,6 @@
 """A ZIP or a folder, seen as a list of files. Nothing is unpacked and nothing is written to it."""
 
+import lzma
 import re
 import stat
 import zipfile
@@ -19,7 +20,16 @@ _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _DIRECTORY_BYTES_PER_FILE = 400
 # zipfile unpacks bzip2 and LZMA with no bound, so a few kilobytes of either can fill the memory.
 SAFE_COMPRESSION = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_READ_FAILURES = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, ValueError)
+DAMAGED_ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    OverflowError,
+    lzma.LZMAError,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +76,7 @@ class Package:
         source = self._sources[member]
         try:
             stream = self._archive.open(source) if self._archive else source.open("rb")
-        except _READ_FAILURES as error:
+        except DAMAGED_ZIP_ERRORS as error:
             raise _damaged(member, error) from None
         with stream:
             yield stream
@@ -76,7 +86,7 @@ class Package:
             try:
                 while chunk := stream.read(limits.MB):
                     yield chunk
-            except _READ_FAILURES as error:
+            except DAMAGED_ZIP_ERRORS as error:
                 raise _damaged(member, error) from None
 
     def read_text(self, member: Member) -> str:
@@ -124,7 +134,7 @@ class Package:
         try:
             self._refuse_long_directory()
             self._archive = zipfile.ZipFile(self.path)
-        except _READ_FAILURES:
+        except DAMAGED_ZIP_ERRORS:
             raise InputError("This is not a ZIP archive, or it was cut short.", file=self.name) from None
         for info in self._archive.infolist():
             name = _member_name(info)

@@ -49,25 +49,23 @@ def choose_channel(output: Sound, wanted: str, read_input: Callable[[], Sound | 
     others = [number for number in range(count) if number not in with_input]
     sounding = [number for number in others if not is_silent(output.samples[:, number])] or others
     likeness = _correlate_with_first(output.samples, sounding)
-    if len(sounding) == count and (likeness > _ALIKE).all():
-        return Choice()
     if (np.abs(likeness) <= _ALIKE).any():
         return Choice(None, _mixed(with_input))
-    used = _name(sounding[0])
     if with_input:
         warning = Message(
             "The channels differ, and %(input)s is the input, so only %(used)s is used. To choose, set Channel "
             "(--channel).",
             input=_name(with_input[0]),
-            used=used,
+            used=_name(sounding[0]),
         )
-    else:
+        return Choice(sounding[0], warning)
+    if (likeness < 0).any():
         warning = Message(
-            "The channels differ: the rest are silent or repeat %(used)s, so only that is used. To choose, set Channel "
-            "(--channel).",
-            used=used,
+            "The channels would cancel each other out, so only %(used)s is used. To choose, set Channel (--channel).",
+            used=_name(sounding[0]),
         )
-    return Choice(sounding[0], warning)
+        return Choice(sounding[0], warning)
+    return Choice() if len(sounding) == count else Choice(None, _mixed([]))
 
 
 def channels_differ(sound: Sound) -> bool:

@@ -23,5 +23,9 @@ def with_each_turn_scored(item: ItemData) -> Iterator[ItemData]:
 
 
 def without_template(reply: str) -> str:
+    return after_template(reply).strip()
+
+
+def after_template(reply: str) -> str:
     """Some systems return their whole chat template; the reply is what follows its last `assistant` line."""
-    return re.split(r"assistant\r?\n", reply)[-1].strip()
+    return re.split(r"assistant\r?\n", reply)[-1]

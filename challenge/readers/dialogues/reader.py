@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
-from challenge.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData
+from challenge.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData, require_reply
 from challenge.problems import Message
 from challenge.protocol import Settings
 from challenge.protocol.causes import spelled
@@ -56,7 +56,7 @@ class DialogueReader(Reader):
             item = item_of(self.protocol, record)
             is_labelled = all(turn["emotion"] for turn in item.content["turns"])
             items += [item] if is_labelled else self._possible_items(item)
-        list(ReplyReader(self.protocol, intake, answered).read(items))
+        require_reply(intake, list(ReplyReader(self.protocol, intake, answered).read(items)), items)
 
     def _possible_items(self, item: ItemData) -> Iterable[ItemData]:
         is_known = TaskOptions.of(self.protocol.task(item.task)).scored_turn == "last"

@@ -9,7 +9,7 @@ from challenge.protocol import Fault, Protocol
 from challenge.readers.audiofiles import AudioIndex, base_name
 from challenge.readers.dialogues.records import Record, TaskOptions, field_of
 from challenge.readers.language import is_wrong_language
-from challenge.readers.turns import without_template
+from challenge.readers.turns import after_template
 
 
 class ReplyReader:
@@ -56,9 +56,12 @@ class ReplyReader:
             self.report.warning("Turn %(turn)s of %(id)s is missing, and gets the lowest scores.", **about)
             return ResponseData(item.id, faults=[Fault.MISSING])
         written = [record.turns.get(turn_id, {}).get("response_text") for turn_id in turn_ids]
-        replies = [without_template(text) if isinstance(text, str) else "" for text in written]
+        unstripped = [after_template(text) if isinstance(text, str) else "" for text in written]
+        replies = [text.strip() for text in unstripped]
         response = ResponseData(item.id, {"replies": replies})
-        if max(map(len, replies)) > limits.REPLY_CHARACTERS:
+        if unstripped != replies:  # A supplied prompt may need them as they were written.
+            response.content["unstripped"] = unstripped
+        if max(map(len, unstripped)) > limits.REPLY_CHARACTERS:
             self.report.error(
                 "A reply may have at most %(limit)s characters.", limit=limits.REPLY_CHARACTERS, **record.place
             )

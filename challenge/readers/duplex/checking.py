@@ -1,6 +1,6 @@
 """A team's own check of its outputs, where it has only the blind test set or none at all."""
 
-from challenge.intake import Intake
+from challenge.intake import Intake, report_no_reply
 from challenge.readers.duplex.blind import is_blind
 from challenge.readers.duplex.layout import Recording, find_recordings
 from challenge.readers.duplex.outputs import find_outputs, read_output
@@ -12,8 +12,9 @@ def find_blind_inputs(testset: Intake) -> list[Recording]:
 
 
 def check_form(intake: Intake) -> None:
-    for recording in intake.track(find_outputs(intake)):
-        read_output(intake, recording, None, 0)
+    found = [read_output(intake, recording, None, 0) for recording in intake.track(find_outputs(intake))]
+    if not any(found):
+        report_no_reply(intake)
 
 
 def check_against_blind_inputs(intake: Intake, testset: Intake, tolerance: float) -> None:
@@ -28,17 +29,21 @@ def check_against_blind_inputs(intake: Intake, testset: Intake, tolerance: float
                 "The same recording is also at %(other)s.", file=recording.file, other=outputs[key].file
             )
     if not outputs:
-        intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
+        report_no_reply(intake)
         return
 
     intake.open_input = testset.open_audio
+    has_reply = False
     for key in intake.track(sorted(inputs)):
         if key in outputs:
             heard = testset.audio(inputs[key].audio[0])
-            read_output(intake, outputs[key], heard.ref if heard else None, tolerance)
+            said = read_output(intake, outputs[key], heard.ref if heard else None, tolerance)
+            has_reply |= said is not None
         elif key.startswith("test"):
             intake.report.warning("This output is missing, so the item counts as failed.", file=f"{key}_output.wav")
         else:
             file = f"{key}_output.wav"
             intake.report.warning("This clean output is missing, so the item is labelled without.", file=file)
     testset.report.raise_errors()
+    if not has_reply:
+        report_no_reply(intake)

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -148,3 +148,10 @@ def test_mtr_keeps_both_channels_and_names_those_that_cannot_be_right(read):
 def test_what_compressed_audio_grows_to_counts_towards_the_packages_size(read, monkeypatch):
     monkeypatch.setattr(limits, "PACKAGE_BYTES", 300_000)
     assert "may unpack to at most" in str(read(LAYOUTS["duplex"], {".webm": forms.webm(SYSTEM)}).errors[0])
+
+
+def test_space_around_a_reply_is_kept_and_does_not_make_it_another(read):
+    turns = [{**turn, "response_text": " I am so sorry.\n"} for turn in DIALOGUE["turns"]]
+    spaced = replace(LAYOUTS["dialogues"], documents={"en/HD-Track1-T3.jsonl": {**DIALOGUE, "turns": turns}})
+    first, second = (read(layout, {".wav": encode(SYSTEM)}).response for layout in (LAYOUTS["dialogues"], spaced))
+    assert (second.content["unstripped"], second.digest) == ([" I am so sorry.\n"] * 2, first.digest)
