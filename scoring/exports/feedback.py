@@ -1,36 +1,26 @@
 """What one team may learn: its own figures and items, and of the other teams only the median and the best."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.utils.translation import gettext as _
 
 from challenge.charts import Intervals, Row
-from challenge.protocol import Dimension
 from challenge.templatetags.wording import language_title, say
+from scoring.exports.marks import SECONDS, Mark, WorstFirst, list_marks
 from scoring.exports.method import full_title
 from scoring.exports.record import Record
 from scoring.presenting import format_value
 from scoring.results import FINAL, Column, Figure, Results, Standing
 
 
-class Mark(TypedDict):
-    """One reply on one dimension."""
-
-    dimension: str
-    title: dict[str, str]
-    value: float | str | None
-    ratings: int
-    fault: str
-    unscored: bool
-    reason: str  # the judge's, where it gave the score
-
-
 class ItemFeedback(TypedDict):
     item: str
+    other_names: NotRequired[list[str]]
+    task: dict[str, str]  # its title
     reply: str
     marks: list[Mark]
 
@@ -48,36 +38,26 @@ class Comparison:
 
 
 def list_feedback(record: Record) -> dict[str, list[ItemFeedback]]:
-    """By team. The replies that scored lowest on the protocol's scales come first."""
-    reasons: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for verdict in record.snapshot.verdicts:
-        if verdict.official and verdict.details:
-            reasons[verdict.team, verdict.item] |= verdict.details["reasons"]
-    dimensions = {dimension.key: dimension for dimension in record.protocol.dimensions}
-    marks: dict[tuple[str, str], list[Mark]] = defaultdict(list)
-    for v in record.results.items:
-        if v.value is not None or v.fault or v.outstanding:
-            judged = dimensions[v.dimension].scored_by == "judge" and not v.fault
-            reason = reasons[v.team, v.item].get(v.dimension, "") if judged else ""
-            marks[v.team, v.item].append(
-                Mark(
-                    dimension=v.dimension,
-                    title=dimensions[v.dimension].title.root,
-                    value=v.value,
-                    ratings=v.ratings,
-                    fault=v.fault,
-                    unscored=v.outstanding,
-                    reason=reason,
-                )
-            )
+    """By team, with the worst replies first."""
+    marks, order = list_marks(record), WorstFirst(record)
+    tasks = {item.id: record.protocol.task(item.task) for item in record.snapshot.items}
     feedback: dict[str, list[ItemFeedback]] = {team.name: [] for team in record.snapshot.teams}
     for response in record.snapshot.responses:
         if own := marks.get((response.team, response.item)):
             replies = (response.details or {}).get("content", {}).get("replies") or [""]
-            feedback[response.team].append(ItemFeedback(item=response.item, reply=replies[-1], marks=own))
+            task = tasks[response.item].title.root
+            feedback[response.team].append(ItemFeedback(item=response.item, task=task, reply=replies[-1], marks=own))
     for items in feedback.values():
-        items.sort(key=lambda item: _height(item["marks"], dimensions))
-    return feedback
+        items.sort(key=lambda item: order.key(tasks[item["item"]].key, item["marks"]))
+    return {team: name_items(items, record.item_names) for team, items in feedback.items()}
+
+
+def name_items(items: Sequence[ItemFeedback], names: Mapping[str, Sequence[str]]) -> list[ItemFeedback]:
+    """Gives the items the names that teams know them by, where those are not their ids."""
+    return [
+        item | {"item": known[0], "other_names": list(known[1:])} if (known := names.get(item["item"])) else item
+        for item in items
+    ]
 
 
 def feedback_context(results: Results, standing: Standing, items: Sequence[ItemFeedback]) -> dict[str, Any]:
@@ -100,18 +80,9 @@ def feedback_context(results: Results, standing: Standing, items: Sequence[ItemF
         "comparisons": [_compare(results, standing, column) for column in results.columns],
         "charts": [_chart(standing, columns) for columns in scales.values() if len(columns) > 1],
         "own_results": replace(results, standings=[standing], tables=own_tables),
+        "has_delays": any(mark.get("unit") == SECONDS for item in items for mark in item["marks"]),
         "has_replies": any(item["reply"] for item in items),
     }
-
-
-def _height(marks: list[Mark], dimensions: dict[str, Dimension]) -> float:
-    """From 0 to 1: how far up its scales a reply came, a penalty counting as the bottom."""
-    shares = [0.0 for mark in marks if mark["fault"]]
-    for mark in marks:
-        levels, value = dimensions[mark["dimension"]].values, mark["value"]
-        if isinstance(value, int | float) and len(levels) > 1:
-            shares.append((value - levels[0]) / (levels[-1] - levels[0]))
-    return sum(shares) / len(shares) if shares else 1.0
 
 
 def _compare(results: Results, standing: Standing, column: Column) -> Comparison:
