@@ -30,7 +30,7 @@ class _Skim(Intake):
         super().__init__(intake.package, options=intake.options)
         self.digests: list[str] = []
 
-    def audio(self, member: Member, *arguments: Any, **options: Any) -> None:
+    def take_audio(self, member: Member, *arguments: Any, **options: Any) -> None:
         digest = hashlib.sha256()
         for chunk in self.package.chunks(member):
             digest.update(chunk)

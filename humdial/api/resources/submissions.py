@@ -15,7 +15,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.audio.channels import CHANNELS
+from challenge.audio.channels import CHANNEL_HELP, CHANNELS
 from challenge.imports import queue_submission
 from challenge.imports.twins import Twins
 from challenge.models import Role, Submission
@@ -83,9 +83,7 @@ class NewSubmissionSerializer(ImportSerializer):
     run_by = serializers.CharField(
         default="", allow_blank=True, max_length=200, help_text="Who ran it. It goes into the archive of the results."
     )
-    channel = serializers.ChoiceField(
-        CHANNELS, default="", allow_blank=True, help_text="The channel of the outputs that holds the system's voice."
-    )
+    channel = serializers.ChoiceField(CHANNELS, default="", allow_blank=True, help_text=CHANNEL_HELP)
 
 
 class DescriptionSerializer(serializers.Serializer[Any]):

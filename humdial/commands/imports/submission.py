@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from challenge.audio.channels import CHANNELS
+from challenge.audio.channels import CHANNEL_HELP, CHANNELS
 from challenge.imports import Source, queue_submission
 from challenge.imports.twins import Twins
 from challenge.models import Challenge, Job, Submission, Team
@@ -22,11 +22,7 @@ from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems, 
 @click.option("--transcripts", is_flag=True, help="Trust the word-timed transcripts in the package.")
 @click.option("--hardware", default="", help="Where the system was run, as delays depend on it. It is published.")
 @click.option("--run-by", default="", help="Who ran the system. It goes into release archives.")
-@click.option(
-    "--channel",
-    type=click.Choice(CHANNELS, case_sensitive=False),
-    help="The channel of the outputs that holds the system's voice.",
-)
+@click.option("--channel", type=click.Choice(CHANNELS, case_sensitive=False), help=CHANNEL_HELP)
 @reader_options
 def command(
     challenge: Challenge,
