@@ -70,7 +70,7 @@ class ServerReply:
             error = json.loads(self.text)["error"]
         except (ValueError, LookupError, TypeError, RecursionError):
             return {}
-        return error if isinstance(error, dict) else {"message": error} if error else {}
+        return as_error(error)
 
     @property
     def excerpt(self) -> str:
@@ -111,6 +111,12 @@ def read_server_reply(response: httpx.Response, text: str, key: str) -> ServerRe
     if response.is_success and reply.error:
         return ServerReply(_status_of(reply.error), reply.text, retry_after)
     return reply
+
+
+def as_error(value: object) -> dict[str, Any]:
+    """Empty if it tells of no failure: some gateways put a blank error, or the code 0, beside every answer."""
+    error = value if isinstance(value, dict) else {"message": value}
+    return error if any(error.values()) and error.get("code") not in (0, 200) else {}
 
 
 def without_key(text: str, key: str) -> str:

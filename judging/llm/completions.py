@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from challenge.textfiles import storable_text
+from judging.servers import as_error
 
 _EVENT = re.compile(r"^data:(.*)$", re.MULTILINE)
 _STREAM_BEGINS = re.compile(r"\s*(data|event|id|retry)?:")
@@ -32,9 +33,9 @@ def as_one_body(text: str) -> str:
     try:
         body = _join_events(text) if _STREAM_BEGINS.match(text) else json.loads(text)
         for choice in body.get("choices") or ():
-            if choice.get("error") or choice.get("finish_reason") in ("error", "content_filter"):
+            if as_error(choice.get("error")) or choice.get("finish_reason") in ("error", "content_filter"):
                 reason = choice.get("finish_reason")
-                return json.dumps({"error": choice.get("error") or {"code": reason}}, ensure_ascii=False)
+                return json.dumps({"error": as_error(choice.get("error")) or {"code": reason}}, ensure_ascii=False)
         return json.dumps(body, ensure_ascii=False)
     except NOT_A_COMPLETION:
         return text
@@ -63,7 +64,7 @@ def _join_events(stream: str) -> dict[str, Any]:
     ending: dict[str, Any] = {}
     events = [event for line in _EVENT.findall(stream) if (event := line.strip())]
     for event in (json.loads(event) for event in events if event != "[DONE]"):
-        if event.get("error"):
+        if as_error(event.get("error")):
             return {"error": event["error"]}
         body |= {name: event[name] for name in ("model", "usage") if event.get(name)}
         # vllm-omni streams speech as `content` too, and marks the event.

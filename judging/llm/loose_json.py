@@ -22,10 +22,10 @@ _STRINGS = "|".join(
     for opening, closing in (('"', '["”]'), ("'", "'"), ("[“”＂]", '["“”＂]'), ("[‘’]", "[‘’]"))
 )
 # "｛" opens nothing: it is how a brace in judged text reaches the judge.
-_OPENING = re.compile(rf"\{{\s*(?:(?:{_COMMENT})\s*)?(?:{_QUOTE}|{_KEY}|\w*\Z)", re.DOTALL)
+_OPENING = re.compile(rf"\{{\s*(?:{_QUOTE}|{_KEY}|/[/*]|\#|\w*\Z)", re.DOTALL)
 _MARKS = rf"(?P<space>\s+|{_COMMENT})|(?P<mark>[{{}}｝\[\],，])"
 _BARE = rf"(?:(?!/[/*]|\#|\s{_QUOTE}\w+{_QUOTE}\s*[:：])[^{{}}｝\[\],，\n]|,(?=\d))+"  # "3,5" is one value
-_VALUES = rf"(?P<string>{_STRINGS})|(?P<unfinished>{_QUOTE}.*)|(?P<bare>{_BARE})"
+_VALUES = rf"(?P<string>{_STRINGS})|(?P<unfinished>(?:{_QUOTE}|/\*).*)|(?P<bare>{_BARE})"
 _NEXT_VALUE = re.compile(f"{_MARKS}|{_VALUES}", re.DOTALL)
 _NEXT_KEY = re.compile(f"{_MARKS}|(?P<key>{_KEY})|{_VALUES}", re.DOTALL)
 _LITERAL = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?|true|false|null|none", re.IGNORECASE)

@@ -45,6 +45,8 @@ def test_no_address_of_this_machine_goes_to_a_proxy(host):
     ("status", "error", "failure"),
     [
         (200, None, None),
+        (200, {"message": "", "type": "", "code": None}, None),
+        (200, {"message": "success", "code": 0}, None),
         (401, {}, Failure.WRONG_KEY),
         (403, {"message": "Forbidden"}, Failure.WRONG_KEY),
         (403, FLAGGED, Failure.FLAGGED),
