@@ -6,6 +6,7 @@ from challenge.challenges import create_challenge
 from challenge.protocol import builtin_protocols, parse_protocol, read_protocol_source
 from humdial.commands.prompts import warn_of_prompts, with_prompt_files
 from humdial.database import open_database
+from scoring.duplex.anchors import ANCHORS_HELP, read_anchors, write_anchors
 
 
 @click.command()
@@ -21,11 +22,14 @@ from humdial.database import open_database
     multiple=True,
     help="A judge prompt in place of the built-in one. Replies are then not fenced off from the instructions.",
 )
-def command(name: str, protocol: str, simulated: bool, prompts: Sequence[str] = ()) -> None:
+@click.option("--anchors", metavar="A", help=ANCHORS_HELP)
+def command(name: str, protocol: str, simulated: bool, prompts: Sequence[str] = (), anchors: str | None = None) -> None:
     """Create a challenge."""
     source = read_protocol_source(protocol)
     parse_protocol(source, protocol)  # Its own mistakes come first, under its own name.
     source = with_prompt_files(source, prompts)
+    if anchors is not None:
+        source = write_anchors(source, read_anchors(anchors))
     open_database()
     challenge = create_challenge(name, source, file=protocol, simulated=simulated)
     warn_of_prompts(challenge.protocol)

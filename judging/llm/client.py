@@ -193,8 +193,8 @@ class Client:
         elif reply.status == 400 and not question.has_audio and _asks_for_audio(reply):
             raise NeedsAudio(
                 Message(
-                    "The model answers only requests that hold audio. Switch audio on in its settings, "
-                    "and choose another judge for the tasks that are judged on text."
+                    "The model answers only requests that hold audio. It can judge speech if audio is on in its "
+                    "settings; choose another judge for the tasks that are judged on text."
                 )
             )
         else:

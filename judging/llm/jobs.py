@@ -67,7 +67,7 @@ def give_verdict(job: Job) -> None:
         verdict.prompt, verdict.reply, verdict.reply_length = str(prompt), exhibit.reply, len(exhibit.reply)
         verdict.cache_key = digest_of([address_of(judge), verdict.rubric, verdict.prompt, verdict.repeat])
         if not _copy_from_cache(verdict):
-            judged = "\n".join(section.text for section in exhibit.sections)
+            judged = "\n".join([*(section.text for section in exhibit.sections), exhibit.reply])
             _ask(verdict, job, judge, rubric, prompt, judged, [settings for _, settings in earlier])
     _insert_unless_beaten([verdict])
 

@@ -53,7 +53,7 @@ def test_a_model_that_needs_audio_scores_what_it_hears_and_names_the_rest(
     track1, two_replies, stand_in, run_judge, settings
 ):
     stand_in.server = "openai-audio"
-    assert "Switch audio on" in str(Message.from_json(run_judge(track1).error))
+    assert "if audio is on" in str(Message.from_json(run_judge(track1).error))
     settings.HUMDIAL_JUDGE_AUDIO = True
     assert run_judge(track1).state == Run.State.DONE
     assert set(counting_verdicts(track1)) == {two_replies[1].pk}

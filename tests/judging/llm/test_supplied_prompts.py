@@ -20,6 +20,7 @@ from judging.llm.supplied_prompts import prompt_warnings, with_prompt
 from judging.models import Verdict
 from judging.verdicts import counting_verdicts
 from scoring.audit.gaming import flag_replies
+from scoring.duplex.anchors import pinned_anchors
 from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.forms import hidden_inputs
 
@@ -200,6 +201,14 @@ def test_create_takes_prompt_files_and_the_challenge_keeps_its_own_copy(db, humd
     assert list(supplied_prompt_hashes(Challenge.objects.get().protocol).values()) == hashes
     assert hashes[0] in humdial("prompts", "Mine", "--built-in", "task2").stdout
     assert list(supplied_prompt_hashes(Challenge.objects.get().protocol)) == ["task1", "task3"]
+
+
+def test_one_command_creates_track_2_with_a_prompt_and_the_anchors_of_2026(db, humdial, tmp_path):
+    (file := tmp_path / "labels.txt").write_text(TRACK2, encoding="utf-8-sig")
+    humdial("create", "Mine", "--protocol", "humdial-track2", "--prompt", file, "--anchors", "2026")
+    protocol = Challenge.objects.get().protocol
+    assert {task.judge.prompt for task in protocol.tasks if task.judge} == {TRACK2}
+    assert pinned_anchors(protocol) == (0.624, 2.531)
 
 
 def test_the_command_shows_the_effect_and_asks_before_verdicts_stop_counting(
