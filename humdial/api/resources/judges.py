@@ -3,7 +3,6 @@ from typing import Any
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
-from django_filters import FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.mixins import ListModelMixin
@@ -11,14 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from humdial.api.base import ChallengeResource, Resource
-from humdial.api.errors import ProblemSerializer
-from humdial.api.fields import IdFilter, MessageField
-from humdial.api.resources.uploads import PackageSerializer, package_source
 from judging.judges import MOST_REPEATS, add_comparison, make_official
 from judging.llm.endpoints import key_after_change, save_judge
 from judging.llm.standing import JudgeStanding, list_judges
-from judging.models import Judge, Verdict
-from judging.verdictfiles.importing import import_verdicts
+from judging.models import Judge
 
 
 class JudgeSerializer(serializers.ModelSerializer[Judge]):
@@ -114,77 +109,3 @@ class Appointments(ChallengeResource):
         if not body["official"] or body["repeats"] > 1:
             add_comparison(self.challenge, judge, body["repeats"], self.user)
         return Response(status=204)
-
-
-class VerdictSerializer(serializers.ModelSerializer[Verdict]):
-    problem = MessageField(allow_null=True)
-
-    class Meta:
-        model = Verdict
-        fields = read_only_fields = [
-            "id",
-            "response",
-            "judge",
-            "source",
-            "status",
-            "repeat",
-            "scores",
-            "reasons",
-            "comment",
-            "problem",
-            "model",
-            "settings",
-            "prompt",
-            "raw_reply",
-            "created_at",
-        ]
-
-
-class VerdictFilter(FilterSet):
-    team = IdFilter("response__team")
-    response = IdFilter()
-    judge = IdFilter()
-
-    class Meta:
-        model = Verdict
-        fields = ["status", "source"]
-
-
-class VerdictImportSerializer(PackageSerializer):
-    team = serializers.IntegerField()
-    language = serializers.CharField(default="", allow_blank=True, max_length=16)
-    judge_name = serializers.CharField(default="", allow_blank=True, max_length=200)
-    audit_only = serializers.BooleanField(default=False)
-
-
-class ImportedVerdictsSerializer(serializers.Serializer[Any]):
-    added = serializers.IntegerField()
-    unchanged = serializers.IntegerField()
-    summary = MessageField()
-    warnings = ProblemSerializer(many=True)
-
-
-class Verdicts(ListModelMixin, ChallengeResource):
-    title = _("Judges")
-    summaries = {
-        "list": _("List the verdicts, failures included"),
-        "create": _("Import the output of the organisers' scripts"),
-    }
-    scope = "response__team__challenge"
-    queryset = Verdict.objects.order_by("id")
-    serializer_class = VerdictSerializer
-    filterset_class = VerdictFilter
-
-    @extend_schema(request=VerdictImportSerializer, responses={200: ImportedVerdictsSerializer})
-    def create(self, request: Request, slug: str) -> Response:
-        body = self.read(VerdictImportSerializer)
-        team = get_object_or_404(self.challenge.teams, pk=body["team"])
-        choices = {name: body[name] for name in ("language", "judge_name", "audit_only")}
-        with package_source(self, body, {}) as source:
-            pass  # read outside its transaction, which on SQLite would keep raters waiting
-        try:
-            imported = import_verdicts(team, source.path, name=source.name, by=self.user, **choices)
-        finally:
-            if source.temporary:
-                source.path.unlink()
-        return Response(ImportedVerdictsSerializer(imported).data)
