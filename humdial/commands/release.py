@@ -13,7 +13,7 @@ from scoring.releases.changes import Changes
 from scoring.releases.freezing import freeze_release
 from scoring.releases.freshness import check_freshness
 from scoring.releases.keys import describe_key_change
-from scoring.releases.publishing import publish_release
+from scoring.releases.publishing import describe_feedback_risk, publish_release
 from scoring.releases.reading import release_changes
 
 
@@ -46,6 +46,8 @@ def command(
         _tell_changes(release_changes(latest, release))
     if publish:
         publish_release(release, publish, offer_archive=offer_archive)
+        if risk := describe_feedback_risk(challenge):
+            warn(risk)
     freshness = check_freshness(challenge)
     for warning in filter(
         None, [describe_key_change(latest, release), freshness.rating_warning, freshness.public_warning]

@@ -13,6 +13,7 @@ from annotation.monitoring.profiles import summarise_profiles
 from annotation.panel.lifecycle import TITLES
 from challenge.consistency import read_challenge
 from challenge.models import Challenge
+from challenge.portal.inputs import known_names
 from challenge.problems import InputError, Message
 from judging.models import Measurement
 from scoring.exports.record import Record
@@ -29,6 +30,7 @@ def gather_record(challenge: Challenge, *, details: bool = True) -> Record:
         if not record.snapshot.teams:
             raise InputError("There are no results yet. Import a submission first.")
         if details:
+            record.item_names = known_names(challenge)
             record.models = {
                 "judges": _judges(record.snapshot),
                 "scorers": _scorers(challenge),

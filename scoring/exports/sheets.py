@@ -93,6 +93,7 @@ def verdicts(record: Record) -> list[Sheet]:
             language, task, key = _place(verdict.item)
             details = verdict.details or {}
             origin = [verdict.judge, details.get("model"), verdict.source, verdict.repeat, verdict.status]
+            withdrawn = details.get("withdrawal", {}).get("reason")
             scores: dict[str, Any] = verdict.scores or {"": None}
             for dimension, score in scores.items():
                 reason = (
@@ -101,10 +102,10 @@ def verdicts(record: Record) -> list[Sheet]:
                 given = [verdict.team, language, task, key, dimension, score, verdict.official and dimension in judged]
                 wanted = _cell(successes.get(task)) if isinstance(score, str) else None
                 audit = [is_audited(verdict, dimension), verdict.length, wanted]
-                yield [*given, reason, *origin, details.get("time"), *audit]
+                yield [*given, reason, *origin, details.get("time"), *audit, withdrawn]
 
     header = ["team", "language", "task", "item", "dimension", "score", "counts", "reason"]
-    header += ["judge", "model", "source", "repeat", "status", "time", "audited", "length", "wanted"]
+    header += ["judge", "model", "source", "repeat", "status", "time", "audited", "length", "wanted", "why_withdrawn"]
     return [Sheet("Verdicts", header, rows())]
 
 

@@ -192,7 +192,8 @@ def _save(release: Release, record: Record, team_ids: dict[str, int], previous: 
         for name, items in list_feedback(record).items()
     ]
     with transaction.atomic():
-        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        # A stronger lock would stop every row that refers to the challenge, and deadlock with an import.
+        Challenge.objects.select_for_update(no_key=True).get(pk=challenge.pk)
         if challenge.releases.filter(number=release.number).exists():
             raise InputError("Another release was made at the same moment. Look at it, and try again if need be.")
         release.save()

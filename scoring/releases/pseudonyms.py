@@ -39,6 +39,8 @@ class Pseudonyms:
                 details["time"] = _to_the_second(details["time"])
                 if verdict.source == "overruling":
                     details["comment"] = self.mask(details["comment"])
+                if withdrawal := details.get("withdrawal"):
+                    withdrawal["reason"] = self.mask(withdrawal["reason"])
 
 
 def _to_the_second(time: str) -> str:

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from challenge.log import log_action
 from challenge.models import Challenge, User
+from challenge.portal.rules import teams_still_competing
 from challenge.problems import InputError, Message
 from scoring.releases.models import Feedback, Release
 
@@ -24,6 +25,17 @@ def publish_release(
     release.audience, release.offers_archive = wanted
     release.save(update_fields=["audience", "offers_archive"])
     log_action(release.challenge, by, "release.audience", _describe(release))
+
+
+def describe_feedback_risk(challenge: Challenge) -> Message | None:
+    """Any audience but the organizers shows each team its feedback, which helps a team that can still hand in."""
+    if count := teams_still_competing(challenge):
+        return Message(
+            "Teams that can still hand in a package: %(count)s. "
+            "Their feedback shows which turns and labels are scored.",
+            count=count,
+        )
+    return None
 
 
 def public_releases(challenge: Challenge) -> QuerySet[Release]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from challenge.models import Challenge
+from challenge.portal.inputs import known_names
 from challenge.problems import InputError
 from challenge.storage import open_intact
 from scoring.exports.record import Record
@@ -55,6 +56,7 @@ def release_record(release: Release) -> Record:
     record = open_record(files, release.signature)
     record.frozen_results = decode_results(files[RESULTS])
     record.public_key = release.public_key
+    record.item_names = known_names(release.challenge)
     return record
 
 

@@ -26,7 +26,7 @@ from scoring.releases.freezing import JOB_KIND, queue_release
 from scoring.releases.freshness import check_freshness
 from scoring.releases.keys import describe_key_change, signing_key_is_lost
 from scoring.releases.models import Release
-from scoring.releases.publishing import publish_release
+from scoring.releases.publishing import describe_feedback_risk, publish_release
 from scoring.releases.reading import release_changes, release_record, release_results, verify_release
 
 DIFFERENCES_SHOWN = 20
@@ -87,6 +87,7 @@ def release(request: ChallengeRequest, challenge: Challenge, number: int) -> Htt
     previous = challenge.releases.filter(number__lt=number).first()
     context = {**release_context(request, shown, previous), "form": form, "formats": FORMATS}
     context |= {"addendum_form": addendum_form, "freshness": check_freshness(challenge)}
+    context["feedback_risk"] = describe_feedback_risk(challenge)
     if previous:
         between = challenge.log.filter(created_at__gt=previous.created_at, created_at__lt=shown.created_at)
         decisions = between.exclude(reason="").exclude(action__startswith="release.").select_related("actor")

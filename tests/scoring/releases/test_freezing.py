@@ -12,6 +12,7 @@ from challenge.problems import InputError, Message
 from challenge.teams import set_team_status
 from judging.models import Verdict
 from judging.verdicts import overrule
+from judging.withdrawals import withdraw_verdict
 from scoring.exports.typeset import to_latex
 from scoring.gathering import compute_results
 from scoring.releases.freezing import freeze_release
@@ -56,7 +57,8 @@ def test_an_archive_holds_no_file_name_no_judges_address_and_no_rater_named_in_a
     failure = Message("Cannot reach the judge at %(host)s.", host="gpu7.lab.example")
     Verdict.objects.filter(pk=Verdict.objects.first().pk).update(problem=failure.to_json())
     reply = Response.objects.filter(item__task="task1").first()
-    overrule(reply, {"task1_d1": 1}, reason="As Peter Quill pointed out", author=None)
+    overruling = overrule(reply, {"task1_d1": 1}, reason="As Peter Quill pointed out", author=None)
+    withdraw_verdict(overruling, reason="Peter Quill misread it", author=None)
     everything = str(files_of(freeze_release(scored)))
     assert [secret for secret in ("rosathorn", "gpu7", "Peter Quill") if secret in everything] == []
     assert "pointed out" in everything

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, transaction
 
 from annotation.panel.raters import exclude_rater
 from challenge.models import Challenge
@@ -87,3 +87,23 @@ def test_of_two_releases_at_once_the_slower_harms_nothing(transactional_db, scor
         freeze_release(scored, note="The slower", on_progress=overtake)
     assert "The quicker" in files_of(scored.releases.get())["release.json"]
     assert len(archives() - before) == 1
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no row locks")
+@pytest.mark.optin
+def test_saving_a_release_holds_up_no_other_row_of_the_challenge(transactional_db, scored):
+    """An import logs while it holds its team's lock, which the release needs. Waiting would be a deadlock."""
+
+    def log_without_waiting():
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET LOCAL lock_timeout = '5s'")
+            scored.log.create(action="meanwhile", message={})
+
+    def wrapper(execute, sql, *arguments):
+        if sql.startswith('INSERT INTO "scoring_release"'):
+            elsewhere(log_without_waiting)
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(wrapper):
+        freeze_release(scored)
+    assert scored.log.filter(action="meanwhile").exists()

@@ -49,6 +49,15 @@ def test_the_public_page_skips_releases_that_were_not_published(scored, client):
     assert "A later release replaces this one" in client.get(f"/public/{scored.slug}/1/").text
 
 
+def test_organizers_are_warned_of_showing_scores_to_teams_that_still_compete(
+    scored, member, client_of, humdial, tmp_path
+):
+    member(scored, "team", team=scored.teams.first())
+    result = humdial("release", "Track I", "--out", tmp_path / "release.zip", "--publish", "teams")
+    page = client_of(member(scored)).get(f"/c/{scored.slug}/releases/1/")
+    assert all("Teams that can still hand in a package: 1." in text for text in (result.stderr, page.text))
+
+
 def test_the_form_asks_for_a_reason_while_scores_are_outstanding(track1, member, client_of):
     judge_everything(track1)
     client, address = client_of(member(track1)), f"/c/{track1.slug}/releases/"
