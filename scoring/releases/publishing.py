@@ -7,6 +7,7 @@ from challenge.log import log_action
 from challenge.models import Challenge, User
 from challenge.portal.rules import teams_still_competing
 from challenge.problems import InputError, Message
+from scoring.releases.feedback import present_feedback
 from scoring.releases.models import Feedback, Release
 
 Audience = Release.Audience
@@ -45,7 +46,8 @@ def public_releases(challenge: Challenge) -> QuerySet[Release]:
 def released_feedback(challenge: Challenge, team_id: int | None) -> Feedback | None:
     """A team's part of the latest release that it may see."""
     visible = Feedback.objects.filter(release__challenge=challenge).exclude(release__audience=Audience.ORGANIZERS)
-    return visible.filter(team=team_id).select_related("release").order_by("-release__number").first()
+    feedback = visible.filter(team=team_id).select_related("release").order_by("-release__number").first()
+    return feedback and present_feedback(feedback)
 
 
 def _describe(release: Release) -> Message:
