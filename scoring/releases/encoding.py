@@ -58,11 +58,14 @@ def find_repeated_keys(name: str, data: bytes) -> Iterator[Problem]:
         if len(dict(pairs)) < len(pairs):
             repeated.extend(key for key, uses in Counter(key for key, _ in pairs).items() if uses > 1)
 
-    for line, text in enumerate(data.splitlines(), 1) if name.endswith(".jsonl") else [(None, data)]:
+    by_line = name.endswith(".jsonl")
+    for line, text in enumerate(data.splitlines() if by_line else [data], 1):
         if text.strip():
             json.loads(text, object_pairs_hook=note_repeats)
         for key in repeated:
-            yield Problem("error", Message("The key “%(key)s” is given twice.", key=key[:80]), name, line)
+            yield Problem(
+                "error", Message("The key “%(key)s” is given twice.", key=key[:80]), name, line if by_line else None
+            )
         repeated.clear()
 
 
