@@ -72,6 +72,15 @@ class Submission(models.Model):
     def report(self) -> Report:
         return Report.from_json(self.problems)
 
+    @property
+    def repeats_the_counted(self) -> bool:
+        """Teams see this, so the scored replies alone must not decide it."""
+        counted = self.team.submission
+        return counted is not None and (counted.digest, counted.all_turns_digest) == (
+            self.digest,
+            self.all_turns_digest,
+        )
+
 
 class Response(models.Model):
     """A team's answer to an item. Versions that give the same answer share the row, and so its evidence."""

@@ -70,6 +70,19 @@ def test_the_same_replies_written_otherwise_are_still_free(team, hand_in, zipped
     assert (team.submissions.first().state, attempts_left(team)) == ("unchanged", 2)
 
 
+def test_an_older_page_does_not_tell_that_a_later_change_missed_the_scored_turn(
+    competing, hand_in, zipped, outputs, dialogue
+):
+    hand_in(zipped(outputs))
+    repeat = hand_in(zipped(outputs))
+    change_text(outputs, dialogue, -1)
+    hand_in(zipped(outputs))
+    assert ("count already" in repeat.text, "count already" in competing.get(repeat.wsgi_request.path).text) == (
+        True,
+        False,
+    )
+
+
 def test_a_version_stored_by_the_first_release_gives_nothing_away_either(team, hand_in, zipped, outputs, dialogue):
     hand_in(zipped(outputs))
     Submission.objects.update(all_turns_digest="")
@@ -103,14 +116,14 @@ def test_a_package_with_no_reply_is_rejected_and_check_agrees(
     assert (team.submission, attempts_left(team)) == (None, 3)
 
 
-def test_inputs_that_are_only_renamed_are_no_outputs(track2, track2_corpus, tmp_path):
+def test_inputs_that_are_only_renamed_are_warned_of(track2, track2_corpus, tmp_path):
     copy = shutil.copytree(track2_corpus / "testset", tmp_path / "copy")
     for file in list(copy.rglob("*.wav")):
         file.rename(file.with_stem(f"{file.stem}_output"))
     submission = queue_submission(add_team(track2, "Echo"), Source(copy))
     run_due_jobs()
     submission.refresh_from_db()
-    assert "Nothing in this package answers" in str(submission.report.errors[0])
+    assert "only a copy of their input: 20." in str(submission.report.warnings[-1])
 
 
 def test_organizers_are_told_of_a_copy_of_another_teams_package_and_the_team_is_not(
