@@ -98,7 +98,7 @@ def test_behind_pgbouncer_a_challenge_goes_from_two_first_starts_to_a_release(st
             answers = list(threads.map(organizer.get, ["/c/c/leaderboard/", "/c/c/duplex/items/"] * 20))
     assert {(answer.status_code, "Attentive" in answer.text) for answer in answers} == {(200, True)}
     pooled.run("backup", "--out", folder / "backup.zip")
-    pooled.run("release", "c", "--out", folder / "release.zip")
+    pooled.run("release", "c", "--out", folder / "release.zip", "--accept-unscored", "There is no judge.")
     pooled.run("verify", folder / "release.zip")
 
     threshold = "from django.db import connection as c; c.ensure_connection(); print(c.connection.prepare_threshold)"
