@@ -1,11 +1,9 @@
 """The store: files on a local or shared disk, or on S3, and the check that one is still whole."""
 
 import hashlib
-import lzma
 import os
 import secrets
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -14,18 +12,6 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from challenge.problems import InputError
-
-# What `zipfile` raises depends on which byte of an archive is wrong.
-DAMAGED_ZIP_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    ValueError,
-    OverflowError,
-)
 
 
 class DamagedFile(InputError):

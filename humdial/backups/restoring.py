@@ -12,8 +12,8 @@ from django.core.management.color import no_style
 from django.db import IntegrityError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from challenge.packages import DAMAGED_ZIP_ERRORS
 from challenge.problems import InputError
-from challenge.storage import DAMAGED_ZIP_ERRORS
 from humdial.backups.layout import MANIFEST, STORE, Manifest, Table, saved_models, table_name
 from humdial.database import migration_lock, open_database
 

@@ -8,7 +8,8 @@ from django.core.files.storage import default_storage
 
 from challenge.audio.store import audio_name
 from challenge.models import Item, Response, Submission
-from challenge.storage import DAMAGED_ZIP_ERRORS, DamagedFile, open_intact
+from challenge.packages import DAMAGED_ZIP_ERRORS
+from challenge.storage import DamagedFile, open_intact
 from scoring.models import Release
 
 LISTED_FILES = 20

@@ -15,7 +15,7 @@ _ROUTES = {
     "rater member auditor organizer": "challenge-open challenge-overview",
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
     "member": "portal portal-submission team-results team-report",
-    "member auditor organizer": "inputs inputs-download submission-description upload-begin",
+    "member auditor organizer": "inputs inputs-download submission-description upload-begin check-protocol",
     "organizer": "upload token-revoke",
     "administrator": "challenge-create transcriber judge-add judge-settings judge-remove",
     "auditor organizer": """
@@ -24,11 +24,11 @@ _ROUTES = {
         submission submission-count submission-on-time item-audio response-audio
         runs run run-pause run-resume run-cancel run-again transcripts
         raters raters-join hide-teams rater-hours
-        rater rater-link rater-revoke rater-pause rater-resume rater-exclusion
+        rater rater-link rater-revoke rater-pause rater-resume rater-exclusion rater-flags
         rater-remove studies study study-agreement study-state study-settings
         study-disputed study-problems study-anchors
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
-        judge judge-run judge-prompts judge-detail judge-test judge-official judge-compare
+        judge judge-run judge-prompts judge-prompts-supply judge-detail judge-test judge-official judge-compare
         verdicts verdicts-import verdict
         audit audit-sample audit-judges audit-flags audit-rankings audit-detail
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
@@ -45,7 +45,7 @@ _API_ROUTES = {
     "rater member auditor organizer": "challenges-detail",
     "member": "scores",
     "member auditor organizer": """
-        uploads-list inputs submissions-list submissions-detail submissions-description
+        uploads-list inputs submissions-list submissions-detail submissions-description submissions-protocol
     """,
     "organizer": "uploads-detail",
     "administrator": "judges-list judges-detail",
@@ -54,6 +54,8 @@ _API_ROUTES = {
         raters-list raters-detail raters-link studies-list studies-detail ratings-list appointments-list
         runs-list runs-detail verdicts-list releases-list releases-detail releases-archive
         submissions-on-time responses-language responses-overrule leaderboard agreement calibration export
+        protocol protocol-preview members-link runs-failures raters-flags releases-addenda verdicts-withdraw
+        responses-flag responses-flags
     """,
 }
 

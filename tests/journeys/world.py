@@ -107,5 +107,9 @@ def build_world(track1, track2):
     ids |= {"submissions": "submission_id", "raters": "rater_id", "studies": "study_id", "responses": "response_id"}
     arguments |= {(f"api-{resource}", "pk"): arguments[parameter] for resource, parameter in ids.items()}
     issue_token(people["organizer"], "Scripts")
-    arguments |= {("api-judges", "pk"): endpoint.pk, "token_id": people["organizer"].api_tokens.get().pk}
+    arguments |= {
+        ("api-judges", "pk"): endpoint.pk,
+        ("api-verdicts", "pk"): verdict.pk,
+        "token_id": people["organizer"].api_tokens.get().pk,
+    }
     return World(track1, track2, other, people, arguments)
