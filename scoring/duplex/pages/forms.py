@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from challenge.pages.edit_forms import EditForm
@@ -12,7 +13,11 @@ class AnchorsForm(EditForm, forms.Form):
     baseline = forms.FloatField(label=_("The baseline's delay, in seconds"), required=False, min_value=0.001)
     reason = forms.CharField(label=_("Reason"), max_length=2000)
 
-    def clean(self) -> dict[str, Any]:
-        """A preset's button goes before what the two fields hold."""
-        preset = ANCHOR_PRESETS.get(self.data.get("preset", ""))
-        return self.cleaned_data | (preset._asdict() if preset else {})
+    def __init__(self, data: QueryDict | None, initial: dict[str, Any]) -> None:
+        """A preset's button fills in the two delays, and needs no reason."""
+        preset = ANCHOR_PRESETS.get(data.get("preset", "")) if data else None
+        if data and preset:
+            data = data.copy()
+            data.update({name: str(seconds) for name, seconds in preset._asdict().items()})
+        super().__init__(data, initial=initial)
+        self.fields["reason"].required = not preset

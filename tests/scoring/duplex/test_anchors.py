@@ -57,7 +57,7 @@ def test_the_command_pins_and_releases(imported, monkeypatch):
 def test_a_form_opened_earlier_does_not_revert_another_organizers_anchors(imported, member, client_of):
     client, address = client_of(member(imported)), reverse("duplex-anchors", args=[imported.slug])
     opened = hidden_inputs(client.get(address))
-    assert client.post(address, {**opened, "preset": "2026", "reason": "To compare."}).status_code == 302
+    assert client.post(address, {**opened, "preset": "2026"}).status_code == 302
     refused = client.post(address, {**opened, "fastest": "", "baseline": "3", "reason": "My own words."})
     assert "Nothing was saved" in refused.text
     assert "My own words." in refused.text
