@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from challenge.changes import describe_protocol_changes, with_changes
+from challenge.consistency import lock
 from challenge.intake import reader_for
 from challenge.log import log_action
 from challenge.models import Challenge, Membership, Response, Role, User
@@ -66,7 +67,7 @@ def replace_protocol(
     """Wording, weights and scoring options may always change. What imported data depends on may not."""
     new = parse_protocol(source, file)
     with transaction.atomic():
-        stored = Challenge.objects.select_for_update().get(pk=challenge.pk)
+        stored = lock(challenge)
         if source == stored.protocol_source:
             return
         challenge.testset_digest = stored.testset_digest

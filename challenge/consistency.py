@@ -1,12 +1,14 @@
-"""Reading the database as it stood at one moment, while other people go on writing."""
+"""Working beside other writers: reading the database as it stood at one moment, and locking a row to change it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 
 from challenge.models import Challenge
+
+Row = TypeVar("Row", bound=models.Model)
 
 
 @contextmanager
@@ -58,3 +60,11 @@ def _sqlite_read(database: Any) -> Iterator[None]:
         database.transaction_mode = mode
         if database.connection is driver:
             driver.execute(f"PRAGMA query_only = {was_read_only}")
+
+
+def lock(row: Row) -> Row:
+    """Makes other writers of this row wait until the transaction ends, and returns it as it is stored now.
+
+    Rows that only refer to it, such as log entries, can still be added. A stronger lock would deadlock with them.
+    """
+    return type(row)._default_manager.select_for_update(no_key=True).get(pk=row.pk)

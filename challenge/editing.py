@@ -7,6 +7,7 @@ from django.db import transaction
 
 from challenge.challenges import refuse_taken_name
 from challenge.changes import Label, describe_changes, with_changes
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import Challenge, Submission, Team, User
 from challenge.names import clean_name
@@ -42,7 +43,7 @@ def edit_team(
     if (name, others, architecture_level) == (team.name, team.other_names, team.architecture_level):
         return
     with transaction.atomic():
-        Challenge.objects.select_for_update().get(pk=team.challenge_id)
+        lock(team.challenge)
         if find_team(team.challenge, name) not in (None, team):
             raise InputError("A team named “%(name)s” exists already.", name=name)
         old_name, old = team.name, _details_of(team)

@@ -77,7 +77,7 @@ def prune_after(job: Job) -> None:
     """
     since = job.created_at - _CLOCK_SLACK
     pruning = enqueue(JobSpec(KIND, str(job.pk), {"since": since.isoformat()}, max_attempts=10_000))
-    transaction.on_commit(lambda: claim(pruning) and execute(pruning))
+    transaction.on_commit(lambda: execute(pruning) if claim(pruning) else None)
 
 
 def run_pruning(job: Job) -> dict[str, int]:

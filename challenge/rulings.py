@@ -19,7 +19,7 @@ def rule_on_language(response: Response, *, wrong: bool, actor: User | None, rea
     else:
         message = Message("Ruled that the reply of %(team)s to %(item)s is in the right language.", **names)
     with transaction.atomic():
-        response.refresh_from_db(fields=["faults"], from_queryset=Response.objects.select_for_update())
+        response.refresh_from_db(fields=["faults"], from_queryset=Response.objects.select_for_update(no_key=True))
         if wrong == (Fault.WRONG_LANGUAGE in response.faults):
             return
         others = [fault for fault in response.faults if fault != Fault.WRONG_LANGUAGE]

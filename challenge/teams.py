@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.utils import timezone, translation
 
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import Challenge, Response, Submission, Team, User
 from challenge.names import clean_name, find_named, fold
@@ -24,7 +25,7 @@ def require_team(challenge: Challenge, name: str) -> Team:
 def add_team(challenge: Challenge, name: str, status: str = Team.Status.RANKED, actor: User | None = None) -> Team:
     name = clean_name(name)
     with transaction.atomic():
-        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        lock(challenge)
         if taken := next((team for team in challenge.teams.all() if fold(team.name) == fold(name)), None):
             raise InputError("A team named “%(name)s” exists already.", name=taken.name)
         _check_status(challenge, status)
@@ -70,7 +71,7 @@ def make_current(submission: Submission, actor: User | None = None, reason: str 
     """Makes this the team's submission that counts, in one step. An earlier version comes back with its evidence."""
     team = submission.team
     with transaction.atomic():
-        team.refresh_from_db(from_queryset=Team.objects.select_for_update())
+        team.refresh_from_db(from_queryset=Team.objects.select_for_update(no_key=True))
         displaced = team.submission
         Response.objects.filter(team=team, current=True).update(current=False)
         submission.responses.update(current=True)

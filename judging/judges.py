@@ -91,7 +91,7 @@ def make_official(
     with transaction.atomic():
         appointment, _ = Appointment.objects.get_or_create(challenge=challenge, judge=judge)
         changed = False
-        for each in Appointment.objects.select_for_update().filter(challenge=challenge):
+        for each in Appointment.objects.select_for_update(no_key=True).filter(challenge=challenge):
             held = set(each.official_tasks)
             wanted = held | set(tasks) if each == appointment else held if alongside else held - set(tasks)
             if wanted != held:

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from challenge.consistency import lock
 from challenge.log import link_response, log_action, name_item
 from challenge.models import Challenge, Response, Team, User
 from challenge.problems import InputError, Message
@@ -18,7 +19,7 @@ from challenge.protocol.schema import Score
 from challenge.textfiles import digest_of
 from judging.llm.prompts import Rubric, choose_rubric
 from judging.models import Appointment, Judge, Measurement, Verdict, Withdrawal
-from judging.withdrawals import lock_verdicts, withdraw_verdict
+from judging.withdrawals import withdraw_verdict
 
 SOURCES = {
     Judge.Kind.ENDPOINT.value: Verdict.Source.JUDGE,
@@ -90,7 +91,7 @@ def verdicts_in_force(challenge: Challenge, verdicts: QuerySet[Verdict] | None =
     for row, (scores, faults) in zip(rows, parsed, strict=True):
         verdict_id, response_id, task, language, judge_id, source, rubric = row[:-2]
         judge = judges.get(judge_id)
-        if not rubric or rubric == rubric_in_force(judge, task, language, tuple(faults)):
+        if not rubric or (judge and rubric == rubric_in_force(judge, task, language, tuple(faults))):
             yield VerdictInForce(verdict_id, response_id, task, judge, source, scores)
 
 
@@ -181,7 +182,7 @@ def overrule(response: Response, scores: Mapping[str, Score], *, reason: str, au
     if not (reason := reason.strip()):
         raise InputError("Give a reason for overruling the judge.")
     with transaction.atomic():
-        lock_verdicts(response.team)
+        lock(response.team)
         before = counting_verdicts(challenge, responses=[response.pk]).get(response.pk)
         wanted = {**(before.scores if before else {}), **scores}
         last = response.verdicts.filter(source=Verdict.Source.OVERRULING).last()

@@ -3,8 +3,9 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from challenge.consistency import lock
 from challenge.log import link_response, log_action, name_item
-from challenge.models import Response, Team, User
+from challenge.models import Response, User
 from challenge.problems import InputError, Message
 from judging.models import Verdict, Withdrawal
 
@@ -36,7 +37,7 @@ def withdraw_verdict(verdict: Verdict, *, reason: str, author: User | None) -> i
         raise InputError("Give a reason: it goes into the audit log.")
     response, team = verdict.response, verdict.response.team
     with transaction.atomic():
-        lock_verdicts(team)
+        lock(team)
         if Withdrawal.objects.filter(verdict=verdict).exists():
             return 0
         if verdict.source == Verdict.Source.IMPORT:
@@ -56,8 +57,3 @@ def withdraw_verdict(verdict: Verdict, *, reason: str, author: User | None) -> i
         Withdrawal.objects.bulk_create(rows, batch_size=200)
         log_action(team.challenge, author, action, message, reason, link=link_response(response))
     return len(keys)
-
-
-def lock_verdicts(team: Team) -> None:
-    """Decisions about one team's verdicts take turns, until the transaction ends."""
-    Team.objects.select_for_update(no_key=True).get(pk=team.pk)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotation.models import Dismissal, Rater, Study
 from annotation.monitoring.raters import report_rater
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import User
 from challenge.problems import InputError, Message
@@ -25,7 +26,7 @@ def dismiss_flags(
         raise InputError("%(name)s has no such flag to dismiss.", name=rater.name)
     evidence = {concern.key: concern.evidence for concern in chosen}
     with transaction.atomic():
-        Rater.objects.select_for_update().get(pk=rater.pk)
+        lock(rater)
         dismissal, is_new = Dismissal.objects.get_or_create(
             study=study,
             rater=rater,

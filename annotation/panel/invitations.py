@@ -11,6 +11,7 @@ from annotation.panel.raters import mark_link_revoked
 from annotation.ratingtables.names import LANGUAGES
 from challenge.accounts.links import DEFAULT_DAYS, issue_link, revoke_links
 from challenge.accounts.members import add_member
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import Challenge, Membership, Role, User
 from challenge.names import clean_name, fold
@@ -67,7 +68,7 @@ def invite_rater(
 def add_rater(challenge: Challenge, name: str, language: str, *, user: User | None = None) -> Rater:
     """A rater with no link, as those of a kit are."""
     name, language = clean_name(name), find_language(challenge, language)
-    Challenge.objects.select_for_update().get(pk=challenge.pk)
+    lock(challenge)
     if fold(name) in map(fold, challenge.raters.filter(language=language).values_list("name", flat=True)):
         raise InputError("%(name)s is already on the panel for this language.", name=name)
     return Rater.objects.create(challenge=challenge, name=name, language=language, user=user)

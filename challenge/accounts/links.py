@@ -13,6 +13,7 @@ from django.http import HttpRequest
 from django.urls import resolve, reverse
 from django.utils import timezone
 
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import Challenge, Membership, Role, SignInLink, User
 from challenge.problems import InputError, Message
@@ -91,7 +92,7 @@ def refusing_lockout(membership: Membership, by: User | None) -> Iterator[None]:
             yield
             return
         # The lock keeps two organizers from shutting each other out at the same moment.
-        challenge = Challenge.objects.select_for_update().get(pk=membership.challenge_id)
+        challenge = lock(membership.challenge)
         before = _who_can_sign_in(challenge)
         yield
         after = _who_can_sign_in(challenge)

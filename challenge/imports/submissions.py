@@ -7,6 +7,7 @@ from django.db.models import Max
 from django.urls import reverse
 
 from challenge.changes import Label, describe_changes, with_changes
+from challenge.consistency import lock
 from challenge.imports.description import keep_description, read_description
 from challenge.imports.digests import digest_all_turns
 from challenge.imports.sources import Source, discard_source, open_source
@@ -124,8 +125,8 @@ def _row(team: Team, item_id: int, response: ResponseData) -> Response:
 
 def _take_turn(submission: Submission) -> bool:
     """Locks the team. False if the submission is settled, as for a slow worker that has lost its lease."""
-    team = submission.team = Team.objects.select_for_update().get(pk=submission.team_id)
-    if Submission.objects.select_for_update().get(pk=submission.pk).state != Submission.State.WAITING:
+    team = submission.team = lock(submission.team)
+    if lock(submission).state != Submission.State.WAITING:
         return False
     # A team's own package is kept whatever came later, since the server has the only copy.
     was_chosen_since = team.chosen_at is not None and team.chosen_at > submission.created_at

@@ -4,6 +4,7 @@ from typing import Any
 from django.db import transaction
 
 from challenge.challenges import teams_may_have_inputs
+from challenge.consistency import lock
 from challenge.imports.sources import Source, discard_source, open_source
 from challenge.intake import ItemData, read_testset, reader_for
 from challenge.jobs.queue import JobSpec, Retry, enqueue
@@ -49,7 +50,7 @@ def _import(job: Job) -> dict[str, Any]:
     if intake.report.errors:
         raise InputError.of([*intake.report.errors, *intake.report.warnings])
     with transaction.atomic():
-        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        lock(challenge)
         # A job that was killed is run again later, perhaps after the organizer has imported a corrected set.
         if challenge.jobs.filter(kind=KIND, pk__gt=job.pk, result__has_key="changed").exists():
             raise InputError("Another test set was imported after this one was started, so this one was not.")

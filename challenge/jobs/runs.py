@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from challenge import registry
+from challenge.consistency import lock
 from challenge.jobs.queue import JobSpec, enqueue_many
 from challenge.log import log_action
 from challenge.models import Challenge, Job, Run, User
@@ -70,7 +71,7 @@ def start_run(
         raise InputError("There is no stage named “%(name)s”.", name=unknown[0])
     names = _stages_for(challenge, stages)
     with transaction.atomic():
-        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        lock(challenge)
         for run in challenge.runs.filter(state__in=OPEN_STATES):
             if (run.stages, run.options) == (names, options or {}):
                 # Waiting jobs may name a judge that has since been replaced; planning brings back those still needed.

@@ -12,6 +12,7 @@ from django.db import models, transaction
 from django.utils.translation import gettext as _
 
 from challenge.changes import Label, describe_changes
+from challenge.consistency import lock
 from challenge.problems import InputError
 
 Row = TypeVar("Row", bound=models.Model)
@@ -37,7 +38,7 @@ class EditForm(forms.BaseForm):
         Use it inside `errors_on(form)`. The check and the block are one transaction.
         """
         with transaction.atomic():
-            stored = type(row)._default_manager.select_for_update().get(pk=row.pk)
+            stored = lock(row)
             self.refuse_if_stale(read(stored))
             yield stored
 

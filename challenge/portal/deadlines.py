@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from challenge.changes import Label, describe_changes, with_changes
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import Challenge, Submission, User
 from challenge.problems import InputError, Message
@@ -72,7 +73,7 @@ def set_submission_rules(
     if (deadline, zone, max_attempts) == (challenge.deadline, challenge.deadline_zone, challenge.max_attempts):
         return 0
     with transaction.atomic():
-        before = _shown_rules(Challenge.objects.select_for_update().get(pk=challenge.pk))
+        before = _shown_rules(lock(challenge))
         challenge.deadline, challenge.deadline_zone, challenge.max_attempts = deadline, zone, max_attempts
         challenge.save(update_fields=["deadline", "deadline_zone", "max_attempts"])
         changes = describe_changes(before, _shown_rules(challenge))

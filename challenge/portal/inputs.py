@@ -17,6 +17,7 @@ from django.utils import timezone
 from challenge import limits
 from challenge.audio.store import open_audio
 from challenge.challenges import INPUTS_PACKED, teams_may_have_inputs
+from challenge.consistency import lock
 from challenge.intake import reader_for
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
 from challenge.log import log_action, name_item
@@ -34,7 +35,7 @@ def write_inputs(
 ) -> None:
     """Every entry has the same date, as a file's age could tell which items belong together."""
     with transaction.atomic():
-        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        lock(challenge)
         log_action(challenge, None, INPUTS_PACKED, Message("Packed the inputs for teams."))
     files = list(reader_for(challenge.protocol).team_inputs([item.to_data() for item in challenge.items.all()]))
     with zipfile.ZipFile(target, "w") as archive:

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from challenge import limits
+from challenge.consistency import lock
 from challenge.imports import Source, queue_submission, submissions
 from challenge.imports.description import is_pdf, keep_description
 from challenge.log import log_action
@@ -52,7 +53,7 @@ def hand_in(
     options = {"from_team": True, "channel": channel}
     try:
         with claim_upload(upload) as path:
-            Team.objects.select_for_update().get(pk=team.pk)
+            lock(team)
             if attempts_left(team):
                 source = Source(path, upload.name, temporary=True, options=options)
                 return queue_submission(
@@ -113,7 +114,7 @@ def attach_description(submission: Submission, file: IO[bytes], actor: User | No
     """Costs no attempt. Sending the same file again changes nothing, and is never refused."""
     document = store_description(file)
     with transaction.atomic():
-        submission.refresh_from_db(from_queryset=Submission.objects.select_for_update())
+        submission.refresh_from_db(from_queryset=Submission.objects.select_for_update(no_key=True))
         if submission.description == document:
             return
         if not may_attach_description(submission, by_team=by_team):

@@ -43,7 +43,8 @@ class PackageForm(forms.Form):
         return self._named_upload().filter(claimed=False).first()
 
     def _named_upload(self) -> QuerySet[Upload]:
-        return self.access.challenge.uploads.filter(pk=self.cleaned_data.get("upload"), user=self.access.user)
+        named: Any = self.cleaned_data.get("upload")
+        return self.access.challenge.uploads.filter(pk=named, user=self.access.user)
 
     def received_upload(self) -> Upload:
         if self.cleaned_data["package"] is not None:

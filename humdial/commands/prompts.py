@@ -5,6 +5,7 @@ import click
 from django.db import transaction
 
 from challenge.challenges import replace_protocol
+from challenge.consistency import lock
 from challenge.models import Challenge
 from challenge.problems import InputError
 from challenge.protocol import Protocol
@@ -63,6 +64,6 @@ def _amend(challenge: Challenge, source: str, reason: str, *, ask: bool) -> None
     if ask and amendment.effects:
         click.confirm("Change the prompts?", abort=True, err=True)
     with transaction.atomic():
-        if Challenge.objects.select_for_update().get(pk=challenge.pk).protocol_source != challenge.protocol_source:
+        if lock(challenge).protocol_source != challenge.protocol_source:
             raise InputError("Nothing was saved, because the protocol was changed meanwhile. Run the command again.")
         replace_protocol(challenge, source, reason=reason)

@@ -8,6 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.urls import reverse
 
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import Team, User
 from challenge.problems import InputError, Message, Problem, Report
@@ -19,7 +20,6 @@ from judging.verdictfiles.formats import FileVerdict
 from judging.verdictfiles.matching import Matcher
 from judging.verdictfiles.reading import read_verdicts
 from judging.verdicts import counting_verdicts, written_reply
-from judging.withdrawals import lock_verdicts
 
 DEFAULT_JUDGE = "Imported verdicts"
 DEFAULT_AUDIT_JUDGE = "Imported for the audit"
@@ -74,9 +74,11 @@ def import_verdicts(
     report.raise_errors()
 
     with transaction.atomic():
-        lock_verdicts(team)
+        lock(team)
         judge = imported_judge(judge_name or (DEFAULT_AUDIT_JUDGE if audit_only else DEFAULT_JUDGE))
-        appointment, _ = Appointment.objects.select_for_update().get_or_create(challenge=challenge, judge=judge)
+        appointment, _ = Appointment.objects.select_for_update(no_key=True).get_or_create(
+            challenge=challenge, judge=judge
+        )
         if not audit_only:
             make_official(challenge, judge, by, alongside=True)
         elif appointment.official_tasks:

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from challenge.challenges import replace_protocol
 from challenge.changes import describe_protocol_changes
+from challenge.consistency import lock
 from challenge.models import Challenge
 from challenge.problems import Message
 from challenge.protocol import Protocol
@@ -91,7 +92,7 @@ def preview_amendment(challenge: Challenge, source: str, *, file: str = "") -> A
     as writers wait for the transaction.
     """
     with transaction.atomic():
-        trial = Challenge.objects.select_for_update().get(pk=challenge.pk)
+        trial = lock(challenge)
         old = _read_state(trial)
         replace_protocol(trial, source, file=file)
         new = _read_state(trial)

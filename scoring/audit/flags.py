@@ -3,11 +3,11 @@
 from django.db import transaction
 from django.utils import timezone
 
+from challenge.consistency import lock
 from challenge.log import link_response, log_action, name_item
 from challenge.models import Response, User
 from challenge.problems import InputError, Message
 from judging.models import FlagDismissal
-from judging.withdrawals import lock_verdicts
 from scoring.audit.gaming import flag_replies
 
 
@@ -17,7 +17,7 @@ def decide_flag(response: Response, *, dismissed: bool, reason: str, author: Use
         raise InputError("Give a reason: it goes into the audit log.")
     challenge, names = response.team.challenge, {"item": name_item(response.item), "team": response.team.name}
     with transaction.atomic():
-        lock_verdicts(response.team)
+        lock(response.team)
         flag = next(iter(flag_replies(challenge, response)), None)
         if flag is None:
             raise InputError("This reply is not flagged.")

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from annotation.models import Clip, Kind, Study
 from annotation.studies import create_audit_study
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import Challenge, Response, User
 from challenge.problems import InputError, Message
@@ -46,7 +47,7 @@ def draw_audit_study(
         by_tasks[frozenset(known[key].tasks)].append(known[key])
 
     with transaction.atomic():
-        Challenge.objects.select_for_update().get(pk=challenge.pk)
+        lock(challenge)
         chosen = {
             key
             for group in by_tasks.values()

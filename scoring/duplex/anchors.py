@@ -72,6 +72,8 @@ def pin_anchors(
     """They are kept in the challenge's protocol, and so in every release. None lets the teams set one again."""
     with transaction.atomic():
         # The rest of the protocol may have been edited since the challenge was loaded.
-        challenge.refresh_from_db(fields=["protocol_source"], from_queryset=Challenge.objects.select_for_update())
+        challenge.refresh_from_db(
+            fields=["protocol_source"], from_queryset=Challenge.objects.select_for_update(no_key=True)
+        )
         source = write_anchors(challenge.protocol_source, Anchors(fastest, baseline))
         replace_protocol(challenge, source, actor, reason)

@@ -17,10 +17,10 @@ class PromptForm(EditForm, forms.Form):
     reason = forms.CharField(label=_("Reason"), required=False, max_length=1000)
     in_use = forms.CharField(label=_("Supplied prompts"), required=False, widget=forms.HiddenInput)
 
-    def __init__(self, protocol: Protocol, *arguments: Any) -> None:
+    def __init__(self, protocol: Protocol, data: Any = None, files: Any = None) -> None:
         hashes = supplied_prompt_hashes(protocol)
         self.stored = {"in_use": ", ".join(f"{task} {digest[:8]}" for task, digest in hashes.items())}
-        super().__init__(*arguments, initial=self.stored)
+        super().__init__(data, files, initial=self.stored)
         tasks = tasks_taking_prompts(protocol)
         self.fields["tasks"].choices = [(task.key, f"{say(task.title)} ({task.key})") for task in tasks]  # type: ignore[attr-defined]
         # A prompt with no fields is not written for one task, so it usually serves all.

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from challenge.consistency import lock
 from challenge.log import log_action
 from challenge.models import User
 from challenge.problems import InputError, Message
@@ -16,7 +17,7 @@ def add_addendum(release: Release, text: str, *, by: User | None = None) -> Adde
     if not 0 < len(text) <= NOTE_CHARACTERS:
         raise InputError("An addendum must have from 1 to %(limit)s characters.", limit=NOTE_CHARACTERS)
     text = Pseudonyms(release.challenge).mask(text)
-    Release.objects.select_for_update(no_key=True).only("pk").get(pk=release.pk)
+    lock(release)
     if (last := release.addenda.last()) and last.text == text:
         return last
     message = Message("Added an addendum to release %(number)s.", number=release.number)

@@ -85,7 +85,7 @@ def sha256(data: bytes) -> str:
 
 def write_archive(target: IO[bytes], files: Files, signature: str, key: Ed25519PrivateKey | None = None) -> None:
     manifest = Manifest(format=FORMAT, signature=signature, files={name: sha256(data) for name, data in files.items()})
-    manifest.ed25519 = key and make_seal(key, manifest.sealed_content)
+    manifest.ed25519 = make_seal(key, manifest.sealed_content) if key else None
     with zipfile.ZipFile(target, "w") as archive:
         for name, data in [(MANIFEST, encode(manifest.model_dump(exclude_none=True))), *sorted(files.items())]:
             entry = zipfile.ZipInfo(name, FIXED_TIME)

@@ -16,7 +16,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.models import Exclusion
-from challenge.consistency import read_challenge
+from challenge.consistency import lock, read_challenge
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
 from challenge.log import log_action
 from challenge.models import Challenge, Job, User
@@ -193,7 +193,7 @@ def _save(release: Release, record: Record, team_ids: dict[str, int], previous: 
     ]
     with transaction.atomic():
         # A stronger lock would stop every row that refers to the challenge, and deadlock with an import.
-        Challenge.objects.select_for_update(no_key=True).get(pk=challenge.pk)
+        lock(challenge)
         if challenge.releases.filter(number=release.number).exists():
             raise InputError("Another release was made at the same moment. Look at it, and try again if need be.")
         release.save()

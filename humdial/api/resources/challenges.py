@@ -14,6 +14,7 @@ from rest_framework.response import Response
 
 from challenge.access import access_to, challenges_of
 from challenge.challenges import create_challenge, replace_protocol
+from challenge.consistency import lock
 from challenge.editing import rename_challenge
 from challenge.models import Challenge, LogEntry
 from challenge.portal.deadlines import MAX_ATTEMPTS, set_submission_rules
@@ -104,7 +105,7 @@ class Challenges(ListModelMixin, Resource):
     @extend_schema(request=ChallengeChangeSerializer, parameters=[IF_MATCH])
     @transaction.atomic
     def partial_update(self, request: Request, slug: str) -> Response:
-        challenge = Challenge.objects.select_for_update().get(pk=self.get_object().pk)
+        challenge = lock(self.get_object())
         if not access_to(challenge, self.user).can_organize:
             raise PermissionDenied
         # A proxy that compresses the answer marks the tag as weak.

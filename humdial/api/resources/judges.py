@@ -9,6 +9,7 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from challenge.consistency import lock
 from humdial.api.base import ChallengeResource, Resource
 from judging.judges import MOST_REPEATS, add_comparison, make_official
 from judging.llm.endpoints import key_after_change, save_judge
@@ -58,7 +59,7 @@ class Judges(ListModelMixin, Resource):
     def partial_update(self, request: Request, pk: int) -> Response:
         found, body = self.get_object(), self.read(JudgeSerializer, partial=True)
         with transaction.atomic():  # The fields that it does not name must keep another's change.
-            judge = Judge.objects.select_for_update().get(pk=found.pk)
+            judge = lock(found)
             if "key" not in body:
                 body["key"] = key_after_change(judge, body.get("url", judge.url), "")
             for name, value in body.items():

@@ -50,9 +50,10 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
         return leaderboard_json(release_results(release))["leaderboard"]
 
     def get_out_of_date(self, release: Release) -> bool:
-        if "present" not in self.context:  # a list shares its context, so it asks once
-            self.context["present"] = current_results(release.challenge).results
-        return is_out_of_date(release, self.context["present"])
+        shared: Any = self.context
+        if "present" not in shared:  # a list shares its context, so it asks once
+            shared["present"] = current_results(release.challenge).results
+        return is_out_of_date(release, shared["present"])
 
 
 class NewReleaseSerializer(serializers.Serializer[Any]):

@@ -141,7 +141,7 @@ class Ratings(ListModelMixin, ChallengeResource):
             if "study" in body
             else official_study(self.challenge)
         )
-        options = {key: body[key] for key in ("columns", "missing", "version") if key in body}
+        options: dict[str, Any] = {key: body[key] for key in ("columns", "missing", "version") if key in body}
         try:
             with package_source(self, body, options) as source:
                 return queued(queue_import(study, source, by=self.user))

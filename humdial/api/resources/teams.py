@@ -10,6 +10,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from challenge.consistency import lock
 from challenge.editing import edit_team
 from challenge.models import Team
 from challenge.names import find_named
@@ -39,7 +40,7 @@ class TeamFilter(FilterSet):
 
     def filter_name(self, teams: QuerySet[Team], field: str, name: str) -> QuerySet[Team]:
         team = find_named(name, teams)
-        return teams.filter(pk=team.pk if team else None)
+        return teams.filter(pk=team.pk) if team else teams.none()
 
 
 class Teams(ListModelMixin, RetrieveModelMixin, ChallengeResource):
@@ -62,7 +63,7 @@ class Teams(ListModelMixin, RetrieveModelMixin, ChallengeResource):
 
     @transaction.atomic
     def partial_update(self, request: Request, slug: str, pk: int) -> Response:
-        team = Team.objects.select_for_update().get(pk=self.get_object().pk)
+        team = lock(self.get_object())
         return Response(self._change(team, self.read(TeamSerializer, partial=True)))
 
     def _change(self, team: Team, body: dict[str, Any]) -> Any:
