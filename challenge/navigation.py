@@ -1,21 +1,28 @@
 """Gives every page of a challenge its `challenge`, `access` and `menu`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
-from challenge import registry
 from challenge.access import Access
+from challenge.models import Challenge
 from challenge.problems import Message
 
-GROUPS = {
-    "setup": Message("Set up"),
-    "evaluate": Message("Evaluate"),
-    "results": Message("Results"),
-    "manage": Message("Manage"),
-}
+
+@dataclass(frozen=True)
+class Tab:
+    """An entry of a challenge's menu. Its URL takes the challenge's slug, and it is current for all paths below."""
+
+    title: Message
+    url_name: str
+    icon: str
+    roles: tuple[str, ...] = ("organizer", "auditor")
+    applies: Callable[[Challenge], bool] = lambda challenge: True
 
 
 @dataclass(frozen=True)
@@ -33,14 +40,20 @@ class MenuGroup:
 
 
 def build_menu(access: Access, path: str) -> list[MenuGroup]:
-    tabs = [tab for tab in registry.tabs if access.roles & set(tab.roles) and tab.applies(access.challenge)]
-    tabs.sort(key=lambda tab: tab.order)
-    urls = [reverse(tab.url_name, args=[access.challenge.slug]) for tab in tabs]
-    current = max((url for url in urls if path.startswith(url)), key=len, default=None)
-    links = [
-        (tab.group, MenuLink(tab.title, url, url == current, tab.icon)) for tab, url in zip(tabs, urls, strict=True)
+    menu: dict[Message, list[Tab]] = import_string(settings.HUMDIAL_MENU)
+    urls = {
+        tab: reverse(tab.url_name, args=[access.challenge.slug])
+        for tabs in menu.values()
+        for tab in tabs
+        if access.roles & set(tab.roles) and tab.applies(access.challenge)
+    }
+    current = max((url for url in urls.values() if path.startswith(url)), key=len, default=None)
+    groups = [
+        MenuGroup(
+            title, [MenuLink(tab.title, urls[tab], urls[tab] == current, tab.icon) for tab in tabs if tab in urls]
+        )
+        for title, tabs in menu.items()
     ]
-    groups = [MenuGroup(title, [link for group, link in links if group == key]) for key, title in GROUPS.items()]
     return [group for group in groups if group.links]
 
 

@@ -1,20 +1,15 @@
-"""What the apps above plug in. Protocols name these entries. An entry is a dotted path, imported on first use."""
+"""Looks up the entries of `humdial/plugins.py`. Shared code knows a benchmark's parts only by these names."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any, Literal
-
-from challenge.problems import Message
+from typing import Any
 
 
 class Registry:
-    def __init__(self) -> None:
-        self._paths: dict[str, str] = {}
+    """One table of `humdial/plugins.py`."""
 
-    def add(self, name: str, path: str) -> None:
-        if self._paths.setdefault(name, path) != path:
-            raise ValueError(f"{name!r} is already registered as {self._paths[name]}")
+    def __init__(self, table: str) -> None:
+        # The table is found by name, as Django finds its settings, because this app imports nothing above it.
+        self._paths: dict[str, str] = resolve_name(f"humdial.plugins:{table}")
 
     def names(self) -> list[str]:
         return sorted(self._paths)
@@ -27,27 +22,12 @@ class Registry:
 
 
 # An entry that has an `Options` attribute, a pydantic model, gets its table of the protocol checked against it.
-readers = Registry()  # Protocol.reader, with Protocol.reading
-scorers = Registry()  # Task.scorers, with Task.options
-judge_views = Registry()  # Judging.view, with Judging.options
-aggregators = Registry()  # Protocol.aggregator, with Protocol.scoring
+readers = Registry("READERS")  # with Protocol.reading
+scorers = Registry("SCORERS")  # with Task.options
+judge_inputs = Registry("JUDGE_INPUTS")  # with Judging.options
+aggregators = Registry("AGGREGATORS")  # with Protocol.scoring
 
-job_handlers = Registry()  # Job.kind -> function(Job) -> JSON result
-job_cleanups = Registry()  # Job.kind -> function(Job), called in the transaction in which a job fails for good
-stages = Registry()  # challenge.jobs.runs.Stage
-
-
-@dataclass(frozen=True)
-class Tab:
-    """An entry of a challenge's menu. Its URL takes the challenge's slug, and it is current for all paths below."""
-
-    title: Message
-    url_name: str
-    group: Literal["setup", "evaluate", "results", "manage"]
-    order: int
-    roles: tuple[str, ...] = ("organizer", "auditor")
-    applies: Callable[[Any], bool] = lambda challenge: True
-    icon: str = ""
-
-
-tabs: list[Tab] = []
+verdict_formats = Registry("VERDICT_FORMATS")
+stages = Registry("STAGES")
+job_handlers = Registry("JOB_HANDLERS")
+job_cleanups = Registry("JOB_CLEANUPS")

@@ -1,10 +1,29 @@
-from django.apps import AppConfig
+"""Connects the two signals by which the apps above `challenge` follow its changes."""
 
-from humdial.features import feature_modules
+from typing import Any
+
+from django.apps import AppConfig
+from django.db.models.signals import post_save
+
+from challenge.signals import responses_changed
 
 
 class HumdialConfig(AppConfig):
     name = "humdial"
 
     def ready(self) -> None:
-        feature_modules("register")
+        responses_changed.connect(_follow_responses)
+        post_save.connect(_follow_protocol, sender="challenge.Challenge")
+
+
+def _follow_responses(challenge: Any, **_: Any) -> None:
+    from annotation.studies import sync_studies  # models cannot be imported until every app is loaded
+
+    sync_studies(challenge)
+
+
+def _follow_protocol(instance: Any, update_fields: frozenset[str] | None, **_: Any) -> None:
+    from judging.measuring.stored import retire_outdated
+
+    if update_fields and "protocol_source" in update_fields:
+        retire_outdated(instance)

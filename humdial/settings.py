@@ -51,6 +51,7 @@ if HUMDIAL_URL:
     ALLOWED_HOSTS.append(urlsplit(HUMDIAL_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [HUMDIAL_URL]
 
+HUMDIAL_APPS = ["challenge", "annotation", "judging", "scoring", "humdial"]
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -63,11 +64,7 @@ INSTALLED_APPS = [
     "django_filters",
     "rest_framework",
     "drf_spectacular",
-    "challenge",
-    "annotation",
-    "judging",
-    "scoring",
-    "humdial",
+    *HUMDIAL_APPS,
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -83,6 +80,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "challenge.middleware.DamagedFileMiddleware",
 ]
+HUMDIAL_MENU = "humdial.menu.MENU"
 ROOT_URLCONF = "humdial.urls"
 WSGI_APPLICATION = "humdial.wsgi.application"
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
@@ -224,9 +222,6 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
-        **{
-            name: {"level": env.text("HUMDIAL_LOG_LEVEL", "WARNING").upper()}
-            for name in ("humdial", "scoring", "annotation", "judging", "challenge")
-        },
+        **{name: {"level": env.text("HUMDIAL_LOG_LEVEL", "WARNING").upper()} for name in HUMDIAL_APPS},
     },
 }

@@ -1,4 +1,4 @@
-"""What a judge is shown of one response. A protocol's task names a view in `challenge.registry.judge_views`."""
+"""What a judge is shown of one response. A protocol's task names a view in `challenge.registry.judge_inputs`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -55,5 +55,5 @@ def build_exhibit(protocol: Protocol, response: Response) -> Exhibit | None:
     judging = protocol.task(response.item.task).judge
     if judging is None:
         return None
-    view: JudgeView = registry.judge_views[judging.view]
+    view: JudgeView = registry.judge_inputs[judging.view]
     return view(protocol, response.item, response)

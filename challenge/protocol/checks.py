@@ -60,7 +60,7 @@ def _task(key: str, task: Task, protocol: Protocol) -> Iterator[Mistake]:
         yield from _entry(f"{key}.scorers", scorer, registry.scorers, f"{key}.options", task.options)
     if task.judge:
         judge = task.judge
-        yield from _entry(f"{key}.judge.view", judge.view, registry.judge_views, f"{key}.judge.options", judge.options)
+        yield from _entry(f"{key}.judge.view", judge.view, registry.judge_inputs, f"{key}.judge.options", judge.options)
         known = [dimension.key for dimension in protocol.dimensions_of(task.key)]
         yield from _unknown(f"{key}.judge.also_scores", judge.also_scores, known)
         yield from _prompt(f"{key}.judge", judge)
@@ -74,14 +74,14 @@ def _prompt(key: str, judge: Judging) -> Iterator[Mistake]:
     if judge.prompt_file:
         cause = Message("only the command line reads files; remove this key, and supply the file under Judge, Prompts")
         yield f"{key}.prompt_file", cause
-    if judge.prompt and judge.view in registry.judge_views and (mistake := find_prompt_mistake(judge, judge.prompt)):
+    if judge.prompt and judge.view in registry.judge_inputs and (mistake := find_prompt_mistake(judge, judge.prompt)):
         line, cause = mistake
         yield f"{key}.prompt", Message("in its line %(line)s, %(cause)s", line=line, cause=cause) if line else cause
 
 
 def find_prompt_mistake(judge: Judging, prompt: str) -> PromptMistake | None:
     """A view that takes supplied prompts has a `prompt_form`, which knows what they may hold."""
-    form = getattr(registry.judge_views[judge.view], "prompt_form", None)
+    form = getattr(registry.judge_inputs[judge.view], "prompt_form", None)
     if form is None:
         return None, Message("the judge view “%(view)s” takes no supplied prompt", view=judge.view)
     mistake: PromptMistake | None = form.find_mistake(prompt)

@@ -3,9 +3,8 @@
 from typing import Any, Literal
 
 from django.apps.registry import Apps
+from django.conf import settings
 from pydantic import BaseModel
-
-from humdial.features import APPS
 
 MANIFEST = "manifest.json"
 STORE = "store/"
@@ -34,4 +33,8 @@ def table_name(label: str) -> str:
 
 def saved_models(apps: Apps) -> dict[str, Any]:
     models = {model._meta.label_lower: model for model in apps.get_models(include_auto_created=True)}
-    return {label: model for label, model in models.items() if label.split(".")[0] in APPS and label not in _TRANSIENT}
+    return {
+        label: model
+        for label, model in models.items()
+        if label.split(".")[0] in settings.HUMDIAL_APPS and label not in _TRANSIENT
+    }

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
@@ -17,7 +18,6 @@ from challenge.encryption import KEY_FILE
 from challenge.storage import stored_files
 from humdial import __version__
 from humdial.backups.layout import MANIFEST, STORE, Manifest, Table, saved_models, table_name
-from humdial.features import APPS
 
 _PAGE = 500
 
@@ -49,7 +49,9 @@ def _write(archive: zipfile.ZipFile, on_progress: Callable[[int, int], None]) ->
     manifest = Manifest(
         version=__version__,
         created_at=timezone.now().isoformat(),
-        migrations=[node for node in MigrationLoader(connection).graph.leaf_nodes() if node[0] in APPS],
+        migrations=[
+            node for node in MigrationLoader(connection).graph.leaf_nodes() if node[0] in settings.HUMDIAL_APPS
+        ],
         tables=tables,
         files=files,
     )

@@ -119,7 +119,7 @@ def write_prompt(protocol: Protocol, task: str, rubric: Rubric, exhibit: Exhibit
     recordings = exhibit.recordings if rubric.with_audio else ()
     judging = protocol.task(task).judge
     if judging and rubric.supplied:
-        filled: Prompt = registry.judge_views[judging.view].prompt_form.fill(rubric.task, exhibit.fields, recordings)
+        filled: Prompt = registry.judge_inputs[judging.view].prompt_form.fill(rubric.task, exhibit.fields, recordings)
         return filled
     parts: list[str | Recording] = [delimit(section.title, section.text) for section in exhibit.sections]
     for recording in recordings:

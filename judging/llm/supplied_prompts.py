@@ -17,13 +17,13 @@ NOT_FENCED_OFF = Message(
 
 def tasks_taking_prompts(protocol: Protocol) -> list[Task]:
     return [
-        task for task in protocol.tasks if task.judge and hasattr(registry.judge_views[task.judge.view], "prompt_form")
+        task for task in protocol.tasks if task.judge and hasattr(registry.judge_inputs[task.judge.view], "prompt_form")
     ]
 
 
 def prompt_fields(task: Task) -> Sequence[str]:
     """Empty where the prompt is sent as it stands."""
-    fields: Sequence[str] = registry.judge_views[task.judge.view].prompt_form.fields if task.judge else ()
+    fields: Sequence[str] = registry.judge_inputs[task.judge.view].prompt_form.fields if task.judge else ()
     return fields
 
 

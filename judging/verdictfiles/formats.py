@@ -1,4 +1,4 @@
-"""The kinds of file that `import verdicts` reads. A feature adds its own from its register.py."""
+"""The kinds of file that `import verdicts` reads. Each is listed in `humdial/plugins.py`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,9 +7,6 @@ from typing import Protocol as Interface
 
 from challenge.problems import Report
 from challenge.protocol import Protocol
-from challenge.registry import Registry
-
-VERDICT_FORMATS = Registry()  # name -> a class that is a VerdictFormat
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from challenge import limits
+from challenge import limits, registry
 from challenge.packages import Package
 from challenge.problems import InputError, Report
 from challenge.protocol import Protocol
 from challenge.textfiles import decode_text, refuse_large_text
-from judging.verdictfiles.formats import VERDICT_FORMATS, FileVerdict, VerdictFormat
+from judging.verdictfiles.formats import FileVerdict, VerdictFormat
 from judging.verdictfiles.scripts import looks_like_script_output, read_script_output
 
 SUFFIXES = (".jsonl", ".json", ".ndjson")
@@ -22,7 +22,7 @@ def read_verdicts(path: Path, protocol: Protocol, report: Report, name: str = ""
     if not path.exists():
         raise InputError("There is no such file or folder.", file=str(path))
     shown = PurePosixPath(name) if name else PurePosixPath(*path.resolve().parts[1:][-FOLDERS_THAT_TELL - 1 :])
-    formats: list[VerdictFormat] = [VERDICT_FORMATS[each]() for each in VERDICT_FORMATS.names()]
+    formats: list[VerdictFormat] = [registry.verdict_formats[each]() for each in registry.verdict_formats.names()]
     if path.is_dir() or shown.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
         with Package(path, name) as package:
             verdicts = list(_read_package(package, shown, formats, protocol, report))

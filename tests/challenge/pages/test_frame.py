@@ -3,13 +3,13 @@ from django.test import Client
 from django.urls import reverse
 from django.views.defaults import server_error
 
-from challenge import registry
 from challenge.pages.icons import ICONS
+from humdial.menu import MENU
 from tests.fixtures.browser import serious_accessibility_findings
 
 
 def test_every_tab_names_an_icon_that_exists():
-    assert {tab.icon for tab in registry.tabs} <= {"", *ICONS}
+    assert {tab.icon for tabs in MENU.values() for tab in tabs} <= set(ICONS)
 
 
 def test_only_a_simulated_challenge_carries_the_banner(challenge, organizing):

@@ -1,0 +1,52 @@
+"""The menu of a challenge, in the order in which it is shown."""
+
+from challenge.models import Challenge
+from challenge.navigation import Tab
+from challenge.problems import Message
+from judging.judges import uses_judge
+from judging.measuring.stages import can_use_words
+from scoring.duplex.protocols import is_full_duplex
+
+
+def _has_raters(challenge: Challenge) -> bool:
+    """A judge audit can bring raters to a protocol that has none of its own."""
+    return any(dimension.levels for dimension in challenge.protocol.dimensions)
+
+
+def _has_study(challenge: Challenge) -> bool:
+    return bool(challenge.protocol.dimensions_of(scored_by="raters")) or challenge.studies.exists()
+
+
+def _has_turn_taking(challenge: Challenge) -> bool:
+    return is_full_duplex(challenge.protocol)
+
+
+MENU = {
+    Message("Set up"): [
+        Tab(Message("Overview"), "challenge-overview", "home"),
+        Tab(Message("Test set"), "testset", "folder"),
+        Tab(Message("Teams"), "teams", "flag"),
+        Tab(Message("Raters"), "raters", "users", applies=_has_raters),
+    ],
+    Message("Evaluate"): [
+        Tab(Message("Your submissions"), "portal", "upload", roles=("team",)),
+        Tab(Message("Human rating"), "studies", "activity", applies=_has_study),
+        Tab(Message("Rate clips"), "rate", "headphones", roles=("rater",)),
+        Tab(Message("Judge"), "judge", "scale", applies=uses_judge),
+        Tab(Message("Transcripts"), "transcripts", "file", applies=can_use_words),
+        Tab(Message("Runs"), "runs", "play"),
+    ],
+    Message("Results"): [
+        Tab(Message("Leaderboard"), "leaderboard", "trophy"),
+        Tab(Message("Turn-taking"), "duplex-scenarios", "wave", applies=_has_turn_taking),
+        Tab(Message("Judge audit"), "audit", "search", applies=uses_judge),
+        Tab(Message("Exports"), "exports", "download"),
+        Tab(Message("Releases"), "releases", "archive"),
+        Tab(Message("Your scores"), "team-results", "trophy", roles=("team",)),
+    ],
+    Message("Manage"): [
+        Tab(Message("Members"), "members", "key"),
+        Tab(Message("Settings"), "settings", "settings"),
+        Tab(Message("Audit log"), "log", "list"),
+    ],
+}

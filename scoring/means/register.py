@@ -1,3 +1,0 @@
-from challenge import registry
-
-registry.aggregators.add("weighted-means", "scoring.means.aggregator:WeightedMeans")
