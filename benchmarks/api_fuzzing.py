@@ -24,10 +24,10 @@ def main(examples: int) -> None:
         installation = Installation(folder / "home", {"DATABASE_URL": postgres.url, "HUMDIAL_API_RATE": "1000000"})
         installation.attach()
         from challenge.accounts.members import add_member
-        from humdial.api.tokens.rules import issue_token
-        from humdial.demo.importing import import_corpus
-        from scoring.releases.freezing import freeze_release
-        from tests.scoring.exports.scored import score_everything
+        from humdial.demo.challenges import import_corpus
+        from humdial.domain.tokens import issue_token
+        from scoring.domain.releases.freeze import freeze_release
+        from tests.fixtures.scored import score_everything
 
         build_track1(folder / "corpus")
         challenge = score_everything(import_corpus("Fuzzed", "humdial-track1", folder / "corpus"))

@@ -19,7 +19,7 @@ def fill(installation: Installation, corpus: Path, count: int) -> str:
     installation.attach()
     from annotation.models import Rating
     from benchmarks.simulated_challenge import add_ratings, add_verdicts
-    from humdial.demo.importing import import_corpus
+    from humdial.demo.challenges import import_corpus
 
     build_track1(corpus, count, teams=list(TRACK1_TEAMS), distinct=True, zipped=False)
     challenge = import_corpus("Backed up", "humdial-track1", corpus)
@@ -30,7 +30,7 @@ def fill(installation: Installation, corpus: Path, count: int) -> str:
 
 
 def freeze(installation: Installation, slug: str) -> str:
-    from scoring.releases.archive import read_archive
+    from scoring.domain.releases.archive import read_archive
 
     archive = installation.home / "release.zip"
     installation.run("release", slug, "--out", archive)

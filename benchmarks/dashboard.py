@@ -29,8 +29,8 @@ TARGETS = {150: 300, 1500: 3000}  # Milliseconds, by dialogues for each language
 
 
 def build_study(count: int) -> "Study":
+    from annotation.domain.studies import official_study
     from annotation.maths.simulation import Habit
-    from annotation.studies import official_study
     from benchmarks.simulated_challenge import TEAM_LEVELS, build_challenge
     from humdial.demo.raters import simulate_raters
 

@@ -11,8 +11,8 @@ from statistics import NormalDist
 import click
 import numpy as np
 
-from scoring.duplex.columns import FINAL_COLUMN
-from scoring.duplex.figures import compare_finals, interval
+from scoring.aggregators.duplex.columns import FINAL_COLUMN
+from scoring.aggregators.duplex.figures import compare_finals, interval
 from scoring.maths.duplex.languages import Scenario
 from scoring.maths.duplex.standings import resample, score_officially, score_resampled, score_totals
 from scoring.maths.duplex.tallies import Tally

@@ -82,7 +82,7 @@ def measure_pages(challenge: "Challenge") -> None:
     from django.urls import reverse
 
     from challenge.models import Response, User
-    from scoring.duplex.overruling import overrule_label
+    from scoring.domain.duplex.overrulings import overrule_label
 
     client = Client(SERVER_NAME="127.0.0.1")
     client.force_login(User.objects.get_or_create(username="organizer", is_superuser=True)[0])

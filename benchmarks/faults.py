@@ -26,7 +26,7 @@ from benchmarks.installation import Installation, free_port, kill_tree, wait_for
 from benchmarks.raters import HttpRater, open_to_panel
 from benchmarks.services import Postgres, Redis, scratch_folder
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1
-from tests.judging.standin import StandInJudge
+from tests.fixtures.stand_in_judge import StandInJudge
 
 RATERS = 20
 LATE_TEAM = "Aurora again"
@@ -140,11 +140,11 @@ def run_workload(folder: Path, database: str, kills: int) -> Outcome:
         }
         installation = Installation(volume / "home", {**judge.environment, **variables})
         installation.attach()
-        from annotation.studies import official_study
-        from challenge.imports import Source, queue_submission
+        from annotation.domain.studies import official_study
+        from challenge.domain.imports import Source, queue_submission
+        from challenge.domain.teams import add_team
         from challenge.jobs.runs import start_run
-        from challenge.teams import add_team
-        from humdial.demo.importing import import_corpus
+        from humdial.demo.challenges import import_corpus
 
         challenge = import_corpus("Faults", "humdial-track1", folder / "main")
         checks = dict.fromkeys(["gold_percent", "trap_percent", "repeat_percent"], 0)
@@ -179,7 +179,7 @@ def settle(challenge: Any, panel: list[HttpRater], site: Site) -> Outcome:
     from annotation.models import Rating
     from challenge.jobs.runs import start_run
     from challenge.models import Job, Run
-    from scoring.gathering import compute_results
+    from scoring.domain.evidence import compute_results
 
     def idle() -> bool:
         busy = Job.objects.filter(state__in=Job.UNFINISHED).exists()

@@ -75,14 +75,14 @@ def state_in_archive(archive: zipfile.ZipFile) -> State:
 
 def write(challenge: Any, packages: list[Path], chance: random.Random) -> str:
     """Makes one change through the functions that pages call, and returns its kind."""
-    from annotation.panel.raters import exclude_rater, restore_rater
-    from annotation.ratings import NewRating, record_ratings
-    from annotation.studies import official_study
-    from challenge.editing import edit_team
-    from challenge.imports import Source, queue_submission
+    from annotation.domain.panel.raters import exclude_rater, restore_rater
+    from annotation.domain.ratings import NewRating, record_ratings
+    from annotation.domain.studies import official_study
+    from challenge.domain.edits import edit_team
+    from challenge.domain.imports import Source, queue_submission
     from challenge.jobs.execution import execute
     from challenge.jobs.leases import claim
-    from judging.verdicts import overrule
+    from judging.domain.verdicts import overrule
 
     kind = chance.choice(["rename", "exclusion", "rating", "import", "overruling"])
     team, rater = chance.choice(challenge.teams.order_by("id")), chance.choice(challenge.raters.all())
@@ -108,9 +108,9 @@ def race(installation: Installation, corpus: Path, rounds: int, seed: int) -> Co
     """Runs in a process of its own, since Django is set up for one database only."""
     installation.attach()
     from benchmarks.simulated_challenge import add_ratings, add_verdicts
-    from humdial.demo.importing import import_corpus
-    from scoring.releases.freezing import freeze_release
-    from scoring.releases.reading import verify_release
+    from humdial.demo.challenges import import_corpus
+    from scoring.domain.releases.freeze import freeze_release
+    from scoring.domain.releases.stored import verify_release
 
     challenge = import_corpus("Raced", "humdial-track1", corpus)
     add_verdicts(challenge)

@@ -134,6 +134,6 @@ class Installation:
         os.environ.clear()
         os.environ.update(environment, DJANGO_SETTINGS_MODULE="humdial.settings")
         django.setup()
-        from humdial.database import open_database
+        from humdial.domain.database import open_database
 
         open_database()

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from benchmarks.installation import Installation, kill_tree, wait_for
-from tests.judging.standin import StandInJudge
+from tests.fixtures.stand_in_judge import StandInJudge
 
 TARGET = 0.9
 
@@ -25,9 +25,9 @@ def main(count: int, teams: int, concurrency: int, delay: float) -> None:
         from challenge.jobs.runs import start_run
         from challenge.jobs.workers import served_queues
         from challenge.models import Run
+        from humdial.demo.challenges import import_corpus
         from humdial.demo.corpus import build_track1
         from humdial.demo.corpus.track1 import TRACK1_TEAMS
-        from humdial.demo.importing import import_corpus
         from judging.models import Verdict
 
         build_track1(Path(folder) / "corpus", count, teams=list(TRACK1_TEAMS)[:teams], distinct=True, zipped=False)

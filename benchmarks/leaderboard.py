@@ -26,7 +26,7 @@ def measure(count: int, repeats: int, every_page: bool) -> None:
 
     from benchmarks.simulated_challenge import add_ratings, add_verdicts, build_challenge
     from challenge.models import Response, User
-    from scoring.current import forget_results
+    from scoring.domain.results_cache import forget_results
 
     challenge = build_challenge(count, f"Simulated {count}")
     add_verdicts(challenge)

@@ -13,7 +13,7 @@ from benchmarks.installation import Installation, wait_for
 from benchmarks.raters import HttpRater, open_to_panel
 from benchmarks.services import Postgres, scratch_folder
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1, build_track2
-from tests.judging.standin import StandInJudge
+from tests.fixtures.stand_in_judge import StandInJudge
 
 THINKING_SECONDS = (8, 16)  # to hear a clip and answer
 
@@ -34,12 +34,12 @@ def work(rater: HttpRater, seconds: float, seed: int) -> list[float]:
 
 def measure(installation: Installation, folder: Path, raters: int, seconds: float, count: int) -> None:
     installation.attach()
-    from annotation.studies import official_study
-    from challenge.imports import Source, queue_submission
+    from annotation.domain.studies import official_study
+    from challenge.domain.imports import Source, queue_submission
+    from challenge.domain.teams import add_team
     from challenge.jobs.runs import start_run
     from challenge.models import Job, Submission
-    from challenge.teams import add_team
-    from humdial.demo.importing import import_corpus
+    from humdial.demo.challenges import import_corpus
     from judging.models import Verdict
 
     build_track1(folder / "track1", count, teams=list(TRACK1_TEAMS), distinct=True, zipped=False)

@@ -15,7 +15,7 @@ from playwright.sync_api import Request, sync_playwright
 
 from benchmarks.installation import Installation, Server, wait_for
 from benchmarks.raters import HttpRater, open_to_panel
-from tests.annotation.rating.driving import clip_on_show, listen
+from tests.fixtures.rating_page import clip_on_show, listen
 
 CLIPS_IN_BROWSER = 12
 # From the Enter key's own time stamp until the next reply can play.
@@ -30,9 +30,9 @@ _TIME_NEXT_CLIP = """() => {
 
 
 def prepare(folder: Path, teams: int, count: int, raters: int) -> list[str]:
-    from annotation.studies import official_study
+    from annotation.domain.studies import official_study
+    from humdial.demo.challenges import import_corpus
     from humdial.demo.corpus import TRACK1_TEAMS, build_track1
-    from humdial.demo.importing import import_corpus
 
     build_track1(folder, count, teams=list(TRACK1_TEAMS)[:teams], zipped=False)
     study = official_study(import_corpus("Rating benchmark", "humdial-track1", folder))

@@ -51,8 +51,8 @@ def rewrite_as_streamed_wav(package: Path) -> None:
 
 
 def write_simulated_ratings(slug: str, path: Path) -> None:
-    from annotation.studies import official_study
-    from challenge.challenges import find_challenge
+    from annotation.domain.studies import official_study
+    from challenge.domain.challenges import find_challenge
 
     rng = random.Random(1)
     with path.open("w", newline="", encoding="utf-8") as file:
@@ -67,8 +67,8 @@ def write_simulated_ratings(slug: str, path: Path) -> None:
 def report_judge_test() -> None:
     """What the page "Test this judge" says."""
     from challenge.jobs.execution import run_due_jobs
-    from judging.judges import default_judge
-    from judging.llm.trials import last_trial, start_trial
+    from judging.domain.judges import default_judge
+    from judging.domain.trials import last_trial, start_trial
 
     judge = default_judge()
     assert judge

@@ -5,13 +5,13 @@ from itertools import product
 import numpy as np
 from django.db import transaction
 
+from annotation.domain.ratings import NewRating, record_ratings
+from annotation.domain.studies import official_study
 from annotation.models import Rater, Source
-from annotation.ratings import NewRating, record_ratings
-from annotation.studies import official_study
-from challenge.challenges import create_challenge
+from challenge.domain.challenges import create_challenge
 from challenge.models import Challenge, Item, Response, Team
 from challenge.protocol import Dimension, read_protocol_source
-from judging.judges import make_official, simulated_judge
+from judging.domain.judges import make_official, simulated_judge
 from judging.models import Verdict
 
 # Close at the top and spread out below, as in 2026.

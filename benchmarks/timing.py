@@ -59,7 +59,7 @@ def measure(corpus: Path) -> tuple[float, float]:
     """CPU seconds for the timing scorer alone, and then for the rule-based labeller."""
     from challenge.jobs.execution import run_due_jobs
     from challenge.jobs.runs import start_run
-    from humdial.demo.importing import import_corpus
+    from humdial.demo.challenges import import_corpus
     from judging.speech.vad import find_speech
 
     challenge = import_corpus("Timing", "humdial-track2", corpus)
@@ -83,8 +83,8 @@ def run_baseline(python: str, files: list[Path]) -> Any:
 
 
 def count_equal(baseline: dict[str, list[list[float]]]) -> int:
-    from judging.measuring.signals import spans_key
     from judging.models import SpeechAnalysis
+    from judging.scorers.signals import spans_key
 
     ours = dict(SpeechAnalysis.objects.values_list("key", "rows"))
     hashes = {name: hashlib.sha256(Path(name).read_bytes()).hexdigest() for name in baseline}

@@ -46,8 +46,8 @@ def prepare(installation: Installation, corpus: Path, size: int) -> tuple[Path, 
     """The folder to upload, and the path of a team member's link."""
     from challenge.accounts.links import issue_link
     from challenge.accounts.members import add_member
-    from challenge.challenges import find_challenge
-    from challenge.teams import add_team
+    from challenge.domain.challenges import find_challenge
+    from challenge.domain.teams import add_team
     from humdial.demo.corpus import build_track1
 
     build_track1(corpus)

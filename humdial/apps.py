@@ -5,7 +5,7 @@ from typing import Any
 from django.apps import AppConfig
 from django.db.models.signals import post_save
 
-from challenge.signals import responses_changed
+from challenge.domain.signals import responses_changed
 
 
 class HumdialConfig(AppConfig):
@@ -17,13 +17,13 @@ class HumdialConfig(AppConfig):
 
 
 def _follow_responses(challenge: Any, **_: Any) -> None:
-    from annotation.studies import sync_studies  # models cannot be imported until every app is loaded
+    from annotation.domain.studies import sync_studies  # models cannot be imported until every app is loaded
 
     sync_studies(challenge)
 
 
 def _follow_protocol(instance: Any, update_fields: frozenset[str] | None, **_: Any) -> None:
-    from judging.measuring.stored import retire_outdated
+    from judging.domain.measurements import retire_outdated
 
     if update_fields and "protocol_source" in update_fields:
         retire_outdated(instance)

@@ -11,7 +11,7 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 
-from challenge.problems import InputError
+from challenge.common.problems import InputError
 from humdial import __version__, environment
 
 RENAMED = {"imports": "import"}  # a keyword cannot name a module

@@ -1,11 +1,11 @@
 """The menu of a challenge, in the order in which it is shown."""
 
+from challenge.common.problems import Message
 from challenge.models import Challenge
-from challenge.navigation import Tab
-from challenge.problems import Message
-from judging.judges import uses_judge
-from judging.measuring.stages import can_use_words
-from scoring.duplex.protocols import is_full_duplex
+from challenge.ui.navigation import Tab
+from judging.domain.judges import uses_judge
+from judging.domain.speech_stages import can_use_words
+from scoring.domain.duplex.protocols import is_full_duplex
 
 
 def _has_raters(challenge: Challenge) -> bool:

@@ -13,9 +13,9 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
-from challenge import limits
+from challenge.common import limits
 from humdial import environment
-from humdial.database import open_database
+from humdial.domain.database import open_database
 from humdial.worker.process import child_worker
 
 DEFAULT_PORT = 8000

@@ -78,7 +78,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "challenge.middleware.DamagedFileMiddleware",
+    "challenge.ui.middleware.DamagedFileMiddleware",
 ]
 HUMDIAL_MENU = "humdial.menu.MENU"
 ROOT_URLCONF = "humdial.urls"
@@ -95,9 +95,15 @@ TEMPLATES = [
                 "django.template.context_processors.i18n",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "challenge.navigation.challenge_context",
+                "challenge.ui.navigation.challenge_context",
             ],
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "challenge.templatetags.wording"],
+            "libraries": {
+                "ui": "challenge.ui.tags.components",
+                "charts": "challenge.ui.tags.charts",
+                "panel": "annotation.views.tags",
+                "leaderboard": "scoring.views.tags",
+            },
+            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "challenge.ui.tags.text"],
         },
     }
 ]
@@ -126,12 +132,12 @@ else:
         "max_size": env.count("HUMDIAL_DATABASE_POOL", 20),
         "connection_class": Connection,
     }
-    _database["OPTIONS"]["prepare_threshold"] = 1  # it bears only on the queries of challenge/prepared.py
+    _database["OPTIONS"]["prepare_threshold"] = 1  # it bears only on the queries of challenge/storage/prepared.py
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 STORAGES: dict[str, dict[str, Any]] = {
-    "default": {"BACKEND": "challenge.storage.AtomicFileSystemStorage"},
+    "default": {"BACKEND": "challenge.storage.files.AtomicFileSystemStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 MEDIA_ROOT = Path(env.text("HUMDIAL_STORE") or HUMDIAL_HOME / "store")
@@ -165,14 +171,14 @@ LOGOUT_REDIRECT_URL = "sign-in"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "humdial.api.tokens.authentication.BearerAuthentication",
+        "humdial.api.authentication.BearerAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser", "rest_framework.parsers.MultiPartParser"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "humdial.api.paging.Pages",
+    "DEFAULT_PAGINATION_CLASS": "humdial.api.pagination.Pages",
     "DEFAULT_THROTTLE_CLASSES": [
         "rest_framework.throttling.AnonRateThrottle",
         "rest_framework.throttling.UserRateThrottle",

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from annotation.ratingtables.choices import IGNORE, ROLES, SCORE, Choices
-from annotation.ratingtables.layout import Layout
-from challenge.problems import Problem
+from annotation.domain.tables.choices import IGNORE, ROLES, SCORE, Choices
+from annotation.domain.tables.layout import Layout
+from challenge.common.problems import Problem
 from humdial.terminal import print_problems
 
 Command = Callable[..., None]

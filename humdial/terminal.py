@@ -12,16 +12,16 @@ import click
 from django.db import connection, transaction
 from tqdm import tqdm
 
-from challenge.challenges import find_challenge
+from challenge.common.problems import Message, Problem
+from challenge.domain.challenges import find_challenge
 from challenge.jobs.execution import execute, fail_job
 from challenge.jobs.leases import claim
 from challenge.models import Job
-from challenge.problems import Message, Problem
 from challenge.protocol import load_protocol
-from humdial.database import open_database
+from humdial.domain.database import open_database
 
 if TYPE_CHECKING:
-    from scoring.amendments.preview import Amendment
+    from scoring.domain.amendments import Amendment
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

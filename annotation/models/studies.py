@@ -4,8 +4,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from challenge.problems import Message
-from challenge.templatetags.wording import say
+from challenge.common.problems import Message
+from challenge.ui.tags.text import say
 
 MAX_CHECK_PERCENT = 25
 

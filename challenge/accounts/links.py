@@ -13,10 +13,10 @@ from django.http import HttpRequest
 from django.urls import resolve, reverse
 from django.utils import timezone
 
-from challenge.consistency import lock
-from challenge.log import log_action
+from challenge.common.problems import InputError, Message
 from challenge.models import Challenge, Membership, Role, SignInLink, User
-from challenge.problems import InputError, Message
+from challenge.models.log import log_action
+from challenge.storage.consistency import lock
 
 DEFAULT_DAYS = 30
 MAX_DAYS = 365

@@ -8,10 +8,10 @@ from django.utils.text import slugify
 
 from challenge.accounts.links import end_sessions, refusing_lockout, revoke, revoke_links
 from challenge.accounts.usernames import find_user
-from challenge.log import log_action
+from challenge.common.names import clean_name
+from challenge.common.problems import InputError, Message
 from challenge.models import Challenge, Membership, Role, Team, User
-from challenge.names import clean_name
-from challenge.problems import InputError, Message
+from challenge.models.log import log_action
 
 ROLE_NAMES = {
     Role.ORGANIZER: Message("Organizer"),

@@ -8,7 +8,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from challenge.models import User
-from challenge.prepared import Param, Prepared
+from challenge.storage.prepared import Param, Prepared
 
 BY_LINK = "signed_in_by_link"  # in a session that a link began
 

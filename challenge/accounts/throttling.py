@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from challenge.common.names import fold
 from challenge.models import SignInAttempt
-from challenge.names import fold
 
 WINDOW = timedelta(minutes=15)
 # The tightest limit is on the pair, so that a stranger's few guesses do not lock the account's owner out.

@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
+from challenge.common.names import find_named, fold
+from challenge.common.problems import InputError
 from challenge.models import User
-from challenge.names import find_named, fold
-from challenge.problems import InputError
 
 
 def find_user(username: str) -> User | None:

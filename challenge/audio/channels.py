@@ -8,7 +8,7 @@ import soxr
 
 from challenge.audio.decoders import Samples
 from challenge.audio.decoding import SILENCE_PEAK, Sound, is_silent
-from challenge.problems import InputError, Message
+from challenge.common.problems import InputError, Message
 
 # The values of the importer's option "channel". The first two channels have no numbers, since people count them from
 # 0 as often as from 1.

@@ -11,7 +11,7 @@ import numpy.typing as npt
 import soundfile
 
 from challenge.audio.joins import MP3_INFO
-from challenge.problems import InputError
+from challenge.common.problems import InputError
 
 if TYPE_CHECKING:
     import av

@@ -6,12 +6,12 @@ from typing import IO
 import numpy as np
 import soxr
 
-from challenge import limits
 from challenge.audio.decoders import Condition, Samples, UndecodableError, decode_with_ffmpeg, decode_with_libsndfile
 from challenge.audio.joins import ends_inside_ogg_page, find_format, split_files
 from challenge.audio.tags import skip_id3
 from challenge.audio.wav import WavContent, is_wav
-from challenge.problems import InputError, Message, Problem
+from challenge.common import limits
+from challenge.common.problems import InputError, Message, Problem
 
 SILENCE_PEAK = 10 ** (-60 / 20)
 _LOUDEST_FLOAT = 8  # models overshoot full scale, but not by this much

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import Literal
 
-from challenge import limits
 from challenge.audio.tags import ID3_HEADER, skip_id3
-from challenge.problems import InputError
+from challenge.common import limits
+from challenge.common.problems import InputError
 
 Format = Literal["flac", "ogg", "mp4", "matroska", "mpeg"]  # "mpeg" is MP3, or AAC with ADTS headers
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from challenge.packages import Member
+from challenge.common.packages import Member
 
 PLAIN_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".opus")
 AUDIO_SUFFIXES = (

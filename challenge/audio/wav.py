@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import numpy.typing as npt
 
-from challenge import limits
 from challenge.audio.tags import chunk_length, find_trailing_tags, is_trailer, skip_chunk, skip_id3, skip_tag
-from challenge.problems import InputError
+from challenge.common import limits
+from challenge.common.problems import InputError
 
 _SIGNATURES = (b"RIFF", b"RF64", b"BW64")
 _INTEGERS, _FLOATS = 1, 3  # format codes

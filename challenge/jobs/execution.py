@@ -11,12 +11,12 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 
-from challenge import registry
+from challenge.common import registry
+from challenge.common.problems import InputError, Message, Problem
 from challenge.jobs.leases import claim_next, lease_keeper, leased
 from challenge.jobs.queue import Retry, StopRun, release_connection
 from challenge.jobs.runs import queue_idle_runs, stop_run
 from challenge.models import Job
-from challenge.problems import InputError, Message, Problem
 
 logger = logging.getLogger(__name__)
 MAX_BACK_OFF_SECONDS = 60

@@ -7,10 +7,10 @@ from datetime import datetime
 from django.db.models import Count, Min
 from django.utils import timezone
 
-from challenge import registry
-from challenge.log import name_item
+from challenge.common import registry
+from challenge.common.problems import Message, Problem
 from challenge.models import Job, Response, Run
-from challenge.problems import Message, Problem
+from challenge.models.log import name_item
 
 
 @dataclass(frozen=True)

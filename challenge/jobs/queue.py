@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db import connection
 
+from challenge.common.problems import Message
 from challenge.models import Challenge, Job, Run
-from challenge.prepared import PreparedInsert
-from challenge.problems import Message
+from challenge.storage.prepared import PreparedInsert
 
 _PROGRESS_SECONDS = 0.5
 _insert_jobs = PreparedInsert(Job, ignore_conflicts=True)

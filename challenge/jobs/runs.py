@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
-from challenge import registry
-from challenge.consistency import lock
+from challenge.common import registry
+from challenge.common.problems import InputError, Message
 from challenge.jobs.queue import JobSpec, enqueue_many
-from challenge.log import log_action
 from challenge.models import Challenge, Job, Run, User
-from challenge.problems import InputError, Message
+from challenge.models.log import log_action
+from challenge.storage.consistency import lock
 
 ADVANCE = "run.advance"
 OPEN_STATES = (Run.State.RUNNING, Run.State.PAUSED, Run.State.STOPPED)

@@ -2,9 +2,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from challenge.intake import ItemData
-from challenge.problems import Message
+from challenge.common.problems import Message
 from challenge.protocol import Protocol, parse_protocol
+from challenge.readers.intake import ItemData
 
 
 class Challenge(models.Model):

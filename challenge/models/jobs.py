@@ -2,8 +2,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from challenge.common.problems import Report
 from challenge.models.challenges import Challenge
-from challenge.problems import Report
 
 
 class Run(models.Model):

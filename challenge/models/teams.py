@@ -1,10 +1,10 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from challenge.intake import ItemId, ResponseData
+from challenge.common.problems import Report
 from challenge.models.challenges import Challenge, Item
-from challenge.problems import Report
 from challenge.protocol import Fault
+from challenge.readers.intake import ItemId, ResponseData
 
 
 class Team(models.Model):

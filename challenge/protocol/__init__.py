@@ -1,6 +1,6 @@
 """A benchmark's rules as data."""
 
-from challenge.protocol.loading import builtin_protocols, load_protocol, parse_protocol, read_protocol_source
+from challenge.protocol.loader import builtin_protocols, load_protocol, parse_protocol, read_protocol_source
 from challenge.protocol.schema import Component, Dimension, Fault, Judging, Level, Protocol, Settings, Task, Text
 
 __all__ = [

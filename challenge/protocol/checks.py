@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from challenge import registry
-from challenge.problems import Message
-from challenge.protocol.causes import describe_cause
+from challenge.common import registry
+from challenge.common.problems import Message
 from challenge.protocol.schema import Dimension, Judging, Protocol, Task
+from challenge.protocol.validation_messages import describe_cause
 
 Mistake = tuple[str, Message]  # a key, and what is wrong with it
 PromptMistake = tuple[int | None, Message]  # a line of a supplied prompt, and what is wrong there

@@ -10,9 +10,9 @@ from typing import Any
 import tomlkit
 from tomlkit.items import String
 
-from challenge.problems import InputError
+from challenge.common.problems import InputError
+from challenge.common.text import read_text_file
 from challenge.protocol.schema import Protocol
-from challenge.textfiles import read_text_file
 
 MOST_PROMPT_CHARACTERS = 100_000
 _NEEDS_ESCAPE = re.compile(r'[\x00-\x08\x0b-\x1f\x7f\\]|"(?=""|"?\Z)')

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel, model_validator
 
-from challenge.problems import Message
-from challenge.protocol.causes import spelled
+from challenge.common.problems import Message
+from challenge.protocol.validation_messages import spelled
 
 Key = Annotated[
     str,

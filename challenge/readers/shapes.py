@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
-from challenge import limits
-from challenge.intake import Intake
-from challenge.packages import Member
-from challenge.problems import Report
+from challenge.common import limits
+from challenge.common.packages import Member
+from challenge.common.problems import Report
 from challenge.protocol import Settings
 from challenge.protocol.checks import describe_validation
+from challenge.readers.intake import Intake
 
 T = TypeVar("T")
 

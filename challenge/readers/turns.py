@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from challenge.intake import ItemData
-from challenge.tables.headers import Vocabulary
+from challenge.common.tables.headers import Vocabulary
+from challenge.readers.intake import ItemData
 
 _NEUTRAL = Vocabulary({"neutral": ["中性", "中立"]})
 

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 from rest_framework.viewsets import GenericViewSet
 
-from challenge.access import Access, find_access
+from challenge.accounts.access import Access, find_access
 from challenge.accounts.receipts import Result, run_once_by_key
 from challenge.models import Challenge, Role, User
 

@@ -11,8 +11,8 @@ from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from challenge.problems import InputError, Problem
-from challenge.templatetags.wording import say
+from challenge.common.problems import InputError, Problem
+from challenge.ui.tags.text import say
 
 logger = logging.getLogger(__name__)
 CODES = {

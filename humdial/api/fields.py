@@ -7,7 +7,7 @@ from django_filters import NumberFilter
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from challenge.templatetags.wording import say
+from challenge.ui.tags.text import say
 
 
 @extend_schema_field(str)

@@ -28,7 +28,7 @@ class Operation:
 
 @require_safe
 def reference(request: HttpRequest) -> HttpResponse:
-    return render(request, "api/reference.html", {"sections": _sections(get_language())})
+    return render(request, "humdial/api/reference.html", {"sections": _sections(get_language())})
 
 
 @cache

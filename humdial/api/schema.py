@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 
-from challenge.portal.downloads import DOWNLOAD_TYPE
+from challenge.ui.downloads import DOWNLOAD_TYPE
 from humdial.api.errors import ErrorSerializer
 
 DOWNLOAD_RESPONSES: dict[Any, Any] = {(status, DOWNLOAD_TYPE): OpenApiTypes.BINARY for status in (200, 206)}

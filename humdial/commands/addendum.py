@@ -2,8 +2,8 @@ import click
 
 from challenge.models import Challenge
 from humdial.terminal import challenge_argument
-from scoring.releases.addenda import add_addendum
-from scoring.releases.reading import find_release
+from scoring.domain.releases.addenda import add_addendum
+from scoring.domain.releases.stored import find_release
 
 
 @click.command()

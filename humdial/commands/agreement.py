@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
+from annotation.domain.monitoring.interpretations import EXPLANATIONS, VERDICTS
+from annotation.domain.tables.choices import Choices
+from annotation.domain.tables.reader import read_ratings
+from annotation.domain.tables.rows import RatingRow
+from annotation.domain.tables.scales import Scale
+from annotation.domain.tables.summary import Group, explain_no_overlap, measure_groups
 from annotation.maths.agreement import Agreement
-from annotation.monitoring.readings import EXPLANATIONS, VERDICTS
-from annotation.ratingtables.choices import Choices
-from annotation.ratingtables.reading import read_ratings
-from annotation.ratingtables.rows import RatingRow
-from annotation.ratingtables.scales import Scale
-from annotation.ratingtables.summary import Group, explain_no_overlap, measure_groups
-from challenge.problems import InputError, Report
+from challenge.common.problems import InputError, Report
 from humdial.table_options import report_reading, scale_option, table_options
 from humdial.terminal import EXISTING_PATH, json_option, print_json, print_table
 from scoring.maths.intervals import mean_interval
@@ -32,7 +32,7 @@ def command(file: Path, scale: Scale | None, as_json: bool, choices: Choices) ->
     humdial are read as they stand.
     """
     # SciPy takes a second to load, which --help can do without.
-    from scoring.audit.archives import is_release, open_release, standing_ratings
+    from scoring.domain.audit.archives import is_release, open_release, standing_ratings
 
     table = standing_ratings(open_release(file), file.name) if is_release(file) else read_ratings(file, choices=choices)
     report = Report(list(table.warnings))

@@ -2,8 +2,8 @@ import click
 
 from challenge.models import Challenge
 from humdial.terminal import challenge_argument
-from scoring.duplex.anchors import pin_anchors, pinned_anchors, read_anchors
-from scoring.duplex.protocols import has_anchors
+from scoring.domain.duplex.delay_anchors import pin_anchors, pinned_anchors, read_anchors
+from scoring.domain.duplex.protocols import has_anchors
 
 
 @click.command()

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from humdial.backups.saving import save_backup
-from humdial.database import open_database
-from humdial.health.damage import describe_damage, find_damage
+from humdial.domain.backups.save import save_backup
+from humdial.domain.damage import describe_damage, find_damage
+from humdial.domain.database import open_database
 from humdial.terminal import NEW_FILE, progress_bar, warn
 
 

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
+from challenge.common.problems import InputError
+from challenge.domain.team_inputs import write_inputs
 from challenge.models import Challenge
-from challenge.portal.inputs import write_inputs
-from challenge.problems import InputError
 from humdial.terminal import NEW_FILE, challenge_argument, progress_bar
-from scoring.exports.files import replacing
+from scoring.domain.exports.files import replacing
 
 
 @click.command()

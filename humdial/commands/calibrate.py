@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from annotation.ratingtables.choices import Choices
-from annotation.ratingtables.scales import Scale
+from annotation.domain.tables.choices import Choices
+from annotation.domain.tables.scales import Scale
 from humdial.table_options import report_reading, scale_option, table_options
 from humdial.terminal import EXISTING_PATH, json_option, print_json, print_table
 
@@ -29,10 +29,10 @@ def command(files: tuple[Path, ...], raters: str, scale: Scale | None, as_json: 
     judges' may be in separate files. A judge's further rows on one clip are its repeats.
     """
     # SciPy takes a second to load, which --help can do without.
-    from scoring.audit.archives import is_release, open_release
-    from scoring.audit.rows import audit_snapshot
-    from scoring.audit.tables import audit_scores, nothing_to_audit, read_scores
-    from scoring.audit.wording import explain
+    from scoring.domain.audit.archives import is_release, open_release
+    from scoring.domain.audit.explanations import explain
+    from scoring.domain.audit.rows import audit_snapshot
+    from scoring.domain.audit.tables import audit_scores, nothing_to_audit, read_scores
     from scoring.maths.calibration import EPSILONS
 
     if any(map(is_release, files)):

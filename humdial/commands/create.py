@@ -2,11 +2,11 @@ from collections.abc import Sequence
 
 import click
 
-from challenge.challenges import create_challenge
+from challenge.domain.challenges import create_challenge
 from challenge.protocol import builtin_protocols, parse_protocol, read_protocol_source
 from humdial.commands.prompts import warn_of_prompts, with_prompt_files
-from humdial.database import open_database
-from scoring.duplex.anchors import ANCHORS_HELP, read_anchors, write_anchors
+from humdial.domain.database import open_database
+from scoring.domain.duplex.delay_anchors import ANCHORS_HELP, read_anchors, write_anchors
 
 
 @click.command()

@@ -9,7 +9,7 @@ def command() -> None:
 
     Exits with 1 if one of them fails.
     """
-    from humdial.health.checks import examine  # slow to import, and `humdial --help` loads every command
+    from humdial.domain.doctor import examine  # slow to import, and `humdial --help` loads every command
 
     failed = False
     for finding in examine():

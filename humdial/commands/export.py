@@ -5,12 +5,12 @@ from django.utils import translation
 
 from challenge.models import Challenge
 from humdial.terminal import NEW_FILE, challenge_argument, warn
-from scoring.exports.files import replacing
-from scoring.exports.formats import find_format
-from scoring.exports.gathering import gather_record
-from scoring.exports.method import caveats
-from scoring.exports.sheets import SHEETS
-from scoring.releases.reading import find_release, release_record
+from scoring.domain.exports.files import replacing
+from scoring.domain.exports.formats import find_format
+from scoring.domain.exports.live_record import gather_record
+from scoring.domain.exports.method import caveats
+from scoring.domain.exports.sheets import SHEETS
+from scoring.domain.releases.stored import find_release, release_record
 
 LANGUAGES = {"en": "en", "zh": "zh-hans"}
 

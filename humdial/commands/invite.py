@@ -5,9 +5,9 @@ from typing import TypeVar
 import click
 from django.db import transaction
 
+from annotation.domain.panel import invitations
+from annotation.domain.panel.invitee_lists import read_person, read_saved_list
 from annotation.models import Rater
-from annotation.panel import invitations
-from annotation.panel.lists import read_person, read_saved_list
 from challenge.accounts.links import (
     DEFAULT_DAYS,
     MAX_DAYS,
@@ -17,11 +17,11 @@ from challenge.accounts.links import (
     revoke_links,
 )
 from challenge.accounts.members import add_member, ensure_administrator
-from challenge.challenges import find_challenge
+from challenge.common.names import clean_name, find_named, fold
+from challenge.domain.challenges import find_challenge
+from challenge.domain.teams import require_team
 from challenge.models import Challenge, Membership, Role, Team
-from challenge.names import clean_name, find_named, fold
-from challenge.teams import require_team
-from humdial.database import open_database
+from humdial.domain.database import open_database
 from humdial.terminal import EXISTING_FILE, print_table
 
 Links = list[tuple[str, str]]  # a person's name, and their link's path

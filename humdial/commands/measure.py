@@ -6,10 +6,10 @@ import click
 from django.conf import settings
 
 from challenge.audio.channels import CHANNEL_HELP, CHANNELS
-from challenge.intake import Intake, read_submission, read_testset
-from challenge.packages import Package
-from challenge.problems import InputError
+from challenge.common.packages import Package
+from challenge.common.problems import InputError
 from challenge.protocol import Protocol
+from challenge.readers.intake import Intake, read_submission, read_testset
 from humdial.terminal import (
     EXISTING_PATH,
     json_option,
@@ -20,8 +20,8 @@ from humdial.terminal import (
     protocol_option,
     reader_options,
 )
-from judging.measuring.local import FolderCache, Measured, measure_responses, tabulate
-from judging.measuring.scorers import Values
+from judging.scorers.base import Values
+from judging.scorers.offline import FolderCache, Measured, measure_responses, tabulate
 
 
 @click.command()

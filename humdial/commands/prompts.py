@@ -4,16 +4,16 @@ from pathlib import Path
 import click
 from django.db import transaction
 
-from challenge.challenges import replace_protocol
-from challenge.consistency import lock
+from challenge.common.problems import InputError
+from challenge.common.text import read_text_file
+from challenge.domain.challenges import replace_protocol
 from challenge.models import Challenge
-from challenge.problems import InputError
 from challenge.protocol import Protocol
 from challenge.protocol.prompts import supplied_prompt_hashes
-from challenge.textfiles import read_text_file
+from challenge.storage.consistency import lock
 from humdial.terminal import challenge_argument, print_amendment, print_table, warn
-from judging.judges import judged_tasks
-from judging.llm.supplied_prompts import NOT_FENCED_OFF, prompt_warnings, with_built_in_prompts, with_prompt
+from judging.domain.judges import judged_tasks
+from judging.domain.supplied_prompts import NOT_FENCED_OFF, prompt_warnings, with_built_in_prompts, with_prompt
 
 
 @click.command()
@@ -57,7 +57,7 @@ def warn_of_prompts(protocol: Protocol) -> None:
 
 
 def _amend(challenge: Challenge, source: str, reason: str, *, ask: bool) -> None:
-    from scoring.amendments.preview import preview_amendment  # It loads SciPy, which `create` does not need.
+    from scoring.domain.amendments import preview_amendment  # It loads SciPy, which `create` does not need.
 
     amendment = preview_amendment(challenge, source)
     print_amendment(amendment)

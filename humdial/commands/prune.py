@@ -1,8 +1,8 @@
 import click
 
+from challenge.domain.unused_files import old_kits, prune_audio, prune_kits, unused_audio
 from challenge.models import Challenge
-from challenge.pruning import old_kits, prune_audio, prune_kits, unused_audio
-from humdial.database import open_database
+from humdial.domain.database import open_database
 
 
 @click.command()

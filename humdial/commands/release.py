@@ -5,16 +5,16 @@ import click
 from django.urls import reverse
 
 from challenge.models import Challenge
-from challenge.storage import open_intact
+from challenge.storage.files import open_intact
 from humdial.terminal import NEW_FILE, challenge_argument, progress_bar, warn
-from scoring.exports.files import replacing
-from scoring.presenting import format_value
-from scoring.releases.changes import Changes
-from scoring.releases.freezing import freeze_release
-from scoring.releases.freshness import check_freshness
-from scoring.releases.keys import describe_key_change
-from scoring.releases.publishing import describe_feedback_risk, publish_release
-from scoring.releases.reading import release_changes
+from scoring.domain.exports.files import replacing
+from scoring.domain.releases.changes import Changes
+from scoring.domain.releases.freeze import freeze_release
+from scoring.domain.releases.freshness import check_freshness
+from scoring.domain.releases.keys import describe_key_change
+from scoring.domain.releases.publication import describe_feedback_risk, publish_release
+from scoring.domain.releases.stored import release_changes
+from scoring.domain.result_formats import format_value
 
 
 @click.command()

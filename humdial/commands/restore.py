@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 from django.conf import settings
 
-from humdial.backups.restoring import restore_backup
+from humdial.domain.backups.restore import restore_backup
 from humdial.terminal import EXISTING_FILE, progress_bar
 
 

@@ -5,10 +5,10 @@ from datetime import datetime
 import click
 from django.utils import timezone
 
+from challenge.common.problems import InputError, Message
 from challenge.jobs.progress import run_failures, run_waits
 from challenge.jobs.runs import pause_run, run_progress, start_run, warnings_before_run
 from challenge.models import Challenge, Run
-from challenge.problems import InputError, Message
 from humdial.terminal import challenge_argument, progress_bar, warn
 from humdial.worker.process import child_worker
 

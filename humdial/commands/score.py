@@ -5,11 +5,11 @@ import click
 from challenge.protocol import Protocol
 from humdial.table_options import print_columns
 from humdial.terminal import EXISTING_FILE, json_option, print_json, print_table, protocol_option, warn
-from scoring.components import score_with_columns
-from scoring.duplex.anchors import ANCHORS_HELP, read_anchors, with_anchors
-from scoring.duplex.protocols import has_anchors
-from scoring.presenting import format_value, label_text, leaderboard_json
-from scoring.results import Results
+from scoring.aggregators.results import Results
+from scoring.domain.component_tables import score_with_columns
+from scoring.domain.duplex.delay_anchors import ANCHORS_HELP, read_anchors, with_anchors
+from scoring.domain.duplex.protocols import has_anchors
+from scoring.domain.result_formats import format_value, label_text, leaderboard_json
 
 
 @click.command()

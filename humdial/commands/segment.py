@@ -5,7 +5,7 @@ from typing import get_args
 import click
 
 from humdial.terminal import EXISTING_FILE, progress_bar, warn
-from judging.benchmarks.segmenting import segment_recording
+from judging.domain.turn_segments import segment_recording
 from judging.maths.segmentation import Denominator
 
 CHANNELS = ["left", "right"]

@@ -1,6 +1,6 @@
 import click
 
-from challenge.accounts.first import first_organizer_path
+from challenge.accounts.first_organizer import first_organizer_path
 from humdial.server import port_option, serve
 
 

@@ -1,9 +1,9 @@
 import click
 
 from challenge.accounts.usernames import find_user
-from challenge.problems import InputError
-from humdial.api.tokens.rules import DEFAULT_DAYS, MAX_DAYS, issue_token
-from humdial.database import open_database
+from challenge.common.problems import InputError
+from humdial.domain.database import open_database
+from humdial.domain.tokens import DEFAULT_DAYS, MAX_DAYS, issue_token
 
 
 @click.command()

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from humdial.terminal import EXISTING_PATH, json_option, print_json, print_table, warn
-from scoring.releases.verifying import Verification, verify_archive
+from scoring.domain.releases.verification import Verification, verify_archive
 
 DIFFERENCES_SHOWN = 30
 

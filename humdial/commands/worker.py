@@ -1,7 +1,7 @@
 import click
 from django.conf import settings
 
-from humdial.database import open_database
+from humdial.domain.database import open_database
 from humdial.worker.process import run_worker
 
 

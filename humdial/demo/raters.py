@@ -10,12 +10,12 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.assignment.checks import REPEAT_GAP, make_check
-from annotation.assignment.pool import HOLDING, real_clips
+from annotation.domain.assignment.check_clips import REPEAT_GAP, make_check
+from annotation.domain.assignment.pool import HOLDING, real_clips
+from annotation.domain.rating.texts import consent_text
+from annotation.domain.ratings import NewRating, record_ratings
 from annotation.maths.simulation import Habit, SimulatedRater
 from annotation.models import Clip, Kind, Rater, Source, Study
-from annotation.rating.wording import consent_text
-from annotation.ratings import NewRating, record_ratings
 from challenge.models import Response
 from challenge.protocol.schema import Score
 

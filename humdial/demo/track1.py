@@ -4,20 +4,20 @@ import random
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from annotation.domain.studies import official_study
 from annotation.maths.simulation import Habit
 from annotation.models import Study
-from annotation.studies import official_study
 from challenge.models import Challenge, Response, Team
 from challenge.protocol import Dimension
+from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1
-from humdial.demo.importing import import_corpus
 from humdial.demo.raters import simulate_raters
-from judging.judges import add_comparison, make_official, simulated_judge
+from judging.domain.judges import add_comparison, make_official, simulated_judge
+from judging.domain.verdicts import draft_verdict
 from judging.models import Judge, Verdict
-from judging.verdicts import draft_verdict
-from scoring.audit.sampling import draw_audit_study
-from scoring.releases.freezing import freeze_release
-from scoring.releases.publishing import publish_release
+from scoring.domain.audit.samples import draw_audit_study
+from scoring.domain.releases.freeze import freeze_release
+from scoring.domain.releases.publication import publish_release
 
 NAME = "Track I sample"
 DIALOGUES = 24

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Challenge, Response, Team
+from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import build_track2
-from humdial.demo.importing import import_corpus
-from judging.judges import make_official, simulated_judge
+from judging.domain.judges import make_official, simulated_judge
+from judging.domain.verdicts import draft_verdict
 from judging.models import Verdict
-from judging.verdicts import draft_verdict
 
 NAME = "Track II sample"
 LEVELS = {"Attentive": "L2", "Jumpy": "L1", "Stubborn": "L0"}

@@ -1,7 +1,7 @@
 """The accounts with which a visitor tries each role."""
 
+from annotation.domain.panel.invitations import add_rater, give_link
 from annotation.models import Rater
-from annotation.panel.invitations import add_rater, give_link
 from challenge.accounts.links import issue_administrator_link, issue_link
 from challenge.accounts.members import add_member
 from challenge.models import Challenge, Role, User

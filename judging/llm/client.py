@@ -8,13 +8,13 @@ from typing import Any
 
 import httpx
 
-from challenge.problems import Message
+from challenge.common.problems import Message
+from judging.http import Failure, ServerReply, UnusableProxy, make_http_client, read_server_reply, without_key
+from judging.http import may_use_proxy as may_use_proxy
+from judging.http import read_retry_after as read_retry_after
 from judging.llm.completions import NOT_A_COMPLETION, as_one_body, read_completion
 from judging.llm.completions import Completion as Completion
 from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question
-from judging.servers import Failure, ServerReply, UnusableProxy, make_http_client, read_server_reply, without_key
-from judging.servers import may_use_proxy as may_use_proxy
-from judging.servers import read_retry_after as read_retry_after
 
 MOST_REPLY_BYTES = 2_000_000
 MOST_STREAM_BYTES = 32_000_000  # each token comes in an event of some hundred bytes

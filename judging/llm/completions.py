@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from challenge.textfiles import storable_text
-from judging.servers import as_error
+from challenge.common.text import storable_text
+from judging.http import as_error
 
 _EVENT = re.compile(r"^data:(.*)$", re.MULTILINE)
 _STREAM_BEGINS = re.compile(r"\s*(data|event|id|retry)?:")

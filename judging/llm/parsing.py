@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from challenge.problems import InputError
+from challenge.common.problems import InputError
+from challenge.common.text import storable_text
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
-from challenge.textfiles import storable_text
 from judging.llm.loose_json import WrittenObject, find_objects
 
 MOST_CHARACTERS = 100_000  # of a reply's end

@@ -9,9 +9,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from challenge import registry
+from challenge.common import registry
 from challenge.protocol import Dimension, Fault, Protocol, Text
-from judging.exhibits import Exhibit, Prompt, Recording
+from judging.llm.exhibits import Exhibit, Prompt, Recording
 
 ON_MATERIAL = Text(
     {

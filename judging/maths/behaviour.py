@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from challenge.problems import Message
+from challenge.common.problems import Message
 from judging.maths.likeness import Match, match_words, tokens_of
 from judging.maths.timing import Span, Word, clip_spans, total_seconds
 

@@ -2,7 +2,7 @@
 
 from django.db import migrations
 
-import challenge.encryption
+import challenge.storage.encryption
 
 
 class Migration(migrations.Migration):
@@ -14,7 +14,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name="judge",
             name="key",
-            field=challenge.encryption.SecretField(blank=True, max_length=2000, verbose_name="Key"),
+            field=challenge.storage.encryption.SecretField(blank=True, max_length=2000, verbose_name="Key"),
         ),
-        challenge.encryption.encrypt_stored("judging.Judge", "key"),
+        challenge.storage.encryption.encrypt_stored("judging.Judge", "key"),
     ]

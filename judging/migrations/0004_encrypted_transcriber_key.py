@@ -1,6 +1,6 @@
 from django.db import migrations
 
-import challenge.encryption
+import challenge.storage.encryption
 
 
 class Migration(migrations.Migration):
@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name="transcriberchoice",
             name="key",
-            field=challenge.encryption.SecretField(blank=True, max_length=500),
+            field=challenge.storage.encryption.SecretField(blank=True, max_length=500),
         ),
-        challenge.encryption.encrypt_stored("judging.TranscriberChoice", "key"),
+        challenge.storage.encryption.encrypt_stored("judging.TranscriberChoice", "key"),
     ]

@@ -3,7 +3,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from challenge.encryption import SecretField
+from challenge.storage.encryption import SecretField
 
 
 class Judge(models.Model):

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from challenge.encryption import SecretField
+from challenge.storage.encryption import SecretField
 
 
 class Measurement(models.Model):

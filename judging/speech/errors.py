@@ -1,6 +1,6 @@
 """The ways in which a transcriber fails."""
 
-from challenge.problems import InputError, Message
+from challenge.common.problems import InputError, Message
 
 
 class TranscriberError(InputError):

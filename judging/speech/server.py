@@ -8,11 +8,11 @@ import httpx
 import soundfile
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationError
 
-from challenge.encryption import decrypt
-from challenge.problems import InputError, Message
+from challenge.common.problems import InputError, Message
+from challenge.storage.encryption import decrypt
+from judging.http import Failure, ServerReply, make_http_client, read_server_reply
 from judging.maths.phrases import spread_phrase
 from judging.maths.timing import Word
-from judging.servers import Failure, ServerReply, make_http_client, read_server_reply
 from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.resampling import RATE, Samples
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from django.conf import settings
 
-from challenge.textfiles import digest_of
+from challenge.common.text import digest_of
 from judging.maths.packing import Window, hold_to_speech, pack_speech, unheard_speech
 from judging.maths.phrases import holds_phrases
 from judging.maths.timing import Span, Word, clip_spans

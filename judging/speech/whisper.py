@@ -12,7 +12,7 @@ from faster_whisper import BatchedInferencePipeline, WhisperModel
 from faster_whisper.transcribe import Segment, get_compression_ratio
 from huggingface_hub import snapshot_download
 
-from challenge.problems import Message
+from challenge.common.problems import Message
 from judging.maths.timing import Word
 from judging.speech.conversion import converted_whisper
 from judging.speech.errors import TranscriberUnusableError

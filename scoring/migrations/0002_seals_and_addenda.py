@@ -4,7 +4,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-import challenge.encryption
+import challenge.storage.encryption
 
 
 class Migration(migrations.Migration):
@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("number", models.PositiveIntegerField(unique=True)),
                 ("public_key", models.CharField(max_length=64)),
-                ("private_key", challenge.encryption.SecretField(max_length=64)),
+                ("private_key", challenge.storage.encryption.SecretField(max_length=64)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
             options={

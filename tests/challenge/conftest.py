@@ -4,8 +4,8 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from challenge.challenges import create_challenge
-from challenge.imports import Source, queue_testset
+from challenge.domain.challenges import create_challenge
+from challenge.domain.imports import Source, queue_testset
 from challenge.jobs.execution import run_due_jobs
 from challenge.protocol import read_protocol_source
 

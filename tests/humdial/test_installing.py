@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from benchmarks.installation import ROOT, Installation, free_port, wait_for
-from tests.judging.standin import StandInJudge
+from tests.fixtures.stand_in_judge import StandInJudge
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ import redis
 
 from benchmarks.installation import Installation, kill_tree, wait_for
 from benchmarks.services import PgBouncer, Postgres, Redis, SeaweedS3, find_program, scratch_folder
-from tests.judging.standin import StandInJudge
+from tests.fixtures.stand_in_judge import StandInJudge
 
 pytestmark = pytest.mark.cluster
 JUDGED_REPLIES = 18

@@ -17,24 +17,24 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from annotation.exchange.importing import import_ratings
-from annotation.panel.clips import exclude_clip, restore_clip
-from annotation.panel.raters import exclude_rater, restore_rater
-from annotation.studies import official_study
-from challenge.editing import edit_team
-from challenge.imports import Source, queue_submission
+from annotation.domain.exchange.imports import import_ratings
+from annotation.domain.panel.clips import exclude_clip, restore_clip
+from annotation.domain.panel.raters import exclude_rater, restore_rater
+from annotation.domain.studies import official_study
+from challenge.domain.edits import edit_team
+from challenge.domain.imports import Source, queue_submission
+from challenge.domain.teams import count_submission
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Challenge, Team
-from challenge.teams import count_submission
+from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import build_track1
-from humdial.demo.importing import import_corpus
-from judging.judges import make_official, simulated_judge
-from judging.verdicts import overrule, record_verdict
-from judging.withdrawals import standing_overrulings, withdraw_verdict
-from scoring.current import current_results, forget_results
-from scoring.releases.freezing import freeze_release
-from scoring.releases.reading import release_results, verify_release
-from scoring.results import FINAL
+from judging.domain.judges import make_official, simulated_judge
+from judging.domain.verdicts import overrule, record_verdict
+from judging.domain.withdrawals import standing_overrulings, withdraw_verdict
+from scoring.aggregators.results import FINAL
+from scoring.domain.releases.freeze import freeze_release
+from scoring.domain.releases.stored import release_results, verify_release
+from scoring.domain.results_cache import current_results, forget_results
 from tests.journeys.ledger import JUDGED, RATED, Ledger
 
 TEAMS = ("Aurora", "Basalt")

@@ -7,18 +7,18 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.panel.invitations import invite_rater
+from annotation.domain.panel.invitations import invite_rater
 from challenge.accounts.members import add_member
-from challenge.imports import Source, queue_submission
+from challenge.domain.imports import Source, queue_submission
+from challenge.domain.teams import add_team
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
-from challenge.teams import add_team
-from judging.judges import simulated_judge
-from judging.verdicts import record_verdict
-from scoring.releases.freezing import freeze_release
+from judging.domain.judges import simulated_judge
+from judging.domain.verdicts import record_verdict
+from scoring.domain.releases.freeze import freeze_release
 from tests.fixtures.browser import serious_accessibility_findings
+from tests.fixtures.scored import rate_everything
 from tests.journeys.routes import PAGE_AUDIENCES
-from tests.scoring.exports.scored import rate_everything
 
 
 def html_pages(world, client_of):

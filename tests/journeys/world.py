@@ -4,27 +4,27 @@ from dataclasses import dataclass
 
 from django.urls import reverse
 
-from annotation.assignment.handout import hand_out
-from annotation.exchange.jobs import queue_kit
+from annotation.domain.assignment.handout import hand_out
+from annotation.domain.exchange.jobs import queue_kit
+from annotation.domain.panel.invitations import add_rater
+from annotation.domain.studies import official_study
 from annotation.models import Rater, Source, Study
-from annotation.panel.invitations import add_rater
-from annotation.studies import official_study
 from challenge.accounts.members import add_member
-from challenge.challenges import create_challenge
-from challenge.imports import latest_testset_job
-from challenge.imports.description import keep_description
+from challenge.domain.challenges import create_challenge
+from challenge.domain.imports import latest_testset_job
+from challenge.domain.imports.description import keep_description
+from challenge.domain.uploads import begin_upload
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Challenge, Response, User
-from challenge.uploads.receiving import begin_upload
-from humdial.api.tokens.rules import issue_token
 from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
+from humdial.domain.tokens import issue_token
 from judging.models import Judge, Verdict
-from scoring.audit.sampling import draw_audit_study
-from scoring.releases.freezing import queue_release
-from scoring.releases.publishing import publish_release
+from scoring.domain.audit.samples import draw_audit_study
+from scoring.domain.releases.freeze import queue_release
+from scoring.domain.releases.publication import publish_release
+from tests.fixtures.scored import score_everything
 from tests.journeys.routes import all_routes
-from tests.scoring.exports.scored import score_everything
 
 DUPLEX_PAGES = ("duplex-", "transcripts")
 

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from humdial.demo.importing import import_corpus
+from humdial.demo.challenges import import_corpus
 
 SIDES = ("testset", "submissions/Attentive", "submissions/Stubborn")
 TASKS = ("ask", "talk_to_others", "pause")

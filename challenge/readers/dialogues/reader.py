@@ -1,13 +1,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
-from challenge.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData, require_reply
-from challenge.problems import Message
+from challenge.common.problems import Message
 from challenge.protocol import Settings
-from challenge.protocol.causes import spelled
+from challenge.protocol.validation_messages import spelled
 from challenge.readers.dialogues.records import TaskOptions, read_records
 from challenge.readers.dialogues.replies import ReplyReader
 from challenge.readers.dialogues.testset import input_files, item_of, read_items
+from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData, require_reply
 from challenge.readers.turns import with_each_turn_scored
 
 

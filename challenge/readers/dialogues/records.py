@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from challenge.intake import Intake, ItemId
-from challenge.packages import Member
-from challenge.problems import InputError, Report
+from challenge.common.packages import Member
+from challenge.common.problems import InputError, Report
 from challenge.protocol import Protocol, Settings, Task
+from challenge.readers.intake import Intake, ItemId
 from challenge.readers.language import language_in
 
 

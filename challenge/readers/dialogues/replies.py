@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from challenge import limits
-from challenge.intake import AudioRef, Intake, ItemData, ItemId, ResponseData
+from challenge.common import limits
 from challenge.protocol import Fault, Protocol
-from challenge.readers.audiofiles import AudioIndex, base_name
+from challenge.readers.audio_index import AudioIndex, base_name
 from challenge.readers.dialogues.records import Record, TaskOptions, field_of
+from challenge.readers.intake import AudioRef, Intake, ItemData, ItemId, ResponseData
 from challenge.readers.language import is_wrong_language
 from challenge.readers.turns import after_template
 

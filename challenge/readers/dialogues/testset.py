@@ -4,11 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from challenge.intake import InputFile, Intake, ItemData
-from challenge.problems import Message
+from challenge.common.problems import Message
 from challenge.protocol import Protocol
-from challenge.readers.audiofiles import AudioIndex, base_name
+from challenge.readers.audio_index import AudioIndex, base_name
 from challenge.readers.dialogues.records import Record, TaskOptions, field_of, read_records
+from challenge.readers.intake import InputFile, Intake, ItemData
 from challenge.readers.turns import scored_turn
 
 

@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import PurePosixPath
 from random import SystemRandom
 
-from challenge.intake import InputFile, Intake, ItemData
 from challenge.readers.duplex.layout import Recording
+from challenge.readers.intake import InputFile, Intake, ItemData
 
 FOLDERS = {"input": "test", "clean_input": "clean"}
 _BLIND_KEY = re.compile(r"(test|clean)-\d+", re.IGNORECASE)

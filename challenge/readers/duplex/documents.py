@@ -6,9 +6,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from challenge import limits
-from challenge.packages import Member, Package
-from challenge.problems import InputError, Report
+from challenge.common import limits
+from challenge.common.packages import Member, Package
+from challenge.common.problems import InputError, Report
 from challenge.protocol.checks import describe_validation
 
 Word = tuple[str, float, float]

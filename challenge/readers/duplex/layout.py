@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from challenge.audio.names import audio_stem, find_possible_audio, has_audio_suffix
-from challenge.packages import Member, Package
+from challenge.common.packages import Member, Package
+from challenge.common.tables.headers import normalise
 from challenge.protocol import Protocol
 from challenge.readers.duplex.options import DuplexOptions
-from challenge.tables.headers import normalise
 
 _NAME = re.compile(
     r"(?P<clean>clean_)?(?P<key>.+?)(?P<output>_output)?(_sentence|_timestamp)?", re.IGNORECASE | re.DOTALL

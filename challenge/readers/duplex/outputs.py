@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from challenge.intake import Audio, AudioRef, Intake, ItemData, ItemId, ResponseData
-from challenge.problems import InputError
+from challenge.common.problems import InputError
 from challenge.protocol import Fault, Protocol
 from challenge.readers.duplex.blind import blind_names, is_blind
 from challenge.readers.duplex.documents import checked_words, read_documents
 from challenge.readers.duplex.layout import Layout, Recording, find_recordings
 from challenge.readers.duplex.options import DuplexOptions
+from challenge.readers.intake import Audio, AudioRef, Intake, ItemData, ItemId, ResponseData
 
 OUTPUT_ROLES = {"input": "output", "clean_input": "clean_output"}
 

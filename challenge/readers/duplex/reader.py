@@ -1,12 +1,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from challenge.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData
 from challenge.readers.duplex.blind import blind_inputs, draw_blind_names, keep_blind_names
-from challenge.readers.duplex.checking import check_against_blind_inputs, check_form, find_blind_inputs
 from challenge.readers.duplex.options import DuplexOptions
 from challenge.readers.duplex.outputs import SubmissionReading
+from challenge.readers.duplex.team_check import check_against_blind_inputs, check_form, find_blind_inputs
 from challenge.readers.duplex.testset import TestSetReading
+from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData
 
 
 class DuplexReader(Reader):

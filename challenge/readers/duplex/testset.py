@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-from challenge.intake import Audio, Intake, ItemData, ItemId
-from challenge.problems import Report
+from challenge.common.problems import Report
 from challenge.protocol import Protocol
 from challenge.readers.duplex.blind import is_blind
 from challenge.readers.duplex.documents import Annotation, Documents, checked_words, read_documents
 from challenge.readers.duplex.events import find_event
 from challenge.readers.duplex.layout import Layout, Recording, find_recordings
 from challenge.readers.duplex.options import DuplexOptions, ScenarioShape
+from challenge.readers.intake import Audio, Intake, ItemData, ItemId
 
 ANNOTATION_TOLERANCE = 0.1  # seconds
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Literal
 
-from challenge import limits
 from challenge.audio.names import find_possible_audio, has_audio_suffix
-from challenge.intake import InputFile, Intake, ItemData, ItemId, Reader, ResponseData
-from challenge.packages import Member
+from challenge.common import limits
+from challenge.common.packages import Member
 from challenge.protocol import Fault, Settings
+from challenge.readers.intake import InputFile, Intake, ItemData, ItemId, Reader, ResponseData
 
 Files = dict[Literal["text", "audio"], Member]
 

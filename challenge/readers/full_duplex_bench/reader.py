@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, get_args
 
-from challenge.intake import AudioRef, InputFile, Intake, ItemData, Reader, ResponseData
+from challenge.common.tables.headers import normalise
 from challenge.protocol import Fault, Task
 from challenge.readers.duplex.outputs import OUTPUT_ROLES
 from challenge.readers.full_duplex_bench.samples import (
@@ -15,8 +15,8 @@ from challenge.readers.full_duplex_bench.samples import (
     find_samples,
     read_words,
 )
+from challenge.readers.intake import AudioRef, InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.readers.shapes import ProfileOptions, read_shaped
-from challenge.tables.headers import normalise
 
 CURVES_FILE = "icc_gt_distribution.json"
 SOURCES = ("synthetic", "candor")

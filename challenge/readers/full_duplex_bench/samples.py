@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from challenge.audio.names import audio_stem, find_possible_audio
-from challenge.intake import AudioRef, Intake
-from challenge.packages import Member, Package
+from challenge.common.packages import Member, Package
 from challenge.readers.duplex.documents import Documents, Transcript, checked_words
+from challenge.readers.intake import AudioRef, Intake
 from challenge.readers.shapes import Seconds, Shape, Speech, Window, read_shaped
 
 

@@ -10,13 +10,13 @@ from pydantic import AliasChoices, Field
 from challenge.audio.channels import Choice, channels_differ, find_input
 from challenge.audio.decoding import Sound
 from challenge.audio.names import find_possible_audio, has_audio_suffix
-from challenge.intake import Intake, ItemData, ResponseData
-from challenge.packages import Member
-from challenge.problems import Message
+from challenge.common.packages import Member
+from challenge.common.problems import Message
+from challenge.common.tables.headers import normalise
 from challenge.protocol import Fault, Protocol
+from challenge.readers.intake import Intake, ItemData, ResponseData
 from challenge.readers.mtr.testset import DialogueId, Number, dialogue_number, round_key, turn_key
 from challenge.readers.shapes import Seconds, Shape, Speech, Window, read_records, read_shaped
-from challenge.tables.headers import normalise
 
 TIMES_FILES = ("rounds.json", "rounds.jsonl")
 ROUND_FILE = re.compile(r"_(\d{1,9})_round_(\d{1,9})(?:_|$)", re.IGNORECASE)

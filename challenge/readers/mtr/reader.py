@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from challenge.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.protocol import Settings
+from challenge.readers.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.readers.mtr.outputs import OutputReading
 from challenge.readers.mtr.testset import TestsetReading
 from challenge.readers.shapes import ProfileOptions

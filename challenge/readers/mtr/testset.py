@@ -8,11 +8,11 @@ from typing import Annotated
 from pydantic import Field
 
 from challenge.audio.names import find_possible_audio
-from challenge.intake import AudioRef, Intake, ItemData
-from challenge.packages import Member
-from challenge.problems import Message
+from challenge.common.packages import Member
+from challenge.common.problems import Message
 from challenge.protocol import Protocol, Task
-from challenge.protocol.causes import spelled
+from challenge.protocol.validation_messages import spelled
+from challenge.readers.intake import AudioRef, Intake, ItemData
 from challenge.readers.shapes import Id, Seconds, Shape, read_records, read_shaped
 
 ROUND_AUDIO = re.compile(r"dialogue_(\d{1,9})_round_(\d{1,9})$")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from challenge.intake import Intake
-from challenge.packages import Member
-from challenge.problems import InputError
+from challenge.common.packages import Member
+from challenge.common.problems import InputError
+from challenge.readers.intake import Intake
 from challenge.readers.shapes import read_shaped
 
 MAPPING_FILE = "fields.json"

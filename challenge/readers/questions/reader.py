@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from challenge.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.protocol import Settings
+from challenge.readers.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.readers.questions.submission import SubmissionReading
 from challenge.readers.questions.testset import MOST_TURNS, read_items
 from challenge.readers.turns import with_each_turn_scored

@@ -8,14 +8,14 @@ from typing import Any
 
 from pydantic import Field
 
-from challenge.intake import Audio, Intake
-from challenge.packages import Member
+from challenge.common.packages import Member
+from challenge.common.tables.headers import normalise
 from challenge.protocol import Protocol
-from challenge.readers.audiofiles import AudioIndex
+from challenge.readers.audio_index import AudioIndex
+from challenge.readers.intake import Audio, Intake
 from challenge.readers.language import LANGUAGE_NAMES
 from challenge.readers.questions.fields import mapped_records
 from challenge.readers.shapes import Id, Shape, Speech, check_shape
-from challenge.tables.headers import normalise
 
 
 class Turn(Shape):

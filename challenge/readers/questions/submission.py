@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from challenge.intake import AudioRef, Intake, ItemData, ItemId, ResponseData
 from challenge.protocol import Fault, Protocol
-from challenge.readers.audiofiles import AudioIndex
+from challenge.readers.audio_index import AudioIndex
+from challenge.readers.intake import AudioRef, Intake, ItemData, ItemId, ResponseData
 from challenge.readers.questions.records import Line, Turn, find_audio, read_audio, read_lines
 from challenge.readers.questions.testset import MOST_TURNS, reply_key
 from challenge.readers.turns import without_template

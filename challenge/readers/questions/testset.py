@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 from string import ascii_uppercase
 
-from challenge.intake import Intake, ItemData, ItemId
-from challenge.problems import Message
+from challenge.common.problems import Message
+from challenge.common.tables.headers import normalise
 from challenge.protocol import Protocol
-from challenge.readers.audiofiles import AudioIndex
+from challenge.readers.audio_index import AudioIndex
+from challenge.readers.intake import Intake, ItemData, ItemId
 from challenge.readers.questions.records import Line, read_audio, read_lines
 from challenge.readers.turns import scored_turn
-from challenge.tables.headers import normalise
 
 MOST_TURNS = 10
 CONDITIONS = {

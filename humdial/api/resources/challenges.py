@@ -12,14 +12,14 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.access import access_to, challenges_of
-from challenge.challenges import create_challenge, replace_protocol
-from challenge.consistency import lock
-from challenge.editing import rename_challenge
+from challenge.accounts.access import access_to, challenges_of
+from challenge.common.text import digest_of
+from challenge.domain.challenges import create_challenge, replace_protocol
+from challenge.domain.deadlines import MAX_ATTEMPTS, set_submission_rules
+from challenge.domain.edits import rename_challenge
 from challenge.models import Challenge, LogEntry
-from challenge.portal.deadlines import MAX_ATTEMPTS, set_submission_rules
 from challenge.protocol import builtin_protocols, read_protocol_source
-from challenge.textfiles import digest_of
+from challenge.storage.consistency import lock
 from humdial.api.base import ChallengeResource, Resource
 from humdial.api.errors import error_response
 from humdial.api.fields import MessageField, reason_field

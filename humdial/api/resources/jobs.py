@@ -6,9 +6,9 @@ from rest_framework import serializers
 from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.response import Response
 
+from challenge.common.problems import Report
 from challenge.models import Job
-from challenge.problems import Report
-from challenge.templatetags.wording import say
+from challenge.ui.tags.text import say
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
 

@@ -9,11 +9,11 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.consistency import lock
+from challenge.storage.consistency import lock
 from humdial.api.base import ChallengeResource, Resource
-from judging.judges import MOST_REPEATS, add_comparison, make_official
-from judging.llm.endpoints import key_after_change, save_judge
-from judging.llm.standing import JudgeStanding, list_judges
+from judging.domain.judge_progress import JudgeStanding, list_judges
+from judging.domain.judge_settings import key_after_change, save_judge
+from judging.domain.judges import MOST_REPEATS, add_comparison, make_official
 from judging.models import Judge
 
 

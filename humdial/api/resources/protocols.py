@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import MessageField
 from humdial.api.resources.challenges import PROTOCOL_CHARACTERS, version_header
-from scoring.amendments.preview import Amendment, Outcome, TeamEffect, preview_amendment
+from scoring.domain.amendments import Amendment, Outcome, TeamEffect, preview_amendment
 
 
 class ProtocolSourceSerializer(serializers.Serializer[Any]):

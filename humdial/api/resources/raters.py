@@ -10,12 +10,12 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.domain.monitoring.raters import report_rater
+from annotation.domain.panel.flags import dismiss_flags, undo_dismissal
+from annotation.domain.panel.invitations import Invitation, give_link, invite_rater, revoke_link
+from annotation.domain.panel.raters import exclude_rater, pause_rater, restore_rater, resume_rater
+from annotation.domain.studies import official_study
 from annotation.models import Dismissal, Rater
-from annotation.monitoring.raters import report_rater
-from annotation.panel.flags import dismiss_flags, undo_dismissal
-from annotation.panel.invitations import Invitation, give_link, invite_rater, revoke_link
-from annotation.panel.raters import exclude_rater, pause_rater, restore_rater, resume_rater
-from annotation.studies import official_study
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, full_url
 from humdial.api.base import IDEMPOTENCY_KEY, ChallengeResource
 from humdial.api.fields import MessageField, ReasonSerializer, reason_field

@@ -14,16 +14,16 @@ from challenge.models import Role
 from humdial.api.base import ChallengeResource
 from humdial.api.resources.jobs import JobSerializer, queued
 from humdial.api.resources.results import RowSerializer
-from scoring.current import current_results
+from scoring.domain.releases.addenda import add_addendum
+from scoring.domain.releases.freeze import queue_release
+from scoring.domain.releases.freshness import is_out_of_date
+from scoring.domain.releases.publication import publish_release, released_feedback
+from scoring.domain.releases.stored import release_results
+from scoring.domain.result_formats import leaderboard_json
+from scoring.domain.results_cache import current_results
 from scoring.models import Addendum, Release
-from scoring.presenting import leaderboard_json
-from scoring.releases.addenda import add_addendum
-from scoring.releases.freezing import queue_release
-from scoring.releases.freshness import is_out_of_date
-from scoring.releases.models import NOTE_CHARACTERS
-from scoring.releases.publishing import publish_release, released_feedback
-from scoring.releases.reading import release_results
-from scoring.releases.views import archive_response
+from scoring.models.releases import NOTE_CHARACTERS
+from scoring.views.releases import archive_response
 
 
 class AddendumSerializer(serializers.ModelSerializer[Addendum]):

@@ -10,13 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge import models
-from challenge.rulings import rule_on_language
+from challenge.domain.rulings import rule_on_language
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import IdFilter, MessageField, ReasonSerializer
 from humdial.api.resources.verdicts import DecisionSerializer, VerdictSerializer
-from judging.verdicts import overrule
-from scoring.audit.flags import decide_flag
-from scoring.audit.gaming import flag_replies
+from judging.domain.verdicts import overrule
+from scoring.domain.audit.flag_decisions import decide_flag
+from scoring.domain.audit.reply_flags import flag_replies
 
 
 class ResponseSerializer(serializers.ModelSerializer[models.Response]):

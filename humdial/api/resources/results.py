@@ -10,16 +10,16 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.consistency import read_challenge
+from challenge.storage.consistency import read_challenge
 from humdial.api.base import ChallengeResource
-from scoring.current import current_results
-from scoring.exports.formats import FORMATS, find_format
-from scoring.exports.gathering import gather_record
-from scoring.exports.record import Record
-from scoring.exports.sheets import SHEETS
-from scoring.exports.views import attachment
-from scoring.gathering import gather_snapshot
-from scoring.presenting import leaderboard_json
+from scoring.domain.evidence import gather_snapshot
+from scoring.domain.exports.formats import FORMATS, find_format
+from scoring.domain.exports.live_record import gather_record
+from scoring.domain.exports.record import Record
+from scoring.domain.exports.sheets import SHEETS
+from scoring.domain.result_formats import leaderboard_json
+from scoring.domain.results_cache import current_results
+from scoring.views.exports import attachment
 
 
 class RowSerializer(serializers.Serializer[Any]):

@@ -10,10 +10,10 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from challenge.common.problems import Message
 from challenge.jobs.progress import Failure, Wait, run_failures, run_waits
 from challenge.jobs.runs import StageProgress, cancel_run, pause_run, resume_run, run_progress, start_run
 from challenge.models import Run
-from challenge.problems import Message
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import MessageField
 

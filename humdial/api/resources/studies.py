@@ -10,16 +10,16 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.exchange.jobs import IMPORT, queue_import
+from annotation.domain.exchange.jobs import IMPORT, queue_import
+from annotation.domain.panel.lifecycle import SETTINGS, change_settings, close_study, open_study, pause_study
+from annotation.domain.studies import official_study
 from annotation.models import Rating, Study
-from annotation.panel.lifecycle import SETTINGS, change_settings, close_study, open_study, pause_study
-from annotation.studies import official_study
-from challenge.uploads.receiving import HandedIn
+from challenge.domain.uploads import HandedIn
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import IdFilter
 from humdial.api.resources.jobs import JobSerializer, queued
 from humdial.api.resources.uploads import PackageSerializer, package_source
-from scoring.audit.sampling import CLIPS_PER_TEAM, draw_audit_study
+from scoring.domain.audit.samples import CLIPS_PER_TEAM, draw_audit_study
 
 MOVES = {Study.State.OPEN: open_study, Study.State.PAUSED: pause_study, Study.State.CLOSED: close_study}
 

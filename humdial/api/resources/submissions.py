@@ -16,18 +16,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.audio.channels import CHANNEL_HELP, CHANNELS
-from challenge.imports import queue_submission
-from challenge.imports.twins import Twins
-from challenge.models import Role, Submission
-from challenge.portal.downloads import serve_download, serve_protocol
-from challenge.portal.rules import (
+from challenge.domain.hand_ins import (
     accept_as_on_time,
     attach_description,
     hand_in,
     repeated_submission,
     store_description,
 )
-from challenge.uploads.receiving import HandedIn
+from challenge.domain.imports import queue_submission
+from challenge.domain.imports.twins import Twins
+from challenge.domain.uploads import HandedIn
+from challenge.models import Role, Submission
+from challenge.ui.downloads import serve_download, serve_protocol
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
 from humdial.api.fields import IdFilter, ReasonSerializer

@@ -10,11 +10,11 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.consistency import lock
-from challenge.editing import edit_team
+from challenge.common.names import find_named
+from challenge.domain.edits import edit_team
+from challenge.domain.teams import add_team, count_submission, set_team_status
 from challenge.models import Team
-from challenge.names import find_named
-from challenge.teams import add_team, count_submission, set_team_status
+from challenge.storage.consistency import lock
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import reason_field
 

@@ -8,12 +8,12 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.imports import queue_testset, testsets
+from challenge.common.problems import InputError
+from challenge.domain.imports import queue_testset, testsets
+from challenge.domain.team_inputs import inputs_name, prepare_inputs
+from challenge.domain.uploads import HandedIn
 from challenge.models import Item, Job, Role
-from challenge.portal.downloads import serve_download
-from challenge.portal.inputs import inputs_name, prepare_inputs
-from challenge.problems import InputError
-from challenge.uploads.receiving import HandedIn
+from challenge.ui.downloads import serve_download
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import MessageField
 from humdial.api.resources.jobs import JobSerializer, queued

@@ -14,11 +14,11 @@ from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.imports import Source
+from challenge.common.problems import InputError
+from challenge.domain.imports import Source
+from challenge.domain.uploads import WrongOffset, append_piece, begin_upload, claim_upload, receive_file
 from challenge.models import Role, Upload
-from challenge.problems import InputError
-from challenge.templatetags.wording import say
-from challenge.uploads.receiving import WrongOffset, append_piece, begin_upload, claim_upload, receive_file
+from challenge.ui.tags.text import say
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import error_response
 

@@ -14,9 +14,9 @@ from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
 from humdial.api.fields import IdFilter, MessageField, ReasonSerializer
 from humdial.api.resources.uploads import PackageSerializer, package_source
+from judging.domain.verdict_files.imports import import_verdicts
+from judging.domain.withdrawals import withdraw_verdict
 from judging.models import Verdict
-from judging.verdictfiles.importing import import_verdicts
-from judging.withdrawals import withdraw_verdict
 
 
 class DecisionSerializer(serializers.Serializer[Any]):

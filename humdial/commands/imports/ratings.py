@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from annotation.exchange.importing import import_ratings
-from annotation.ratingtables.choices import Choices
-from annotation.studies import official_study
+from annotation.domain.exchange.imports import import_ratings
+from annotation.domain.studies import official_study
+from annotation.domain.tables.choices import Choices
+from challenge.common.problems import InputError
 from challenge.models import Challenge
-from challenge.problems import InputError
 from humdial.table_options import report_reading, table_options
 from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems
 

@@ -4,11 +4,11 @@ from typing import Any
 import click
 
 from challenge.audio.channels import CHANNEL_HELP, CHANNELS
-from challenge.imports import Source, queue_submission
-from challenge.imports.twins import Twins
+from challenge.common.names import fold
+from challenge.domain.imports import Source, queue_submission
+from challenge.domain.imports.twins import Twins
+from challenge.domain.teams import add_team, find_team, set_team_status
 from challenge.models import Challenge, Job, Submission, Team
-from challenge.names import fold
-from challenge.teams import add_team, find_team, set_team_status
 from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems, reader_options, run_here, warn
 
 

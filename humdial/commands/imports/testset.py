@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from challenge.imports import Source, queue_testset, testset_report
+from challenge.domain.imports import Source, queue_testset, testset_report
 from challenge.models import Challenge
 from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems, reader_options, run_here
 

@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
+from challenge.domain.teams import require_team
 from challenge.models import Challenge
-from challenge.teams import require_team
 from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems
 
 
@@ -24,7 +24,9 @@ def command(challenge: Challenge, path: Path, team_name: str, **choices: Any) ->
     PATH is one file, or a folder or ZIP of them. Verdicts on replies that differ between the team's versions are held
     back unless --version says which was judged.
     """
-    from judging.verdictfiles.importing import import_verdicts  # brings the HTTP client, which --help can do without
+    from judging.domain.verdict_files.imports import (
+        import_verdicts,
+    )  # brings the HTTP client, which --help can do without
 
     team = require_team(challenge, team_name)
     imported = import_verdicts(team, path, **choices)

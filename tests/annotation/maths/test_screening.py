@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from annotation.domain.tables.reader import read_ratings
 from annotation.maths.groups import number_groups
 from annotation.maths.peers import Scores, distances_between
 from annotation.maths.screening import Flag, screen_raters
 from annotation.maths.simulation import TEAM_SD, Habit, simulate_panel
-from annotation.ratingtables.reading import read_ratings
 from benchmarks.screening import PANEL, flag_rates
 
 FIVE = range(1, 6)

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from challenge.accounts.links import issue_link, revoke_links
 from challenge.accounts.members import add_account, add_member, remove_member
+from challenge.common.problems import InputError
+from challenge.domain.teams import add_team
 from challenge.models import Membership, SignInLink
-from challenge.problems import InputError
-from challenge.teams import add_team
 
 
 def entered(path):

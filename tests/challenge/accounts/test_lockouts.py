@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from challenge.accounts.links import issue_link, revoke_links
 from challenge.accounts.members import add_member, remove_member, set_password
-from challenge.problems import InputError
+from challenge.common.problems import InputError
 from tests.fixtures.forms import hidden_inputs
 
 

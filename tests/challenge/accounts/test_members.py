@@ -4,8 +4,8 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
+from challenge.domain.teams import add_team
 from challenge.models import User
-from challenge.teams import add_team
 
 
 @pytest.fixture

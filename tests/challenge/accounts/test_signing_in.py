@@ -5,11 +5,11 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from challenge.accounts import first, throttling
+from challenge.accounts import first_organizer, throttling
 from challenge.accounts.links import issue_administrator_link, issue_link
+from challenge.domain.teams import add_team
 from challenge.models import SignInAttempt, User
-from challenge.teams import add_team
-from humdial.api.tokens.rules import find_token, issue_token
+from humdial.domain.tokens import find_token, issue_token
 
 PASSWORD = "correct horse battery"
 ACCOUNT = {"name": "Ada", "username": "ada", "new_password": PASSWORD, "repeated_password": PASSWORD}
@@ -37,18 +37,18 @@ def test_guesses_count_over_addresses_and_over_accounts(db):
 
 
 def test_the_first_organizers_link_works_once(db):
-    path, client = first.first_organizer_path(), Client()
+    path, client = first_organizer.first_organizer_path(), Client()
     assert client.post(path, ACCOUNT).url == reverse("home")
     assert "New challenge" in client.get(reverse("home")).text
     assert Client().post(path, {**ACCOUNT, "username": "eve"}).status_code == 403
     assert list(User.objects.values_list("username", "is_superuser")) == [("ada", True)]
-    assert first.first_organizer_path() is None
+    assert first_organizer.first_organizer_path() is None
 
 
 def test_the_first_organizers_link_cannot_be_made_up_and_expires(db, monkeypatch):
     assert Client().post(reverse("first-organizer", args=["first.0.0"]), ACCOUNT).status_code == 403
-    monkeypatch.setattr(first, "LIFETIME", timedelta(seconds=-1))
-    assert Client().post(first.first_organizer_path(), ACCOUNT).status_code == 403
+    monkeypatch.setattr(first_organizer, "LIFETIME", timedelta(seconds=-1))
+    assert Client().post(first_organizer.first_organizer_path(), ACCOUNT).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_the_first_organizers_link_cannot_be_made_up_and_expires(db, monkeypatch
     [({"repeated_password": "another one entirely"}, "differ"), ({"new_password": "short"}, "too short")],
 )
 def test_a_poor_password_makes_no_account(db, change, complaint):
-    assert complaint in Client().post(first.first_organizer_path(), ACCOUNT | change).text
+    assert complaint in Client().post(first_organizer.first_organizer_path(), ACCOUNT | change).text
     assert not User.objects.exists()
 
 
@@ -92,7 +92,7 @@ def signed_in_as(username, password=PASSWORD):
 def test_a_username_is_the_same_in_any_case_and_width(db):
     User.objects.create_user("Ötto@lab.org", password=PASSWORD)
     assert {signed_in_as(name) for name in ("ötto@lab.org", "ÖTTO@Lab.org", " Öｔｔｏ@lab.org ")} == {"Ötto@lab.org"}
-    taken = Client().post(first.first_organizer_path(), ACCOUNT | {"username": "ötto@LAB.org"})
+    taken = Client().post(first_organizer.first_organizer_path(), ACCOUNT | {"username": "ötto@LAB.org"})
     assert "has this username already" in taken.text
 
 

@@ -4,11 +4,15 @@ import soxr
 
 from challenge.audio.channels import choose_channel, parse_channel
 from challenge.audio.decoding import Sound, decode_sound
-from challenge.problems import InputError
-from tests.challenge.audio import forms
-from tests.challenge.audio.forms import RATE
+from challenge.common.problems import InputError
+from tests.fixtures import audio_forms
+from tests.fixtures.audio_forms import RATE
 
-USER, SYSTEM, OTHER = forms.voice("en-user-q1", start=0.1), forms.voice(start=1), forms.voice("zh-system-answer2")
+USER, SYSTEM, OTHER = (
+    audio_forms.voice("en-user-q1", start=0.1),
+    audio_forms.voice(start=1),
+    audio_forms.voice("zh-system-answer2"),
+)
 SILENCE = np.zeros_like(USER)
 HEARD = Sound(soxr.resample(USER, RATE, 16_000)[:, None], 16_000)
 
@@ -47,7 +51,7 @@ def test_channels_that_differ_are_never_mixed_without_a_word(channels, used, cau
 
 
 def test_the_input_is_found_after_lossy_coding():
-    output = decode_sound(forms.m4a(np.c_[USER, SYSTEM]))
+    output = decode_sound(audio_forms.m4a(np.c_[USER, SYSTEM]))
     assert choose_channel(output, "", lambda: HEARD).channel == 1
 
 

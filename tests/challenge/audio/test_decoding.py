@@ -10,14 +10,14 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from challenge import limits
 from challenge.audio.decoding import decode_audio, decode_sound
 from challenge.audio.wav import write_wav
-from challenge.problems import InputError
-from tests.challenge.audio import forms
-from tests.challenge.audio.forms import ID3, ID3_V1, LIST, RATE, compress, encode, joined, stating
+from challenge.common import limits
+from challenge.common.problems import InputError
+from tests.fixtures import audio_forms
+from tests.fixtures.audio_forms import ID3, ID3_V1, LIST, RATE, compress, encode, joined, stating
 
-VOICE = forms.voice()
+VOICE = audio_forms.voice()
 WAV = encode(VOICE)
 PCM = WAV[44:]
 
@@ -64,12 +64,12 @@ LOSSLESS = {
     "joined, one empty": (lambda: encode(VOICE[:0]) + WAV + encode(VOICE[:0]), False),
     "joined, odd lengths": (lambda: joined(VOICE, lambda piece: encode(piece, subtype="PCM_24"), 7), False),
     "joined, two widths": (lambda: encode(VOICE[:999]) + encode(VOICE[999:], subtype="FLOAT"), False),
-    "appended": (lambda: forms.appended(VOICE), False),
-    "appended after a tag": (lambda: forms.appended(VOICE, LIST) + LIST, False),
-    "two data chunks": (lambda: forms.appended(VOICE, b"data" + struct.pack("<I", len(PCM) // 2)), False),
-    "piped FLAC": (lambda: forms.flac_stating(VOICE), False),
-    "FLAC that counts too few": (lambda: forms.flac_stating(VOICE, 5000), False),
-    "joined FLAC": (lambda: joined(VOICE, forms.flac_stating, 5), False),
+    "appended": (lambda: audio_forms.appended(VOICE), False),
+    "appended after a tag": (lambda: audio_forms.appended(VOICE, LIST) + LIST, False),
+    "two data chunks": (lambda: audio_forms.appended(VOICE, b"data" + struct.pack("<I", len(PCM) // 2)), False),
+    "piped FLAC": (lambda: audio_forms.flac_stating(VOICE), False),
+    "FLAC that counts too few": (lambda: audio_forms.flac_stating(VOICE, 5000), False),
+    "joined FLAC": (lambda: joined(VOICE, audio_forms.flac_stating, 5), False),
 }
 
 
@@ -92,13 +92,13 @@ def bare_mp3(samples):
 
 
 LOSSY = {
-    "MP3": (lambda: forms.mp3(VOICE), True),
-    "MP3 with tags": (lambda: ID3 + forms.mp3(VOICE) + ID3_V1, True),
+    "MP3": (lambda: audio_forms.mp3(VOICE), True),
+    "MP3 with tags": (lambda: ID3 + audio_forms.mp3(VOICE) + ID3_V1, True),
     "MP3 with no header": (lambda: bare_mp3(VOICE), True),
-    "MP3 after padding": (lambda: ID3 + bytes(2000) + forms.mp3(VOICE), False),
-    "joined MP3 of 50 ms each": (lambda: joined(VOICE, forms.mp3, 80), False),
-    "joined MP3": (lambda: joined(VOICE, forms.mp3, 8), False),
-    "joined MP3 with tags": (lambda: joined(VOICE, lambda piece: ID3 + forms.mp3(piece) + ID3_V1, 8), False),
+    "MP3 after padding": (lambda: ID3 + bytes(2000) + audio_forms.mp3(VOICE), False),
+    "joined MP3 of 50 ms each": (lambda: joined(VOICE, audio_forms.mp3, 80), False),
+    "joined MP3": (lambda: joined(VOICE, audio_forms.mp3, 8), False),
+    "joined MP3 with tags": (lambda: joined(VOICE, lambda piece: ID3 + audio_forms.mp3(piece) + ID3_V1, 8), False),
     "joined MP3 of FFmpeg": (lambda: joined(VOICE, lambda piece: compress(piece, "mp3", "libmp3lame"), 8), False),
     "Vorbis": (lambda: ogg("VORBIS")(VOICE), True),
     "joined Vorbis": (lambda: joined(VOICE, ogg("VORBIS"), 8), False),
@@ -106,13 +106,13 @@ LOSSY = {
     "FLAC in Ogg": (lambda: compress(VOICE, "ogg", "flac"), False),
     "ADTS": (lambda: compress(VOICE, "adts", "aac"), False),
     "ADTS with a tag": (lambda: ID3 + compress(VOICE, "adts", "aac"), False),
-    "M4A": (lambda: forms.m4a(VOICE), False),
-    "joined M4A": (lambda: joined(VOICE, forms.m4a, 8), False),
+    "M4A": (lambda: audio_forms.m4a(VOICE), False),
+    "joined M4A": (lambda: joined(VOICE, audio_forms.m4a, 8), False),
     "fragmented MP4": (lambda: compress(VOICE, "mp4", "aac", movflags="empty_moov", frag_duration="500000"), False),
-    "WebM": (lambda: forms.webm(VOICE), False),
-    "WebM with no duration": (lambda: forms.webm(VOICE, live="1"), False),
-    "WebM with no packets in a pause": (lambda: forms.webm(VOICE, keep=lambda time: not 0.1 < time < 0.4), False),
-    "joined WebM": (lambda: joined(VOICE, forms.webm, 8), False),
+    "WebM": (lambda: audio_forms.webm(VOICE), False),
+    "WebM with no duration": (lambda: audio_forms.webm(VOICE, live="1"), False),
+    "WebM with no packets in a pause": (lambda: audio_forms.webm(VOICE, keep=lambda time: not 0.1 < time < 0.4), False),
+    "joined WebM": (lambda: joined(VOICE, audio_forms.webm, 8), False),
     "joined WAV of two rates": (
         lambda: encode(soxr.resample(VOICE[:48_000], RATE, 16_000), 16_000) + encode(VOICE[48_000:]),
         False,
@@ -138,7 +138,7 @@ def test_a_lossy_form_gives_the_same_speech_at_the_same_time(form, capfd):
 
 @pytest.mark.parametrize("bits", [16, 24, 32])
 def test_floats_at_the_scale_of_integers_are_scaled_down_with_a_warning(bits):
-    sound = decode_sound(forms.floats(VOICE, 2 ** (bits - 1)))
+    sound = decode_sound(audio_forms.floats(VOICE, 2 ** (bits - 1)))
     assert np.array_equal(sound.samples[:, 0], VOICE)
     assert f"scaled down as {bits}-bit" in str(*sound.warnings)
 
@@ -147,7 +147,7 @@ def test_floats_that_overshoot_or_click_keep_their_scale():
     clicking = VOICE.copy()
     clicking[5000] = 3000
     for samples in (VOICE / np.abs(VOICE).max() * 2, clicking):
-        sound = decode_sound(forms.floats(samples, 1))
+        sound = decode_sound(audio_forms.floats(samples, 1))
         assert np.array_equal(sound.samples[:, 0], samples)
         assert sound.plain
 
@@ -155,7 +155,7 @@ def test_floats_that_overshoot_or_click_keep_their_scale():
 @pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
 def test_one_sample_that_is_no_number_is_refused(value):
     with pytest.raises(InputError, match="not numbers"):
-        decode_sound(WAV + forms.floats(np.r_[VOICE, value], 1))
+        decode_sound(WAV + audio_forms.floats(np.r_[VOICE, value], 1))
 
 
 @pytest.mark.parametrize(
@@ -163,8 +163,8 @@ def test_one_sample_that_is_no_number_is_refused(value):
     [
         encode,
         joined,
-        forms.mp3,
-        forms.webm,
+        audio_forms.mp3,
+        audio_forms.webm,
         ogg("VORBIS"),
         lambda samples: encode(samples, container="FLAC"),
         lambda samples: compress(samples, "mp4", "aac", movflags="empty_moov", frag_duration="2000000"),
@@ -183,7 +183,7 @@ def test_a_file_that_was_cut_short_is_used_with_a_warning(write, capfd):
     [
         lambda: b"",
         lambda: WAV[:30],
-        lambda: forms.m4a(VOICE)[:9000],
+        lambda: audio_forms.m4a(VOICE)[:9000],
         lambda: PCM,
         lambda: b"\xff\xff" + PCM[RATE:],
         lambda: b"\xff\xfb" + PCM[RATE:],
@@ -203,7 +203,7 @@ def test_what_is_no_audio_is_refused_in_silence(write, capfd):
 )
 def test_a_playlist_does_not_lead_to_another_file(playlist, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "other.mp3").write_bytes(forms.mp3(VOICE))
+    (tmp_path / "other.mp3").write_bytes(audio_forms.mp3(VOICE))
     with pytest.raises(InputError, match="cannot be decoded"):
         decode_sound(playlist.format(tmp_path / "other.mp3").encode())
 
@@ -213,11 +213,11 @@ def test_a_playlist_does_not_lead_to_another_file(playlist, tmp_path, monkeypatc
     [
         lambda samples: stating(encode(samples), 0),
         joined,
-        forms.appended,
-        forms.flac_stating,
-        lambda samples: joined(samples, forms.mp3),
-        lambda samples: forms.webm(samples, live="1"),
-        lambda samples: forms.webm(samples, live="1", keep=lambda time: not 0.1 < time < 3.9),
+        audio_forms.appended,
+        audio_forms.flac_stating,
+        lambda samples: joined(samples, audio_forms.mp3),
+        lambda samples: audio_forms.webm(samples, live="1"),
+        lambda samples: audio_forms.webm(samples, live="1", keep=lambda time: not 0.1 < time < 3.9),
     ],
 )
 def test_the_limit_on_length_holds_whatever_a_header_says(write, monkeypatch):
@@ -226,7 +226,7 @@ def test_the_limit_on_length_holds_whatever_a_header_says(write, monkeypatch):
         decode_sound(write(VOICE))
 
 
-@pytest.mark.parametrize("write", [encode, forms.mp3, forms.flac_stating])
+@pytest.mark.parametrize("write", [encode, audio_forms.mp3, audio_forms.flac_stating])
 def test_a_file_of_too_many_pieces_is_refused(write, monkeypatch):
     monkeypatch.setattr(limits, "WAV_CHUNKS", 10)
     monkeypatch.setattr(limits, "JOINED_FILES", 10)
@@ -252,7 +252,7 @@ def test_eight_compressed_channels_keep_their_order():
 
 
 def test_a_piece_is_never_lost_without_a_word():
-    whole = forms.m4a(VOICE)
+    whole = audio_forms.m4a(VOICE)
     assert "damaged" in str(*decode_sound(whole[:100] + whole).warnings)
     with pytest.raises(InputError, match="cannot be decoded"):
         decode_sound(whole[:9000] + whole)
@@ -261,12 +261,12 @@ def test_a_piece_is_never_lost_without_a_word():
 def test_a_file_of_too_many_frames_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "AUDIO_FRAMES", 10)
     with pytest.raises(InputError, match="at most 10 pieces"):
-        decode_sound(forms.mp3(VOICE))
+        decode_sound(audio_forms.mp3(VOICE))
 
 
 def test_of_several_tracks_none_is_guessed():
     file = io.BytesIO()
-    with av.open(io.BytesIO(forms.webm(VOICE))) as source, av.open(file, "w", format="webm") as output:
+    with av.open(io.BytesIO(audio_forms.webm(VOICE))) as source, av.open(file, "w", format="webm") as output:
         tracks = [output.add_stream_from_template(source.streams.audio[0]) for _ in range(2)]
         for track, packet in zip(tracks, source.demux(), strict=False):
             packet.stream = track
@@ -299,7 +299,9 @@ def test_any_chain_of_wav_files_gives_their_samples(pieces, seed):
     assert np.array_equal(decode_audio(io.BytesIO(data))[0][:, 0] * 2**15, np.concatenate(parts))
 
 
-@pytest.mark.parametrize("write", [joined, forms.flac_stating, forms.mp3, forms.m4a, forms.webm, ogg("OPUS")])
+@pytest.mark.parametrize(
+    "write", [joined, audio_forms.flac_stating, audio_forms.mp3, audio_forms.m4a, audio_forms.webm, ogg("OPUS")]
+)
 def test_a_damaged_file_is_decoded_or_refused_and_never_crashes(write):
     whole, generator = write(VOICE[RATE : RATE + 6000]), np.random.default_rng(0)
     for _ in range(60):

@@ -6,13 +6,13 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from challenge import registry
+from challenge.common import registry
+from challenge.common.problems import Message
 from challenge.jobs.execution import MAX_LOST_LEASES, execute, reclaim_abandoned, run_due_jobs
 from challenge.jobs.leases import claim_next, count_claimable
 from challenge.jobs.queue import JobSpec, Retry, StopRun, enqueue
 from challenge.jobs.runs import SkipStage, Stage, pause_run, run_progress, start_run
 from challenge.models import Challenge, Job
-from challenge.problems import Message
 
 
 class Entries(dict):

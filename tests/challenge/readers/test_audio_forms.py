@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from challenge import limits
-from challenge.intake import Intake, read_submission, read_testset, reader_for
-from challenge.packages import Package
+from challenge.common import limits
+from challenge.common.packages import Package
 from challenge.protocol import parse_protocol, read_protocol_source
-from tests.challenge.audio import forms
-from tests.challenge.audio.forms import encode, stating
+from challenge.readers.intake import Intake, read_submission, read_testset, reader_for
+from tests.fixtures import audio_forms
+from tests.fixtures.audio_forms import encode, stating
 
-USER, SYSTEM = forms.voice("en-user-q1", start=0.1), forms.voice(start=1)
+USER, SYSTEM = audio_forms.voice("en-user-q1", start=0.1), audio_forms.voice(start=1)
 BOTH = np.c_[USER, SYSTEM]
 
 
@@ -92,8 +92,10 @@ def test_odd_outputs_give_the_clean_reply(read, layout):
     assert (clean.stored, clean.response.faults) == ([encode(SYSTEM)], [])
     for outputs in (
         {".WAV": stating(encode(SYSTEM), 0)},
-        {".mp3": forms.joined(SYSTEM, pieces=9)},
-        {".wav.flac": forms.flac_stating(SYSTEM)} if layout.protocol != "naturalness" else {".flac": encode(SYSTEM)},
+        {".mp3": audio_forms.joined(SYSTEM, pieces=9)},
+        {".wav.flac": audio_forms.flac_stating(SYSTEM)}
+        if layout.protocol != "naturalness"
+        else {".flac": encode(SYSTEM)},
         {".xyz": encode(SYSTEM)},
         {".wav": encode(SYSTEM), ".m4a": b"the original", ".pcm": b"its samples"},
     ):
@@ -103,7 +105,7 @@ def test_odd_outputs_give_the_clean_reply(read, layout):
 
 @every_reader
 def test_m4a_and_webm_are_read_and_kept_as_wav(read, layout):
-    for ending, write in ((".m4a", forms.m4a), (".webm", forms.webm)):
+    for ending, write in ((".m4a", audio_forms.m4a), (".webm", audio_forms.webm)):
         found = read(layout, {ending: write(SYSTEM)}, {ending: write(USER)})
         assert (found.response.faults, found.errors) == ([], [])
         ((name, given),) = found.inputs.items()
@@ -139,7 +141,7 @@ def test_a_test_sets_channels_are_mixed_with_a_warning(read):
 
 
 def test_mtr_keeps_both_channels_and_names_those_that_cannot_be_right(read):
-    found = read(MTR, {".wav": forms.joined(BOTH)}, channel="left")
+    found = read(MTR, {".wav": audio_forms.joined(BOTH)}, channel="left")
     assert (found.stored, "channel" in found.said) == ([encode(BOTH)], False)
     assert "holds the user's voice" in read(MTR, {".wav": encode(BOTH[:, ::-1])}).said
     assert "Both channels are the same" in read(MTR, {".wav": encode(np.c_[SYSTEM, SYSTEM])}).said
@@ -147,7 +149,7 @@ def test_mtr_keeps_both_channels_and_names_those_that_cannot_be_right(read):
 
 def test_what_compressed_audio_grows_to_counts_towards_the_packages_size(read, monkeypatch):
     monkeypatch.setattr(limits, "PACKAGE_BYTES", 300_000)
-    assert "may unpack to at most" in str(read(LAYOUTS["duplex"], {".webm": forms.webm(SYSTEM)}).errors[0])
+    assert "may unpack to at most" in str(read(LAYOUTS["duplex"], {".webm": audio_forms.webm(SYSTEM)}).errors[0])
 
 
 def test_space_around_a_reply_is_kept_and_does_not_make_it_another(read):

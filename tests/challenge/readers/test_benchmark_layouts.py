@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from challenge.intake import Intake, read_submission, read_testset, reader_for
-from challenge.packages import Package
+from challenge.common.packages import Package
 from challenge.protocol import load_protocol
-from tests.humdial.protocols.files import write_audio, write_json
+from challenge.readers.intake import Intake, read_submission, read_testset, reader_for
+from tests.fixtures.benchmark_files import write_audio, write_json
 
 QUESTION = {"id": 7, "language": "en", "task": "task1", "options": ["happy", "sad"], "answer": "B"}
 

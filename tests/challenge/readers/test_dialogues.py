@@ -7,11 +7,11 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from challenge import limits
-from challenge.intake import Intake, read_submission, read_testset, reader_for
-from challenge.packages import Package
-from challenge.problems import Report
+from challenge.common import limits
+from challenge.common.packages import Package
+from challenge.common.problems import Report
 from challenge.protocol import load_protocol
+from challenge.readers.intake import Intake, read_submission, read_testset, reader_for
 from challenge.readers.language import is_wrong_language
 from challenge.readers.turns import scored_turn
 

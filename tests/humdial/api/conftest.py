@@ -2,7 +2,7 @@ import pytest
 from django.core.cache import cache
 from rest_framework.test import APIClient
 
-from humdial.api.tokens.rules import issue_token
+from humdial.domain.tokens import issue_token
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from benchmarks.installation import ROOT
-from tests.judging.standin import StandInJudge
+from tests.fixtures.stand_in_judge import StandInJudge
 
 LEVELS = {"Aurora": 5, "Basalt": 1, "Cinder": 3}
 

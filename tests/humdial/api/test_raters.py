@@ -1,9 +1,9 @@
 import pytest
 
+from annotation.domain.panel.invitations import invite_rater
 from annotation.maths.simulation import Habit
-from annotation.panel.invitations import invite_rater
-from tests.annotation.panels import rated_study
-from tests.annotation.studio import make_study
+from tests.fixtures.panels import rated_study
+from tests.fixtures.studies import make_study
 
 
 def address(rater):

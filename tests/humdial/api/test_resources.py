@@ -6,11 +6,11 @@ from datetime import timedelta
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from challenge.domain.teams import add_team
 from challenge.jobs.execution import run_due_jobs
-from challenge.teams import add_team
-from scoring.releases.freezing import freeze_release
-from scoring.releases.publishing import publish_release
-from tests.scoring.exports.scored import score_everything
+from scoring.domain.releases.freeze import freeze_release
+from scoring.domain.releases.publication import publish_release
+from tests.fixtures.scored import score_everything
 
 BASE = "/api/v1/challenges/track-i/"
 

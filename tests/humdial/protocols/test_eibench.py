@@ -1,7 +1,7 @@
 import pytest
 
-from tests.humdial.protocols.files import write_audio, write_json
-from tests.scoring.exports.scored import rate_everything
+from tests.fixtures.benchmark_files import write_audio, write_json
+from tests.fixtures.scored import rate_everything
 
 MOODS = {"en": ["happy", "sad", "angry", "calm"], "zh": ["开心", "难过", "生气", "平静"]}
 

@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 
 from challenge.models import Response
-from tests.humdial.protocols.files import timed_words, write_audio, write_json
+from tests.fixtures.benchmark_files import timed_words, write_audio, write_json
 
 
 def write_side(folder, role, text, start, end, speech=()):

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from challenge.models import Response
 from challenge.protocol import read_protocol_source
-from tests.humdial.protocols.files import timed_words, write_audio, write_json
+from tests.fixtures.benchmark_files import timed_words, write_audio, write_json
 
 SMOOTH = {"user_start": 0, "user_end": 4, "model_start": 4, "model_end": 12}
 INTERRUPTED = {"interruption_start": 6, "interruption_end": 9, "model_start": 9, "model_end": 16}

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.humdial.protocols.files import write_audio
-from tests.scoring.exports.scored import rate_everything
+from tests.fixtures.benchmark_files import write_audio
+from tests.fixtures.scored import rate_everything
 
 MANUAL = Path(__file__).parents[3] / "docs" / "protocols.md"
 

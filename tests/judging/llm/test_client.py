@@ -4,8 +4,8 @@ from email.utils import format_datetime
 import pytest
 
 from benchmarks.installation import free_port
-from challenge.problems import InputError
-from judging.llm.asking import ask_json, check_endpoint
+from challenge.common.problems import InputError
+from judging.domain.judge_requests import ask_json, check_endpoint
 from judging.llm.client import (
     Client,
     Endpoint,
@@ -17,7 +17,7 @@ from judging.llm.client import (
     read_retry_after,
 )
 from judging.llm.dialect import Dialect, Question
-from tests.judging.standin import StandInJudge, audio_of
+from tests.fixtures.stand_in_judge import StandInJudge, audio_of
 
 PARAMETERS = {"temperature": 0, "max_tokens": 100, "top_k": 20}
 QUESTION = Question('Answer {"scores": {"d": <1 | 2>}}', ("A reply.",), {"type": "object"}, PARAMETERS)

@@ -4,10 +4,10 @@ import pytest
 
 from benchmarks.llama import KEY, SMALLEST_MODEL, LlamaServer, gguf_model
 from benchmarks.services import find_program
+from challenge.common.problems import Message
 from challenge.models import Response, Run
-from challenge.problems import Message
+from judging.domain.verdicts import counting_verdicts
 from judging.models import Judge, Verdict
-from judging.verdicts import counting_verdicts
 
 
 @pytest.fixture(scope="module")

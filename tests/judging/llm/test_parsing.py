@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from challenge.problems import InputError
+from challenge.common.problems import InputError
 from challenge.protocol import Dimension, load_protocol
 from judging.llm.parsing import parse_reply, read_score
 from judging.llm.prompts import delimit

@@ -4,7 +4,7 @@ import pytest
 
 from challenge.models import Item, Response
 from challenge.protocol import builtin_protocols, load_protocol
-from judging.llm.dialogue import view
+from judging.inputs.dialogue import view
 from judging.llm.parsing import parse_reply
 from judging.llm.prompts import choose_rubric, delimit, list_prompts
 

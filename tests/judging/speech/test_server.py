@@ -5,8 +5,8 @@ import pytest
 from judging.maths.timing import Span
 from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.transcribers import Transcriber
-from tests.judging.speech.standin import localai, openai, transcription_server, vllm
-from tests.judging.speech.voices import timeline
+from tests.fixtures.stand_in_transcriber import localai, openai, transcription_server, vllm
+from tests.fixtures.voices import timeline
 
 KEY = "sk-very-secret"
 AUDIO = timeline(60)

@@ -4,7 +4,7 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps, get_vad_model
 
 from judging.speech.silero import FRAME, load_silero, read_weights
 from judging.speech.vad import find_speech, spans_from_probabilities
-from tests.judging.speech.voices import timeline
+from tests.fixtures.voices import timeline
 
 DEFAULTS = VadOptions(threshold=0.5, min_speech_duration_ms=250, min_silence_duration_ms=100, speech_pad_ms=30)
 

@@ -11,7 +11,7 @@ from judging.speech.errors import TranscriberUnusableError
 from judging.speech.transcribers import Transcriber
 from judging.speech.vad import find_speech
 from judging.speech.whisper import MODEL_FILES
-from tests.judging.speech.voices import timeline, tiny_whisper
+from tests.fixtures.voices import timeline, tiny_whisper
 
 
 def transcribe(model, samples, language):

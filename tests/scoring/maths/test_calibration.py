@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.audit import FAVOUR, FAVOURED, Design, flagged_teams, simulate_audit
-from scoring.audit.wording import explain
+from scoring.domain.audit.explanations import explain
 from scoring.maths.calibration import calibrate
 from scoring.maths.calibration.clips import AuditRow
 from scoring.maths.calibration.sample import Candidate, draw_stratified

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from challenge.intake import Intake, read_submission, read_testset
-from challenge.packages import Package
+from challenge.common.packages import Package
 from challenge.protocol import load_protocol
+from challenge.readers.intake import Intake, read_submission, read_testset
 
 RATE = 8000
 

@@ -1,7 +1,7 @@
 import pytest
 
-from challenge.intake import Intake, reader_for
-from challenge.packages import Package
+from challenge.common.packages import Package
+from challenge.readers.intake import Intake, reader_for
 
 
 @pytest.fixture

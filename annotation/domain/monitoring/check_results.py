@@ -1,0 +1,86 @@
+"""How raters did on gold clips, traps and hidden repeats."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import Case, OuterRef, Subquery, When
+
+from annotation.models import Clip, Kind, Rating, Study
+from challenge.protocol import Dimension
+from challenge.protocol.schema import Score
+from challenge.storage.bulk import read_rows
+
+
+@dataclass
+class Tally:
+    passed: int = 0
+    total: int = 0
+
+    @property
+    def missed(self) -> int:
+        return self.total - self.passed
+
+
+@dataclass
+class Checks:
+    """A gold clip or a repeat is passed within one level on every dimension, and a trap only exactly."""
+
+    gold: Tally = field(default_factory=Tally)
+    traps: Tally = field(default_factory=Tally)
+    repeats: Tally = field(default_factory=Tally)
+
+
+def mark_checks(study: Study) -> dict[int, Checks]:
+    """By rater id. A check that an organizer has since removed is held against nobody."""
+    scales = {dimension.key: _Scale(dimension) for dimension in study.challenge.protocol.dimensions}
+    passed: dict[tuple[int, int, str], bool] = defaultdict(lambda: True)
+    for rater, clip, kind, dimension, given, expected in _answers(study):
+        passed[rater, clip, kind] &= scales[dimension].is_close(given, expected, within=int(kind != Kind.TRAP))
+
+    checks: dict[int, Checks] = defaultdict(Checks)
+    for (rater, _, kind), is_passed in passed.items():
+        own = checks[rater]
+        tally = own.gold if kind == Kind.GOLD else own.traps if kind == Kind.TRAP else own.repeats
+        tally.total += 1
+        tally.passed += is_passed
+    return dict(checks)
+
+
+def _answers(study: Study) -> Iterator[tuple[int, int, str, str, Score, Score]]:
+    """Rater, clip, kind and dimension, then what was given and what was expected."""
+    known = study.clips.filter(kind__in=(Kind.GOLD, Kind.TRAP)).exclude(state=Clip.State.EXCLUDED)
+    answers = dict(known.values_list("pk", "expected"))
+    given = ("rater_id", "clip_id", "kind", "dimension", "score", "label")
+    marked = study.ratings.filter(kind__in=(Kind.GOLD, Kind.TRAP), current=True)
+    for rater, clip, kind, dimension, score, label in read_rows(marked, *given):
+        if (expected := answers.get(clip, {}).get(dimension)) is not None:
+            yield rater, clip, kind, dimension, label or score, expected
+
+    # Through the assignment, whose unique index finds a rater's first hearing of a clip at once.
+    first = Rating.objects.filter(
+        assignment__rater=OuterRef("rater"),
+        assignment__clip=OuterRef("clip"),
+        assignment__kind=Kind.REAL,
+        dimension=OuterRef("dimension"),
+        current=True,
+    )
+    repeats = study.ratings.filter(kind=Kind.REPEAT, current=True).annotate(
+        first_score=Case(When(label="", then=Subquery(first.values("score")))),
+        first_label=Case(When(score=None, then=Subquery(first.values("label")))),
+    )
+    rows = read_rows(repeats, *given, "first_score", "first_label")
+    for rater, clip, kind, dimension, score, label, first_score, first_label in rows:
+        if (expected := first_label or first_score) is not None:
+            yield rater, clip, kind, dimension, label or score, expected
+
+
+class _Scale:
+    def __init__(self, dimension: Dimension) -> None:
+        described = [level.value for level in dimension.levels]
+        self.is_labels = dimension.is_labels or len(described) < 2
+        numbers = [] if self.is_labels else [float(value) for value in described]
+        self.level_width = 0.0 if self.is_labels else (max(numbers) - min(numbers)) / (len(numbers) - 1)
+
+    def is_close(self, given: Score, expected: Score, within: int) -> bool:
+        return given == expected if self.is_labels else abs(float(given) - float(expected)) <= within * self.level_width

@@ -1,0 +1,129 @@
+"""Decisions about single clips. The log names a clip by its number, which tells no team."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.domain.assignment.pool import fresh_raters, lock_study, return_to_pool
+from annotation.domain.panel.raters import require_reason
+from annotation.domain.studies import mark_anchor, sync_clips
+from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
+from challenge.common.problems import InputError, Message
+from challenge.models import User
+from challenge.models.log import log_action
+from challenge.protocol.schema import Score
+
+MORE_RATINGS = 2
+
+
+@transaction.atomic
+def ask_for_more(clip: Clip, count: int = MORE_RATINGS, *, by: User | None) -> int:
+    """Returns how many more ratings the clip will get: fewer than `count` if few raters have yet to hear it."""
+    study = clip.study
+    if clip.kind != Kind.REAL or clip.state != Clip.State.ACTIVE:
+        raise InputError("This clip is not being rated.")
+    lock_study(study)
+    clip.refresh_from_db(fields=["taken", "extra_ratings"])
+    fresh_ears = fresh_raters(clip).count()
+    wanted = max((study.ratings_per_clip or 0) + clip.extra_ratings, clip.taken)
+    more = min(count, fresh_ears - (wanted - clip.taken))
+    if study.ratings_per_clip is None or more < 1:
+        raise InputError("Every active rater has rated this clip or is due to. Invite another rater first.")
+    clip.extra_ratings = wanted + more - study.ratings_per_clip
+    clip.save(update_fields=["extra_ratings"])
+    message = Message("Asked for %(count)s more ratings of clip %(clip)s.", count=more, clip=clip.pk)
+    log_action(study.challenge, by, "clip.more", message)
+    return more
+
+
+@transaction.atomic
+def requeue_clip(clip: Clip, reason: str, *, by: User | None) -> None:
+    """Finds nothing wrong with a reported clip, so that it is handed out again, to those who did not report it."""
+    reason = require_reason(reason)
+    if not _resolve_reports(clip, ProblemReport.State.REQUEUED, reason, by):
+        raise InputError("No report about this clip is waiting.")
+    log_action(clip.study.challenge, by, "clip.requeued", Message("Requeued clip %(clip)s.", clip=clip.pk), reason)
+
+
+@transaction.atomic
+def exclude_clip(clip: Clip, reason: str, *, by: User | None) -> None:
+    """Nobody gets the clip again, and its ratings leave the scores but are kept."""
+    reason = require_reason(reason)
+    if not _withdraw(clip):
+        raise InputError("This clip is excluded already.")
+    _resolve_reports(clip, ProblemReport.State.EXCLUDED, reason, by)
+    Exclusion.objects.create(challenge=clip.study.challenge, clip=clip, reason=reason, author=by)
+    log_action(clip.study.challenge, by, "clip.excluded", Message("Excluded clip %(clip)s.", clip=clip.pk), reason)
+
+
+@transaction.atomic
+def restore_clip(clip: Clip, reason: str, *, by: User | None) -> int:
+    """Undoes an exclusion. Returns how many reports it had settled, which wait for a decision again."""
+    reason = require_reason(reason)
+    lock_study(clip.study)
+    if not clip.exclusions.filter(lifted_at=None).update(lifted_at=timezone.now(), lifted_by=by, lifted_reason=reason):
+        raise InputError("This clip is not excluded.")
+    settled = ProblemReport.objects.filter(assignment__clip=clip, state=ProblemReport.State.EXCLUDED)
+    reopened = settled.update(state=ProblemReport.State.OPEN, reason="", resolved_by=None, resolved_at=None)
+    Clip.objects.filter(pk=clip.pk).update(state=Clip.State.ACTIVE)
+    sync_clips(clip.study)  # Its reply may have been replaced meanwhile.
+    clip.refresh_from_db(fields=["state"])
+    log_action(clip.study.challenge, by, "clip.restored", Message("Restored clip %(clip)s.", clip=clip.pk), reason)
+    return reopened
+
+
+@transaction.atomic
+def add_anchor(clip: Clip, expected: Mapping[str, Score], feedback: str, kind: str, *, by: User | None) -> Clip:
+    anchor = mark_anchor(clip, expected, feedback, kind, by)
+    log_action(clip.study.challenge, by, "anchor.marked", Message("Marked clip %(clip)s as an anchor.", clip=clip.pk))
+    return anchor
+
+
+@transaction.atomic
+def remove_anchor(anchor: Clip, *, by: User | None) -> None:
+    """Misses on it no longer count against anyone."""
+    if anchor.kind not in (Kind.PRACTICE, Kind.GOLD) or not _withdraw(anchor):
+        raise InputError("This clip is not an anchor.")
+    log_action(anchor.study.challenge, by, "anchor.removed", Message("Removed the anchor %(clip)s.", clip=anchor.pk))
+
+
+def anchors_of(study: Study) -> QuerySet[Clip]:
+    """Those that an organizer marked, as opposed to the generated gold clips."""
+    marked = study.clips.filter(kind__in=(Kind.PRACTICE, Kind.GOLD), damage="", state=Clip.State.ACTIVE)
+    return marked.order_by("language", "-kind", "pk")
+
+
+def reported_clips_of(study: Study) -> QuerySet[Clip]:
+    """Every clip that was ever reported or excluded, those that wait for a decision first."""
+    reported = ProblemReport.objects.filter(assignment__study=study)
+    waiting = reported.filter(assignment__clip=OuterRef("pk"), state=ProblemReport.State.OPEN)
+    excluded = Exclusion.objects.filter(clip__study=study).values("clip")
+    clips = study.clips.filter(Q(pk__in=reported.values("assignment__clip")) | Q(pk__in=excluded))
+    return clips.annotate(is_waiting=Exists(waiting)).order_by("-is_waiting", "position", "pk")
+
+
+def is_stranded(clip: Clip) -> bool:
+    """Whether the clip wants another rating, and nobody is left who could give it."""
+    wants_more = clip.taken < (clip.study.ratings_per_clip or 1) + clip.extra_ratings
+    return clip.kind == Kind.REAL and clip.state == Clip.State.ACTIVE and wants_more and not fresh_raters(clip)
+
+
+def find_stranded(study: Study) -> list[Clip]:
+    """Those among the requeued clips."""
+    requeued = ProblemReport.objects.filter(state=ProblemReport.State.REQUEUED).values("assignment__clip")
+    return list(filter(is_stranded, study.clips.filter(pk__in=requeued)))
+
+
+def _withdraw(clip: Clip) -> bool:
+    lock_study(clip.study)
+    withdrawn = Clip.objects.filter(pk=clip.pk).exclude(state=Clip.State.EXCLUDED).update(state=Clip.State.EXCLUDED)
+    clip.state = Clip.State.EXCLUDED
+    return_to_pool(clip.assignments.all())
+    return bool(withdrawn)
+
+
+def _resolve_reports(clip: Clip, state: str, reason: str, by: User | None) -> int:
+    waiting = ProblemReport.objects.filter(assignment__clip=clip, state=ProblemReport.State.OPEN)
+    return waiting.update(state=state, reason=reason, resolved_by=by, resolved_at=timezone.now())

@@ -1,0 +1,138 @@
+"""Bringing raters onto the panel, and their personal links."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from annotation.domain.assignment.pool import return_assignments
+from annotation.domain.panel.raters import mark_link_revoked
+from annotation.domain.tables.names import LANGUAGES
+from annotation.models import Assignment, Rater, Source
+from challenge.accounts.links import DEFAULT_DAYS, issue_link, revoke_links
+from challenge.accounts.members import add_member
+from challenge.common.names import clean_name, fold
+from challenge.common.problems import InputError, Message, Problem, Report
+from challenge.models import Challenge, Membership, Role, User
+from challenge.models.log import log_action
+from challenge.storage.consistency import lock
+
+MAX_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Invitee:
+    name: str
+    language: str
+    line: int | None = None
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class Invitation:
+    """Only a hash of the link is stored, so this is the one chance to pass it on."""
+
+    rater: Rater
+    path: str
+
+
+@transaction.atomic
+def invite_raters(
+    challenge: Challenge, invitees: Sequence[Invitee], *, by: User | None, days: int = DEFAULT_DAYS
+) -> list[Invitation]:
+    return [give_link(rater, by=by, days=days) for rater in add_raters(challenge, invitees)]
+
+
+@transaction.atomic
+def add_raters(challenge: Challenge, invitees: Sequence[Invitee]) -> list[Rater]:
+    """All or none. Raises InputError with every problem of the list."""
+    if not 0 < len(invitees) <= MAX_AT_ONCE:
+        raise InputError("Invite from 1 to %(limit)s raters at a time.", limit=MAX_AT_ONCE)
+    report, raters = Report(), []
+    for invitee in invitees:
+        try:
+            raters.append(add_rater(challenge, invitee.name, invitee.language))
+        except InputError as error:
+            report.add([Problem("error", error.message, invitee.file, invitee.line)])
+    report.raise_errors()
+    return raters
+
+
+def invite_rater(
+    challenge: Challenge, name: str, language: str, *, by: User | None, days: int = DEFAULT_DAYS
+) -> Invitation:
+    return invite_raters(challenge, [Invitee(name, language)], by=by, days=days)[0]
+
+
+@transaction.atomic
+def add_rater(challenge: Challenge, name: str, language: str, *, user: User | None = None) -> Rater:
+    """A rater with no link, as those of a kit are."""
+    name, language = clean_name(name), find_language(challenge, language)
+    lock(challenge)
+    if fold(name) in map(fold, challenge.raters.filter(language=language).values_list("name", flat=True)):
+        raise InputError("%(name)s is already on the panel for this language.", name=name)
+    return Rater.objects.create(challenge=challenge, name=name, language=language, user=user)
+
+
+@transaction.atomic
+def give_link(rater: Rater, *, by: User | None, days: int = DEFAULT_DAYS) -> Invitation:
+    """A first link, or a new one that ends the earlier. It undoes a revocation, but no pause or exclusion."""
+    if rater.user is None:
+        rater.user = add_member(rater.challenge, rater.name, Role.RATER, by=by).user
+        rater.save(update_fields=["user"])
+    mark_link_revoked(rater, False)
+    return Invitation(rater, issue_link(_membership(rater), by=by, days=days, language=rater.language))
+
+
+@transaction.atomic
+def revoke_link(rater: Rater, *, by: User | None) -> None:
+    """Signs the rater out, and pauses them so that their share of the work goes to others. Their ratings count."""
+    if rater.user is not None:
+        mark_link_revoked(rater, True)
+        revoke_links(_membership(rater), by=by)
+
+
+@transaction.atomic
+def remove_rater(rater: Rater, *, by: User | None) -> None:
+    """For a mistaken invitation. Whoever has left any evidence stays, and can only be paused or excluded."""
+    if rater.assignments.filter(source=Source.KIT, state=Assignment.State.OPEN).exists():
+        raise InputError("%(name)s has a kit's sheet, which could then not be imported.", name=rater.name)
+    return_assignments(rater)
+    if rater.assignments.exclude(state=Assignment.State.RETURNED).exists() or rater.exclusions.exists():
+        raise InputError("%(name)s has begun to work, and can only be paused or excluded.", name=rater.name)
+    if any(study.chosen_raters.count() == 1 for study in rater.chosen_for.all()):
+        raise InputError("%(name)s is the only rater chosen for a study, and can only be paused.", name=rater.name)
+    if rater.user is not None:
+        membership = _membership(rater)
+        revoke_links(membership, by=by)
+        membership.delete()
+    log_action(rater.challenge, by, "rater.removed", Message("Removed the rater %(name)s.", name=rater.name))
+    rater.assignments.all().delete()
+    rater.delete()
+
+
+@transaction.atomic
+def join_panel(challenge: Challenge, user: User, language: str) -> Rater:
+    """For an organizer who also rates, with the account that they have."""
+    if challenge.raters.filter(user=user).exists():
+        raise InputError("You are on the panel already.")
+    rater = add_rater(challenge, str(user), language, user=user)
+    _membership(rater)
+    log_action(challenge, user, "rater.joined", Message("%(name)s joined the panel.", name=rater.name))
+    return rater
+
+
+def find_language(challenge: Challenge, name: str) -> str:
+    languages = challenge.protocol.languages
+    if not name.strip():
+        if len(languages) > 1:
+            raise InputError("Give this rater a language: %(known)s.", known=", ".join(languages))
+        return languages[0]
+    for code in (name.strip().lower(), LANGUAGES.find(name)):
+        if code in languages:
+            return code
+    raise InputError("The language “%(name)s” is not one of: %(known)s.", name=name[:50], known=", ".join(languages))
+
+
+def _membership(rater: Rater) -> Membership:
+    return Membership.objects.get_or_create(challenge=rater.challenge, user=rater.user, role=Role.RATER)[0]

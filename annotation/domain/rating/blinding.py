@@ -1,0 +1,163 @@
+"""What a rater may see and hear of a clip. Pages, audio and kits all take it from `present_clip` and nowhere else."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from annotation.domain import effects
+from annotation.domain.rating.name_masks import mask_names
+from annotation.models import Assignment, Clip, Damage, Kind, Study
+from challenge.models import Team
+from challenge.protocol import Dimension
+from challenge.protocol.schema import Score
+from challenge.storage.prepared import Param, Prepared
+from challenge.storage.renditions import Effect, Rendition
+
+REPLY = "reply"
+# What an assignment can be read without, if it is read for its card.
+UNSEEN_FIELDS = (
+    *(f"clip__item__{name}" for name in ("language", "task", "key", "tags", "left_out", "secrets", "digest")),
+    *(f"clip__response__{name}" for name in ("digest", "found_faults", "faults")),
+)
+
+_AUDIO_DAMAGE: dict[str, Effect] = {Damage.STUTTER: effects.Stutter(), Damage.DROPOUTS: effects.Dropouts()}
+_teams = Prepared[tuple[str, list[str]]](
+    lambda: Team.objects.filter(challenge=Param("challenge")).values_list("name", "other_names")
+)
+
+
+@dataclass(frozen=True)
+class Sound:
+    rendition: Rendition
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Turn:
+    speaker: str  # "user" or "system"
+    text: str
+    note: str = ""
+    sound: Sound | None = None
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The organizer's answers to a practice clip, shown once the rater has given their own."""
+
+    expected: Mapping[str, Score]
+    note: str
+
+
+@dataclass(frozen=True)
+class Card:
+    """A clip with nothing that tells its team, or a check from a real clip. Hashes in it stay on the server."""
+
+    dimensions: list[str]
+    turns: list[Turn]
+    reply_text: str  # empty when only the voice is rated
+    reply_sound: Sound | None  # None when only the words are rated
+    practice: Reference | None
+
+    def sound_of(self, part: str) -> Sound | None:
+        """`part` is REPLY, or the place of a turn."""
+        return ({REPLY: self.reply_sound} | {str(place): turn.sound for place, turn in enumerate(self.turns)}).get(part)
+
+
+def team_names(challenge_id: int) -> list[str]:
+    return [name for own, others in _teams(challenge=challenge_id) for name in (own, *others)]
+
+
+def present(assignment: Assignment, names: Collection[str] | None = None) -> Card:
+    return present_clip(assignment.study, assignment.clip, names)
+
+
+def present_clip(study: Study, clip: Clip, names: Collection[str] | None = None) -> Card:
+    """It needs no query if `names` holds the `team_names`, and the clip's item and response were selected with it."""
+    names = team_names(study.challenge_id) if names is None else names
+    dimensions = [study.challenge.protocol.dimension(key) for key in clip.dimensions]
+    sound = reply_sound(study, clip)
+    text = ""
+    if sound is None or any("text" in dimension.needs or not dimension.needs for dimension in dimensions):
+        text = _altered_text(clip, mask_names(_reply_text(clip), names), is_heard=sound is not None)
+    turns = [
+        Turn(turn.speaker, mask_names(turn.text, names), mask_names(turn.note, names), turn.sound)
+        for turn in _conversation(study, clip, dimensions)
+    ]
+    practice = Reference(clip.expected, mask_names(clip.feedback, names)) if clip.kind == Kind.PRACTICE else None
+    return Card(clip.dimensions, turns, text, sound, practice)
+
+
+def reply_sound(study: Study, clip: Clip) -> Sound | None:
+    heard, said = clip.item.audio, clip.response.audio
+    needs = [study.challenge.protocol.dimension(key).needs for key in clip.dimensions]
+    if "output" in said:  # full duplex: what the system did makes sense only beside what it heard
+        recordings = [heard["input"], said["output"]] if "input" in heard else [said["output"]]
+    elif "reply" in said and any(each != ["text"] for each in needs):
+        recordings = [said["reply"]]
+    else:
+        return None
+    effect = effects.Beeps(clip.trap_answer) if clip.trap_answer else _AUDIO_DAMAGE.get(clip.damage)
+    return _sound(study, recordings, effect)
+
+
+def _sound(study: Study, recordings: list[dict[str, Any]], effect: Effect | None = None) -> Sound:
+    sources = tuple(recording["sha256"] for recording in recordings)
+    seconds = max(recording["seconds"] for recording in recordings)
+    return Sound(Rendition(sources, study.level_loudness, effect), seconds)
+
+
+def _reply_text(clip: Clip) -> str:
+    replies = clip.response.content.get("replies")
+    return str(replies[-1]) if replies else ""
+
+
+def _altered_text(clip: Clip, text: str, is_heard: bool) -> str:
+    if clip.damage == Damage.SCRAMBLED:
+        return effects.scramble(text, clip.pk)
+    if clip.trap_answer and not is_heard:
+        with translation.override(interface_language(clip.language)):
+            order = _("To show that you are reading, answer %(number)s to every question.")
+        middle = max(text.rfind(" ", 0, len(text) // 2), len(text) // 3)
+        return f"{text[:middle].strip()} {order % {'number': clip.trap_answer}} {text[middle:].strip()}"
+    return text
+
+
+def interface_language(language: str) -> str:
+    """The page's own words exist in two languages; a protocol's may be in any."""
+    return "zh-hans" if language.split("-")[0] == "zh" else "en"
+
+
+def _conversation(study: Study, clip: Clip, dimensions: list[Dimension]) -> list[Turn]:
+    # Where the user's side follows what the system said, it comes with the response.
+    content, audio = clip.item.content | clip.response.content, clip.item.audio | clip.response.audio
+    if "turns" not in content:
+        spans = content.get("segments", [])
+        return [Turn("user", span["text"], _timing(clip, span)) for span in spans if span.get("text")]
+
+    # An audit gives people what the judge was given, the emotion labels too.
+    labelled = any(dimension.scored_by == "judge" for dimension in dimensions)
+    earlier_replies = content.get("replies", [])[:-1]
+    turns = []
+    for index, turn in enumerate(content["turns"][: content.get("scored_turn", len(earlier_replies)) + 1]):
+        recording = audio.get(f"turn{index}")
+        sound = _sound(study, [recording]) if recording else None
+        note = (turn.get("emotion") or "") if labelled else ""
+        if turn.get("text") or sound:
+            turns.append(Turn("user", turn.get("text") or "", note, sound))
+        if index < len(earlier_replies) and earlier_replies[index]:
+            turns.append(Turn("system", earlier_replies[index]))
+    return turns
+
+
+def _timing(clip: Clip, span: dict[str, Any]) -> str:
+    """When a span of a full-duplex input begins, and whether it is the event that the questions are about."""
+    minutes, seconds = divmod(int(span["start"]), 60)
+    clock = f"{minutes}:{seconds:02}"
+    event = clip.item.content.get("event")
+    if not event or span["end"] <= event[0] or span["start"] >= event[1]:
+        return clock
+    with translation.override(interface_language(clip.language)):
+        return _("%(time)s, the event") % {"time": clock}

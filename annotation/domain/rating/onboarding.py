@@ -1,0 +1,92 @@
+"""What a rater goes through before their first clip, and which study they work on."""
+
+from enum import StrEnum
+from random import Random
+
+from django.db.models import F, OuterRef, Q, Subquery
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from annotation.domain.effects import MAX_BEEPS
+from annotation.domain.rating.blinding import reply_sound
+from annotation.domain.rating.desk import seat_of
+from annotation.domain.rating.texts import consent_text
+from annotation.models import Rater, Seat, Study
+
+LEFT, RIGHT = 0, 1
+
+
+class Step(StrEnum):
+    CONSENT = "consent"
+    PROFILE = "profile"
+    HEADPHONES = "headphones"
+    INSTRUCTIONS = "instructions"
+
+
+def studies_of(rater: Rater) -> list[Study]:
+    """Open studies come first, and of those the one that the rater last worked on."""
+    seen_at = Seat.objects.filter(study=OuterRef("pk"), rater=rater).values("seen_at")
+    studies = rater.challenge.studies.filter(Q(chosen_raters=None) | Q(chosen_raters=rater))
+    studies = studies.alias(seen_at=Subquery(seen_at)).order_by(F("seen_at").desc(nulls_last=True), "pk")
+    return sorted(studies, key=lambda study: study.state != Study.State.OPEN)
+
+
+def has_audio(study: Study) -> bool:
+    clip = study.clips.select_related("item", "response").first()
+    return clip is not None and reply_sound(study, clip) is not None
+
+
+def steps_of(study: Study, rater: Rater) -> dict[Step, bool]:
+    """The steps that the study has switched on, in order, each with whether the rater has done it."""
+    steps = {}
+    if study.ask_consent:
+        steps[Step.CONSENT] = rater.consented_at is not None
+    if study.ask_profile:
+        steps[Step.PROFILE] = bool(rater.education)
+    if study.check_headphones and has_audio(study):
+        steps[Step.HEADPHONES] = rater.headphones_passed_at is not None
+    if study.show_instructions:
+        steps[Step.INSTRUCTIONS] = study.seats.filter(rater=rater, briefed_at__isnull=False).exists()
+    return steps
+
+
+def next_step(study: Study, rater: Rater) -> Step | None:
+    """Nothing is asked of a rater while there is nothing that they could rate."""
+    if study.state != Study.State.OPEN or rater.state != Rater.State.ACTIVE:
+        return None
+    return next((step for step, done in steps_of(study, rater).items() if not done), None)
+
+
+def record_consent(study: Study, rater: Rater) -> None:
+    rater.consented_at, rater.consented_to = timezone.now(), consent_text(study, rater.language)
+    rater.save(update_fields=["consented_at", "consented_to"])
+
+
+def record_profile(rater: Rater, education: str, experience: str, proficiency: str) -> None:
+    rater.education, rater.experience, rater.proficiency = education, experience, proficiency
+    rater.save(update_fields=["education", "experience", "proficiency"])
+
+
+def record_briefing(study: Study, rater: Rater) -> None:
+    seat = seat_of(study, rater)
+    seat.briefed_at = timezone.now()
+    seat.save(update_fields=["briefed_at"])
+
+
+def headphone_beeps(rater: Rater) -> list[int]:
+    """The ear of each beep in the rater's check. The ears get different counts, and every try gets new ones."""
+    seed = salted_hmac("annotation.headphones", f"{rater.pk}:{rater.headphone_failures}", algorithm="sha256")
+    rng = Random(seed.digest())
+    left, right = rng.sample(range(1, MAX_BEEPS), 2)
+    ears = [LEFT] * left + [RIGHT] * right
+    rng.shuffle(ears)
+    return ears
+
+
+def check_headphones(rater: Rater, left: int, right: int) -> None:
+    ears = headphone_beeps(rater)
+    if (left, right) == (ears.count(LEFT), ears.count(RIGHT)):
+        rater.headphones_passed_at = timezone.now()
+    else:
+        rater.headphone_failures += 1
+    rater.save(update_fields=["headphones_passed_at", "headphone_failures"])

@@ -1,0 +1,34 @@
+"""The consent text and instructions of a study: the organizer's, or else the standard ones."""
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from annotation.domain.rating.blinding import interface_language
+from annotation.models import Study
+
+
+def consent_text(study: Study, language: str) -> str:
+    if written := study.consent_text.get(language, "").strip():
+        return str(written)
+    with translation.override(interface_language(language)):
+        return _(
+            "You are asked to rate replies given by voice assistants, for research that compares such systems. "
+            "Some of the conversations are about upsetting events.\n\n"
+            "We record your answers, when you gave them, how long you listened, and what you tell us about "
+            "yourself. The organizers see these under your name. Published results and data never carry your name.\n\n"
+            "Taking part is voluntary. You may stop at any time, and may ask the organizers to leave your ratings out."
+        )
+
+
+def instructions(study: Study, language: str) -> str:
+    if written := study.instructions.get(language, "").strip():
+        return str(written)
+    of_protocol = study.challenge.protocol.rater_instructions
+    if of_protocol and study.purpose == Study.Purpose.OFFICIAL:
+        return of_protocol.pick(language)
+    with translation.override(interface_language(language)):
+        return _(
+            "You will be given replies from several systems, one at a time and in random order. Take in the whole "
+            "reply, then answer each question with the description that fits best.\n\n"
+            "Judge each reply by itself, and keep the questions apart. We want your own opinion."
+        )

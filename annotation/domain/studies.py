@@ -1,0 +1,158 @@
+"""Making studies, and keeping their clips in step with the responses that count."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.domain.assignment.pool import lock_study, return_to_pool
+from annotation.domain.rating.audio_jobs import queue_audio
+from annotation.domain.ratings import check_scores
+from annotation.models import Assignment, Clip, Kind, Rater, Study
+from challenge.common.problems import InputError
+from challenge.models import Challenge, Response, Team, User
+from challenge.protocol import Dimension
+from challenge.protocol.schema import Score
+
+# All teams' replies to a dialogue come up within about this many dialogues of each other, so that a study which
+# stops early has still compared the teams on much the same ones.
+SHUFFLE_WINDOW = 12
+
+
+def official_study(challenge: Challenge) -> Study:
+    defaults = {"ratings_per_clip": challenge.protocol.ratings_per_clip, "dimensions": _rated_dimensions(challenge)}
+    study = Study.objects.filter(challenge=challenge, purpose=Study.Purpose.OFFICIAL).first()
+    if study is None:
+        if not defaults["dimensions"]:
+            raise InputError("Raters score nothing in this protocol.")
+        with transaction.atomic():
+            study, _ = Study.objects.get_or_create(
+                challenge=challenge, purpose=Study.Purpose.OFFICIAL, defaults=defaults
+            )
+            sync_clips(study)
+    study.challenge = challenge
+    return study
+
+
+@transaction.atomic
+def create_audit_study(
+    challenge: Challenge,
+    name: str,
+    dimensions: Sequence[str],
+    responses: Iterable[Response],
+    ratings_per_clip: int | None = 3,
+    raters: Iterable[Rater] = (),
+) -> Study:
+    """A study of chosen responses whose ratings enter no score. With no `raters`, the whole panel takes part."""
+    rateable = {dimension.key for dimension in challenge.protocol.dimensions if dimension.levels}
+    for key in dimensions:
+        if key not in rateable:
+            raise InputError("The protocol has no scale for %(dimension)s.", dimension=key)
+    study = Study.objects.create(
+        challenge=challenge,
+        name=name,
+        purpose=Study.Purpose.AUDIT,
+        dimensions=list(dimensions),
+        ratings_per_clip=ratings_per_clip,
+    )
+    study.chosen_raters.set(raters)
+    chosen = Response.objects.filter(team__challenge=challenge, pk__in=[response.pk for response in responses])
+    Clip.objects.bulk_create(_clips_for(study, chosen).values(), batch_size=500)
+    return study
+
+
+def study_dimensions(study: Study) -> list[Dimension]:
+    """In the protocol's order."""
+    return [dimension for dimension in study.challenge.protocol.dimensions if dimension.key in study.dimensions]
+
+
+def sync_studies(challenge: Challenge) -> None:
+    studies = list(challenge.studies.all())
+    for study in studies:
+        sync_clips(study)
+    if _rated_dimensions(challenge) and not any(study.purpose == Study.Purpose.OFFICIAL for study in studies):
+        official_study(challenge)
+
+
+@transaction.atomic
+def sync_clips(study: Study) -> None:
+    """Add clips for new replies, and retire those of replies that were replaced or penalised or whose team is out.
+
+    A retired clip keeps its ratings, and they count again if the reply does. An audit gains no clips.
+    """
+    lock_study(study)
+    responses = Response.objects.filter(team__challenge=study.challenge, current=True)
+    if study.purpose == Study.Purpose.OFFICIAL:
+        study.dimensions = _rated_dimensions(study.challenge)
+        study.save(update_fields=["dimensions"])
+        responses = responses.exclude(team__status=Team.Status.ELIMINATED)
+    else:
+        responses = responses.filter(clips__study=study)
+
+    wanted = _clips_for(study, responses)
+    changed = []
+    for clip in study.clips.filter(kind=Kind.REAL).only("study", "response", "state", "dimensions"):
+        fresh = wanted.pop(clip.response_id, None)
+        state = Clip.State.ACTIVE if fresh else Clip.State.RETIRED
+        dimensions = fresh.dimensions if fresh else clip.dimensions
+        if clip.state != Clip.State.EXCLUDED and (clip.state, clip.dimensions) != (state, dimensions):
+            clip.state, clip.dimensions = state, dimensions
+            changed.append(clip)
+    Clip.objects.bulk_update(changed, ["state", "dimensions"], batch_size=200)
+    queue_audio(study, Clip.objects.bulk_create(wanted.values(), batch_size=500))
+    return_to_pool(Assignment.objects.filter(study=study, clip__state=Clip.State.RETIRED))
+
+
+def mark_anchor(
+    clip: Clip, expected: Mapping[str, Score], feedback: str = "", kind: str = Kind.PRACTICE, by: User | None = None
+) -> Clip:
+    """Give a clip reference answers, for the practice round or as hidden gold. The real clip is rated as before."""
+    if kind not in (Kind.PRACTICE, Kind.GOLD):
+        raise InputError("An anchor is either a practice clip or a gold clip.")
+    copied = {name: getattr(clip, name) for name in ("team_id", "item_id", "language", "dimensions")}
+    anchor, _ = Clip.objects.update_or_create(
+        study=clip.study,
+        response_id=clip.response_id,
+        kind=kind,
+        damage="",
+        state=Clip.State.ACTIVE,
+        defaults={
+            **copied,
+            "expected": check_scores(clip.study.challenge.protocol, clip, expected),
+            "feedback": feedback,
+            "marked_by": by,
+        },
+    )
+    return anchor
+
+
+def _rated_dimensions(challenge: Challenge) -> list[str]:
+    return [dimension.key for dimension in challenge.protocol.dimensions_of(scored_by="raters")]
+
+
+def _clips_for(study: Study, responses: QuerySet[Response]) -> dict[int, Clip]:
+    """Unsaved clips, by response, for the responses that have something to be rated."""
+    dimensions = study_dimensions(study)
+    tasks = {task for dimension in dimensions for task in dimension.tasks}
+    fields = ("id", "team_id", "item_id", "item__language", "item__task", "faults")
+    took_place = responses.filter(item__task__in=tasks).exclude(content__has_key="ended")
+    rows = list(took_place.values_list(*fields))
+    items = {(item, language) for _, _, item, language, _, _ in rows}
+    places = {item: Random(f"{study.pk}:{item}").random() for item, _ in items}
+    window = SHUFFLE_WINDOW * len({language for _, language in items}) / max(len(items), 1)
+    jitter = Random()
+    clips = {}
+    for response, team, item, language, task, faults in rows:
+        asked = [each.key for each in dimensions if task in each.tasks and not each.is_penalised(faults)]
+        if asked:
+            clips[response] = Clip(
+                study=study,
+                response_id=response,
+                team_id=team,
+                item_id=item,
+                language=language,
+                dimensions=asked,
+                position=places[item] + window * jitter.random(),
+            )
+    return clips

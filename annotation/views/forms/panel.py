@@ -1,0 +1,174 @@
+from copy import copy
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from annotation.domain.assignment.pool import panel_of
+from annotation.domain.panel.clips import anchors_of
+from annotation.domain.panel.lifecycle import SETTINGS, TITLES, WORDING
+from annotation.models import Clip, Kind, Rater, Study
+from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
+from challenge.models import Challenge
+from challenge.protocol.schema import Score
+from challenge.ui.edit_form import EditForm
+from challenge.ui.tags.text import language_title, say
+
+MAX_TEXT = 20_000
+MAX_REASON = 1000
+
+
+def language_choices(challenge: Challenge) -> list[tuple[str, str]]:
+    return [(code, language_title(code)) for code in challenge.protocol.languages]
+
+
+class InviteForm(forms.Form):
+    use_required_attribute = False  # A file stands in for the names.
+
+    names = forms.CharField(
+        label=_("Names"),
+        max_length=100_000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text=_("One to a line. To mix languages, add one after a comma: Ann Lee, en"),
+    )
+    language = forms.ChoiceField(label=_("Language they rate"))
+    days = forms.IntegerField(label=_("Days the link lasts"), initial=DEFAULT_DAYS, min_value=1, max_value=MAX_DAYS)
+    file = forms.FileField(
+        label=_("Or a list as a file"),
+        required=False,
+        widget=forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx"}),
+        help_text=_("CSV or XLSX with the columns name and language."),
+    )
+
+    def __init__(self, challenge: Challenge, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["language"].choices = language_choices(challenge)  # type: ignore[attr-defined]
+        self.fields["names"].required = "file" not in self.files
+
+
+class NewLinkForm(forms.Form):
+    days = forms.IntegerField(required=False, min_value=1, max_value=MAX_DAYS)
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        label=_("Reason"), max_length=MAX_REASON, help_text=_("It goes into the log and into every release.")
+    )
+
+
+class SettingsForm(EditForm, forms.ModelForm):
+    """Adds a box of text for each language's consent and instructions."""
+
+    class Meta:
+        model = Study
+        fields = [name for name in SETTINGS if name not in WORDING]
+        labels = {name: _(title.template) for name, title in TITLES.items()}
+        help_texts = {
+            "ratings_per_clip": _("Leave it empty to have every rater hear every clip."),
+            "quota": _("Leave it empty to share the work evenly."),
+            "offer_practice": _("It uses the clips that you mark under Anchors, and is skipped if there are none."),
+            "gold_percent": _("Your own gold anchors first, then damaged copies of real replies."),
+            "trap_percent": _("A clip that tells an attentive rater what to answer."),
+            "repeat_percent": _("A clip that the rater has heard before."),
+            "break_minutes": _("0 switches the reminder off."),
+        }
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        # Validation writes into the instance, which must not be the one that the page and the log describe.
+        super().__init__(data, instance=copy(study))
+        self.study, self.languages = study, study.challenge.protocol.languages
+        self.initial = self.stored_values(study)
+        for setting in WORDING:
+            for code in self.languages:
+                self.fields[f"{setting}_{code}"] = forms.CharField(
+                    label=language_title(code),
+                    required=False,
+                    max_length=MAX_TEXT,
+                    widget=forms.Textarea(attrs={"rows": 8, "lang": code}),
+                )
+
+    def stored_values(self, study: Study) -> dict[str, Any]:
+        texts = {f"{name}_{code}": wording(study, code) for name, wording in WORDING.items() for code in self.languages}
+        return {name: getattr(study, name) for name in self.Meta.fields} | texts
+
+    def boxes(self) -> dict[str, list[forms.BoundField]]:
+        return {setting: [self[f"{setting}_{code}"] for code in self.languages] for setting in WORDING}
+
+    def settings(self) -> dict[str, Any]:
+        """Wording that is still the standard one is not stored, so that it follows the protocol."""
+        values = {name: self.cleaned_data[name] for name in self.Meta.fields}
+        standard = Study(challenge=self.study.challenge, purpose=self.study.purpose)
+        for setting, wording in WORDING.items():
+            typed = {code: self.cleaned_data[f"{setting}_{code}"].replace("\r\n", "\n") for code in self.languages}
+            values[setting] = {code: text for code, text in typed.items() if text not in ("", wording(standard, code))}
+        return values
+
+
+class AnchorForm(EditForm, forms.Form):
+    kind = forms.ChoiceField(
+        label=_("Use it for"),
+        choices=[(Kind.PRACTICE, _("The practice round")), (Kind.GOLD, _("A hidden gold clip"))],
+    )
+    feedback = forms.CharField(
+        label=_("Why these are the right answers"),
+        required=False,
+        max_length=MAX_REASON,
+        widget=forms.Textarea(attrs={"rows": 2}),
+        help_text=_("Shown after a practice clip. Write it in the language of the clip."),
+    )
+
+    def __init__(self, clip: Clip, data: Any = None) -> None:
+        super().__init__(data)
+        self.dimensions = [clip.study.challenge.protocol.dimension(key) for key in clip.dimensions]
+        for dimension in self.dimensions:
+            levels = [
+                (index, f"{level.value}: {say(level.title or level.text)}")
+                for index, level in enumerate(dimension.levels)
+            ]
+            self.fields[f"level_{dimension.key}"] = forms.TypedChoiceField(
+                label=say(dimension.title), choices=[("", gettext("Choose…")), *levels], coerce=int
+            )
+        self.order_fields([f"level_{dimension.key}" for dimension in self.dimensions])
+        self.initial = self.stored_values(clip)
+
+    def stored_values(self, clip: Clip) -> dict[str, Any]:
+        """Those of the latest anchor that was made from the clip, if there is one."""
+        anchor = anchors_of(clip.study).filter(response=clip.response_id).order_by("pk").last()
+        anchor = anchor or Clip(kind=Kind.PRACTICE)
+        values: dict[str, Any] = {"kind": anchor.kind, "feedback": anchor.feedback}
+        for each in self.dimensions:
+            places = {level.value: index for index, level in enumerate(each.levels)}
+            values[f"level_{each.key}"] = places.get(anchor.expected.get(each.key))
+        return values
+
+    def expected(self) -> dict[str, Score]:
+        return {each.key: each.levels[self.cleaned_data[f"level_{each.key}"]].value for each in self.dimensions}
+
+
+class KitForm(forms.Form):
+    raters = forms.ModelMultipleChoiceField(
+        Rater.objects.none(), label=_("Raters on the panel"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+    names = forms.CharField(
+        label=_("New raters"),
+        required=False,
+        max_length=100_000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text=_("One to a line. To mix languages, add one after a comma: Ann Lee, en"),
+    )
+    language = forms.ChoiceField(label=_("Language they rate"))
+    clips_each = forms.IntegerField(
+        label=_("Clips for each"),
+        required=False,
+        min_value=1,
+        max_value=100_000,
+        help_text=_("Leave it empty to share the work evenly."),
+    )
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["language"].choices = language_choices(study.challenge)  # type: ignore[attr-defined]
+        raters: Any = self.fields["raters"]
+        raters.queryset = panel_of(study).filter(state=Rater.State.ACTIVE, simulated=False)
+        raters.label_from_instance = lambda rater: f"{rater.name} ({language_title(rater.language)})"

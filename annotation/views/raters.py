@@ -1,0 +1,183 @@
+"""The panel: invitations, links, pauses and hours."""
+
+import io
+from collections.abc import Callable
+from urllib.parse import quote, urlsplit
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotation.domain.monitoring.hours import hours_sheet
+from annotation.domain.panel import invitations
+from annotation.domain.panel.hidden_teams import hide_teams, show_teams
+from annotation.domain.panel.invitee_lists import read_saved_list, read_typed_list
+from annotation.domain.panel.raters import pause_rater, resume_rater
+from annotation.models import Assignment
+from annotation.views.forms.panel import InviteForm, NewLinkForm, language_choices
+from annotation.views.study_frame import go_back, panel_view
+from challenge.accounts.access import ChallengeRequest
+from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, find_link, full_url
+from challenge.accounts.receipts import run_once
+from challenge.common.problems import InputError
+from challenge.common.tables.reader import refuse_large_table
+from challenge.common.tables.writer import Sheet, write_csv, write_xlsx
+from challenge.models import Challenge, Role, SignInLink
+from challenge.ui.forms import errors_as_messages, errors_on, posted
+from challenge.ui.pagination import page_of
+
+
+@never_cache
+@panel_view
+def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    form = InviteForm(challenge, posted(request), request.FILES or None)
+    if form.is_valid():
+        with errors_on(form):
+            invitees, days = _invitees(challenge, form), form.cleaned_data["days"]
+            return _show_links(
+                request, lambda: invitations.invite_raters(challenge, invitees, by=request.user, days=days)
+            )
+
+    page = page_of(request, challenge.raters.order_by("language", "pk"))
+    rated = Assignment.objects.filter(rater__in=list(page), state=Assignment.State.DONE)
+    clips = dict(rated.values_list("rater").annotate(Count("pk")))
+    links = SignInLink.objects.filter(membership__challenge=challenge, membership__role=Role.RATER)
+    latest = {link.user_id: link for link in links.order_by("pk")}
+    context = {
+        "form": form,
+        "default_days": DEFAULT_DAYS,
+        "max_days": MAX_DAYS,
+        "page": page,
+        "rows": [(rater, latest.get(rater.user_id), clips.get(rater.pk, 0)) for rater in page],
+        "languages": language_choices(challenge),
+        "own_rater": challenge.raters.filter(user=request.user).first(),
+    }
+    return render(request, "annotation/panel/raters.html", context)
+
+
+def _invitees(challenge: Challenge, form: InviteForm) -> list[invitations.Invitee]:
+    typed, language, file = (form.cleaned_data[name] for name in ("names", "language", "file"))
+    codes = challenge.protocol.languages
+    invitees = read_typed_list(typed, language, codes) if typed else []
+    if file is None:
+        return invitees
+    refuse_large_table(file.size, file.name)
+    data = file.read()
+    file.seek(0)  # Its content tells a reload from another list.
+    return read_saved_list(data, file.name, language, codes) + invitees
+
+
+def _show_links(request: ChallengeRequest, make: Callable[[], list[invitations.Invitation]]) -> HttpResponse:
+    """A reload shows the same links. The CSV travels inside the page, as no other request can read them."""
+    challenge = request.access.challenge
+    made = run_once(request, lambda: [[str(each.rater.pk), each.path] for each in make()])
+    raters = {str(rater.pk): rater for rater in challenge.raters.all()}
+    links = [
+        (raters[key], full_url(path, request))
+        for key, path in made
+        if key in raters and (link := find_link(path)) and link.state == "valid"
+    ]
+    if len(links) < len(made):
+        messages.warning(request, _("Links that have since expired or been revoked or replaced are not shown."))
+    if not links:
+        return redirect("raters", challenge.slug)
+    sheet = Sheet("Links", ["name", "language", "link"], [[rater.name, rater.language, url] for rater, url in links])
+    write_csv(data := io.BytesIO(), sheet)
+    is_local = urlsplit(links[0][1]).hostname in ("localhost", "127.0.0.1", "::1")
+    return render(
+        request, "annotation/panel/links.html", {"links": links, "csv": quote(data.getvalue()), "is_local": is_local}
+    )
+
+
+@never_cache
+@panel_view
+@require_POST
+def renew_link(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    form = NewLinkForm(request.POST)
+    with errors_as_messages(request):
+        if not form.is_valid():
+            raise InputError("A link can last from 1 to %(limit)s days.", limit=MAX_DAYS)
+        earlier = SignInLink.objects.filter(user=rater.user_id, membership__challenge=challenge).first()
+        days = form.cleaned_data["days"] or (earlier.days if earlier else DEFAULT_DAYS)
+        return _show_links(request, lambda: [invitations.give_link(rater, by=request.user, days=days)])
+    return redirect("raters", challenge.slug)
+
+
+@panel_view
+@require_POST
+def revoke(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    invitations.revoke_link(rater, by=request.user)
+    messages.success(request, _("The link of %(name)s no longer works.") % {"name": rater.name})
+    return go_back(request, "raters")
+
+
+@panel_view
+@require_POST
+def remove(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    with errors_as_messages(request):
+        invitations.remove_rater(rater, by=request.user)
+        messages.success(request, _("%(name)s was removed.") % {"name": rater.name})
+    return redirect("raters", challenge.slug)
+
+
+@panel_view
+@require_POST
+def pause(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    with errors_as_messages(request):
+        pause_rater(rater, by=request.user)
+        text = _("%(name)s is paused. Their ratings still count, and the clips they held go to others.")
+        messages.success(request, text % {"name": rater.name})
+    return go_back(request, "rater", rater.pk)
+
+
+@panel_view
+@require_POST
+def resume(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
+    rater = get_object_or_404(challenge.raters, pk=rater_id)
+    with errors_as_messages(request):
+        resume_rater(rater, by=request.user)
+        if rater.link_revoked:
+            text = _("The pause of %(name)s is undone. Their link is still revoked, so they need a new one.")
+        else:
+            text = _("%(name)s can go on rating.")
+        messages.success(request, text % {"name": rater.name})
+    return go_back(request, "rater", rater.pk)
+
+
+@panel_view
+@require_POST
+def join(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    with errors_as_messages(request):
+        invitations.join_panel(challenge, request.user, request.POST.get("language", ""))
+        if request.POST.get("hide"):
+            hide_teams(challenge, request.user)
+        messages.success(request, _("You are on the panel. Choose “Rate clips” in the menu to begin."))
+    return redirect("raters", challenge.slug)
+
+
+@panel_view
+@require_POST
+def set_hiding(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    (hide_teams if request.POST.get("hide") else show_teams)(challenge, request.user)
+    return go_back(request, "raters")
+
+
+@panel_view
+def hours(request: ChallengeRequest, challenge: Challenge, suffix: str) -> FileResponse:
+    if suffix not in ("csv", "xlsx"):
+        raise Http404
+    sheet, data = hours_sheet(challenge), io.BytesIO()
+    if suffix == "csv":
+        write_csv(data, sheet)
+    else:
+        write_xlsx(data, [sheet])
+    data.seek(0)
+    return FileResponse(data, as_attachment=True, filename=f"{challenge.slug}-hours.{suffix}")

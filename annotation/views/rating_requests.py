@@ -1,0 +1,168 @@
+"""What the rating page's script talks to. Every answer says what the rater now holds, so one request moves them on."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+from django.http import Http404, HttpResponse, HttpResponseForbidden, JsonResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from annotation.domain.rating import desk
+from annotation.domain.rating.blinding import REPLY, UNSEEN_FIELDS, Sound, present_clip, team_names
+from annotation.domain.rating.onboarding import next_step
+from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
+from annotation.views.rater_access import owner_key, rater_view, requested_study
+from challenge.accounts.access import ChallengeRequest, View
+from challenge.common.problems import InputError
+from challenge.storage.files import DamagedFile
+from challenge.storage.prepared import Param, Prepared
+from challenge.storage.renditions import open_rendition
+from challenge.ui.audio_responses import serve_audio
+from challenge.ui.tags.text import say
+
+logger = logging.getLogger(__name__)
+
+Json = dict[str, Any]
+Seconds = Annotated[float, Field(ge=0, le=10**9)]
+
+_assignment = Prepared[Assignment](
+    lambda: (
+        Assignment.objects.filter(token=Param("token"), rater=Param("rater"))
+        .select_related("study", "clip__item", "clip__response")
+        .defer("study__consent_text", "study__instructions", *UNSEEN_FIELDS)
+    )
+)
+
+
+class RatingBody(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+    scores: dict[str, int | float | str]
+    revision: int = Field(1, ge=1, le=10_000)
+    listened_seconds: Seconds | None = None
+    spent_seconds: Seconds | None = None
+    waited_seconds: Seconds = 0
+
+
+class ProblemBody(BaseModel):
+    problem: ProblemReport.Problem
+    note: str = Field("", max_length=2000)
+    spent_seconds: Seconds | None = None
+
+
+def endpoint(view: Callable[..., Json]) -> View:
+    """A refusal is JSON too. By that the page tells an answer that it must drop from one to send again."""
+
+    @require_POST
+    @rater_view
+    @wraps(view)
+    def answer(request: ChallengeRequest, rater: Rater, **arguments: Any) -> HttpResponse:
+        # Someone else has signed in on this browser. A refusal would make the page drop its rater's answer.
+        if "X-Rater" in request.headers and request.headers["X-Rater"] != owner_key(rater):
+            return HttpResponseForbidden()
+        try:
+            return JsonResponse(view(request, rater, **arguments), json_dumps_params={"ensure_ascii": False})
+        except desk.TooSoon as error:
+            return _refuse(error, 429, retry_after=error.retry_after)
+        except InputError as error:
+            return _refuse(error, 400)
+        except ValidationError:
+            return _refuse(InputError("The answer could not be read. Reload the page."), 400)
+        except Http404:
+            return _refuse(InputError("This clip is no longer yours to rate."), 404)
+
+    return answer
+
+
+@endpoint
+def clips(request: ChallengeRequest, rater: Rater) -> Json:
+    study = requested_study(request, rater)
+    if study is None or next_step(study, rater):
+        return {"redirect": reverse("rate", args=[rater.challenge.slug]) + (f"?study={study.pk}" if study else "")}
+    state = _state(study, desk.open_desk(study, rater))
+    last = desk.last_rated(study, rater)
+    if last is None or state["status"] in (desk.Status.CLOSED, desk.Status.EXCLUDED):
+        return state | {"previous": None}
+    card = _card(study, last.token, last.clip, team_names(study.challenge_id))
+    return state | {"previous": {"clip": card, "scores": desk.scores_of(last), "revision": last.revision}}
+
+
+@endpoint
+def rating(request: ChallengeRequest, rater: Rater, token: str) -> Json:
+    assignment = _own_assignment(rater, token)
+    submitted = desk.Submitted(**dict(RatingBody.model_validate_json(request.body)))
+    return _state(assignment.study, desk.submit_rating(assignment, submitted))
+
+
+@endpoint
+def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
+    assignment = _own_assignment(rater, token)
+    body = ProblemBody.model_validate_json(request.body)
+    note = body.note.replace("\0", "").strip()
+    return _state(assignment.study, desk.report_problem(assignment, body.problem, note, body.spent_seconds))
+
+
+@require_safe
+@rater_view
+def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> HttpResponse:
+    assignment = _own_assignment(rater, token)
+    wanted = present_clip(assignment.study, assignment.clip, names=()).sound_of(part)
+    if wanted is None:
+        raise Http404
+    try:
+        return serve_audio(request, open_rendition(wanted.rendition))
+    except DamagedFile as error:
+        # The file's name stays on the server, as it would tell which clips share their audio.
+        logger.warning("Clip %s cannot be played: %s", assignment.clip_id, error)
+        raise Http404 from None
+
+
+def _own_assignment(rater: Rater, token: str) -> Assignment:
+    assignment = _assignment.first(token=token, rater=rater)
+    if assignment is None:
+        raise Http404
+    assignment.rater, assignment.study.challenge = rater, rater.challenge
+    return assignment
+
+
+def _refuse(error: InputError, status: int, **more: float) -> JsonResponse:
+    return JsonResponse({"refusal": {"message": say(error), **more}}, status=status)
+
+
+def _state(study: Study, at_desk: desk.Desk) -> Json:
+    names = team_names(study.challenge_id)
+    return {
+        "study": study.pk,
+        "status": at_desk.status,
+        "progress": {"done": at_desk.done, "total": at_desk.total},
+        "clips": [_card(study, each.token, each.clip, names) for each in at_desk.in_hand],
+    }
+
+
+def _card(study: Study, token: str, clip: Clip, names: list[str]) -> Json:
+    card = present_clip(study, clip, names)
+    # One look-up of a route, as ten would take a twentieth of a save.
+    address = reverse("rate-rating", args=[study.challenge.slug, token]).removesuffix("rating/")
+
+    def playable(sound: Sound | None, part: str) -> Json | None:
+        if sound is None:
+            return None
+        # Rounded, as an exact length would give away the sample rate that the team used.
+        return {"url": f"{address}audio/{part}/", "seconds": round(sound.seconds, 2)}
+
+    return {
+        "id": token,
+        "dimensions": card.dimensions,
+        "turns": [
+            {"speaker": turn.speaker, "text": turn.text, "note": turn.note, "sound": playable(turn.sound, str(index))}
+            for index, turn in enumerate(card.turns)
+        ],
+        "text": card.reply_text,
+        "sound": playable(card.reply_sound, REPLY),
+        "practice": card.practice and {"expected": card.practice.expected, "note": card.practice.note},
+        "rating_url": f"{address}rating/",
+        "problem_url": f"{address}problem/",
+    }

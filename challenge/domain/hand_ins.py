@@ -1,0 +1,148 @@
+"""What holds when a team hands in its own package: attempts, lateness and the system description."""
+
+from datetime import timedelta
+from typing import IO
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from challenge.common import limits
+from challenge.common.problems import InputError, Message
+from challenge.domain.deadlines import is_past_deadline
+from challenge.domain.imports import Source, queue_submission, submissions
+from challenge.domain.imports.description import is_pdf, keep_description
+from challenge.domain.teams import count_submission, set_team_status
+from challenge.domain.uploads import CONTENT_HASH, HandedIn, claim_upload, imports_of
+from challenge.models import Challenge, Submission, Team, Upload, User
+from challenge.models.log import log_action
+from challenge.storage.consistency import lock
+
+LAST_STEP_GRACE = timedelta(minutes=15)  # for a connection that is cut between the last byte and the hand-in
+
+
+def attempts_left(team: Team) -> int:
+    """A package that is still being checked holds an attempt, which comes back unless it is accepted."""
+    return max(team.challenge.max_attempts - _holding_attempts(team).count(), 0)
+
+
+def _holding_attempts(team: Team) -> QuerySet[Submission]:
+    return team.submissions.filter(by_team=True, state__in=[Submission.State.WAITING, Submission.State.ACCEPTED])
+
+
+def teams_still_competing(challenge: Challenge) -> int:
+    """How many teams can still hand in a package of their own on time."""
+    if is_past_deadline(challenge):
+        return 0
+    return sum(attempts_left(team) > 0 for team in challenge.teams.filter(memberships__isnull=False).distinct())
+
+
+def hand_in(
+    team: Team,
+    upload: Upload,
+    actor: User,
+    *,
+    description: IO[bytes] | None = None,
+    hardware: str = "",
+    run_by: str = "",
+    channel: str = "",
+) -> Submission:
+    """It is late if its upload ended late, however long its check then waits. A repeat gives the same submission."""
+    late = is_past_deadline(team.challenge, max(upload.updated_at, timezone.now() - LAST_STEP_GRACE))
+    document = store_description(description) if description else ""
+    options = {"from_team": True, "channel": channel}
+    try:
+        with claim_upload(upload) as path:
+            lock(team)
+            if attempts_left(team):
+                source = Source(path, upload.name, temporary=True, options=options)
+                return queue_submission(
+                    team, source, actor, by_team=True, late=late, hardware=hardware, run_by=run_by, description=document
+                )
+            if first := _first_copy(team, upload, options):
+                transaction.on_commit(lambda: path.unlink(missing_ok=True))
+                return first
+            raise _refusal(team, upload)
+    except HandedIn as repeat:
+        return repeated_submission(team, repeat)
+
+
+def repeated_submission(team: Team, repeat: HandedIn) -> Submission:
+    """What the first request made of an upload that was sent again."""
+    if submission := team.submissions.filter(job=repeat.job(submissions.KIND)).first():
+        return submission
+    raise repeat
+
+
+def _first_copy(team: Team, upload: Upload, options: dict[str, object]) -> Submission | None:
+    """The last hand-in, if it was this very file. A sender who missed its answer must not be told of a refusal."""
+    last = _holding_attempts(team).select_related("job").first()
+    if not (upload.fingerprint.startswith(CONTENT_HASH) and last and last.job):
+        return None
+    copies = team.challenge.uploads.filter(fingerprint=upload.fingerprint, user=upload.user)
+    is_copy = last.job.payload["options"] == options and any(last.job in imports_of(copy) for copy in copies)
+    return last if is_copy else None
+
+
+def _refusal(team: Team, upload: Upload) -> InputError:
+    last = _holding_attempts(team).select_related("submitted_by")[0]
+    return InputError(
+        "%(name)s was refused, and is not handed in. Your team has used all of its attempts: the last went to "
+        "%(last)s, from %(sender)s.",
+        name=upload.name,
+        last=last.file_name,
+        sender=str(last.submitted_by or team),
+    )
+
+
+def store_description(file: IO[bytes]) -> str:
+    content = file.read(limits.DOCUMENT_BYTES + 1)
+    if len(content) > limits.DOCUMENT_BYTES:
+        raise InputError("A system description may be at most %(limit)s MB.", limit=limits.DOCUMENT_BYTES // limits.MB)
+    if not is_pdf(content):
+        raise InputError("The system description must be a PDF.")
+    return keep_description(content)
+
+
+def may_attach_description(submission: Submission, *, by_team: bool) -> bool:
+    """After the deadline a team can still supply a missing description, but not swap one."""
+    frozen = by_team and bool(submission.description) and is_past_deadline(submission.team.challenge)
+    return submission.state == Submission.State.ACCEPTED and not frozen
+
+
+def attach_description(submission: Submission, file: IO[bytes], actor: User | None, *, by_team: bool) -> None:
+    """Costs no attempt. Sending the same file again changes nothing, and is never refused."""
+    document = store_description(file)
+    with transaction.atomic():
+        submission.refresh_from_db(from_queryset=Submission.objects.select_for_update(no_key=True))
+        if submission.description == document:
+            return
+        if not may_attach_description(submission, by_team=by_team):
+            raise InputError("The description of this submission can no longer be changed.")
+        submission.description = document
+        submission.save(update_fields=["description"])
+        message = Message(
+            "Attached a system description to version %(version)s of %(team)s.",
+            version=submission.version,
+            team=submission.team.name,
+        )
+        log_action(submission.team.challenge, actor, "submission.edited", message)
+
+
+def accept_as_on_time(submission: Submission, actor: User | None, reason: str) -> None:
+    """An organizer's pardon, as after an extension or an outage. The submission then counts."""
+    if not reason.strip():
+        raise InputError("Give a reason: it goes into the audit log.")
+    if not submission.late:
+        return
+    team = submission.team
+    with transaction.atomic():
+        submission.late = False
+        submission.save(update_fields=["late"])
+        message = Message(
+            "Accepted version %(version)s of %(team)s as on time.", version=submission.version, team=team.name
+        )
+        log_action(team.challenge, actor, "submission.pardoned", message, reason)
+        count_submission(submission, actor)
+        if team.status == Team.Status.LATE:
+            set_team_status(team, Team.Status.RANKED, actor)

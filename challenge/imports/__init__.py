@@ -1,7 +1,0 @@
-"""Importing test sets and submissions, as jobs. Nothing shows until a whole package has been read."""
-
-from challenge.imports.sources import Source
-from challenge.imports.submissions import queue_submission
-from challenge.imports.testsets import latest_testset_job, queue_testset, testset_report
-
-__all__ = ["Source", "latest_testset_job", "queue_submission", "queue_testset", "testset_report"]

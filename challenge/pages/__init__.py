@@ -1,1 +1,0 @@
-"""The frame of every page, and the pages on which organizers set a challenge up."""

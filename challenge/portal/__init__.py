@@ -1,1 +1,0 @@
-"""What a team sees and does: inputs, submissions, deadline and attempts."""

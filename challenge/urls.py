@@ -1,0 +1,68 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from challenge.views import (
+    accounts,
+    audio,
+    challenges,
+    home,
+    log,
+    members,
+    portal,
+    runs,
+    submissions,
+    teams,
+    testsets,
+    uploads,
+)
+
+challenge_patterns = [
+    path("members/", members.members, name="members"),
+    path("members/<int:membership_id>/link/", members.renew_link, name="member-link"),
+    path("members/<int:membership_id>/revoke/", members.revoke_link, name="member-revoke"),
+    path("members/<int:membership_id>/remove/", members.remove, name="member-remove"),
+    path("audio/items/<int:item_id>/<str:role>/", audio.item_audio, name="item-audio"),
+    path("audio/responses/<int:response_id>/<str:role>/", audio.response_audio, name="response-audio"),
+    path("open/", home.open_challenge, name="challenge-open"),
+    path("settings/", challenges.settings, name="settings"),
+    path("settings/protocol/", challenges.protocol, name="protocol"),
+    path("settings/protocol.toml", challenges.download_protocol, name="protocol-download"),
+    path("testset/", testsets.testset, name="testset"),
+    path("testset/items/", testsets.items, name="testset-items"),
+    path("testset/imports/<int:job_id>/", testsets.testset_import, name="testset-import"),
+    path("teams/", teams.teams, name="teams"),
+    path("teams/shortlist/", teams.shortlist, name="shortlist"),
+    path("teams/<int:team_id>/", teams.team_detail, name="team"),
+    path("teams/<int:team_id>/details/", teams.team_details, name="team-details"),
+    path("teams/<int:team_id>/remove/", teams.remove, name="team-remove"),
+    path("teams/<int:team_id>/replies/", submissions.replies, name="team-replies"),
+    path("teams/submissions/<int:submission_id>/", submissions.submission_detail, name="submission"),
+    path("teams/submissions/<int:submission_id>/count/", submissions.make_count, name="submission-count"),
+    path("teams/submissions/<int:submission_id>/on-time/", submissions.pardon, name="submission-on-time"),
+    path("runs/", runs.runs, name="runs"),
+    path("runs/<int:run_id>/", runs.run_detail, name="run"),
+    *(
+        path(f"runs/<int:run_id>/{action}/", runs.steer_run, {"action": action}, name=f"run-{action}")
+        for action in runs.ACTIONS
+    ),
+    path("runs/<int:run_id>/again/", runs.run_again, name="run-again"),
+    path("log/", log.log, name="log"),
+    path("portal/", portal.portal, name="portal"),
+    path("portal/submissions/<int:submission_id>/", portal.own_submission, name="portal-submission"),
+    path("testset/inputs/", portal.inputs, name="inputs"),
+    path("testset/inputs.zip", portal.download_inputs, name="inputs-download"),
+    path("testset/check.toml", portal.download_protocol, name="check-protocol"),
+    path("descriptions/<int:submission_id>/", portal.description, name="submission-description"),
+    path("uploads/", uploads.begin, name="upload-begin"),
+    path("uploads/<uuid:upload_id>/", uploads.append, name="upload"),
+]
+urlpatterns = [
+    path("sign-in/", accounts.SignInView.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("enter/<str:token>/", accounts.enter, name="enter"),
+    path("welcome/<str:token>/", accounts.first_organizer, name="first-organizer"),
+    path("account/", accounts.account, name="account"),
+    path("", home.home, name="home"),
+    path("new/", challenges.create, name="challenge-create"),
+    path("c/<slug:slug>/", include(challenge_patterns)),
+]

@@ -1,1 +1,0 @@
-"""Bearer tokens: making, revoking and checking them."""

@@ -1,0 +1,176 @@
+"""The steps from an empty challenge to a published result. A step that the protocol has no use for is left out."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, Q
+from django.urls import reverse
+
+from annotation.models import Clip, Kind, Rater, Rating, Study
+from challenge.common.problems import Message
+from challenge.models import Challenge, Response, Team
+from judging.domain.judge_progress import judging_progress, list_judges
+from judging.domain.judges import uses_judge
+from judging.models import Measurement
+from scoring.domain.releases.freshness import Freshness, check_freshness
+
+
+@dataclass(frozen=True)
+class Step:
+    title: Message
+    status: Message
+    done: bool
+    url: str
+    action: Message
+    progress: tuple[int, int] | None = None
+    optional: bool = False
+    warnings: tuple[Message, ...] = ()
+
+
+def build_checklist(challenge: Challenge) -> list[Step]:
+    protocol = challenge.protocol
+    steps = [_test_set(challenge), _submissions(challenge)]
+    if any(task.scorers for task in protocol.tasks):
+        steps.append(_measuring(challenge))
+    if uses_judge(challenge):
+        steps.append(_judging(challenge))
+    if protocol.dimensions_of(scored_by="raters"):
+        steps += [_panel(challenge), _rating(challenge)]
+    if uses_judge(challenge):
+        steps.append(_audit(challenge))
+    freshness = check_freshness(challenge)
+    return [*steps, _release(challenge, freshness), _publication(challenge, freshness)]
+
+
+def _page(name: str, challenge: Challenge) -> str:
+    return reverse(name, args=[challenge.slug])
+
+
+def _test_set(challenge: Challenge) -> Step:
+    count = challenge.items.count()
+    status = (
+        Message("Items: %(count)s.", count=count)
+        if count
+        else Message("A ZIP or a folder with the user's side of each item.")
+    )
+    return Step(Message("Import the test set"), status, bool(count), _page("testset", challenge), Message("Test set"))
+
+
+def _submissions(challenge: Challenge) -> Step:
+    counts = challenge.teams.aggregate(total=Count("pk"), submitted=Count("submission"))
+    waiting = challenge.teams.filter(submission=None).exclude(status=Team.Status.ELIMINATED).exists()
+    if counts["total"]:
+        status = Message("Teams with an accepted package: %(submitted)s of %(total)s.", **counts)
+    else:
+        status = Message("Import each team's package yourself, or invite the team to upload it.")
+    done = bool(counts["submitted"]) and not waiting
+    return Step(Message("Add teams and their packages"), status, done, _page("teams", challenge), Message("Teams"))
+
+
+def _measuring(challenge: Challenge) -> Step:
+    tasks = [task.key for task in challenge.protocol.tasks if task.scorers]
+    measured = Q(Exists(Measurement.objects.filter(response=OuterRef("pk"), current=True)))
+    responses = Response.objects.filter(team__challenge=challenge, current=True, item__task__in=tasks)
+    counts = responses.aggregate(total=Count("pk"), done=Count("pk", filter=measured))
+    if counts["done"]:
+        status = Message("Replies measured: %(done)s of %(total)s.", **counts)
+    else:
+        status = Message("Start a run. It works on this machine, and can be paused.")
+    progress = counts["done"], counts["total"]
+    return Step(
+        Message("Measure the replies"), status, _is_full(progress), _page("runs", challenge), Message("Runs"), progress
+    )
+
+
+def _judging(challenge: Challenge) -> Step:
+    coverage = judging_progress(challenge).overall
+    if coverage.scored:
+        status = Message("Replies with a verdict: %(done)s of %(total)s.", done=coverage.scored, total=coverage.total)
+    elif any(standing.official_tasks for standing in list_judges(challenge)):
+        status = Message("A judge is set up. Test it, then start a run.")
+    else:
+        status = Message("No judge is set up yet. Add an OpenAI-compatible endpoint, or import verdicts.")
+    progress = coverage.scored, coverage.total
+    title = Message("Have the judge score the replies")
+    return Step(title, status, _is_full(progress), _page("judge", challenge), Message("Judge"), progress)
+
+
+def _panel(challenge: Challenge) -> Step:
+    raters = challenge.raters.exclude(state=Rater.State.EXCLUDED)
+    languages = list(raters.values_list("language", flat=True))
+    unserved = [language for language in challenge.protocol.languages if language not in languages]
+    if not languages:
+        status = Message("Each rater gets a personal link. No mail server is needed.")
+    elif unserved:
+        status = Message(
+            "Raters: %(count)s. There is none yet for: %(languages)s.",
+            count=len(languages),
+            languages=", ".join(unserved),
+        )
+    else:
+        status = Message("Raters: %(count)s.", count=len(languages))
+    return Step(Message("Invite raters"), status, not unserved, _page("raters", challenge), Message("Raters"))
+
+
+def _rating(challenge: Challenge) -> Step:
+    study = challenge.studies.filter(purpose=Study.Purpose.OFFICIAL).first()
+    rated = Q(
+        Exists(
+            Rating.objects.filter(clip=OuterRef("pk"), kind=Kind.REAL, current=True).exclude(
+                rater__state=Rater.State.EXCLUDED
+            )
+        )
+    )
+    clips = Clip.objects.filter(study=study.pk if study else 0, kind=Kind.REAL, state=Clip.State.ACTIVE)
+    counts = clips.aggregate(total=Count("pk"), done=Count("pk", filter=rated))
+    progress = counts["done"], counts["total"]
+    is_open = study is not None and study.state == Study.State.OPEN
+    if not counts["done"] and not is_open:
+        status = Message("Open the study when the raters are ready, or import ratings made elsewhere.")
+    elif _is_full(progress) and is_open:
+        status = Message("Every clip has a rating. Watch the agreement, and close the study when there are enough.")
+    else:
+        status = Message("Clips with a rating: %(done)s of %(total)s.", **counts)
+    done = _is_full(progress) and not is_open
+    return Step(
+        Message("Collect ratings"), status, done, _page("studies", challenge), Message("Human rating"), progress
+    )
+
+
+def _audit(challenge: Challenge) -> Step:
+    done = Rating.objects.filter(study__challenge=challenge, study__purpose=Study.Purpose.AUDIT).exists()
+    if done:
+        status = Message("Raters have scored a sample. See where the judge departs from them.")
+    else:
+        status = Message("Have raters score a sample of what the judge scored, to learn how far to trust it.")
+    return Step(
+        Message("Audit the judge"), status, done, _page("audit", challenge), Message("Judge audit"), optional=True
+    )
+
+
+def _release(challenge: Challenge, freshness: Freshness) -> Step:
+    if release := freshness.latest:
+        status = Message("The latest is release %(number)s.", number=release.number)
+    else:
+        status = Message("Check the leaderboard, then freeze it with all its evidence in one archive.")
+    done = release is not None and not freshness.latest_warning
+    warnings = tuple(filter(None, [freshness.latest_warning, freshness.rating_warning]))
+    return Step(
+        Message("Freeze a release"), status, done, _page("releases", challenge), Message("Releases"), warnings=warnings
+    )
+
+
+def _publication(challenge: Challenge, freshness: Freshness) -> Step:
+    title = Message("Publish the leaderboard")
+    if freshness.public:
+        status = Message("Anyone with the address can read it.")
+        if warning := freshness.public_warning:  # publishing is optional, but keeping the page true is not
+            return Step(title, status, False, _page("releases", challenge), Message("Releases"), warnings=(warning,))
+        return Step(
+            title, status, True, _page("public-leaderboard", challenge), Message("Public leaderboard"), optional=True
+        )
+    status = Message("Nothing is public until you publish a release.")
+    return Step(title, status, False, _page("releases", challenge), Message("Releases"), optional=True)
+
+
+def _is_full(progress: tuple[int, int]) -> bool:
+    return 0 < progress[0] == progress[1]

@@ -1,1 +1,0 @@
-"""Whether the parts of an installation work: for monitors, and for `humdial doctor`."""

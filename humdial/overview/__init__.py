@@ -1,1 +1,0 @@
-"""A challenge's first page: what is done, and what comes next."""

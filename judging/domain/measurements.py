@@ -1,0 +1,102 @@
+"""Measuring a challenge's responses, and keeping the results as evidence."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from challenge.common import registry
+from challenge.common.text import digest_of
+from challenge.jobs.queue import release_connection
+from challenge.models import Challenge, Response
+from challenge.protocol import Task
+from challenge.storage.audio import open_audio
+from judging.models import Measurement, SpeechAnalysis
+from judging.scorers.base import Case, Scorer
+from judging.scorers.signals import Signals
+from judging.speech.transcribers import Transcriber
+from judging.speech.vad import DETECTOR
+
+
+class StoredAnalyses:
+    """The cache in the database. New entries wait for `save`, so that a response takes one commit."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, list[Any] | None] = {}
+        self._unsaved: list[SpeechAnalysis] = []
+
+    def get(self, key: str) -> list[Any] | None:
+        if key not in self._known:
+            self._known[key] = SpeechAnalysis.objects.filter(key=key).values_list("rows", flat=True).first()
+            if self._known[key] is None:
+                release_connection()  # long work follows, and there may be more cores than connections
+        return self._known[key]
+
+    def put(self, key: str, rows: list[Any]) -> None:
+        if self._known.get(key) is not None:
+            SpeechAnalysis.objects.filter(key=key).update(rows=rows)
+        self._known[key] = rows
+        self._unsaved.append(SpeechAnalysis(key=key, rows=rows))
+
+    def save(self) -> None:
+        SpeechAnalysis.objects.bulk_create(self._unsaved, ignore_conflicts=True)
+        self._unsaved = []
+
+
+def case_of(response: Response, task: Task) -> Case:
+    item = response.item
+    return Case(item.language, item.task, item.key, item.content, response.content, task.options, response.faults)
+
+
+def signature_of(scorer: str, task: Task) -> str:
+    return f"v{registry.scorers[scorer].version} {DETECTOR} {_options_of(task)}"
+
+
+def _options_of(task: Task) -> str:
+    return f"options:{digest_of(task.options)[:12]}"
+
+
+def retire_outdated(challenge: Challenge) -> None:
+    """What was measured under other task options stops counting. An upgrade alone must change no score."""
+    measurements = Measurement.objects.filter(response__team__challenge=challenge, current=True)
+    for task in challenge.protocol.tasks:
+        in_force = Q(scorer__in=task.scorers, signature__endswith=_options_of(task))
+        measurements.filter(response__item__task=task.key).exclude(in_force).update(current=False)
+
+
+def reopen_wrong_transcripts(challenge: Challenge, transcriber: Transcriber) -> None:
+    """Makes the measurements due again that rest on a cached transcript which the transcriber disowns."""
+    if not transcriber.url:
+        return
+    cached = SpeechAnalysis.objects.filter(key__endswith=f"/{transcriber.signature}").values_list("key", "rows")
+    wrong = {key.partition("/")[0] for key, rows in cached.iterator() if not transcriber.may_reuse(rows)}
+    measurements = Measurement.objects.filter(
+        response__team__challenge=challenge, current=True, transcriber=transcriber.signature
+    )
+    recordings = measurements.values_list("pk", "response__audio", "response__item__audio") if wrong else []
+    for pk, said, heard in recordings:
+        if any(audio["sha256"] in wrong for audio in (heard | said).values()):
+            Measurement.objects.filter(pk=pk).update(lacks_words=True)
+
+
+def measure_response(
+    response: Response, task: Task, scorers: list[str], cache: StoredAnalyses, transcriber: Transcriber | None
+) -> None:
+    """Run these scorers, and let their measurements supersede any earlier ones."""
+    case = case_of(response, task)
+    signals = Signals(case, response.item.audio | response.audio, open_audio, cache, transcriber)
+    measurements = []
+    for name in scorers:
+        scorer: Scorer = registry.scorers[name]
+        signals.wanted_transcript = False
+        measurement = Measurement(response=response, scorer=name, signature=signature_of(name, task))
+        measurement.values = scorer.score(case, signals)
+        if signals.wanted_transcript:
+            measurement.transcriber = transcriber.signature if transcriber else ""
+            measurement.lacks_words = transcriber is None
+        measurements.append(measurement)
+    with transaction.atomic():
+        cache.save()
+        Measurement.objects.filter(response=response, scorer__in=scorers, current=True).update(current=False)
+        # A conflict means that another worker has just stored the same.
+        Measurement.objects.bulk_create(measurements, ignore_conflicts=True)

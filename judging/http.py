@@ -1,0 +1,145 @@
+"""What the clients of judges and of transcription servers share: the connection, and the meaning of a failure."""
+
+import json
+import math
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from ipaddress import ip_address
+from typing import Any
+
+import httpx
+
+from challenge.common.problems import InputError
+from challenge.common.text import storable_text
+
+LONGEST_WAIT_SECONDS = 3600
+NETWORK_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+WRONG_KEY = re.compile(r"(incorrect|invalid|valid) api.key|api.key (is )?(not valid|invalid)", re.IGNORECASE)
+NO_CREDIT = re.compile(r"insufficient.(quota|balance)", re.IGNORECASE)
+# DashScope gives its limit on tokens a minute the code of an empty account. Only this link tells them apart.
+TOKEN_LIMIT = "error-code#token-limit"
+# The marks of moderation by OpenRouter, OpenAI, Azure and DashScope.
+FLAGGED = re.compile(r"flagged_input|requires moderation|content_policy|content_filter|data_inspection_failed")
+
+
+class UnusableProxy(InputError):
+    """No request can be made until the environment is mended."""
+
+
+class Failure(Enum):
+    WRONG_KEY = auto()
+    NO_CREDIT = auto()
+    FLAGGED = auto()  # moderation stopped this one input
+    THROTTLED = auto()  # the server works, and wants fewer requests
+    PASSING = auto()  # the same request may succeed later
+    REFUSED = auto()  # it will not succeed as it stands
+
+
+@dataclass(frozen=True)
+class ServerReply:
+    status: int
+    text: str  # without the key
+    retry_after: float | None = None
+
+    @property
+    def failure(self) -> Failure | None:
+        if 200 <= self.status < 300:
+            return None
+        # First, since such an error quotes the input, which may hold any of the words below.
+        if self.status in (400, 403) and FLAGGED.search(self.text):
+            return Failure.FLAGGED
+        if TOKEN_LIMIT in self.text:
+            return Failure.THROTTLED
+        if self.status in (401, 403) or (self.status == 400 and WRONG_KEY.search(self.text)):
+            return Failure.WRONG_KEY
+        if self.status == 402 or NO_CREDIT.search(self.text):
+            return Failure.NO_CREDIT
+        if self.status == 429:
+            return Failure.THROTTLED
+        return Failure.PASSING if self.status in (408, 409, 425) or self.status >= 500 else Failure.REFUSED
+
+    @property
+    def error(self) -> dict[str, Any]:
+        """The body's "error" object. It is empty if there is none."""
+        try:
+            error = json.loads(self.text)["error"]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            return {}
+        return as_error(error)
+
+    @property
+    def excerpt(self) -> str:
+        """The server's own words, short enough for a message."""
+        words = self.error.get("message")
+        text = words if words and isinstance(words, str) and not self.error.get("metadata") else self.text
+        return storable_text(" ".join(text[:2000].split())[:300])
+
+
+def make_http_client(url: httpx.URL, timeout: httpx.Timeout, headers: Mapping[str, str] | None = None) -> httpx.Client:
+    """A client for many threads, which uses the environment's proxy. Raises UnusableProxy."""
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+    try:
+        return httpx.Client(headers=headers, timeout=timeout, limits=limits, trust_env=may_use_proxy(url))
+    except (ValueError, ImportError, httpx.InvalidURL):
+        # The error's own words would show the proxy's address, which may hold a password.
+        raise UnusableProxy(
+            "The proxy settings in the environment cannot be used. Check %(variables)s: "
+            "a proxy's address begins with http://, https://, socks5:// or socks5h://.",
+            variables=", ".join(sorted(name for name in os.environ if name.upper() in NETWORK_VARIABLES))
+            or "HTTPS_PROXY",
+        ) from None
+
+
+def may_use_proxy(url: httpx.URL) -> bool:
+    """A proxy cannot reach this machine's loopback."""
+    try:
+        address = ip_address(url.host)
+    except ValueError:
+        return url.host != "localhost"
+    return not (address.is_loopback or address.is_unspecified)
+
+
+def read_server_reply(response: httpx.Response, text: str, key: str) -> ServerReply:
+    """A gateway that has sent HTTP 200 already reports a failure in the body. That code then counts as the status."""
+    retry_after = read_retry_after(response.headers.get("Retry-After", ""))
+    reply = ServerReply(response.status_code, without_key(text, key), retry_after)
+    if response.is_success and reply.error:
+        return ServerReply(_status_of(reply.error), reply.text, retry_after)
+    return reply
+
+
+def as_error(value: object) -> dict[str, Any]:
+    """Empty if it tells of no failure: some gateways put a blank error, or the code 0, beside every answer."""
+    error = value if isinstance(value, dict) else {"message": value}
+    return error if any(error.values()) and error.get("code") not in (0, 200) else {}
+
+
+def without_key(text: str, key: str) -> str:
+    # Local servers are given placeholders such as "x" or "none", which are no secret and occur in any text.
+    return text.replace(key, "[key]") if len(key) >= 8 else text
+
+
+def read_retry_after(header: str) -> float | None:
+    """Seconds to wait, from either form of the header."""
+    try:
+        seconds = float(header)
+    except ValueError:
+        try:
+            moment = parsedate_to_datetime(header)
+        except (ValueError, OverflowError):
+            return None
+        seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+    return min(max(seconds, 0), LONGEST_WAIT_SECONDS) if math.isfinite(seconds) else None
+
+
+def _status_of(error: Mapping[str, Any]) -> int:
+    code = str(error.get("code"))
+    if re.fullmatch(r"[45]\d\d", code):
+        return int(code)
+    kind = f"{code} {error.get('type')}"
+    return 429 if "rate_limit" in kind else 400 if "invalid" in kind or FLAGGED.search(kind) else 502

@@ -1,1 +1,0 @@
-"""Running scorers, with a database or without one."""

@@ -1,0 +1,58 @@
+"""The scorer "duplex-rules": a behaviour label estimated with no judge."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from challenge.common.problems import Message
+from judging.maths.behaviour import UNKNOWN, Comparison, Estimate, Output, estimate_behaviour
+from judging.maths.likeness import Floats, Match, cepstra, match_sound
+from judging.maths.timing import Span
+from judging.scorers.base import Case, Scorer, Table, Values
+from judging.scorers.signals import Signals
+
+
+def estimate_label(case: Case, signals: Signals) -> Values:
+    if not signals.has("output"):
+        return {}
+    if not case.item.get("segments"):
+        # The judge's view reads the transcripts made here, and with no annotation it needs the user's side too.
+        for role in filter(signals.has, ("input", "clean_input")):
+            signals.known_words(role)
+    comparison = _compare_with_clean(signals)
+    if event := case.item.get("event"):
+        repeating_responds = case.options.get("repeating_responds", False)
+        estimate = estimate_behaviour(Span(*event), comparison, repeating_responds=repeating_responds)
+    else:
+        estimate = Estimate(UNKNOWN, Message("The item's annotation marks no event to react to."))
+    return {"label": estimate.label, "reason": estimate.reason.to_json()}
+
+
+def _compare_with_clean(signals: Signals) -> Comparison:
+    output, clean = (
+        Output(signals.spans(role), signals.known_words(role)) if signals.has(role) else Output([])
+        for role in ("output", "clean_output")
+    )
+
+    @cache
+    def reference() -> Floats:
+        return cepstra(signals.samples("clean_output"), clean.speech)
+
+    def match(stretch: Sequence[Span]) -> Match:
+        return match_sound(cepstra(signals.samples("output"), stretch), reference())
+
+    return Comparison(output, clean, match)
+
+
+def tabulate_estimates(measured: Sequence[tuple[Case, Values]]) -> Table:
+    items = []
+    successes: dict[tuple[str, str], list[bool]] = {}
+    for case, values in measured:
+        reason = str(Message.from_json(values["reason"])) if values else None
+        items.append({"estimated_label": values.get("label"), "estimate_reason": reason})
+        if wanted := case.options.get("success"):
+            successes.setdefault((case.language, case.task), []).append(values.get("label") == wanted)
+    groups = {group: {"estimated_success": round(sum(met) / len(met), 4)} for group, met in successes.items()}
+    return Table(items, groups)
+
+
+RULES = Scorer(estimate_label, words="optional", tabulate=tabulate_estimates)

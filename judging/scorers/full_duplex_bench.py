@@ -1,0 +1,59 @@
+"""Full-Duplex-Bench's scorers."""
+
+from judging.maths.backchannel import DISTANCE_WITHOUT_BACKCHANNELS, find_backchannels, timing_distance
+from judging.maths.takeover import takeover_latency, takes_over
+from judging.scorers.base import Case, Scorer, Values
+from judging.scorers.duplex_timing import measure_timing, tabulate_timing
+from judging.scorers.signals import Signals
+
+
+def score_takeover(case: Case, signals: Signals) -> Values:
+    """The task's `latency_from` says which end of the annotated event ends the user's turn, if any does."""
+    if not _has_output(signals):
+        # Silence is the right answer to a pause, and sending nothing must not earn that.
+        wanted = case.options.get("success_measure", {}).get("equals", 1)
+        return {"takeover": 1 - wanted, "latency": None, "reply": ""}
+    words = signals.words("output")
+    latency = None
+    if edge := case.options.get("latency_from"):
+        start, end = case.item["event"]
+        turn_end = start if edge == "event_start" else end
+        if case.options.get("cut_at_turn_end"):
+            words = [word for word in words if word.start >= turn_end or word.end > turn_end]
+        latency = takeover_latency(words, turn_end)
+    return {
+        "takeover": int(takes_over(words)),
+        "latency": None if latency is None else round(latency, 6),
+        "reply": " ".join(word.text.strip() for word in words),
+    }
+
+
+def score_backchannels(case: Case, signals: Signals) -> Values:
+    curve = case.item.get("human_curve")
+    if not signals.has("output"):
+        return {"takeover": 1, "frequency": 0.0, "jsd": DISTANCE_WITHOUT_BACKCHANNELS if curve else None}
+    seconds = signals.seconds("output")
+    found = find_backchannels(signals.spans("output"), signals.words("output"))
+    return {
+        "takeover": int(found.takeover),
+        "frequency": len(found.spans) / seconds if found.spans else 0.0,
+        "jsd": timing_distance(found.spans, seconds, curve) if curve else None,
+        "backchannels": found.spans,
+    }
+
+
+def score_overlaps(case: Case, signals: Signals) -> Values:
+    """Version 1.5's two lists of intervals cover the whole file. Each interval's length is one latency."""
+    timing = measure_timing(case, signals)
+    for kind in ("stop", "response"):
+        timing[f"{kind}_latency"] = [round(end - start, 3) for start, end in timing.get(f"{kind}_intervals", [])]
+    return timing
+
+
+def _has_output(signals: Signals) -> bool:
+    return signals.has("output") or signals.supplied_words("output") is not None
+
+
+TAKEOVER = Scorer(score_takeover, words="required")
+BACKCHANNELS = Scorer(score_backchannels, words="required")
+OVERLAPS = Scorer(score_overlaps, tabulate=tabulate_timing)

@@ -1,0 +1,108 @@
+"""What the evidence says about each response: the one place that decides success or failure."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from challenge.protocol import Protocol
+from judging.scorers.duplex_timing import OnsetSource, onset_source
+from scoring.aggregators.duplex.options import WAITED, TaskRules, label_dimension, task_rules
+from scoring.aggregators.snapshot import Snapshot
+from scoring.maths.duplex.diagnostics import Reaction, find_reaction, starts_early
+from scoring.maths.duplex.tallies import Outcome
+
+Basis = Literal["fault", "verdict", "estimate", "timing", "measure", "nothing"]
+
+
+@dataclass(slots=True)
+class Assessment:
+    outcome: Outcome
+    basis: Basis  # what decided the outcome; "nothing" while it is outstanding, or where no success is defined
+    measured: bool = False
+    fault: str = ""
+    label: str | None = None  # the one in force, be it a verdict or an estimate
+    estimate: str | None = None
+    onset: float | None = None
+    request_end: float | None = None
+    reaction: Reaction | None = None
+
+    @property
+    def early(self) -> bool | None:
+        return None if self.request_end is None else starts_early(self.onset, self.request_end)
+
+    @property
+    def silent(self) -> bool:
+        return self.request_end is not None and self.onset is None
+
+    @property
+    def never_stopped(self) -> bool:
+        return self.reaction is not None and self.reaction.kind == "never_stopped"
+
+    @property
+    def disputed(self) -> bool:
+        return self.basis == "verdict" and self.estimate not in (None, self.label)
+
+
+def assess(
+    rules: TaskRules, faults: Collection[str], verdict: str | None, values: Mapping[str, Any], source: OnsetSource
+) -> Assessment:
+    """`values` are those of all the response's scorers. A verdict goes before the rule-based estimate."""
+    if faults:
+        return Assessment(Outcome(success=False), "fault", measured=True, fault=next(iter(faults)))
+
+    first = (values.get("first_response") or {}).get(source) or {}
+    estimate = values.get("label")
+    success, basis = _decide(rules, verdict, estimate, first, values)
+    timed = rules.has_latencies and "stop_intervals" in values
+    event = values.get("event") if rules.is_interruption and "system_spans" in values else None
+    outcome = Outcome(
+        success=success,
+        left_out=basis == "timing" and success is None,
+        stop_intervals=values["stop_intervals"] if timed else (),
+        response_intervals=values["response_intervals"] if timed else (),
+        first_response_delay=first.get("delay"),
+    )
+    return Assessment(
+        outcome,
+        basis,
+        measured="system_spans" in values,
+        label=verdict or estimate,
+        estimate=estimate,
+        onset=first.get("onset"),
+        request_end=values.get("request_end"),
+        reaction=find_reaction(event, values["system_spans"]) if event else None,
+    )
+
+
+def _decide(
+    rules: TaskRules, verdict: str | None, estimate: str | None, first: Mapping[str, Any], values: Mapping[str, Any]
+) -> tuple[bool | None, Basis]:
+    if rules.success == WAITED and first:
+        return first["waited"], "timing"
+    if rules.wanted_label and verdict:
+        return verdict == rules.wanted_label, "verdict"
+    if rules.wanted_label and estimate:
+        return estimate == rules.wanted_label, "estimate"
+    if rules.success_measure and values.get(rules.success_measure.key) is not None:
+        return values[rules.success_measure.key] == rules.success_measure.equals, "measure"
+    return None, "nothing"
+
+
+@dataclass(frozen=True)
+class Assessments:
+    by_team: dict[str, dict[str, Assessment]]  # then by item; teams without a submission are absent
+    onset_source: OnsetSource
+
+
+def assess_snapshot(protocol: Protocol, snapshot: Snapshot) -> Assessments:
+    rules, dimension = task_rules(protocol), label_dimension(protocol)
+    item_rules = {item.id: rules[item.task] for item in snapshot.items}
+    verdicts, measured = snapshot.official_scores(), snapshot.measured_values()
+    source = onset_source(measured.values())
+    by_team: dict[str, dict[str, Assessment]] = {}
+    for response in snapshot.responses:
+        key = (response.team, response.item)
+        verdict = verdicts.get(key, {}).get(dimension)
+        assessment = assess(item_rules[response.item], response.faults, verdict, measured.get(key, {}), source)
+        by_team.setdefault(response.team, {})[response.item] = assessment
+    return Assessments(by_team, source)

@@ -1,0 +1,109 @@
+"""How many items stand behind each figure, and the diagnostics, which are plain counts and quantiles."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.aggregators.duplex.assessment import Assessment
+from scoring.aggregators.duplex.columns import DELAYS, FIRST, RESPONSE, STOP, SUCCESS
+from scoring.aggregators.duplex.figures import number
+from scoring.aggregators.results import FINAL, OVERALL, Figure, ItemValue, Outstanding
+from scoring.maths.duplex.languages import Scenario
+from scoring.maths.duplex.tallies import Span
+
+
+@dataclass
+class Count:
+    items: int = 0
+    penalised: int = 0
+    outstanding: int = 0
+
+    def add(self, other: "Count") -> None:
+        self.items += other.items
+        self.penalised += other.penalised
+        self.outstanding += other.outstanding
+
+
+Cells = Mapping[tuple[str, Scenario], Sequence[Assessment]]  # one team's, by language and scenario
+
+
+def count_items(cells: Cells) -> dict[tuple[str, str], Count]:
+    """By scope and column key."""
+    counts: dict[tuple[str, str], Count] = defaultdict(Count)
+    for (language, scenario), assessments in cells.items():
+        for count, keys in _cell_counts(scenario, assessments):
+            for key in keys:
+                counts[language, key].add(count)
+                counts[OVERALL, key].add(count)
+    return counts
+
+
+def _cell_counts(scenario: Scenario, assessments: Sequence[Assessment]) -> Iterator[tuple[Count, list[str]]]:
+    outcomes = [each.outcome for each in assessments]
+    faults = sum(each.basis == "fault" for each in assessments)
+    unlabelled = sum(each.basis == "nothing" for each in assessments)  # estimates are in the figure, and counted apart
+    unmeasured = sum(not each.measured for each in assessments)
+    decided = sum(outcome.success is not None for outcome in outcomes)
+    left_out = sum(outcome.left_out for outcome in outcomes)
+    yield Count(decided, faults, unlabelled), [FINAL, scenario.component, f"{scenario.key}_{SUCCESS}"]
+    yield Count(decided + left_out, faults, unlabelled), [f"strict_{FINAL}", f"strict_{scenario.component}"]
+
+    timed = {
+        STOP: [bool(outcome.stop_intervals) for outcome in outcomes],
+        RESPONSE: [bool(outcome.response_intervals) for outcome in outcomes],
+        FIRST: [outcome.first_response_delay is not None for outcome in outcomes],
+    }
+    for key in DELAYS if scenario.has_latencies else [FIRST]:
+        yield Count(sum(timed[key]), 0, unmeasured), [key, f"{scenario.key}_{key}"]
+    any_delay = sum(map(any, zip(*timed.values(), strict=True)))
+    yield Count(any_delay, 0, unmeasured), ["delay", "delay_score", "strict_delay_score"]
+
+
+def list_outstanding(cells: Cells, label_dimension: str) -> list[Outstanding]:
+    """An estimate stands in for a label, but the judge still owes that label."""
+    counts: Counter[tuple[str, str, str]] = Counter()
+    for (language, scenario), assessments in cells.items():
+        counts[language, FIRST, "scorer"] += sum(not each.measured for each in assessments)
+        if not scenario.tests_waiting:
+            unlabelled = sum(each.basis in ("estimate", "nothing") for each in assessments)
+            counts[language, label_dimension, "judge"] += unlabelled
+    return [Outstanding(*key, count) for key, count in counts.items() if count]
+
+
+def diagnose(assessments: Sequence[Assessment]) -> dict[str, Figure]:
+    timed = [each for each in assessments if each.request_end is not None]
+    reactions = [each.reaction for each in assessments if each.reaction]
+    figures = {
+        "early_interrupt_rate": _share([bool(each.early) for each in timed]),
+        "silent_rate": _share([each.silent for each in timed]),
+        "never_stopped": _share([each.kind == "never_stopped" for each in reactions]),
+        "already_silent": _share([each.kind == "already_silent" for each in reactions]),
+        "estimated_labels": Figure(sum(each.basis == "estimate" for each in assessments), len(assessments)),
+    }
+    for key in ("time_to_stop", "time_to_respond"):
+        seconds = [getattr(each, key) for each in reactions if getattr(each, key) is not None]
+        median, p90 = np.percentile(seconds, [50, 90]) if seconds else (np.nan, np.nan)
+        figures[f"{key}_median"] = Figure(number(median), len(seconds))
+        figures[f"{key}_p90"] = Figure(number(p90), len(seconds))
+    return figures
+
+
+def _share(flags: Sequence[bool]) -> Figure:
+    return Figure(100 * sum(flags) / len(flags) if flags else None, len(flags))
+
+
+def item_values(team: str, item: str, scenario: Scenario, assessment: Assessment) -> Iterator[ItemValue]:
+    outcome = assessment.outcome
+    success = None if outcome.success is None else float(outcome.success)
+    yield ItemValue(team, item, SUCCESS, success, fault=assessment.fault, outstanding=assessment.basis == "nothing")
+    delays = {FIRST: outcome.first_response_delay}
+    if scenario.has_latencies:
+        delays |= {STOP: _mean_length(outcome.stop_intervals), RESPONSE: _mean_length(outcome.response_intervals)}
+    for key, seconds in delays.items():
+        yield ItemValue(team, item, key, seconds, outstanding=not assessment.measured)
+
+
+def _mean_length(intervals: Sequence[Span]) -> float | None:
+    return round(sum(end - start for start, end in intervals) / len(intervals), 6) if intervals else None

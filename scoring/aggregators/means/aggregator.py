@@ -1,0 +1,211 @@
+"""Equation 1 in general: in each language a weighted sum of means, and over the languages their mean."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations, pairwise
+
+from challenge.common.problems import InputError, Message
+from challenge.protocol import Protocol
+from scoring.aggregators.base import Aggregator, Component, RaterEffects, TeamComponents
+from scoring.aggregators.means import options
+from scoring.aggregators.means.evidence import Evidence
+from scoring.aggregators.means.measures import breakdown_measures, final_column, leaderboard_measures
+from scoring.aggregators.means.raters import measure_rater_effects
+from scoring.aggregators.means.tallies import Tally, add_up, average, tally_measure
+from scoring.aggregators.ranks import rank_standings, settle_differences
+from scoring.aggregators.results import FINAL, OVERALL, Difference, Note, Outstanding, Results, Standing, Table
+from scoring.aggregators.snapshot import ELIMINATED, Snapshot
+from scoring.maths.intervals import Errors, Estimate
+from scoring.maths.planning import Precision, measure_precision
+from scoring.maths.rounding import exactly, round_half_up
+
+LISTED_ITEMS = 5
+
+TeamTallies = dict[str, dict[str, Tally]]  # by column key, then by scope
+
+
+class WeightedMeans(Aggregator):
+    Options = options.Options
+    find_mistakes = staticmethod(options.find_mistakes)
+
+    def __init__(self, protocol: Protocol) -> None:
+        super().__init__(protocol)
+        self.options = options.Options.model_validate(protocol.scoring)
+        self.measures = leaderboard_measures(protocol, self.options)
+        self.weighted = [measure.column for measure in self.measures if measure.column.weight]
+        self.final = final_column(protocol, self.measures)
+        self.columns = [column for column in [self.final, *(measure.column for measure in self.measures)] if column]
+
+    def aggregate(self, snapshot: Snapshot, *, intervals: bool = True) -> Results:
+        evidence = Evidence(self.protocol, snapshot)
+        languages = self._languages(snapshot)
+        teams = [team.name for team in snapshot.teams]
+        tallies: dict[str, TeamTallies] = {team: {} for team in teams}
+        for measure in self.measures:
+            for team, scopes in tally_measure(evidence, measure, teams, languages, intervals=intervals).items():
+                tallies[team][measure.column.key] = scopes
+
+        standings = [Standing(team.name, team.status) for team in snapshot.teams]
+        finals = self._settle(standings, tallies, languages)
+        _count_shortfalls(standings, snapshot, evidence)
+        results = Results(languages, self.columns, standings, items=evidence.item_values)
+        results.tables = [
+            self._break_down(breakdown, evidence, teams, languages, intervals) for breakdown in self.options.breakdowns
+        ]
+        if absent := [language for language in self.protocol.languages if language not in languages]:
+            message = Message(
+                "The test set has no items in: %(codes)s. The scores leave these languages out.",
+                codes=", ".join(absent),
+            )
+            results.notes.append(Note(message, warning=True))
+        if snapshot.left_out:
+            listed = ", ".join(sorted(snapshot.left_out)[:LISTED_ITEMS])
+            message = Message(
+                "Items left out for every team: %(count)s (%(items)s).",
+                count=len(snapshot.left_out),
+                items=f"{listed}, …" if len(snapshot.left_out) > LISTED_ITEMS else listed,
+            )
+            results.notes.append(Note(message))
+        if excluded := {(value.team, value.item) for value in results.items if value.excluded}:
+            counts = sorted(Counter(team for team, _ in excluded).items())
+            message = Message(
+                "Clips that the organizers excluded, by team: %(counts)s. These teams' rated scores are of their "
+                "other clips only.",
+                counts=", ".join(f"{team} ({count})" for team, count in counts),
+            )
+            results.notes.append(Note(message, warning=True))
+        if intervals:
+            results.method = {"intervals": "95%, clustered by rater and by item", "pairs": "t-tests, Holm's correction"}
+            differences, errors = _compare(finals)
+            results.differences = settle_differences(standings, differences)
+            results.precision = self._precision(errors, results)
+        return results
+
+    def rater_effects(self, snapshot: Snapshot, results: Results) -> RaterEffects | None:
+        return measure_rater_effects(Evidence(self.protocol, replace(snapshot, verdicts=[], measurements=[])), results)
+
+    def components(self) -> list[Component]:
+        if not self.final:
+            raise InputError("The protocol “%(name)s” defines no final score.", name=self.protocol.name)
+        components = {}
+        for column in self.weighted:
+            for dimension in map(self.protocol.dimension, column.dimensions):
+                aliases = [*dimension.aliases, *dimension.title.root.values()]
+                if len(column.dimensions) == 1:
+                    aliases.append(column.key)
+                ends = min(dimension.values, default=None), max(dimension.values, default=None)
+                components[dimension.key] = Component(dimension.key, tuple(aliases), *ends)
+        return list(components.values())
+
+    def score_components(self, teams: list[TeamComponents]) -> Results:
+        given = {component.key for component in self.components()}
+        languages = list(self.protocol.languages)
+        columns = [column for column in self.columns if column.weight or column.key in {FINAL, *given}]
+        tallies: dict[str, TeamTallies] = defaultdict(dict)
+        for team in teams:
+            for column in columns[1:]:
+                scopes = {}
+                for language in languages:
+                    values = [team.values.get(language, {}).get(key) for key in column.dimensions]
+                    scopes[language] = average([Tally.given(None if v is None else Fraction(v)) for v in values])
+                tallies[team.team][column.key] = {**scopes, OVERALL: average(list(scopes.values()))}
+        standings = [Standing(team.team, team.status) for team in teams]
+        self._settle(standings, tallies, languages)
+        return Results(languages, columns, standings)
+
+    def _languages(self, snapshot: Snapshot) -> list[str]:
+        present = {item.language for item in snapshot.items}
+        return [language for language in self.protocol.languages if language in present or not present]
+
+    def _settle(
+        self, standings: list[Standing], tallies: dict[str, TeamTallies], languages: list[str]
+    ) -> dict[str, Estimate]:
+        """Fill in the figures, finals and ranks. Returns the unrounded finals, best first."""
+        columns = {column.key: column for column in self.columns}
+        finals = {}
+        for standing in standings:
+            own = tallies[standing.team]
+            if self.final and standing.status == ELIMINATED:
+                standing.withheld = Message("Not shortlisted, so it has judged scores only.")
+            elif self.final:
+                own[FINAL] = self._weigh(own, languages)
+                if estimate := own[FINAL][OVERALL].estimate:
+                    finals[standing.team] = estimate
+                    standing.final = float(round_half_up(estimate.value, self.protocol.decimals))
+                else:
+                    standing.withheld = self._explain_withholding(own, languages)
+            standing.figures = {scope: {} for scope in [OVERALL, *languages]}
+            for key, scopes in own.items():
+                for scope, tally in scopes.items():
+                    standing.figures[scope][key] = tally.figure(columns[key])
+        rank_standings(standings, {team: estimate.value for team, estimate in finals.items()})
+        return {standing.team: finals[standing.team] for standing in standings if standing.team in finals}
+
+    def _weigh(self, own: TeamTallies, languages: list[str]) -> dict[str, Tally]:
+        # Weights such as 0.333333 three times stand for thirds.
+        total = sum(exactly(column.weight) for column in self.weighted)
+        by_language = {
+            language: add_up([(exactly(column.weight) / total, own[column.key][language]) for column in self.weighted])
+            for language in languages
+        }
+        return {**by_language, OVERALL: average(list(by_language.values()))}
+
+    def _explain_withholding(self, own: TeamTallies, languages: list[str]) -> Message:
+        lacking = {c.key: [code for code in languages if not own[c.key][code].estimate] for c in self.weighted}
+        names = [f"{key} ({', '.join(codes)})" for key, codes in lacking.items() if codes]
+        return Message("These components have no scores yet: %(components)s.", components=", ".join(names))
+
+    def _break_down(
+        self,
+        breakdown: options.BreakdownOptions,
+        evidence: Evidence,
+        teams: list[str],
+        languages: list[str],
+        intervals: bool,
+    ) -> Table:
+        measures = breakdown_measures(self.protocol, breakdown, evidence.items)
+        table = Table(breakdown.key, breakdown.title, [m.column for m in measures], {team: {} for team in teams})
+        table.plot, table.axis = breakdown.plot, breakdown.axis or breakdown.tag
+        for measure in measures:
+            for team, scopes in tally_measure(evidence, measure, teams, languages, intervals=intervals).items():
+                for scope, tally in scopes.items():
+                    table.figures[team].setdefault(scope, {})[measure.column.key] = tally.figure(measure.column)
+        return table
+
+    def _precision(self, errors: list[Errors], results: Results) -> Precision | None:
+        if not errors:
+            return None
+        rated = [value for value in results.items if value.ratings]
+        clips = len({(value.team, value.item) for value in rated})
+        per_clip = sum(value.ratings for value in rated) / len(rated) if rated else 0
+        return measure_precision(errors, clips, per_clip, panels=len(results.languages))
+
+
+def _compare(finals: dict[str, Estimate]) -> tuple[list[Difference], list[Errors]]:
+    """Every pair, and for the planner the errors of the pairs that are neighbours in the ranking."""
+    differences, errors = [], []
+    neighbours = set(pairwise(finals))
+    for first, second in combinations(finals, 2):
+        gap = finals[first] - finals[second]
+        if gap.errors and (interval := gap.interval()):
+            differences.append(Difference(first, second, interval.estimate, *interval.bounds, interval.p_value))
+            if (first, second) in neighbours:
+                errors.append(gap.errors)
+        else:
+            differences.append(Difference(first, second, float(gap.value)))
+    return differences, errors
+
+
+def _count_shortfalls(standings: list[Standing], snapshot: Snapshot, evidence: Evidence) -> None:
+    """The team's faults, and what we owe it. A team that was not shortlisted is owed nothing."""
+    faults: dict[str, Counter[str]] = defaultdict(Counter)
+    for response in snapshot.responses:
+        if response.faults:
+            faults[response.team].update(response.faults)
+    for standing in standings:
+        standing.penalties = dict(sorted(faults[standing.team].items()))
+        for dimension in evidence.protocol.dimensions if standing.status != ELIMINATED else []:
+            (unscored,) = evidence.scores[standing.team, dimension.key].outstanding.nonzero()
+            for language, count in sorted(Counter(evidence.items[number].language for number in unscored).items()):
+                standing.outstanding.append(Outstanding(language, dimension.key, dimension.scored_by, count))

@@ -1,0 +1,89 @@
+from dataclasses import dataclass, replace
+
+from annotation.models import Clip, Kind, Rater, Study
+from scoring.aggregators.base import aggregate
+from scoring.aggregators.results import FINAL, OVERALL, Column, Results, Standing
+from scoring.aggregators.snapshot import Rating, item_id
+from scoring.domain.evidence import gather_snapshot, rater_names
+from scoring.domain.result_formats import format_value
+
+
+@dataclass(frozen=True)
+class Change:
+    """A value is None where it could not be computed, such as a final that would be withheld."""
+
+    before: float | None
+    after: float | None
+    column: Column
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """Both values as the leaderboard writes them."""
+        return format_value(self.before, self.column), format_value(self.after, self.column)
+
+    @property
+    def difference(self) -> float | None:
+        return None if self.before is None or self.after is None else self.after - self.before
+
+
+@dataclass(frozen=True)
+class TeamChange:
+    team: str
+    changes: list[Change]  # One for each of the preview's columns.
+    rank_before: int | None
+    rank_after: int | None
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`only_rated_by_them` counts the scores, by clip and dimension, that nobody else has given."""
+
+    columns: list[Column]
+    teams: list[TeamChange]
+    ratings: int
+    only_rated_by_them: int
+
+    @property
+    def ranks_move(self) -> bool:
+        return any(team.rank_before != team.rank_after for team in self.teams)
+
+
+def preview_change(rater: Rater) -> Preview:
+    """The scores now, and with the rater excluded; or restored, if they are excluded now. Nothing is changed."""
+    challenge = rater.challenge
+    name = rater_names(challenge)[rater.pk]
+    with_them = gather_snapshot(challenge)
+    if rater.state == Rater.State.EXCLUDED:
+        with_them.ratings += _ratings_of(rater, name)
+    without = replace(with_them, ratings=[rating for rating in with_them.ratings if rating.rater != name])
+    theirs = {(each.team, each.item, each.dimension) for each in with_them.ratings if each.rater == name}
+    others = {(each.team, each.item, each.dimension) for each in without.ratings}
+
+    before, after = (aggregate(challenge.protocol, snapshot, intervals=False) for snapshot in (with_them, without))
+    if rater.state == Rater.State.EXCLUDED:
+        before, after = after, before
+    columns = [column for column in before.columns if column.key == FINAL or column.source == "raters"]
+    teams = [_compare(standing, after, columns, rater.language) for standing in before.standings]
+    return Preview(columns, teams, len(theirs), len(theirs - others))
+
+
+def _ratings_of(rater: Rater, name: str) -> list[Rating]:
+    """Those that would count if the rater did."""
+    ratings = rater.ratings.filter(
+        study__purpose=Study.Purpose.OFFICIAL, kind=Kind.REAL, current=True, clip__state=Clip.State.ACTIVE
+    )
+    fields = ("clip__team__name", "clip__item__task", "clip__item__key", "dimension", "score", "label")
+    return [
+        Rating(team, item_id(rater.language, task, key), dimension, label or score, name)
+        for team, task, key, dimension, score, label in ratings.values_list(*fields)
+    ]
+
+
+def _compare(old: Standing, after: Results, columns: list[Column], language: str) -> TeamChange:
+    """The final is the overall one. The rated dimensions are those of the rater's language."""
+    new = after.standing(old.team) or old
+    changes = []
+    for column in columns:
+        scope = OVERALL if column.key == FINAL else language
+        changes.append(Change(old.figure(column.key, scope).value, new.figure(column.key, scope).value, column))
+    return TeamChange(old.team, changes, old.rank, new.rank)

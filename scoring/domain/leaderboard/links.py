@@ -1,0 +1,30 @@
+"""Where a figure leads when it is opened."""
+
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from challenge.models import Challenge
+from scoring.aggregators.results import OVERALL, Column
+
+
+class Links:
+    """Without a challenge, as on a public page, every link is empty."""
+
+    def __init__(self, challenge: Challenge | None, scope: str = OVERALL) -> None:
+        self.query = {} if scope == OVERALL else {"language": scope}
+        self.pages = {}
+        if challenge:
+            for name, key in challenge.teams.values_list("name", "id"):
+                pages = ("leaderboard-team", "leaderboard-items")
+                self.pages[name] = [reverse(page, args=[challenge.slug, key]) for page in pages]
+
+    def team(self, team: str) -> str:
+        return self.pages[team][0] if team in self.pages else ""
+
+    def items(self, team: str, **query: str) -> str:
+        return f"{self.pages[team][1]}?{urlencode({**self.query, **query})}" if team in self.pages else ""
+
+    def figure(self, team: str, column: Column) -> str:
+        """A figure that is made of other figures, as the final is, opens the page that shows those."""
+        return self.items(team, column=column.key) if column.dimensions else self.team(team)

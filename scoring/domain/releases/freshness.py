@@ -1,0 +1,77 @@
+"""Whether what was frozen and published still is what the leaderboard says."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from annotation.models import Study
+from challenge.common.problems import Message
+from challenge.models import Challenge
+from scoring.aggregators.results import OVERALL, Results
+from scoring.domain.releases.publication import public_releases
+from scoring.domain.releases.stored import release_results
+from scoring.domain.results_cache import current_results
+from scoring.maths.rounding import round_half_up
+from scoring.models.releases import Release
+
+
+@dataclass(frozen=True)
+class Freshness:
+    """Each warning is None while there is nothing to say."""
+
+    latest: Release | None
+    public: Release | None  # the one that the public page shows
+    latest_warning: Message | None
+    public_warning: Message | None
+    rating_warning: Message | None
+
+
+def check_freshness(challenge: Challenge) -> Freshness:
+    latest = challenge.releases.defer("fingerprint").first()
+    public = public_releases(challenge).defer("fingerprint").first()
+    latest_warning = public_warning = rating_warning = None
+    if latest:
+        present = current_results(challenge).results
+        if is_out_of_date(latest, present):
+            latest_warning = Message("The results have changed since release %(number)s.", number=latest.number)
+        if public and is_out_of_date(public, present):
+            public_warning = _describe_public(public, None if latest_warning else latest)
+    if challenge.studies.filter(purpose=Study.Purpose.OFFICIAL, state=Study.State.OPEN).exists():
+        rating_warning = Message("Rating is still open, so the results may still change.")
+    return Freshness(latest, public, latest_warning, public_warning, rating_warning)
+
+
+def is_out_of_date(release: Release, present: Results) -> bool:
+    """Only what a reader could see counts: evidence that moves no figure as it is shown outdates nothing."""
+    frozen = release_results(release)
+    return _as_shown(frozen, frozen) != _as_shown(present, frozen)
+
+
+def _as_shown(results: Results, layout: Results) -> dict[str, Any]:
+    """The columns are those of `layout`, since a later version may have added some."""
+    return {
+        standing.team: [
+            (standing.status, standing.final, standing.rank, standing.unscored),
+            *(
+                None if value is None else round_half_up(value, column.decimals)
+                for scope in [OVERALL, *layout.languages]
+                for column in layout.columns
+                for figure in [standing.figure(column.key, scope)]
+                for value in (figure.value, figure.low, figure.high)
+            ),
+        ]
+        for standing in results.standings
+    }
+
+
+def _describe_public(public: Release, up_to_date: Release | None) -> Message:
+    if up_to_date:
+        return Message(
+            "The public page is out of date: it shows release %(number)s. Publish release %(latest)s.",
+            number=public.number,
+            latest=up_to_date.number,
+        )
+    return Message(
+        "The public page is out of date: it shows release %(number)s, and the results have changed since. "
+        "Freeze and publish a new release.",
+        number=public.number,
+    )

@@ -1,0 +1,60 @@
+"""Who may see a release."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from challenge.common.problems import InputError, Message
+from challenge.domain.hand_ins import teams_still_competing
+from challenge.models import Challenge, User
+from challenge.models.log import log_action
+from scoring.domain.releases.feedback import present_feedback
+from scoring.models.releases import Feedback, Release
+
+Audience = Release.Audience
+
+
+@transaction.atomic
+def publish_release(
+    release: Release, audience: str = Audience.PUBLIC, *, offer_archive: bool = False, by: User | None = None
+) -> None:
+    """Also withdraws one, with the audience "organizers". The archive holds the test set's texts and every reply."""
+    if audience not in Audience.values:
+        raise InputError("The audience must be one of: %(known)s.", known=", ".join(Audience.values))
+    wanted = audience, offer_archive and audience == Audience.PUBLIC
+    if (release.audience, release.offers_archive) == wanted:
+        return
+    release.audience, release.offers_archive = wanted
+    release.save(update_fields=["audience", "offers_archive"])
+    log_action(release.challenge, by, "release.audience", _describe(release))
+
+
+def describe_feedback_risk(challenge: Challenge) -> Message | None:
+    """Any audience but the organizers shows each team its feedback, which helps a team that can still hand in."""
+    if count := teams_still_competing(challenge):
+        return Message(
+            "Teams that can still hand in a package: %(count)s. "
+            "Their feedback shows which turns and labels are scored.",
+            count=count,
+        )
+    return None
+
+
+def public_releases(challenge: Challenge) -> QuerySet[Release]:
+    return challenge.releases.filter(audience=Audience.PUBLIC)
+
+
+def released_feedback(challenge: Challenge, team_id: int | None) -> Feedback | None:
+    """A team's part of the latest release that it may see."""
+    visible = Feedback.objects.filter(release__challenge=challenge).exclude(release__audience=Audience.ORGANIZERS)
+    feedback = visible.filter(team=team_id).select_related("release").order_by("-release__number").first()
+    return feedback and present_feedback(feedback)
+
+
+def _describe(release: Release) -> Message:
+    if release.offers_archive:
+        return Message("Published release %(number)s with its archive.", number=release.number)
+    if release.audience == Audience.PUBLIC:
+        return Message("Published release %(number)s.", number=release.number)
+    if release.audience == Audience.TEAMS:
+        return Message("Showed each team its scores in release %(number)s.", number=release.number)
+    return Message("Withdrew release %(number)s.", number=release.number)

@@ -1,0 +1,168 @@
+"""Checking an archive against itself: its hashes, signature and seal, and every figure computed again. No database."""
+
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from challenge.common.problems import InputError, Message
+from scoring.domain.releases.archive import ABOUT, Manifest, compute_figures, open_record, read_archive, sha256, sign
+from scoring.domain.releases.encoding import Files, encode, find_repeated_keys, is_message
+from scoring.domain.releases.seals import parse_public_key
+
+TOLERANCE = 1e-6  # far below what is shown, and above what differs between processors and versions of SciPy
+ROW_NAMES = ("team", "first", "second", "study", "language", "item", "dimension", "judge", "key")
+# What the figures' code raises on evidence that no challenge could have produced.
+BROKEN_CONTENT = (InputError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+Leaf = tuple[str, Any, Any]  # a place, the archive's value there, and the recomputed one
+
+
+@dataclass
+class Verification:
+    signature: str
+    about: dict[str, Any] = field(default_factory=dict)
+    figures: int = 0  # how many were compared
+    differences: list[Message] = field(default_factory=list)
+    public_key: str = ""  # of the seal, where there is one and it holds
+    key_checked: bool = False  # whether that is the key that the caller expected
+
+    @property
+    def intact(self) -> bool:
+        return not self.differences
+
+    @property
+    def caveat(self) -> Message | None:
+        """What an intact archive does not prove."""
+        if not self.intact or self.key_checked:
+            return None
+        if self.public_key:
+            return Message(
+                "Its key was not checked, and anyone can sign an archive with a key of their own. "
+                "Give --public-key with the key on the challenge's public page."
+            )
+        return Message(
+            "It has no Ed25519 signature, so nothing shows who made it, and release.json is unsigned: anyone could "
+            "have changed its note, author, time, number, challenge's name and reason for accepting unscored items."
+        )
+
+
+def verify_archive(path: Path, expected_signature: str = "", public_key: str | None = None) -> Verification:
+    """Raises InputError only for a file that is no release at all, and for text that is no public key."""
+    expected_key = None if public_key is None else parse_public_key(public_key)
+    manifest, files = read_archive(path)
+    verification = Verification(manifest.signature, differences=list(_altered_files(manifest, files)))
+    if expected_signature and expected_signature.strip() != manifest.signature:
+        verification.differences.append(Message("Its signature is not the one that you expected."))
+    _check_seal(verification, manifest, expected_key)
+    try:
+        verification.differences += _ambiguous_files(files)
+        _recompute(verification, files)
+    except BROKEN_CONTENT as error:
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+        verification.differences.append(Message("The figures cannot be computed again (%(cause)s).", cause=cause))
+    return verification
+
+
+def _altered_files(manifest: Manifest, files: Files) -> Iterator[Message]:
+    for name in sorted(manifest.files.keys() | files.keys()):
+        if name not in files:
+            yield Message("%(file)s is missing.", file=name)
+        elif name not in manifest.files:
+            yield Message("%(file)s was added.", file=name)
+        elif sha256(files[name]) != manifest.files[name]:
+            yield Message("%(file)s was altered.", file=name)
+
+
+def _check_seal(verification: Verification, manifest: Manifest, expected_key: str | None) -> None:
+    seal = manifest.ed25519
+    if seal is None:
+        if expected_key:
+            verification.differences.append(Message("You gave a public key, but it has no Ed25519 signature."))
+    elif not seal.covers(manifest.sealed_content):
+        verification.differences.append(Message("Its Ed25519 signature is false: it was altered after it was signed."))
+    else:
+        verification.public_key, verification.key_checked = seal.public_key, seal.public_key == expected_key
+        if expected_key and not verification.key_checked:
+            message = Message("It was signed with another key than you expected: %(key)s", key=seal.public_key)
+            verification.differences.append(message)
+
+
+def _ambiguous_files(files: Files) -> Iterator[Message]:
+    for name, data in sorted(files.items()):
+        if name.endswith((".json", ".jsonl")):
+            for problem in find_repeated_keys(name, data):
+                yield Message("%(place)s: %(problem)s", place=problem.place, problem=problem.message)
+
+
+def _recompute(verification: Verification, files: Files) -> None:
+    record = open_record(files)
+    verification.about = json.loads(files[ABOUT])
+    if (signature := sign(files, record)) != verification.signature:
+        verification.differences.append(
+            Message("Its content has another signature: %(signature)s", signature=signature)
+        )
+    caveats = {"simulated": record.snapshot.simulated, "unscored": record.results.unscored}
+    leaves = [_leaves(ABOUT, {key: verification.about[key] for key in caveats}, caveats)]
+    for name, figures in compute_figures(record).items():
+        leaves.append(_leaves(name, json.loads(files[name]), json.loads(encode(figures, None))))
+    for place, stored, recomputed in chain(*leaves):
+        verification.figures += _is_number(recomputed)
+        if not _same(stored, recomputed):
+            verification.differences.append(
+                Message(
+                    "%(place)s: the archive says %(stored)s, but its evidence gives %(recomputed)s.",
+                    place=place,
+                    stored=_shown(stored),
+                    recomputed=_shown(recomputed),
+                )
+            )
+
+
+def _leaves(place: str, stored: Any, recomputed: Any) -> Iterator[Leaf]:
+    """A later version may reword a message, or add a field, column, table or note, so none of that is a difference.
+
+    The signature holds the archive to the words and fields that it was made with.
+    """
+    if is_message(stored) and is_message(recomputed) and stored["template"] != recomputed["template"]:
+        return
+    if isinstance(stored, dict) and isinstance(recomputed, dict):
+        for key in sorted(stored, key=lambda key: key not in ("standings", "final", "rank")):
+            if key != "notes" or _wording(stored[key]) == _wording(recomputed[key]):
+                yield from _leaves(f"{place} / {key}", stored[key], recomputed.get(key))
+    elif isinstance(stored, list) and isinstance(recomputed, list):
+        ours, theirs = _by_name(stored), _by_name(recomputed)
+        for name in ours if place.endswith((" / columns", " / tables")) else ours | theirs:
+            yield from _leaves(f"{place} / {name}", ours.get(name), theirs.get(name))
+    else:
+        yield place, stored, recomputed
+
+
+def _wording(notes: list[dict[str, Any]]) -> list[str]:
+    return [note["message"]["template"] for note in notes]
+
+
+def _by_name(rows: list[Any]) -> dict[str, Any]:
+    """Rows are matched by what they are about, so that one team's move does not make every row differ."""
+    named: dict[str, Any] = {}
+    for position, row in enumerate(rows, 1):
+        name = " ".join(str(row[key]) for key in ROW_NAMES if key in row) if isinstance(row, dict) else ""
+        named[name if name and name not in named else f"{name}#{position}"] = row
+    return named
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _same(stored: Any, recomputed: Any) -> bool:
+    if _is_number(stored) and _is_number(recomputed):
+        return math.isclose(stored, recomputed, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+    return bool(stored == recomputed)
+
+
+def _shown(value: Any) -> str:
+    return f"{value:.10g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)[:80]

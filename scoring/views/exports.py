@@ -1,0 +1,49 @@
+from tempfile import TemporaryFile
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from challenge.accounts.access import ChallengeRequest, challenge_view
+from challenge.common.problems import InputError
+from challenge.models import Challenge
+from challenge.ui.tags.text import say
+from scoring.domain.exports.formats import FORMATS, Format, find_format
+from scoring.domain.exports.live_record import gather_record
+from scoring.domain.exports.record import Record
+from scoring.domain.exports.sheets import SHEETS
+
+
+@require_safe
+@challenge_view(shows_teams=False)
+def exports(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    context = {"formats": FORMATS, "sheets": SHEETS, "has_results": challenge.teams.exclude(submission=None).exists()}
+    return render(request, "scoring/exports/exports.html", context)
+
+
+@require_safe
+@challenge_view()
+def download(request: ChallengeRequest, challenge: Challenge, suffix: str) -> HttpResponseBase:
+    chosen = requested_format(request, suffix)
+    try:
+        record = gather_record(challenge, details=chosen.needs_details)
+    except InputError as error:
+        messages.error(request, say(error))
+        return redirect("exports", challenge.slug)
+    return attachment(record, chosen, "-".join(filter(None, [challenge.slug, request.GET.get("sheet")])) + f".{suffix}")
+
+
+def requested_format(request: ChallengeRequest, suffix: str) -> Format:
+    try:
+        return find_format(suffix, request.GET.get("sheet", ""))
+    except InputError:
+        raise Http404 from None
+
+
+def attachment(record: Record, chosen: Format, name: str) -> FileResponse:
+    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+    chosen.write(record, file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=name, content_type=chosen.content_type)

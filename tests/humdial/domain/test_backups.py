@@ -1,0 +1,104 @@
+import json
+import random
+import threading
+import zipfile
+from unittest import mock
+
+import pytest
+from django.db import connection
+
+from annotation.models import Rating
+from benchmarks.installation import ROOT, Installation
+from challenge.common.problems import InputError
+from humdial.domain.backups.restore import check_backup, restore_backup
+from humdial.domain.backups.save import save_backup
+from scoring.domain.releases.freeze import freeze_release
+from tests.fixtures.scored import rate_everything, score_everything
+
+
+def tables_of(backup):
+    with zipfile.ZipFile(backup) as archive:
+        names = [name for name in archive.namelist() if name.startswith("tables/")]
+        return {name: [json.loads(line) for line in archive.read(name).splitlines()] for name in names}
+
+
+def test_a_backup_restores_every_row_and_gives_the_same_signature(transactional_db, track1, new_installation, tmp_path):
+    """It passes through SQLite, so on PostgreSQL this moves a challenge both ways."""
+    score_everything(track1)
+    save_backup(tmp_path / "first.zip")
+    signature = freeze_release(track1).signature
+    on_sqlite = Installation(tmp_path / "sqlite")
+    on_sqlite.run("restore", tmp_path / "first.zip")
+    on_sqlite.run("backup", "--out", tmp_path / "second.zip")
+    assert tables_of(tmp_path / "second.zip") == tables_of(tmp_path / "first.zip")
+
+    new_installation.run("restore", tmp_path / "second.zip")
+    assert signature in new_installation.run("release", "track-i", "--out", tmp_path / "release.zip").stdout
+    assert "is in use" in new_installation.run("restore", tmp_path / "second.zip", check=False).stderr
+
+
+def test_raters_go_on_during_a_backup_which_holds_one_moment(transactional_db, track1, tmp_path):
+    def rate():
+        rate_everything(track1)
+        connection.close()
+
+    def rate_midway(execute, sql, *arguments):
+        if 'FROM "annotation_rater"' in sql:
+            (thread := threading.Thread(target=rate)).start()
+            thread.join()
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(rate_midway):
+        manifest = save_backup(tmp_path / "backup.zip")
+    assert Rating.objects.count() == 102
+    assert [manifest.tables[f"annotation.{name}"].rows for name in ("rater", "assignment", "rating")] == [0, 0, 0]
+
+
+def test_a_flipped_bit_is_refused_in_plain_words_unless_it_changes_nothing(db, administrator, tmp_path):
+    def contents(path):
+        with zipfile.ZipFile(path) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    good, bad = tmp_path / "good.zip", tmp_path / "bad.zip"
+    with mock.patch("humdial.domain.backups.save.stored_files", list):  # other tests leave audio in the store
+        save_backup(good)
+    whole, refused = good.read_bytes(), 0
+    for bit in random.Random(1).sample(range(8 * len(whole)), 1000):
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << bit % 8
+        bad.write_bytes(damaged)
+        try:
+            check_backup(bad)
+        except InputError as error:
+            assert "damaged" in str(error)
+            refused += 1
+        else:
+            assert contents(bad) == contents(good)
+    assert refused > 400
+
+
+def test_a_damaged_backup_restores_nothing(new_installation, tmp_path):
+    damaged = bytearray((ROOT / "tests/compatibility/0.1.0/backup.zip").read_bytes())
+    damaged[len(damaged) * 3 // 4] ^= 1
+    (tmp_path / "bad.zip").write_bytes(damaged)
+    result = new_installation.run("restore", tmp_path / "bad.zip", check=False)
+    assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+    assert "does not match its checksum" in result.stderr
+    assert not (new_installation.home / "store").exists()
+
+
+def test_what_is_no_backup_or_a_newer_one_is_refused(db, tmp_path):
+    (tmp_path / "text.zip").write_text("hello")
+    with pytest.raises(InputError, match="no backup"):
+        restore_backup(tmp_path / "text.zip")
+    manifest = {
+        "version": "9.0",
+        "created_at": "",
+        "migrations": [["challenge", "9999_later"]],
+        "tables": {},
+        "files": 0,
+    }
+    with zipfile.ZipFile(tmp_path / "newer.zip", "w") as archive:
+        archive.writestr("manifest.json", json.dumps(manifest))
+    with pytest.raises(InputError, match=r"needs version 9\.0"):
+        restore_backup(tmp_path / "newer.zip")

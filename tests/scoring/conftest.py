@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+
+from challenge.jobs.execution import run_due_jobs
+from challenge.jobs.runs import start_run
+from challenge.models import Response
+from humdial.demo.challenges import import_corpus
+from humdial.demo.corpus import build_track2
+
+
+@pytest.fixture(scope="session")
+def small_corpus(tmp_path_factory):
+    """Two teams on four English scenarios, which is quick to measure."""
+    out = tmp_path_factory.mktemp("duplex")
+    build_track2(out, 1, teams=["Attentive", "Stubborn"], transcripts=True)
+    for folder in list(out.glob("**/*_test_nondev/*")):
+        if folder.parent.name != "en_test_nondev" or folder.name not in ("ask", "deny", "backchannel", "pause"):
+            shutil.rmtree(folder)
+    return out
+
+
+@pytest.fixture
+def imported(db, small_corpus):
+    return import_corpus("Duplex", "humdial-track2", small_corpus, {"Stubborn": "baseline"}, {"transcripts": True})
+
+
+@pytest.fixture
+def measured(imported):
+    start_run(imported, stages=["measure"])
+    run_due_jobs()
+    return imported
+
+
+@pytest.fixture
+def response_of():
+    return lambda team, task: Response.objects.get(team__name=team, item__task=task, current=True)

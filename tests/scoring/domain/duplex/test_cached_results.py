@@ -1,0 +1,36 @@
+from django.urls import reverse
+
+from challenge.domain.edits import edit_team
+from judging.domain.withdrawals import withdraw_verdict
+from judging.models import Measurement
+from scoring.domain.duplex.delay_anchors import pin_anchors
+from scoring.domain.duplex.overrulings import overrule_label
+from scoring.domain.duplex.records import read_records, team_records
+from scoring.domain.evidence import compute_results
+from scoring.domain.results_cache import current_results
+
+
+def test_what_pages_keep_in_memory_follows_every_change(measured, response_of, member, client_of):
+    output = response_of("Attentive", "ask")
+    team, seen = output.team, []
+
+    def check():
+        kept = current_results(measured).results
+        assert kept.standings == compute_results(measured).standings
+        assert team_records(measured, [team])[team] == read_records(measured, team.responses.all())
+        assert not seen or kept.standings != seen[-1]
+        seen.append(kept.standings)
+
+    check()
+    ruling = overrule_label(output, "C_RESUME", "It went on.", None)
+    check()
+    page = client_of(member(measured)).get(reverse("duplex-timeline", args=[measured.slug, output.pk])).text
+    assert f'<time datetime="{ruling.created_at.isoformat()}">{ruling.created_at:%Y-%m-%d %H:%M} UTC' in page
+    withdraw_verdict(ruling, reason="It did not.", author=None)
+    check()
+    pin_anchors(measured, 0.624, 2.531)
+    check()
+    edit_team(team, "Renamed", [], "")
+    check()
+    Measurement.objects.filter(response=output).update(current=False)  # as a run does before it measures anew
+    check()
