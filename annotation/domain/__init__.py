@@ -1,0 +1,1 @@
+"""The rules and queries of human rating, which pages, the API, commands and jobs all call."""

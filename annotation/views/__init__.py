@@ -1,0 +1,1 @@
+"""The raters' page, and the organizers' pages about raters and studies."""

@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotation.domain.assignment.pool import real_clips
+from annotation.domain.blinding.cards import Card, present_clip, team_names
+from annotation.domain.blinding.name_masks import mask_names
 from annotation.domain.monitoring.disputes import find_disputes
 from annotation.domain.panel import clips as decisions
-from annotation.domain.rating.blinding import Card, present_clip, team_names
-from annotation.domain.rating.name_masks import mask_names
 from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
 from annotation.views.forms.panel import MAX_REASON, AnchorForm
 from annotation.views.study_frame import chosen_group, chosen_language, go_back, render_study, study_view

@@ -9,7 +9,7 @@ from django.http.response import HttpResponseBase
 from django.utils import translation
 from django.utils.crypto import salted_hmac
 
-from annotation.domain.rating.blinding import interface_language
+from annotation.domain.blinding.cards import interface_language
 from annotation.domain.rating.onboarding import studies_of
 from annotation.models import Rater, Study
 from challenge.accounts.access import ChallengeRequest, View, challenge_view

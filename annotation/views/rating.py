@@ -9,9 +9,9 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_http_methods, require_safe
 
 from annotation.domain.effects import two_ear_beeps
+from annotation.domain.questions import ask
 from annotation.domain.rating import onboarding, texts
 from annotation.domain.rating.onboarding import Step
-from annotation.domain.rating.questions import ask
 from annotation.domain.studies import study_dimensions
 from annotation.models import ProblemReport, Rater, Study
 from annotation.views.forms.onboarding import STEP_FORMS

@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from annotation.domain.blinding.cards import REPLY, UNSEEN_FIELDS, Sound, present_clip, team_names
 from annotation.domain.rating import desk
-from annotation.domain.rating.blinding import REPLY, UNSEEN_FIELDS, Sound, present_clip, team_names
 from annotation.domain.rating.onboarding import next_step
 from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
 from annotation.views.rater_access import owner_key, rater_view, requested_study

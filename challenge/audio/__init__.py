@@ -1,0 +1,1 @@
+"""Decoding audio as speech models write it. Nothing here needs Django."""

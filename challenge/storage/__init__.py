@@ -1,0 +1,1 @@
+"""Storing and reading safely: files, audio, secrets, locks and consistent reads."""

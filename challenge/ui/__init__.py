@@ -1,0 +1,1 @@
+"""What the pages of all apps share: the menu, forms, charts, downloads and template tags."""

@@ -1,0 +1,1 @@
+"""The pages about accounts, challenges, test sets, teams, submissions and runs."""

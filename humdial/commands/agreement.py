@@ -32,7 +32,7 @@ def command(file: Path, scale: Scale | None, as_json: bool, choices: Choices) ->
     humdial are read as they stand.
     """
     # SciPy takes a second to load, which --help can do without.
-    from scoring.domain.audit.archives import is_release, open_release, standing_ratings
+    from scoring.domain.releases.audit import is_release, open_release, standing_ratings
 
     table = standing_ratings(open_release(file), file.name) if is_release(file) else read_ratings(file, choices=choices)
     report = Report(list(table.warnings))

@@ -29,10 +29,10 @@ def command(files: tuple[Path, ...], raters: str, scale: Scale | None, as_json: 
     judges' may be in separate files. A judge's further rows on one clip are its repeats.
     """
     # SciPy takes a second to load, which --help can do without.
-    from scoring.domain.audit.archives import is_release, open_release
     from scoring.domain.audit.explanations import explain
     from scoring.domain.audit.rows import audit_snapshot
     from scoring.domain.audit.tables import audit_scores, nothing_to_audit, read_scores
+    from scoring.domain.releases.audit import is_release, open_release
     from scoring.maths.calibration import EPSILONS
 
     if any(map(is_release, files)):

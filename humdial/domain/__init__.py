@@ -1,0 +1,1 @@
+"""The rules that span the apps: the checklist, tokens, backups and the checks of `doctor`."""

@@ -1,0 +1,1 @@
+"""Each judge input chooses what the judge is shown of a response."""

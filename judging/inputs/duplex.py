@@ -7,9 +7,9 @@ from challenge.common.problems import Message
 from challenge.models import Item, Response
 from challenge.protocol import Protocol, Text
 from judging.inputs.prompt_forms import SystemMessage, compact_json
+from judging.inputs.words import words_of
 from judging.llm.exhibits import Exhibit, NotReady, Section
 from judging.maths.timing import Span, Word
-from judging.scorers.words import words_of
 
 TITLES = {
     "input": Text({"en": "User, with the event", "zh": "用户（有事件）"}),

@@ -1,0 +1,1 @@
+"""Each aggregator turns a snapshot of the evidence into results. Nothing here needs Django."""

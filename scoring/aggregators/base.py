@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from challenge.common import registry
 from challenge.protocol import Protocol
+from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Snapshot
-from scoring.domain.memory import collection_paused
 
 
 @dataclass(frozen=True)

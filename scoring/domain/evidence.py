@@ -19,9 +19,9 @@ from challenge.storage.consistency import consistent_read, read_challenge
 from judging import models as judging
 from judging.domain.verdicts import counting_verdicts, settled_verdicts, verdicts_in_force
 from scoring.aggregators.base import aggregate
+from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Item, Measurement, Rating, Response, Snapshot, Team, Verdict, item_id
-from scoring.domain.memory import collection_paused
 
 Owners = dict[int, tuple[str, str]]  # a row's key -> the name of its team and the id of its item
 

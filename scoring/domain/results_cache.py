@@ -15,10 +15,10 @@ from challenge.models import Challenge, Response
 from challenge.storage.consistency import read_challenge
 from judging.models import Appointment, Measurement, Verdict, Withdrawal
 from scoring.aggregators.base import aggregate
+from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Item
 from scoring.domain.evidence import MEASUREMENT_COUNTS, gather_snapshot
-from scoring.domain.memory import collection_paused
 
 KEPT_RESULTS = 4
 

@@ -11,13 +11,13 @@ from challenge.common.problems import Message
 from challenge.models import Challenge
 from judging.models import Verdict
 from scoring.aggregators.base import load_aggregator
+from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import OVERALL, Results
 from scoring.domain.duplex.protocols import has_anchors
 from scoring.domain.leaderboard.links import Links
 from scoring.domain.leaderboard.plots import interval_plot
 from scoring.domain.leaderboard.published import published_tracks
 from scoring.domain.leaderboard.reference import find_reference
-from scoring.domain.memory import collection_paused
 from scoring.domain.results_cache import current_results
 from scoring.domain.uncertainty import columns_near_ceiling, describe_ranking
 

@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 
 from annotation.domain.assignment.handout import hand_out
 from annotation.domain.assignment.pool import lock_study, return_to_pool
+from annotation.domain.blinding.cards import Card, Sound, interface_language, present, team_names
 from annotation.domain.exchange.kit_sheets import CODE_PREFIX
-from annotation.domain.rating.blinding import Card, Sound, interface_language, present, team_names
 from annotation.domain.rating.onboarding import has_audio
 from annotation.domain.rating.texts import consent_text, instructions
 from annotation.domain.studies import study_dimensions

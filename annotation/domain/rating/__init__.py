@@ -1,1 +1,1 @@
-"""The rater's side: what they may see, their pages, and the checks hidden among their clips."""
+"""A rater's work: the steps before the first clip, and saving each rating."""

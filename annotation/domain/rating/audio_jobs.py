@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from annotation.domain.rating.blinding import present_clip
+from annotation.domain.blinding.cards import present_clip
 from annotation.models import Clip, Kind, Study
 from challenge.jobs.queue import JobSpec, enqueue_many
 from challenge.models import Job

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from annotation.domain.assignment import pool
 from annotation.domain.assignment.handout import Dealer
-from annotation.domain.rating.blinding import UNSEEN_FIELDS, reply_sound
+from annotation.domain.blinding.cards import UNSEEN_FIELDS, reply_sound
 from annotation.domain.ratings import Answer, check_scores, store_answers
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Seat, Source, Study
 from challenge.common.problems import InputError

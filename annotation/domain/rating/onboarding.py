@@ -7,8 +7,8 @@ from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from annotation.domain.blinding.cards import reply_sound
 from annotation.domain.effects import MAX_BEEPS
-from annotation.domain.rating.blinding import reply_sound
 from annotation.domain.rating.desk import seat_of
 from annotation.domain.rating.texts import consent_text
 from annotation.models import Rater, Seat, Study

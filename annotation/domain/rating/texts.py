@@ -3,7 +3,7 @@
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from annotation.domain.rating.blinding import interface_language
+from annotation.domain.blinding.cards import interface_language
 from annotation.models import Study
 
 

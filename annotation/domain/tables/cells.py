@@ -1,9 +1,11 @@
 """What a cell, or a whole column of them, can be seen to hold."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from challenge.common.tables.reader import parse_number
 
@@ -35,3 +37,9 @@ def counts_rows(cells: Sequence[str]) -> bool:
 def decides(keys: Sequence[object], values: Sequence[object]) -> bool:
     """Whether rows that have the same key always have the same value."""
     return len(set(zip(keys, values, strict=True))) == len(set(keys))
+
+
+def as_cell(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)

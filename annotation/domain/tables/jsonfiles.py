@@ -1,8 +1,8 @@
 """Tables that were saved as JSON: a list of objects, one object a line, or our own export."""
 
-import json
 from typing import Any
 
+from annotation.domain.tables.cells import as_cell
 from annotation.domain.tables.tools import own
 from annotation.domain.tables.tools.labelstudio import annotations_of
 from challenge.common.problems import InputError, Report
@@ -27,12 +27,6 @@ def parse_json_tables(text: str, file: str) -> list[Table]:
     if "annotations" in first:
         records = [(line, row) for line, task in records if "annotations" in task for row in annotations_of(task)]
     return [_table(file, "", records)]
-
-
-def as_cell(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _table(file: str, sheet: str, records: list[tuple[int, Any]]) -> Table:

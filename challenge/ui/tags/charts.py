@@ -1,4 +1,4 @@
-"""Tags that draw the values in `challenge.charts`."""
+"""Tags that draw the values in `challenge.ui.charts`."""
 
 from pathlib import Path
 

@@ -1,0 +1,1 @@
+"""Importing verdicts that were given elsewhere."""

@@ -1,0 +1,1 @@
+"""The `duplex` aggregator: Equation 2, and the diagnostics beside it."""

@@ -1,0 +1,1 @@
+"""Auditing a judge against the raters."""

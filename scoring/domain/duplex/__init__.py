@@ -1,1 +1,1 @@
-"""Full-duplex results: Equation 2, and the pages that open each of its decisions to inspection."""
+"""What opens each full-duplex decision to inspection: records, timelines and overrulings."""

@@ -12,8 +12,8 @@ from challenge.common.problems import Message
 from challenge.models import Team
 from judging.models import Measurement
 from scoring.aggregators.duplex.options import WAITED, TaskRules
+from scoring.aggregators.memory import collection_paused
 from scoring.domain.duplex.records import Record, measured_state
-from scoring.domain.memory import collection_paused
 from scoring.maths.duplex.states import State, Stretch, Transition, count_transitions, trace_states
 
 STANDARD_TURN, LATCHED_TURN = "T1-I1-R6", "T2-I1-R6"

@@ -20,8 +20,8 @@ from judging.models import Measurement, Verdict
 from judging.scorers.duplex_timing import OnsetSource, onset_source
 from scoring.aggregators.duplex.assessment import Assessment, assess
 from scoring.aggregators.duplex.options import label_dimension, task_rules
+from scoring.aggregators.memory import collection_paused
 from scoring.domain.evidence import MEASUREMENT_COUNTS, VALUES_AS_TEXT
-from scoring.domain.memory import collection_paused
 
 
 @dataclass(slots=True)

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from challenge.models import Challenge, Item, Response
 from challenge.readers.intake import AudioRef
 from challenge.ui.tags.text import say
+from judging.inputs.words import words_of
 from judging.maths.timing import Word
 from judging.models import Measurement
-from judging.scorers.words import words_of
 from scoring.aggregators.duplex.assessment import Assessment
 from scoring.domain.duplex.badges import Badge, behaviour_title, label_levels, outcome_badge
 from scoring.domain.duplex.profile import STATES, trace_of

@@ -1,1 +1,1 @@
-"""The pages that present results, from the leaderboard down to one response."""
+"""Results laid out as tables and charts, for pages and reports alike."""

@@ -7,7 +7,7 @@ import soundfile
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from annotation.domain.rating.blinding import present_clip
+from annotation.domain.blinding.cards import present_clip
 from annotation.domain.studies import create_audit_study, official_study
 from challenge.models import Item, Response, Team
 from challenge.protocol import read_protocol_source

@@ -9,9 +9,9 @@ from challenge.jobs.runs import start_run
 from challenge.models import Response
 from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import build_track2
+from judging.inputs.words import words_of
 from judging.maths.likeness import tokens_of
 from judging.models import Measurement
-from judging.scorers.words import words_of
 from scoring.domain.evidence import compute_results
 from tests.fixtures.stand_in_judge import StandInJudge
 from tests.fixtures.voices import tiny_whisper

@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from annotation.domain.tables import names
-from annotation.domain.tables.cells import is_media
-from annotation.domain.tables.jsonfiles import as_cell
+from annotation.domain.tables.cells import as_cell, is_media
 from annotation.domain.tables.tools.export import Export, describe_clips, media_columns
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Report

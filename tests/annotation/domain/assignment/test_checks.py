@@ -7,8 +7,8 @@ import pytest
 from annotation.domain import effects
 from annotation.domain.assignment.check_clips import REPEAT_GAP, find_check, make_check
 from annotation.domain.assignment.handout import hand_out
+from annotation.domain.blinding.cards import present
 from annotation.domain.panel.clips import exclude_clip
-from annotation.domain.rating.blinding import present
 from annotation.domain.rating.desk import open_desk, report_problem
 from annotation.domain.ratings import counting_ratings
 from annotation.domain.studies import create_audit_study, mark_anchor

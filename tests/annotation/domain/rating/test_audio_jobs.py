@@ -2,8 +2,8 @@ import pytest
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
+from annotation.domain.blinding.cards import present_clip
 from annotation.domain.panel.lifecycle import change_settings, close_study, open_study
-from annotation.domain.rating.blinding import present_clip
 from annotation.models import Study
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Job

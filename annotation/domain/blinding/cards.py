@@ -8,7 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from annotation.domain import effects
-from annotation.domain.rating.name_masks import mask_names
+from annotation.domain.blinding.name_masks import mask_names
 from annotation.models import Assignment, Clip, Damage, Kind, Study
 from challenge.models import Team
 from challenge.protocol import Dimension

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.domain.rating.name_masks import MASK, mask_names
+from annotation.domain.blinding.name_masks import MASK, mask_names
 
 NAMES = ["Basalt", "Lingcon Insight", "NJU-TencentHY", "Rain", "小爱同学", "Café Noir", "C++", "***", "Team A"]
 
