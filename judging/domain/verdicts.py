@@ -225,9 +225,9 @@ def describe_overruling(verdict: Verdict) -> Message:
         return Message(
             "That is what stood before the overruling, so it is withdrawn. The reply follows the judge again."
         )
-    return Message(
-        "Your decision counts until it is withdrawn, whatever a judge says later. Earlier ones stay on record."
-    )
+    if all(isinstance(score, str) for score in verdict.scores.values()):
+        return Message("Your label now counts, whatever a judge says later, until it is withdrawn.")
+    return Message("Your scores count now, whatever a judge says later, until the overruling is withdrawn.")
 
 
 def check_scores(protocol: Protocol, task: str, scores: Mapping[str, Score]) -> None:

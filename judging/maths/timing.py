@@ -1,8 +1,8 @@
 """Who spoke when: overlaps and gaps between a user's and a system's speech. Times are in seconds."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 
 class Span(NamedTuple):
@@ -78,3 +78,12 @@ def time_first_response(onset: float | None, request_end: float, *, zero_counts:
     gap = round(onset - request_end, 6)
     counts = gap > 0 or (gap == 0 and zero_counts)
     return FirstResponse(onset, gap if counts else None, gap > 0)
+
+
+OnsetSource = Literal["words", "vad"]
+
+
+def onset_source(measured: Iterable[Mapping[str, Any]]) -> OnsetSource:
+    """Supplied word times count only if every output has them, so that all are timed alike."""
+    responses = [values["first_response"] for values in measured if values.get("first_response")]
+    return "words" if responses and all(response["words"] is not None for response in responses) else "vad"

@@ -1,12 +1,13 @@
 """The scorer "duplex-timing": speech spans, stop and response intervals, and the first response."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
-from typing import Any, Literal
 
 from judging.maths.timing import (
+    OnsetSource,
     Span,
     merge_spans,
+    onset_source,
     response_intervals,
     stop_intervals,
     time_first_response,
@@ -16,8 +17,6 @@ from judging.scorers.base import Case, Scorer, Table, Values
 from judging.scorers.signals import Signals
 
 USER_GAP, SYSTEM_GAP = 0.6, 0.5  # a pause of at most this many seconds does not end a speaker's span
-
-OnsetSource = Literal["words", "vad"]
 
 
 def measure_timing(case: Case, signals: Signals) -> Values:
@@ -56,12 +55,6 @@ def _first_response(case: Case, signals: Signals, system: Sequence[Span], reques
         "vad": timed(round(span.start, 3) for span in system),
         "words": None if words is None else timed(word.start for word in words),
     }
-
-
-def onset_source(measured: Iterable[Mapping[str, Any]]) -> OnsetSource:
-    """Supplied word times count only if every output has them, so that all are timed alike."""
-    responses = [values["first_response"] for values in measured if values.get("first_response")]
-    return "words" if responses and all(response["words"] is not None for response in responses) else "vad"
 
 
 def tabulate_timing(measured: Sequence[tuple[Case, Values]]) -> Table:

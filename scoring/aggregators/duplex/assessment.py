@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from challenge.protocol import Protocol
-from judging.scorers.duplex_timing import OnsetSource, onset_source
+from judging.maths.timing import OnsetSource, onset_source
 from scoring.aggregators.duplex.options import WAITED, TaskRules, label_dimension, task_rules
 from scoring.aggregators.snapshot import Snapshot
 from scoring.maths.duplex.diagnostics import Reaction, find_reaction, starts_early

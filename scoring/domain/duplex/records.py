@@ -16,8 +16,8 @@ from pydantic_core import from_json
 from challenge.models import Challenge, Response, Team
 from challenge.storage.consistency import consistent_read
 from judging.domain.verdicts import counting_verdicts
+from judging.maths.timing import OnsetSource, onset_source
 from judging.models import Measurement, Verdict
-from judging.scorers.duplex_timing import OnsetSource, onset_source
 from scoring.aggregators.duplex.assessment import Assessment, assess
 from scoring.aggregators.duplex.options import label_dimension, task_rules
 from scoring.aggregators.memory import collection_paused

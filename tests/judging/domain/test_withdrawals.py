@@ -79,7 +79,7 @@ def test_overruling_back_to_an_estimate_leaves_the_label_to_a_later_judge(db):
 
 
 def test_confirming_the_judge_holds_and_the_leaderboard_says_so(challenge, reply, judge_says, member, client_of):
-    assert "until it is withdrawn" in str(describe_overruling(rule(reply, 4)))
+    assert "until the overruling is withdrawn" in str(describe_overruling(rule(reply, 4)))
     judge_says(3)
     assert shown(reply) == 4
     page = client_of(member(challenge)).get(reverse("leaderboard", args=[challenge.slug])).text
