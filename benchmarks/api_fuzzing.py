@@ -23,14 +23,16 @@ def main(examples: int) -> None:
     with scratch_folder() as folder, Postgres(folder / "postgres") as postgres:  # the stricter of the databases
         installation = Installation(folder / "home", {"DATABASE_URL": postgres.url, "HUMDIAL_API_RATE": "1000000"})
         installation.attach()
+        from benchmarks.simulated_challenge import add_ratings, add_verdicts
         from challenge.accounts.members import add_member
         from humdial.demo.challenges import import_corpus
         from humdial.domain.tokens import issue_token
         from scoring.domain.releases.freeze import freeze_release
-        from tests.fixtures.scored import score_everything
 
         build_track1(folder / "corpus")
-        challenge = score_everything(import_corpus("Fuzzed", "humdial-track1", folder / "corpus"))
+        challenge = import_corpus("Fuzzed", "humdial-track1", folder / "corpus")
+        add_verdicts(challenge)
+        add_ratings(challenge, panel=3, per_clip=3)
         freeze_release(challenge)
         # An organizer and no worker, so that no made-up address of a judge or path on the server is ever used.
         token = issue_token(add_member(challenge, "Fuzzer", "organizer", by=None).user, "Fuzzing")

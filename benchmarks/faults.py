@@ -22,11 +22,11 @@ from typing import Any
 import click
 import redis
 
+from benchmarks.harness.stand_in_judge import StandInJudge
 from benchmarks.installation import Installation, free_port, kill_tree, wait_for
 from benchmarks.raters import HttpRater, open_to_panel
 from benchmarks.services import Postgres, Redis, scratch_folder
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1
-from tests.fixtures.stand_in_judge import StandInJudge
 
 RATERS = 20
 LATE_TEAM = "Aurora again"

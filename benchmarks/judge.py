@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from benchmarks.harness.stand_in_judge import StandInJudge
 from benchmarks.installation import Installation, kill_tree, wait_for
-from tests.fixtures.stand_in_judge import StandInJudge
 
 TARGET = 0.9
 

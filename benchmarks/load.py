@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 import numpy as np
 
+from benchmarks.harness.stand_in_judge import StandInJudge
 from benchmarks.installation import Installation, wait_for
 from benchmarks.raters import HttpRater, open_to_panel
 from benchmarks.services import Postgres, scratch_folder
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1, build_track2
-from tests.fixtures.stand_in_judge import StandInJudge
 
 THINKING_SECONDS = (8, 16)  # to hear a clip and answer
 

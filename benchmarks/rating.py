@@ -13,9 +13,9 @@ import click
 import psutil
 from playwright.sync_api import Request, sync_playwright
 
+from benchmarks.harness.rating_page import clip_on_show, listen
 from benchmarks.installation import Installation, Server, wait_for
 from benchmarks.raters import HttpRater, open_to_panel
-from tests.fixtures.rating_page import clip_on_show, listen
 
 CLIPS_IN_BROWSER = 12
 # From the Enter key's own time stamp until the next reply can play.
@@ -63,7 +63,7 @@ def rate_without_pause(server: Server, raters: list[HttpRater], seconds: float, 
 
 def rate_in_browser(server: Server, link: str) -> tuple[list[float], int]:
     """Milliseconds from each submit until the next clip is playable, and the bytes of a first visit without audio."""
-    from tests.fixtures.browser import launch_chromium
+    from benchmarks.harness.chromium import launch_chromium
 
     with sync_playwright() as playwright:
         page = launch_chromium(playwright).new_page(base_url=server.url)

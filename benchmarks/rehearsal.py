@@ -17,15 +17,15 @@ from urllib.parse import urlsplit
 import click
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.harness.chromium import DESKTOP, PHONE, launch_chromium
+from benchmarks.harness.organizer import Organizer
+from benchmarks.harness.rating_page import pass_steps, rate_clip
+from benchmarks.harness.stand_in_judge import StandInJudge
 from benchmarks.installation import Installation
 from benchmarks.services import scratch_folder
 from challenge.common.limits import GB
 from humdial.demo.corpus import TRACK1_TEAMS, TRACK2_TEAMS, build_track1, build_track2
 from humdial.demo.corpus.track1 import pack
-from tests.fixtures.browser import DESKTOP, PHONE, launch_chromium
-from tests.fixtures.rating_page import pass_steps, rate_clip
-from tests.fixtures.stand_in_judge import StandInJudge
-from tests.journeys.organizer import Organizer
 
 SLOW_CONNECTION = {"offline": False, "latency": 400, "downloadThroughput": 200_000, "uploadThroughput": 50_000}
 BYTES_PER_COUNT_AND_SIDE = 2 * 32e6  # once in the corpus and once in the store

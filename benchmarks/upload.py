@@ -83,7 +83,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         installation = Installation(Path(scratch) / "home", {"DJANGO_ALLOW_ASYNC_UNSAFE": "1"})
         installation.attach()
-        from tests.fixtures.browser import launch_chromium
+        from benchmarks.harness.chromium import launch_chromium
 
         folder, link = prepare(installation, Path(scratch) / "corpus", int(gigabytes * 2**30))
         page = launch_chromium(playwright).new_page()

@@ -10,8 +10,8 @@ import psutil
 import pytest
 import yaml
 
+from benchmarks.harness.stand_in_judge import StandInJudge
 from benchmarks.installation import ROOT, Installation, free_port, wait_for
-from tests.fixtures.stand_in_judge import StandInJudge
 
 
 @pytest.fixture(scope="module")

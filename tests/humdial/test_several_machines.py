@@ -11,9 +11,9 @@ import psycopg
 import pytest
 import redis
 
+from benchmarks.harness.stand_in_judge import StandInJudge
 from benchmarks.installation import Installation, kill_tree, wait_for
 from benchmarks.services import PgBouncer, Postgres, Redis, SeaweedS3, find_program, scratch_folder
-from tests.fixtures.stand_in_judge import StandInJudge
 
 pytestmark = pytest.mark.cluster
 JUDGED_REPLIES = 18

@@ -12,9 +12,9 @@ import openpyxl
 import pytest
 
 from annotation.models import Assignment
-from tests.fixtures.rating_page import clip_on_show, pass_steps, rate_clip
-from tests.fixtures.stand_in_judge import StandInJudge
-from tests.journeys.organizer import Organizer
+from benchmarks.harness.organizer import Organizer
+from benchmarks.harness.rating_page import clip_on_show, pass_steps, rate_clip
+from benchmarks.harness.stand_in_judge import StandInJudge
 
 TEAMS = ("Aurora", "Basalt", "Cinder")
 JUDGED = {1: ["task1_d1", "task1_d2", "task1_d3"], 2: ["task2_d1", "task2_d2", "task2_d3"], 3: ["task3_d1"]}

@@ -16,11 +16,11 @@ import soundfile
 
 from annotation.domain.studies import mark_anchor, official_study
 from annotation.models import Assignment
+from benchmarks.harness.rating_page import clip_on_show, pass_steps, rate_clip
 from challenge.accounts.links import issue_link
 from challenge.models import Response, Submission, Team
 from challenge.storage.audio import open_audio
 from humdial.demo.challenges import import_corpus
-from tests.fixtures.rating_page import clip_on_show, pass_steps, rate_clip
 from tests.fixtures.studies import D2, add_rater, configure, tone
 
 pytestmark = pytest.mark.browser

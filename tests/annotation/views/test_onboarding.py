@@ -7,8 +7,8 @@ from django.urls import reverse
 from annotation.domain.rating.onboarding import Step, next_step
 from annotation.domain.studies import create_audit_study
 from annotation.models import Assignment, Study
+from benchmarks.harness.rating_page import count_beeps
 from challenge.models import Response
-from tests.fixtures.rating_page import count_beeps
 from tests.fixtures.studies import add_rater, configure, make_study
 
 pytestmark = pytest.mark.django_db

@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 
 from annotation.domain.blinding.cards import present_clip
 from annotation.domain.studies import create_audit_study, official_study
+from benchmarks.harness.rating_page import clip_on_show, rate_clip
 from challenge.models import Item, Response, Team
 from challenge.protocol import read_protocol_source
 from challenge.storage.renditions import open_rendition
-from tests.fixtures.rating_page import clip_on_show, rate_clip
 from tests.fixtures.studies import PLAIN, add_rater, configure, make_challenge, make_study, stored, tone
 
 VOICES = """

@@ -9,8 +9,8 @@ from annotation.domain.panel.raters import exclude_rater
 from annotation.domain.rating.desk import open_desk, scores_of
 from annotation.domain.studies import mark_anchor
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Rating
+from benchmarks.harness.rating_page import answer, clip_on_show, listen, pass_steps, rate_clip
 from tests.fixtures.browser import serious_accessibility_findings
-from tests.fixtures.rating_page import answer, clip_on_show, listen, pass_steps, rate_clip
 from tests.fixtures.studies import D2, D3, add_rater, configure, make_study, rate, stay_away
 
 pytestmark = pytest.mark.browser

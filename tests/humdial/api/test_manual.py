@@ -5,8 +5,8 @@ import shutil
 import subprocess
 import sys
 
+from benchmarks.harness.stand_in_judge import StandInJudge
 from benchmarks.installation import ROOT
-from tests.fixtures.stand_in_judge import StandInJudge
 
 LEVELS = {"Aurora": 5, "Basalt": 1, "Cinder": 3}
 

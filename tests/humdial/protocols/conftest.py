@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from benchmarks.harness.stand_in_judge import StandInJudge, material_of
 from challenge.domain.challenges import find_challenge
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
-from tests.fixtures.stand_in_judge import StandInJudge, material_of
 
 
 @pytest.fixture

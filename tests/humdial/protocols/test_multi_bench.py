@@ -1,5 +1,5 @@
+from benchmarks.harness.stand_in_judge import audio_of
 from tests.fixtures.benchmark_files import write_audio, write_json
-from tests.fixtures.stand_in_judge import audio_of
 
 BASIC = ["emotion_recognition", "paralinguistic_recognition", "style_inference", "emotion_inference"]
 

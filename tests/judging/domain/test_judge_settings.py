@@ -7,6 +7,7 @@ from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
+from benchmarks.harness.stand_in_judge import FORBIDDEN
 from challenge.common.problems import Message
 from challenge.common.text import digest_of
 from challenge.jobs.execution import run_due_jobs
@@ -22,7 +23,6 @@ from judging.domain.trials import last_trial, start_trial
 from judging.domain.verdicts import counting_verdicts
 from judging.models import Judge, Trial, Verdict
 from tests.fixtures.forms import hidden_inputs
-from tests.fixtures.stand_in_judge import FORBIDDEN
 from tests.judging.views.test_judges import FORM
 
 

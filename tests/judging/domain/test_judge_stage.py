@@ -8,6 +8,7 @@ from django.core import serializers
 from django.db.models import F
 from django.utils import timezone
 
+from benchmarks.harness.stand_in_judge import audio_of, material_of, scores_for
 from benchmarks.installation import free_port
 from challenge.common.problems import Message
 from challenge.domain.challenges import replace_protocol
@@ -24,7 +25,6 @@ from judging.domain.verdict_jobs import give_verdict
 from judging.domain.verdicts import counting_verdicts
 from judging.llm import prompts
 from judging.models import Judge, Measurement, Verdict
-from tests.fixtures.stand_in_judge import audio_of, material_of, scores_for
 
 
 def work_through(run):

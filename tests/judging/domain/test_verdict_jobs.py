@@ -1,10 +1,10 @@
 """Real processes: `humdial run` and its Celery worker."""
 
+from benchmarks.harness.stand_in_judge import StandInJudge, material_of
 from benchmarks.installation import kill_tree, wait_for
 from judging.domain.judge_stage import list_cases
 from judging.domain.verdicts import counting_verdicts
 from judging.models import Verdict
-from tests.fixtures.stand_in_judge import StandInJudge, material_of
 
 CONCURRENCY = 3
 BEFORE_THE_KILL = 10

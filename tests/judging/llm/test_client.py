@@ -3,6 +3,7 @@ from email.utils import format_datetime
 
 import pytest
 
+from benchmarks.harness.stand_in_judge import StandInJudge, audio_of
 from benchmarks.installation import free_port
 from challenge.common.problems import InputError
 from judging.domain.judge_requests import ask_json, check_endpoint
@@ -17,7 +18,6 @@ from judging.llm.client import (
     read_retry_after,
 )
 from judging.llm.dialect import Dialect, Question
-from tests.fixtures.stand_in_judge import StandInJudge, audio_of
 
 PARAMETERS = {"temperature": 0, "max_tokens": 100, "top_k": 20}
 QUESTION = Question('Answer {"scores": {"d": <1 | 2>}}', ("A reply.",), {"type": "object"}, PARAMETERS)

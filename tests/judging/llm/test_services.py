@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from benchmarks.harness.stand_in_judge import FORBIDDEN, StandInJudge, audio_of
 from judging.domain.judge_requests import check_endpoint
 from judging.llm.client import Client, Endpoint, Misconfigured, NeedsAudio, Rejected, Throttled, Unavailable
 from judging.llm.completions import as_one_body
 from judging.llm.dialect import Dialect
-from tests.fixtures.stand_in_judge import FORBIDDEN, StandInJudge, audio_of
 from tests.judging.llm.test_client import QUESTION, SPOKEN, client_of
 
 
@@ -61,7 +61,7 @@ def test_streaming_and_data_urls_are_found_without_a_hint_and_nothing_else_is_gi
     "words", ["only support stream mode", "multimodal: invalid input_audio", "bad response_format"]
 )
 def test_no_wording_of_a_refusal_leads_the_search_astray(words, monkeypatch):
-    monkeypatch.setattr("tests.fixtures.stand_in_judge.UNEXPLAINED", words)
+    monkeypatch.setattr("benchmarks.harness.stand_in_judge.UNEXPLAINED", words)
     with StandInJudge(server="dashscope", audio=("input_audio", "audio_url")) as judge:
         assert audio_of(settle(client_of(judge), judge, SPOKEN))
 

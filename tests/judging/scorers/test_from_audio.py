@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from benchmarks.harness.stand_in_judge import StandInJudge
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Response
@@ -13,7 +14,6 @@ from judging.inputs.words import words_of
 from judging.maths.likeness import tokens_of
 from judging.models import Measurement
 from scoring.domain.evidence import compute_results
-from tests.fixtures.stand_in_judge import StandInJudge
 from tests.fixtures.voices import tiny_whisper
 
 

@@ -6,6 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from benchmarks.harness.stand_in_judge import StandInJudge
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Response
 from challenge.storage.encryption import decrypt
@@ -13,7 +14,6 @@ from judging.domain.judges import imported_judge
 from judging.domain.verdicts import counting_verdicts, record_verdict
 from judging.models import Judge, Verdict
 from tests.fixtures.browser import serious_accessibility_findings
-from tests.fixtures.stand_in_judge import StandInJudge
 
 KEY = "sk-never-to-be-shown"
 FORM = {"name": "Mine", "url": "http://127.0.0.1:9/v1", "model": "m", "new_key": KEY, "parameters": ""}

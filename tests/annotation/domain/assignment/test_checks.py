@@ -13,10 +13,10 @@ from annotation.domain.rating.desk import open_desk, report_problem
 from annotation.domain.ratings import counting_ratings
 from annotation.domain.studies import create_audit_study, mark_anchor
 from annotation.models import Kind
+from benchmarks.harness.rating_page import count_beeps
 from challenge.models import Response
 from challenge.storage.renditions import RATE, render
 from humdial.demo.corpus.lines import samples_of
-from tests.fixtures.rating_page import count_beeps
 from tests.fixtures.studies import D2, D3, add_rater, configure, make_study, work
 
 pytestmark = pytest.mark.django_db

@@ -1,11 +1,12 @@
 import pytest
 
 from annotation.domain.panel.raters import exclude_rater
+from benchmarks.harness.chromium import PHONE
 from challenge.domain.teams import set_team_status
 from challenge.jobs.execution import run_due_jobs
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
-from tests.fixtures.browser import PHONE, serious_accessibility_findings
+from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.scored import judge_everything
 
 
