@@ -11,8 +11,9 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 
+from challenge.common import environment
 from challenge.common.problems import InputError
-from humdial import __version__, environment
+from humdial import __version__
 
 RENAMED = {"imports": "import"}  # a keyword cannot name a module
 

@@ -13,8 +13,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress import create_server
 
-from challenge.common import limits
-from humdial import environment
+from challenge.common import environment, limits
 from humdial.domain.database import open_database
 from humdial.worker.process import child_worker
 

@@ -1,6 +1,5 @@
 """The one settings module. It reads the environment; docs/operator.md lists every variable."""
 
-import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,13 +7,13 @@ from urllib.parse import urlsplit
 import dj_database_url
 from django.utils.functional import lazy
 
+from challenge.common import environment as env
 from humdial import __version__
-from humdial import environment as env
 from humdial.translations import compile_catalogues
 
 HUMDIAL_VERSION = __version__
 HUMDIAL_HOME = env.home()
-HUMDIAL_CACHE = Path(env.text("HUMDIAL_CACHE") or HUMDIAL_HOME / "cache")
+HUMDIAL_CACHE = env.cache_folder()
 # Unfinished and unimported uploads. With several machines, the web server and the import workers share it.
 HUMDIAL_UPLOADS = Path(env.text("HUMDIAL_UPLOADS") or HUMDIAL_HOME / "uploads")
 # The address at which people reach the server; links are made from it.
@@ -32,7 +31,7 @@ HUMDIAL_ASR_KEY = env.text("HUMDIAL_ASR_KEY")
 # Jobs that one worker process runs at once, by queue.
 HUMDIAL_QUEUES = {
     "default": 3,
-    "speech": env.count("HUMDIAL_SPEECH_THREADS", os.cpu_count() or 1),
+    "speech": env.speech_threads(),
     "judge": env.count("HUMDIAL_JUDGE_THREADS", 64),
 }
 # A job whose worker has been silent this long goes to another worker.

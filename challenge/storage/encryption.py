@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import secrets
+from contextlib import suppress
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
@@ -11,37 +12,29 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import migrations, models
 
-from challenge.common.problems import InputError
+from challenge.common.encrypted_keys import ENCRYPTED, refuse_encrypted
+from challenge.common.encrypted_keys import UnreadableSecret as UnreadableSecret
 
 # In the store, since every web server and worker of an installation shares that.
 KEY_FILE = "secrets/encryption-key"
-_MARK = "encrypted:"
-
-
-class UnreadableSecret(InputError):
-    """The secret was encrypted by another installation, as after a restore on a new machine."""
 
 
 def encrypt(secret: str) -> str:
     """Empty text, and text that is encrypted already, stay as they are."""
-    if not secret or secret.startswith(_MARK):
+    if not secret or secret.startswith(ENCRYPTED):
         return secret
     if not settings.HUMDIAL_ENCRYPTION_KEY and not default_storage.exists(KEY_FILE):
         default_storage.save(KEY_FILE, ContentFile(secrets.token_urlsafe(32).encode()))
-    return _MARK + MultiFernet(_ciphers()).encrypt(secret.encode()).decode()
+    return ENCRYPTED + MultiFernet(_ciphers()).encrypt(secret.encode()).decode()
 
 
 def decrypt(stored: str) -> str:
     """The secret itself. Text that has not been saved yet is not encrypted, and comes back as it is."""
-    if not stored.startswith(_MARK):
-        return stored
-    try:
-        return MultiFernet(_ciphers()).decrypt(stored.removeprefix(_MARK)).decode()
-    except (InvalidToken, ValueError):  # a ValueError says that this installation has no key at all
-        raise UnreadableSecret(
-            "The stored key was encrypted by another installation. "
-            "Enter it again, or set HUMDIAL_ENCRYPTION_KEY to that installation's encryption key."
-        ) from None
+    if stored.startswith(ENCRYPTED):
+        with suppress(InvalidToken, ValueError):  # A ValueError says that this installation has no key at all.
+            return MultiFernet(_ciphers()).decrypt(stored.removeprefix(ENCRYPTED)).decode()
+    refuse_encrypted(stored)
+    return stored
 
 
 def _ciphers() -> list[Fernet]:
@@ -60,7 +53,7 @@ class SecretField(models.CharField):
         return "TextField"  # `max_length` limits the secret, and its encrypted form is longer
 
     def run_validators(self, value: Any) -> None:
-        if not str(value).startswith(_MARK):
+        if not str(value).startswith(ENCRYPTED):
             super().run_validators(value)
 
     def get_db_prep_save(self, value: Any, connection: Any) -> Any:

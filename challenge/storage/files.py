@@ -1,8 +1,6 @@
 """The store: files on a local or shared disk, or on S3, and the check that one is still whole."""
 
 import hashlib
-import os
-import secrets
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -11,6 +9,7 @@ from typing import IO, Any
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from challenge.common.files import replacing
 from challenge.common.problems import InputError
 
 
@@ -69,16 +68,6 @@ class AtomicFileSystemStorage(FileSystemStorage):
         return name
 
     def _save(self, name: str, content: Any) -> str:
-        target = Path(self.path(name))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{secrets.token_hex(8)}.part")
-        try:
-            with draft.open("wb") as file:
-                for chunk in content.chunks(2**20):
-                    file.write(chunk)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(Path(self.path(name))) as file:
+            file.writelines(content.chunks(2**20))
         return name

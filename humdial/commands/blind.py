@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
+from challenge.common.files import replacing
 from challenge.common.problems import InputError
 from challenge.domain.team_inputs import write_inputs
 from challenge.models import Challenge
 from humdial.terminal import NEW_FILE, challenge_argument, progress_bar
-from scoring.domain.exports.files import replacing
 
 
 @click.command()

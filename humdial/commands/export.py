@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 from django.utils import translation
 
+from challenge.common.files import replacing
 from challenge.models import Challenge
 from humdial.terminal import NEW_FILE, challenge_argument, warn
-from scoring.domain.exports.files import replacing
 from scoring.domain.exports.formats import find_format
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.method import caveats

@@ -3,7 +3,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import click
-from django.conf import settings
 
 from challenge.audio.channels import CHANNEL_HELP, CHANNELS
 from challenge.common.packages import Package
@@ -69,7 +68,7 @@ def _measure(testset: Path, outputs: Path, protocol: Protocol, options: dict[str
         print_problems([*inputs.report.warnings, *submission.report.warnings])
 
         measured: list[Measured] = []
-        cache = FolderCache(settings.HUMDIAL_CACHE / "speech")
+        cache = FolderCache()
         with progress_bar("Measuring") as show:
             for entry in measure_responses(protocol, items, responses, [inputs, submission], cache):
                 measured.append(entry)

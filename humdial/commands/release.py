@@ -4,10 +4,10 @@ from pathlib import Path
 import click
 from django.urls import reverse
 
+from challenge.common.files import replacing
 from challenge.models import Challenge
 from challenge.storage.files import open_intact
 from humdial.terminal import NEW_FILE, challenge_argument, progress_bar, warn
-from scoring.domain.exports.files import replacing
 from scoring.domain.releases.changes import Changes
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.freshness import check_freshness

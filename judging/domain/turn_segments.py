@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from challenge.audio.decoding import decode_sound
 from challenge.audio.wav import write_wav
 from challenge.common.problems import InputError, Report
@@ -47,8 +45,7 @@ def segment_recording(path: Path, user_channel: int = 0, denominator: Denominato
         raise InputError("This needs two channels, the user's and the model's.", file=str(path))
     case = Case("en", "", path.stem, {"model_channel": 1 - user_channel}, _supplied_transcripts(path))
     transcriber = Transcriber.from_environment() or Transcriber()
-    cache = FolderCache(settings.HUMDIAL_CACHE / "speech")
-    signals = Signals(case, {"output": audio}, lambda sha256: io.BytesIO(data), cache, transcriber)
+    signals = Signals(case, {"output": audio}, lambda sha256: io.BytesIO(data), FolderCache(), transcriber)
     user = segments_of(case, signals, "user")
     if not user:
         return []

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from django.conf import settings
-
 from challenge.common import registry
+from challenge.common.environment import cache_folder, speech_threads
+from challenge.common.files import replacing
 from challenge.common.problems import InputError, Problem
 from challenge.protocol import Protocol
 from challenge.readers.intake import Intake, ItemData, ResponseData
@@ -25,8 +24,8 @@ from judging.speech.transcribers import Transcriber
 class FolderCache:
     """A file for each entry. What cannot be read or written is simply worked out again."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder or cache_folder() / "speech"
 
     def _path(self, key: str) -> Path:
         name = hashlib.sha256(key.encode()).hexdigest()
@@ -38,12 +37,8 @@ class FolderCache:
         return None
 
     def put(self, key: str, rows: list[Any]) -> None:
-        path = self._path(key)
-        with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-                json.dump(rows, file)
-            Path(file.name).replace(path)
+        with suppress(OSError), replacing(self._path(key), durable=False) as file:
+            file.write(json.dumps(rows).encode())
 
 
 @dataclass(frozen=True)
@@ -80,7 +75,7 @@ def measure_responses(
         except InputError as error:
             raise InputError.of([Problem("error", error.message, "/".join(item.id))]) from error
 
-    with ThreadPoolExecutor(settings.HUMDIAL_QUEUES["speech"]) as pool:
+    with ThreadPoolExecutor(speech_threads()) as pool:
         yield from pool.map(measure, responses)
 
 

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 from ctranslate2.specs import WhisperSpec
-from django.conf import settings
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
+
+from challenge.common.environment import cache_folder
 
 COPIED_FILES = ("tokenizer.json", "preprocessor_config.json")
 TIMESTAMP_STEP = 0.02
@@ -22,7 +23,7 @@ def converted_whisper(source: Path) -> Path:
     """The folder of the converted model, which is made on first use."""
     weights = (source / "model.safetensors").resolve(strict=True)
     identity = f"{weights} {weights.stat().st_size} {weights.stat().st_mtime_ns}"
-    target = Path(settings.HUMDIAL_CACHE) / "whisper" / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    target = cache_folder() / "whisper" / hashlib.sha256(identity.encode()).hexdigest()[:16]
     if target.is_dir():
         return target
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from faster_whisper import BatchedInferencePipeline, WhisperModel
 from faster_whisper.transcribe import Segment, get_compression_ratio
 from huggingface_hub import snapshot_download
 
+from challenge.common.environment import speech_threads
 from challenge.common.problems import Message
 from judging.maths.timing import Word
 from judging.speech.conversion import converted_whisper
@@ -81,8 +81,7 @@ def _load(name: str) -> WhisperModel:
         if not (folder / "model.bin").is_file():
             folder = converted_whisper(folder)
         # One core for each caller: recordings are spread over threads, which scales better than splitting one.
-        workers = settings.HUMDIAL_QUEUES["speech"]
-        return WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=1, num_workers=workers)
+        return WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=1, num_workers=speech_threads())
     except Exception as error:  # the hub, safetensors, tokenizers and CTranslate2 each have errors of their own
         message = Message(
             "The Whisper model %(model)s cannot be loaded: %(cause)s. Check its name and the connection to "

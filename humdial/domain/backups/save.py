@@ -1,5 +1,6 @@
+"""Writes the whole installation, its tables and its stored files, into one ZIP."""
+
 import json
-import os
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from challenge.common.files import replacing
 from challenge.storage.consistency import consistent_read
 from challenge.storage.encryption import KEY_FILE
 from challenge.storage.files import stored_files
@@ -24,18 +26,12 @@ _PAGE = 500
 
 def save_backup(out: Path, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Manifest:
     """Safe while people work: rows come from one snapshot, and the files that they name never change."""
-    draft = out.with_name(f".{out.name}.part")
-    try:
-        draft.touch(mode=0o600)  # it holds password hashes and the test sets
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                manifest = _write(archive, on_progress)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
-    return manifest
+    # It is private because it holds password hashes and the test sets.
+    with (
+        replacing(out, private=True) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        return _write(archive, on_progress)
 
 
 def _write(archive: zipfile.ZipFile, on_progress: Callable[[int, int], None]) -> Manifest:
