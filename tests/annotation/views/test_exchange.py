@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
 from challenge.jobs.execution import run_due_jobs
-from tests.annotation.domain.exchange.test_changes import correct_first_reply, counted
 from tests.fixtures.browser import serious_accessibility_findings
+from tests.fixtures.exchange import correct_first_reply, counted
 from tests.fixtures.studies import D3, make_study
 
 TABLE = "Person,Stimme,Satz,Urteil,lead_time\nAnn,Aurora,en-dialogue-0,4,7.5\nAnn,Basalt,en-dialogue-0,-99,3.25\n"

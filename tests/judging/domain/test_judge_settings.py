@@ -23,7 +23,7 @@ from judging.domain.trials import last_trial, start_trial
 from judging.domain.verdicts import counting_verdicts
 from judging.models import Judge, Trial, Verdict
 from tests.fixtures.forms import hidden_inputs
-from tests.judging.views.test_judges import FORM
+from tests.fixtures.judge_client import FORM
 
 
 @pytest.fixture

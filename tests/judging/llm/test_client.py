@@ -17,15 +17,8 @@ from judging.llm.client import (
     chat_url,
     read_retry_after,
 )
-from judging.llm.dialect import Dialect, Question
-
-PARAMETERS = {"temperature": 0, "max_tokens": 100, "top_k": 20}
-QUESTION = Question('Answer {"scores": {"d": <1 | 2>}}', ("A reply.",), {"type": "object"}, PARAMETERS)
-SPOKEN = Question(QUESTION.instructions, ("A reply.", b"RIFF"), QUESTION.schema)
-
-
-def client_of(judge, **changes):
-    return Client(Endpoint(**{"url": judge.url, "model": judge.model, "key": judge.key, **changes}))
+from judging.llm.dialect import Dialect
+from tests.fixtures.judge_client import QUESTION, SPOKEN, client_of
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from judging.domain.judge_requests import check_endpoint
 from judging.llm.client import Client, Endpoint, Misconfigured, NeedsAudio, Rejected, Throttled, Unavailable
 from judging.llm.completions import as_one_body
 from judging.llm.dialect import Dialect
-from tests.judging.llm.test_client import QUESTION, SPOKEN, client_of
+from tests.fixtures.judge_client import QUESTION, SPOKEN, client_of
 
 
 def settle(client, judge, question):

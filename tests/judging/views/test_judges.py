@@ -14,10 +14,7 @@ from judging.domain.judges import imported_judge
 from judging.domain.verdicts import counting_verdicts, record_verdict
 from judging.models import Judge, Verdict
 from tests.fixtures.browser import serious_accessibility_findings
-
-KEY = "sk-never-to-be-shown"
-FORM = {"name": "Mine", "url": "http://127.0.0.1:9/v1", "model": "m", "new_key": KEY, "parameters": ""}
-FORM |= {"temperature": 0, "max_tokens": 99, "concurrency": 2, "timeout": 9, "tries": 2}
+from tests.fixtures.judge_client import FORM, KEY
 
 
 def url(name, challenge, *rest):

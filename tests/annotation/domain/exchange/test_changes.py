@@ -7,14 +7,19 @@ from annotation.domain.exchange.imports import import_ratings
 from annotation.domain.exchange.jobs import queue_kit
 from annotation.domain.exchange.kits import withdraw_kit
 from annotation.domain.panel.invitations import add_rater
-from annotation.domain.ratings import counting_ratings
-from annotation.domain.studies import sync_clips
 from annotation.domain.tables.choices import Choices
 from annotation.models import ProblemReport, Rater
 from challenge.common.problems import InputError
 from challenge.jobs.execution import run_due_jobs
-from challenge.models import Response, Submission, Team
-from tests.annotation.domain.exchange.test_kits import FIRST_SCORE, PROBLEM, SECOND_SCORE, make_kit, workbooks_of
+from tests.fixtures.exchange import (
+    FIRST_SCORE,
+    PROBLEM,
+    SECOND_SCORE,
+    correct_first_reply,
+    counted,
+    make_kit,
+    workbooks_of,
+)
 from tests.fixtures.studies import D2, D3, add_team, make_study
 
 pytestmark = pytest.mark.django_db
@@ -34,25 +39,6 @@ def take(study, tmp_path):
         return import_ratings(study, tmp_path / "r.csv", **options)
 
     return import_text
-
-
-def correct_first_reply(study):
-    """Aurora hands in a version 2, which answers one item differently."""
-    team = Team.objects.get(name="Aurora")
-    old, same = team.responses.order_by("item")
-    Response.objects.filter(pk=old.pk).update(current=False)
-    new = Response.objects.create(
-        team=team, item=old.item, digest="2", content=old.content, audio=old.audio, current=True
-    )
-    for version, response in enumerate([old, new], start=1):
-        team.submission = Submission.objects.create(team=team, state="accepted", version=version, file_name="a.zip")
-        team.submission.responses.set([response, same])
-    team.save()
-    sync_clips(study)
-
-
-def counted(study):
-    return sorted(counting_ratings(study).values_list("clip__team__name", "clip__item__key", "score"))
 
 
 @pytest.mark.parametrize("imported_before", [True, False])

@@ -3,11 +3,10 @@ import zipfile
 from collections import Counter
 from itertools import product
 
-import openpyxl
 import pytest
 
 from annotation.domain.exchange.imports import import_ratings
-from annotation.domain.exchange.kits import withdraw_kit, write_kit
+from annotation.domain.exchange.kits import withdraw_kit
 from annotation.domain.panel.clips import requeue_clip
 from annotation.domain.panel.invitations import add_rater, remove_rater
 from annotation.domain.rating.desk import open_desk
@@ -17,19 +16,10 @@ from challenge.common.problems import InputError
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Response
 from tests.fixtures import studies
+from tests.fixtures.exchange import CODE, FIRST_SCORE, PROBLEM, SECOND_SCORE, make_kit, workbooks_of
 from tests.fixtures.studies import D2, D3, make_study
 
 pytestmark = pytest.mark.django_db
-CODE, FIRST_SCORE, SECOND_SCORE, PROBLEM = 2, 5, 6, 7
-
-
-def make_kit(study, raters, **options):
-    write_kit(study, raters, data := io.BytesIO(), **options)
-    return zipfile.ZipFile(data)
-
-
-def workbooks_of(kit):
-    return [openpyxl.load_workbook(io.BytesIO(kit.read(name))) for name in kit.namelist() if name.endswith(".xlsx")]
 
 
 def assignment_in(sheet, row):

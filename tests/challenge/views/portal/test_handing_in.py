@@ -1,10 +1,8 @@
 import json
-from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from django.utils import timezone
 
 from challenge.common.problems import Message
 from challenge.domain.hand_ins import attempts_left
@@ -13,16 +11,7 @@ from challenge.domain.teams import add_team
 from challenge.domain.uploads import receive_file
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Challenge
-
-PDF = b"%PDF-1.7 <script>alert(1)</script>"
-
-
-def set_deadline(hours):
-    Challenge.objects.update(deadline=timezone.now() + timedelta(hours=hours))
-
-
-def pdf(content=PDF):
-    return SimpleUploadedFile("description.html", content, "text/html")
+from tests.fixtures.portal import PDF, pdf, set_deadline
 
 
 def test_the_latest_valid_package_counts_and_only_accepted_ones_cost_attempts(team, hand_in, package):

@@ -10,7 +10,7 @@ from challenge.domain.hand_ins import attempts_left, teams_still_competing
 from challenge.domain.uploads import begin_upload, receive_file
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Challenge, Upload
-from tests.challenge.views.portal.test_handing_in import PDF, pdf, set_deadline
+from tests.fixtures.portal import PDF, pdf, set_deadline
 
 
 @pytest.fixture

@@ -13,17 +13,11 @@ from scoring.domain.exports.live_record import gather_record
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
 from scoring.models.releases import Feedback
-from tests.scoring.conftest import (
-    imported,  # noqa: F401
-    measured,  # noqa: F401
-    response_of,  # noqa: F401
-    small_corpus,  # noqa: F401
-)
-from tests.scoring.domain.exports.test_formats import exported
+from tests.fixtures.releases import exported
 
 
 @pytest.fixture
-def released(measured, response_of):  # noqa: F811
+def released(measured, response_of):
     """Attentive fails “deny” by the judge's word and “backchannel” by an organizer's. “ask” has only an estimate."""
     write_inputs(measured, io.BytesIO())
     judge = simulated_judge("Simulated judge")

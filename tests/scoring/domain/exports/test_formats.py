@@ -10,17 +10,11 @@ import pytest
 from challenge.domain.challenges import create_challenge
 from challenge.protocol import read_protocol_source
 from judging.models import Verdict
-from scoring.domain.exports.formats import FORMATS, find_format
-from scoring.domain.exports.live_record import gather_record
+from scoring.domain.exports.formats import FORMATS
+from tests.fixtures.releases import exported
 from tests.fixtures.scored import judge_everything
 
 AWKWARD = "=1+1 <b>R&D_50%|[队]"
-
-
-def exported(challenge, suffix, sheet=""):
-    target, chosen = io.BytesIO(), find_format(suffix, sheet)
-    chosen.write(gather_record(challenge, details=chosen.needs_details), target)
-    return target.getvalue()
 
 
 def rows_of(sheet):

@@ -13,7 +13,7 @@ from scoring.domain.exports.method import describe_method
 from scoring.domain.exports.reports import render_report
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.stored import release_record
-from tests.scoring.domain.releases.test_freeze import files_of
+from tests.fixtures.releases import files_of
 
 
 def rows(record, name):

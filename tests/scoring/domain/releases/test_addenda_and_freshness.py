@@ -4,7 +4,7 @@ from humdial.domain.checklist import build_checklist
 from judging.models import Verdict
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
-from tests.scoring.domain.releases.test_freeze import files_of
+from tests.fixtures.releases import files_of
 
 
 def test_a_note_is_corrected_by_addenda_that_every_reader_sees(scored, member, client, client_of, humdial):

@@ -1,5 +1,4 @@
 import json
-import zipfile
 
 import pytest
 
@@ -18,12 +17,8 @@ from scoring.domain.exports.text_tables import to_latex
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
 from scoring.domain.releases.stored import release_changes, release_record, release_results, verify_release
+from tests.fixtures.releases import files_of
 from tests.fixtures.scored import RATERS, judge_everything, score_everything
-
-
-def files_of(release):
-    with release.archive.open("rb") as file, zipfile.ZipFile(file) as archive:
-        return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
 def exclude(challenge, name, reason):

@@ -12,7 +12,7 @@ from challenge.models import Challenge
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.stored import release_record, verify_release
-from tests.scoring.domain.releases.test_freeze import files_of
+from tests.fixtures.releases import files_of
 
 
 def elsewhere(action):

@@ -16,7 +16,7 @@ from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
 from scoring.domain.releases.stored import verify_release
 from scoring.models import SigningKey
-from tests.scoring.domain.releases.test_verification import repacked, replacing
+from tests.fixtures.releases import repacked, replacing
 
 OLD_ARCHIVE = Path(__file__).parents[2] / "compatibility" / "0.1.0" / "track1-release.zip"
 

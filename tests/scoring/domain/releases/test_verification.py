@@ -1,6 +1,4 @@
-import hashlib
 import json
-import zipfile
 from dataclasses import replace
 
 from challenge.common.problems import Message
@@ -8,30 +6,8 @@ from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import Column, Note, Table
 from scoring.domain.releases.archive import RESULTS
 from scoring.domain.releases.verification import verify_archive
+from tests.fixtures.releases import repacked, replacing
 from tests.fixtures.scored import judge_everything
-
-
-def repacked(original, edit, *, rehash=False):
-    with zipfile.ZipFile(original) as archive:
-        files = {name: archive.read(name) for name in archive.namelist()}
-    edit(files)
-    if rehash:
-        manifest = json.loads(files.pop("manifest.json"))
-        manifest["files"] = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-        del manifest["ed25519"]  # which leaves an archive like those of version 0.1.0
-        files["manifest.json"] = json.dumps(manifest)
-    with zipfile.ZipFile(original.with_name("altered.zip"), "w") as archive:
-        for name, data in files.items():
-            archive.writestr(f"wrapper/{name}", data)
-    return original.with_name("altered.zip")
-
-
-def replacing(name, old, new):
-    def edit(files):
-        assert old in files[name]
-        files[name] = files[name].replace(old, new, 1)
-
-    return edit
 
 
 def test_every_kind_of_alteration_is_named(scored, humdial, tmp_path):
