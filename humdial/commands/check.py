@@ -6,8 +6,8 @@ import click
 from challenge.audio.channels import CHANNEL_HELP, CHANNELS
 from challenge.common.packages import Package
 from challenge.common.problems import InputError
-from challenge.domain.imports.description import read_description
 from challenge.protocol import Protocol
+from challenge.readers.description import read_description
 from challenge.readers.intake import Intake, reader_for
 from humdial.terminal import EXISTING_PATH, print_problems, progress_bar, protocol_option, reader_options
 
