@@ -10,11 +10,11 @@ from django.utils import translation
 from django.utils.crypto import salted_hmac
 
 from annotation.domain.blinding.cards import interface_language
+from annotation.domain.prepared import Param, Prepared
 from annotation.domain.rating.onboarding import studies_of
 from annotation.models import Rater, Study
 from challenge.accounts.access import ChallengeRequest, View, challenge_view
 from challenge.models import Challenge, Role
-from challenge.storage.prepared import Param, Prepared
 
 _rater = Prepared[Rater](lambda: Rater.objects.filter(challenge=Param("challenge"), user=Param("user")))
 

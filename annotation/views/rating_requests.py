@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from annotation.domain.blinding.cards import REPLY, UNSEEN_FIELDS, Sound, present_clip, team_names
+from annotation.domain.prepared import Param, Prepared
 from annotation.domain.rating import desk
 from annotation.domain.rating.onboarding import next_step
 from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
@@ -18,7 +19,6 @@ from annotation.views.rater_access import owner_key, rater_view, requested_study
 from challenge.accounts.access import ChallengeRequest, View
 from challenge.common.problems import InputError
 from challenge.storage.files import DamagedFile
-from challenge.storage.prepared import Param, Prepared
 from challenge.storage.renditions import open_rendition
 from challenge.ui.audio_responses import serve_audio
 from challenge.ui.tags.text import say

@@ -7,10 +7,10 @@ from django.db.models import Q, QuerySet
 from annotation.domain.assignment.pool import handed_to, real_clips, reported_clips
 from annotation.domain.blinding.cards import reply_sound
 from annotation.domain.effects import MAX_BEEPS, beeps_fit
+from annotation.domain.prepared import Param, Prepared
 from annotation.domain.questions import numbers_of
 from annotation.models import Assignment, Clip, Damage, Kind, ProblemReport, Rater, Study
 from challenge.protocol import Dimension
-from challenge.storage.prepared import Param, Prepared
 
 # A clip comes back only after this many others, by when its first answers are forgotten.
 REPEAT_GAP = 8

@@ -11,9 +11,9 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.domain.assignment import check_clips, pool
+from annotation.domain.prepared import Param, Prepared, PreparedInsert, PreparedUpdate
 from annotation.maths import schedule
 from annotation.models import Assignment, Clip, Kind, Rater, Source, Study
-from challenge.storage.prepared import Param, Prepared, PreparedInsert, PreparedUpdate
 
 # The share moves when raters join or leave. It is worked out again after this many clips, and on reaching it.
 SHARE_LIFETIME = 20

@@ -9,9 +9,9 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from annotation.domain.prepared import Param, Prepared
 from annotation.maths.schedule import even_share
 from annotation.models import Assignment, Clip, Kind, ProblemReport, Rater, Seat, Source, Study
-from challenge.storage.prepared import Param, Prepared
 
 ABANDONED_AFTER = timedelta(minutes=20)
 HOLDING = (Assignment.State.OPEN, Assignment.State.DONE)

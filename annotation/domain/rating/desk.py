@@ -13,11 +13,11 @@ from django.utils import timezone
 from annotation.domain.assignment import pool
 from annotation.domain.assignment.handout import Dealer
 from annotation.domain.blinding.cards import UNSEEN_FIELDS, reply_sound
+from annotation.domain.prepared import Param, Prepared, PreparedUpdate
 from annotation.domain.ratings import Answer, check_scores, store_answers
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Seat, Source, Study
 from challenge.common.problems import InputError
 from challenge.protocol.schema import Score
-from challenge.storage.prepared import Param, Prepared, PreparedUpdate
 
 CLIPS_IN_HAND = 2  # the one on show, and the next
 # A player stops a little short of the end, and two requests never take the same time to arrive.
