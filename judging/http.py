@@ -1,4 +1,4 @@
-"""What the clients of judges and of transcription servers share: the connection, and the meaning of a failure."""
+"""What the clients of judges and transcribers share: the connection, and the errors that sort its failures."""
 
 import json
 import math
@@ -8,13 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from enum import Enum, auto
 from ipaddress import ip_address
 from typing import Any
 
 import httpx
 
-from challenge.common.problems import InputError
+from challenge.common.problems import InputError, Message
 from challenge.common.text import storable_text
 
 LONGEST_WAIT_SECONDS = 3600
@@ -27,17 +26,44 @@ TOKEN_LIMIT = "error-code#token-limit"
 FLAGGED = re.compile(r"flagged_input|requires moderation|content_policy|content_filter|data_inspection_failed")
 
 
-class UnusableProxy(InputError):
-    """No request can be made until the environment is mended."""
+class ServiceError(InputError):
+    """A judge or a transcriber has failed. The subclass says whether another try can help."""
+
+    def __init__(self, message: Message, retry_after: float | None = None) -> None:
+        super().__init__(message.template, **message.params)
+        self.retry_after = retry_after
 
 
-class Failure(Enum):
-    WRONG_KEY = auto()
-    NO_CREDIT = auto()
-    FLAGGED = auto()  # moderation stopped this one input
-    THROTTLED = auto()  # the server works, and wants fewer requests
-    PASSING = auto()  # the same request may succeed later
-    REFUSED = auto()  # it will not succeed as it stands
+class Misconfigured(ServiceError):
+    """No request can succeed until a person acts."""
+
+
+class WrongKey(Misconfigured):
+    """The server refused the key."""
+
+
+class NoCredit(Misconfigured):
+    """The account has no credit left."""
+
+
+class Rejected(ServiceError):
+    """This request will never succeed as it stands, though others may."""
+
+
+class Flagged(Rejected):
+    """The server's moderation stopped this one input."""
+
+
+class Unavailable(ServiceError):
+    """The same request may succeed later."""
+
+
+class Throttled(Unavailable):
+    """The server works, and wants fewer requests."""
+
+
+class Unreachable(Unavailable):
+    """Nothing answers at the address."""
 
 
 @dataclass(frozen=True)
@@ -47,21 +73,22 @@ class ServerReply:
     retry_after: float | None = None
 
     @property
-    def failure(self) -> Failure | None:
+    def failure(self) -> type[ServiceError] | None:
+        """The kind of error that this reply stands for, or None if it is a success."""
         if 200 <= self.status < 300:
             return None
-        # First, since such an error quotes the input, which may hold any of the words below.
+        # This comes first, since the error quotes the input, which may hold any of the words below.
         if self.status in (400, 403) and FLAGGED.search(self.text):
-            return Failure.FLAGGED
+            return Flagged
         if TOKEN_LIMIT in self.text:
-            return Failure.THROTTLED
+            return Throttled
         if self.status in (401, 403) or (self.status == 400 and WRONG_KEY.search(self.text)):
-            return Failure.WRONG_KEY
+            return WrongKey
         if self.status == 402 or NO_CREDIT.search(self.text):
-            return Failure.NO_CREDIT
+            return NoCredit
         if self.status == 429:
-            return Failure.THROTTLED
-        return Failure.PASSING if self.status in (408, 409, 425) or self.status >= 500 else Failure.REFUSED
+            return Throttled
+        return Unavailable if self.status in (408, 409, 425) or self.status >= 500 else Rejected
 
     @property
     def error(self) -> dict[str, Any]:
@@ -81,18 +108,19 @@ class ServerReply:
 
 
 def make_http_client(url: httpx.URL, timeout: httpx.Timeout, headers: Mapping[str, str] | None = None) -> httpx.Client:
-    """A client for many threads, which uses the environment's proxy. Raises UnusableProxy."""
+    """A client for many threads, which uses the environment's proxy. Raises Misconfigured."""
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
     try:
         return httpx.Client(headers=headers, timeout=timeout, limits=limits, trust_env=may_use_proxy(url))
     except (ValueError, ImportError, httpx.InvalidURL):
         # The error's own words would show the proxy's address, which may hold a password.
-        raise UnusableProxy(
+        variables = ", ".join(sorted(name for name in os.environ if name.upper() in NETWORK_VARIABLES))
+        message = Message(
             "The proxy settings in the environment cannot be used. Check %(variables)s: "
             "a proxy's address begins with http://, https://, socks5:// or socks5h://.",
-            variables=", ".join(sorted(name for name in os.environ if name.upper() in NETWORK_VARIABLES))
-            or "HTTPS_PROXY",
-        ) from None
+            variables=variables or "HTTPS_PROXY",
+        )
+        raise Misconfigured(message) from None
 
 
 def may_use_proxy(url: httpx.URL) -> bool:
@@ -114,7 +142,7 @@ def read_server_reply(response: httpx.Response, text: str, key: str) -> ServerRe
 
 
 def as_error(value: object) -> dict[str, Any]:
-    """Empty if it tells of no failure: some gateways put a blank error, or the code 0, beside every answer."""
+    """The error object in a reply, or an empty one. Some gateways put a blank error or code 0 in every answer."""
     error = value if isinstance(value, dict) else {"message": value}
     return error if any(error.values()) and error.get("code") not in (0, 200) else {}
 

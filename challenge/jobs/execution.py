@@ -14,7 +14,7 @@ from django.utils import timezone
 from challenge.common import registry
 from challenge.common.problems import InputError, Message, Problem
 from challenge.jobs.leases import claim_next, lease_keeper, leased
-from challenge.jobs.queue import Retry, StopRun, release_connection
+from challenge.jobs.queue import Retry, StopRun, hold_pool, release_connection
 from challenge.jobs.runs import queue_idle_runs, stop_run
 from challenge.models import Job
 
@@ -84,9 +84,8 @@ def _retry(job: Job, retry: Retry) -> None:
     back_off = min(2**job.attempts, MAX_BACK_OFF_SECONDS) * random.uniform(0.5, 1)
     seconds = back_off if retry.after is None else retry.after
     with transaction.atomic():
-        if retry.whole_pool and job.pool:
-            until = timezone.now() + timedelta(seconds=seconds)
-            Job.objects.filter(state=Job.State.PENDING, pool=job.pool, due_at__lt=until).update(due_at=until)
+        if retry.whole_pool:
+            hold_pool(job, seconds)
         _postpone(job, retry.message, seconds, attempts=job.attempts + retry.counts)
 
 

@@ -1,18 +1,18 @@
-"""Adding jobs, and what a handler can say about its own."""
+"""Adding jobs, and how a running job reports its progress or asks for another try."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
+from datetime import timedelta
 from time import monotonic
 from typing import Any
 
 from django.db import connection
+from django.utils import timezone
 
 from challenge.common.problems import Message
 from challenge.models import Challenge, Job, Run
-from challenge.storage.prepared import PreparedInsert
 
 _PROGRESS_SECONDS = 0.5
-_insert_jobs = PreparedInsert(Job, ignore_conflicts=True)
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class JobSpec:
 
 
 class Retry(Exception):
-    """Try again later, with exponential back-off unless `after` gives seconds. `whole_pool` holds its fellows too.
+    """Try again later, with exponential back-off unless `after` gives seconds. `whole_pool` holds its pool too.
 
     The message is shown as the reason for the wait. With `counts=False`, the wait uses up none of the job's attempts.
     """
@@ -61,7 +61,15 @@ def enqueue(spec: JobSpec, challenge: Challenge | None = None) -> Job:
 
 def enqueue_many(specs: Iterable[JobSpec], challenge: Challenge, run: Run | None = None, stage: str = "") -> None:
     owners = {"challenge_id": challenge.pk, "run_id": run.pk if run else None}
-    _insert_jobs(Job(**owners, stage=stage, **vars(spec)) for spec in specs)
+    jobs = [Job(**owners, stage=stage, **vars(spec)) for spec in specs]
+    Job.objects.bulk_create(jobs, batch_size=1000, ignore_conflicts=True)
+
+
+def hold_pool(job: Job, seconds: float) -> None:
+    """Keeps the waiting jobs of this job's pool from starting for that long."""
+    if job.pool:
+        until = timezone.now() + timedelta(seconds=seconds)
+        Job.objects.filter(state=Job.State.PENDING, pool=job.pool, due_at__lt=until).update(due_at=until)
 
 
 def progress_reporter(job: Job) -> Callable[[int, int], None]:

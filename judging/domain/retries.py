@@ -1,48 +1,73 @@
-"""What follows a failed request in a run: another try, a wait for all requests, or a stop."""
+"""What follows a failed request to a judge or a transcriber: another try, a wait for all requests, or a stop."""
 
-from datetime import timedelta
+import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from django.db.models import Exists, OuterRef, Q
-from django.utils import timezone
 
-from challenge.common.problems import Message
-from challenge.jobs.queue import Retry, StopRun
+from challenge.common.problems import InputError, Message
+from challenge.jobs.queue import Retry, StopRun, hold_pool
 from challenge.models import Job
-from judging.llm.client import JudgeError, Misconfigured, NeedsAudio, Throttled, Unavailable, Unreachable
+from judging.http import Misconfigured, Rejected, ServiceError, Throttled, Unavailable, Unreachable
+from judging.llm.client import NeedsAudio
 from judging.models import Judge, Verdict
 
+Answer = TypeVar("Answer")
+TRIES_IN_PLACE = 3
 TRIES_TO_CONNECT = 4
 FEWEST_FAILURES_OF_AN_OUTAGE = 10
 THROTTLED_SECONDS = 1.0  # where the server names no time
 EXTRA_SECONDS_BY_TRY = (0, 3, 15, 60, 120)  # six tries outlast a limit that is counted by the minute
 
 
-def retry_or_stop(job: Job, judge: Judge, error: JudgeError) -> None:
-    """Raises Retry or StopRun. Returns if this reply is to stay unscored while the run goes on."""
+def retry_now(request: Callable[[], Answer], longest_pause: float = 30) -> Answer:
+    """Waits and asks again if the server is busy or its answer cannot be read. The last failure is raised."""
+    for attempt in range(TRIES_IN_PLACE - 1):
+        try:
+            return request()
+        except (Misconfigured, Rejected):
+            raise
+        except Unavailable as error:
+            pause = 2**attempt if error.retry_after is None else error.retry_after
+            if pause > longest_pause:
+                raise
+            time.sleep(pause)
+        except InputError:
+            continue
+    return request()
+
+
+def retry_later(job: Job, error: ServiceError, *, whole_pool: bool = False) -> None:
+    """Raises Retry if the failure may pass and the job has tries left. Otherwise it returns."""
+    if not isinstance(error, Unavailable) or job.is_last_attempt:
+        return
+    if isinstance(error, Throttled):
+        # All requests wait, and this one longer, so that a burst of refusals is spread over many jobs' tries.
+        seconds = THROTTLED_SECONDS if error.retry_after is None else error.retry_after
+        hold_pool(job, seconds)
+        raise Retry(error.message, seconds + EXTRA_SECONDS_BY_TRY[: job.attempts + 1][-1]) from None
+    raise Retry(error.message, error.retry_after, whole_pool=whole_pool or error.retry_after is not None) from None
+
+
+def retry_or_stop(job: Job, judge: Judge, error: ServiceError) -> None:
+    """For a verdict's job. Raises Retry or StopRun, or returns if this reply stays unscored while the run goes on."""
     out_of_reach = isinstance(error, Unreachable)
-    if isinstance(error, Misconfigured) or (out_of_reach and (job.is_last_attempt or _tried_to_connect(job))):
+    if isinstance(error, Misconfigured) or (out_of_reach and job.attempts + 1 >= TRIES_TO_CONNECT):
         raise stop_for(judge, error.message) from None
     if isinstance(error, NeedsAudio) and not judge.takes_audio:  # None of its requests has audio.
         raise stop_for(judge, error.message) from None
-    if not isinstance(error, Unavailable):
-        return
-    outage = out_of_reach or _is_outage(job, judge)
-    if job.is_last_attempt:
-        if not outage:
-            return
+    outage = out_of_reach or (isinstance(error, Unavailable) and _is_outage(job, judge))
+    # While the pool is held, the same few replies are tried again, and the first to run out of tries stops the run.
+    retry_later(job, error, whole_pool=outage)
+    if out_of_reach:
+        raise stop_for(judge, error.message) from None
+    if outage:
         message = Message(
             "It fails on one reply after another. Mend it, then resume the run. The last failure: %(problem)s",
             problem=error.message,
         )
         raise stop_for(judge, message) from None
-    if isinstance(error, Throttled):
-        raise _make_way(job, error) from None
-    # While the pool is held, the same few replies are tried again, and the first to run out of tries stops the run.
-    raise Retry(error.message, error.retry_after, whole_pool=outage or error.retry_after is not None) from None
-
-
-def _tried_to_connect(job: Job) -> bool:
-    return job.attempts + 1 >= TRIES_TO_CONNECT
 
 
 def _is_outage(job: Job, judge: Judge) -> bool:
@@ -54,14 +79,6 @@ def _is_outage(job: Job, judge: Judge) -> bool:
     asked = jobs.filter(Q(attempts__gt=0) | Q(scored=True)).order_by("-id")
     scored = list(asked.values_list("scored", flat=True)[:enough])
     return len(scored) == enough and not any(scored)
-
-
-def _make_way(job: Job, error: Throttled) -> Retry:
-    """All requests wait, and this one longer, so that a burst of refusals is spread over many replies' tries."""
-    seconds = THROTTLED_SECONDS if error.retry_after is None else error.retry_after
-    until = timezone.now() + timedelta(seconds=seconds)
-    Job.objects.filter(state=Job.State.PENDING, pool=job.pool, due_at__lt=until).update(due_at=until)
-    return Retry(error.message, seconds + EXTRA_SECONDS_BY_TRY[: job.attempts + 1][-1])
 
 
 def stop_for(judge: Judge, problem: Message) -> StopRun:

@@ -7,19 +7,20 @@ from django.db.models import QuerySet
 
 from challenge.common import registry
 from challenge.common.problems import InputError, Message, Problem
-from challenge.jobs.queue import JobSpec, Retry, StopRun
+from challenge.jobs.queue import JobSpec, StopRun
 from challenge.jobs.runs import SkipStage, Stage
 from challenge.models import Challenge, Job, Response, Run
 from judging.domain.measurements import StoredAnalyses, measure_response, reopen_wrong_transcripts, signature_of
+from judging.domain.retries import retry_later
 from judging.domain.transcriber_choice import chosen_transcriber, wants_transcripts
+from judging.http import ServiceError
 from judging.models import Measurement
-from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.transcribers import Transcriber
 
 MEASURE_JOB, TRANSCRIBE_JOB = "speech.measure", "speech.transcribe"
-# A job takes all teams' responses to its items, so the user's side is analysed once. These make jobs of seconds.
+# A job takes all teams' responses to its items, so the user's side is analysed once. Such a job takes seconds.
 ITEMS_PER_JOB = {MEASURE_JOB: 10, TRANSCRIBE_JOB: 1}
-POOL_LIMIT = 10_000  # none in effect: the pool is there so that its jobs can wait for a busy server together
+POOL_LIMIT = 10_000  # This is no real limit. The pool exists so that its jobs wait for a busy server together.
 
 
 @dataclass(frozen=True)
@@ -103,13 +104,10 @@ def measure_items(job: Job) -> dict[str, int]:
         response = responses[work.response_id]
         try:
             measure_response(response, protocol.task(response.item.task), work.scorers, cache, transcriber)
-        except TranscriberUnusableError as error:
-            raise StopRun(error.message) from error
-        except TranscriberBusyError as error:
+        except ServiceError as error:
             cache.save()
-            if job.is_last_attempt:  # thousands of jobs would fail in the same way, one after the other
-                raise StopRun(error.message) from error
-            raise Retry(error.message, whole_pool=True) from error
+            retry_later(job, error, whole_pool=True)
+            raise StopRun(error.message) from error  # Thousands of other jobs would fail in the same way.
         except InputError as error:  # one response's problem must not cost the others their measurements
             problems.append(Problem("error", error.message, f"{response.team}: {response.item}"))
     if problems:

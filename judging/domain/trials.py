@@ -13,14 +13,16 @@ from django.db import transaction
 
 from challenge.common.problems import InputError, Message
 from challenge.common.text import digest_of
-from challenge.jobs.queue import JobSpec, Retry, enqueue, progress_reporter, release_connection
+from challenge.jobs.queue import JobSpec, enqueue, progress_reporter, release_connection
 from challenge.models import Challenge, Job
 from challenge.protocol import Dimension, Settings, Text
 from challenge.storage.encryption import UnreadableSecret
-from judging.domain.judge_requests import address_of, ask, endpoint_of
+from judging.domain.judge_requests import address_of, endpoint_of
 from judging.domain.judges import can_be_asked, default_judge
+from judging.domain.retries import retry_later, retry_now
+from judging.http import ServiceError
 from judging.inputs.dialogue import SCORED_REPLY, USER
-from judging.llm.client import JudgeError, Unavailable
+from judging.llm.client import connect
 from judging.llm.dialect import Question
 from judging.llm.parsing import parse_reply
 from judging.llm.prompts import delimit, write_rubric
@@ -104,7 +106,7 @@ def load_script() -> Script:
 
 
 def start_trial(judge: Judge) -> Trial:
-    """Returns the trial that is under way, if there is one."""
+    """Queues a trial, or returns the one that is under way."""
     if not can_be_asked(judge):
         raise InputError("%(judge)s has no endpoint to ask.", judge=judge.name)
     setup = _setup(judge)
@@ -126,9 +128,9 @@ def run_trial(job: Job) -> None:
         release_connection()
         try:
             good, bad = (_score(trial.judge, language, pair.user, reply) for reply in (pair.good, pair.bad))
-        except JudgeError as error:
-            if isinstance(error, Unavailable) and error.retry_after is not None and not job.is_last_attempt:
-                raise Retry(error.message, error.retry_after) from None
+        except ServiceError as error:
+            if error.retry_after is not None:  # Someone is watching, so any other failure is shown at once.
+                retry_later(job, error)
             _fail(trial, error.message)
             return
         trial.outcomes.append(asdict(Outcome(position, language, good, bad)))
@@ -137,7 +139,7 @@ def run_trial(job: Job) -> None:
 
 
 def last_trial(judge: Judge) -> TrialResult | None:
-    """A trial made with other settings says nothing about this judge."""
+    """The newest trial that was made with the judge's present settings."""
     trial = judge.trials.filter(setup__in=_setups(judge)).select_related("job").first()
     return TrialResult(trial, [Outcome(**outcome) for outcome in trial.outcomes]) if trial else None
 
@@ -148,7 +150,7 @@ def outdate_first_trials(judge: Judge) -> None:
 
 
 def trial_warnings(challenge: Challenge) -> list[Message]:
-    """To be shown before a run: one for each judge that it would ask and that failed its test."""
+    """A warning for each judge that a run would ask and that has failed its test."""
     appointments = challenge.appointments.select_related("judge")
     judges = [appointment.judge for appointment in appointments if appointment.official_tasks or appointment.compared]
     if not judges and (default := default_judge()):
@@ -176,16 +178,17 @@ def _score(judge: Judge, language: str, user: Text, reply: Text) -> float | None
     if judge.takes_audio:  # It shows that the server takes audio, and some models answer nothing without it.
         parts += (CLIP.pick(language), _tone())
     question = Question(rubric.instructions, parts, rubric.schema, judge.request_parameters)
+
+    def request() -> float:
+        answer = connect(endpoint_of(judge)).complete(question)
+        return float(parse_reply(answer.text, rubric.dimensions, cut_off=answer.cut_off).scores[script.dimension.key])
+
     try:
-        judgement = ask(
-            endpoint_of(judge),
-            question,
-            lambda answer: parse_reply(answer.text, rubric.dimensions, cut_off=answer.cut_off),
-            LONGEST_PAUSE_SECONDS,
-        )
-    except InputError:
+        return retry_now(request, LONGEST_PAUSE_SECONDS)
+    except ServiceError:
+        raise
+    except InputError:  # The reply could not be read.
         return None
-    return float(judgement.scores[script.dimension.key])
 
 
 @cache
@@ -205,7 +208,7 @@ def _fail(trial: Trial, problem: Message) -> None:
 
 
 def _setups(judge: Judge) -> list[str]:
-    """The hashes under which a trial speaks for the judge as it is set up."""
+    """The hashes that a trial has if it was made with the judge's present settings."""
     try:
         return [_setup(judge), _first_setup(judge)]
     except UnreadableSecret:

@@ -1,4 +1,4 @@
-"""One request to an OpenAI-compatible chat endpoint. Waiting and trying again are the caller's."""
+"""One request to an OpenAI-compatible chat endpoint. The caller decides whether to try again."""
 
 import re
 import time
@@ -9,9 +9,21 @@ from typing import Any
 import httpx
 
 from challenge.common.problems import Message
-from judging.http import Failure, ServerReply, UnusableProxy, make_http_client, read_server_reply, without_key
-from judging.http import may_use_proxy as may_use_proxy
-from judging.http import read_retry_after as read_retry_after
+from judging.http import (
+    Flagged,
+    Misconfigured,
+    NoCredit,
+    Rejected,
+    ServerReply,
+    Throttled,
+    Unavailable,
+    Unreachable,
+    WrongKey,
+    make_http_client,
+    read_server_reply,
+    without_key,
+)
+from judging.http import ServiceError as JudgeError  # noqa: F401
 from judging.llm.completions import NOT_A_COMPLETION, as_one_body, read_completion
 from judging.llm.completions import Completion as Completion
 from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question
@@ -30,38 +42,8 @@ TOO_LONG = re.compile(
 )
 
 
-class JudgeError(Exception):
-    def __init__(self, message: Message) -> None:
-        super().__init__(message)
-        self.message = message
-
-
-class Misconfigured(JudgeError):
-    """No request can succeed until a person acts."""
-
-
-class Rejected(JudgeError):
-    """This request will never succeed, though others may."""
-
-
 class NeedsAudio(Rejected):
     """The model answers no request that is all text."""
-
-
-class Unavailable(JudgeError):
-    """The same request may succeed later."""
-
-    def __init__(self, message: Message, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
-
-
-class Throttled(Unavailable):
-    """The server works, and wants fewer requests."""
-
-
-class Unreachable(Unavailable):
-    """Nothing answers at the address."""
 
 
 @dataclass(frozen=True)
@@ -106,10 +88,7 @@ class Client:
         self._last_guess: Dialect | None = None
         timeout = httpx.Timeout(endpoint.timeout, connect=min(endpoint.timeout, 10))
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-        try:
-            self._http = make_http_client(self.url, timeout, headers)
-        except UnusableProxy as error:
-            raise Misconfigured(error.message) from None
+        self._http = make_http_client(self.url, timeout, headers)
 
     def complete(self, question: Question) -> Completion:
         search = _Search(self.dialect, question)
@@ -125,7 +104,7 @@ class Client:
         return completion
 
     def _remember(self, search: "_Search") -> None:
-        """A guess costs later requests their schema or modalities only once it has been right twice running."""
+        """Keeps the dialect that worked. A guessed reply format or modality is kept only if it works twice in a row."""
         first, found = search.tried[0], search.dialect
         if search.too_long:  # That says nothing about other requests.
             found = replace(found, refused=first.refused)
@@ -170,18 +149,18 @@ class Client:
         return read_server_reply(response, text, self.endpoint.key)
 
     def _raise_if_final(self, reply: ServerReply, question: Question) -> None:
-        """Raises JudgeError for the failures that no other wording of the request would avoid."""
-        if reply.failure is Failure.FLAGGED or (reply.status == 403 and self._key_is_accepted()):
+        """Raises ServiceError for the failures that no other wording of the request would avoid."""
+        if reply.failure is Flagged or (reply.status == 403 and self._key_is_accepted()):
             raise Rejected(Message("The judge's server would not look at this reply: %(text)s", text=reply.excerpt))
-        if reply.failure is Failure.THROTTLED:
+        if reply.failure is Throttled:
             message = Message(
                 "The judge asks for fewer requests (HTTP %(status)s): %(text)s", status=reply.status, text=reply.excerpt
             )
             raise Throttled(message, reply.retry_after)
-        if reply.failure is Failure.WRONG_KEY:
-            # Not the server's own words, which often quote part of the key.
+        if reply.failure is WrongKey:
+            # The server's own words are left out, since they often quote part of the key.
             message = Message("The judge refused the key (HTTP %(status)s). Check the key.", status=reply.status)
-        elif reply.failure is Failure.NO_CREDIT:
+        elif reply.failure is NoCredit:
             message = Message("The judge's account has no credit left.")
         elif reply.status in (400, 404, 422) and UNKNOWN_MODEL.search(reply.text):
             message = Message("The judge's server has no model “%(model)s”. Check the name.", model=self.endpoint.model)
@@ -219,7 +198,7 @@ class _Search:
         return self.tried[-1]
 
     def move_on(self, reply: ServerReply) -> None:
-        """Raises JudgeError when nothing is left to try."""
+        """Raises ServiceError when nothing is left to try."""
         # llama.cpp answers 500 to what it does not support.
         following = self._after(reply) if reply.status in (400, 422, 500, 501) else None
         if following:
@@ -228,7 +207,7 @@ class _Search:
         if self._audio_refused and reply.status in (400, 422, 500, 501) and not self.too_long:
             raise Misconfigured(Message("The model does not take audio. Switch audio off in the judge's settings."))
         message = Message("The judge answered HTTP %(status)s: %(text)s", status=reply.status, text=reply.excerpt)
-        if reply.failure is Failure.PASSING and not TOO_LONG.search(reply.text):
+        if reply.failure is Unavailable and not TOO_LONG.search(reply.text):
             raise Unavailable(message, reply.retry_after)
         raise Rejected(message)
 

@@ -10,10 +10,19 @@ from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationErro
 
 from challenge.common.problems import InputError, Message
 from challenge.storage.encryption import decrypt
-from judging.http import Failure, ServerReply, make_http_client, read_server_reply
+from judging.http import (
+    Misconfigured,
+    Rejected,
+    ServerReply,
+    ServiceError,
+    Unavailable,
+    Unreachable,
+    WrongKey,
+    make_http_client,
+    read_server_reply,
+)
 from judging.maths.phrases import spread_phrase
 from judging.maths.timing import Word
-from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.resampling import RATE, Samples
 
 ROUTE = "/audio/transcriptions"
@@ -54,14 +63,14 @@ class Server:
 
     @property
     def gives_word_times(self) -> bool:
-        """Assumed until it answers. One answer without them, as to a trial of silence, does not outweigh others."""
+        """False only if the server has given text, and has never given word times."""
         return self._gave_times or not self._gave_text
 
     def recognise(self, samples: Samples, key: str) -> list[Word]:
         try:
             transcription = _Transcription.model_validate_json(self._ask(samples, key).text)
         except ValidationError:
-            raise TranscriberUnusableError(
+            raise Misconfigured(
                 Message("The transcription server's answer is not a transcript. Its address usually ends in /v1.")
             ) from None
         words = _read_words(transcription, len(samples) / RATE)
@@ -82,16 +91,14 @@ class Server:
                 self._accepted = form
                 return reply
             # Some servers crash on a request that names no model.
-            if reply.failure is not Failure.REFUSED and (reply.status != 500 or "model" in form):
+            if reply.failure is not Rejected and (reply.status != 500 or "model" in form):
                 raise _error_of(reply)
             refusals.append(reply)
         # A server that gives no times refuses the first form whatever else is wrong.
         error = _error_of(refusals[-1] if "verbose_json" in refusals[0].text else refusals[0])
         if self._model:
             raise error
-        raise TranscriberUnusableError(
-            Message("No model is named: set HUMDIAL_ASR_MODEL. %(cause)s", cause=error.message)
-        )
+        raise Misconfigured(Message("No model is named: set HUMDIAL_ASR_MODEL. %(cause)s", cause=error.message))
 
 
 @cache
@@ -100,7 +107,7 @@ def find_server(url: str, model: str, language: str) -> Server:
 
 
 def _forms(model: str, language: str) -> Iterator[Form]:
-    """The best first. A server may ignore the field for the language that it does not know, so both go together."""
+    """The form fields to try, the best first. Servers differ in what they call the field for the language."""
     for named in [{"model": model}] if model else [{}, {"model": CUSTOMARY_MODEL}]:
         timed = {"response_format": "verbose_json", "timestamp_granularities[]": "word"}
         yield {**named, **timed, "language": language, "temperature": "0"}
@@ -145,11 +152,11 @@ def _post(url: str, form: Form, wav: bytes, key: str) -> ServerReply:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         response = _client(url).post(url, data=form, files={"file": ("speech.wav", wav, "audio/wav")}, headers=headers)
     except InputError as error:  # of the stored key or of the proxy
-        raise TranscriberUnusableError(error.message) from None
+        raise Misconfigured(error.message) from None
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError):
-        raise TranscriberUnusableError(Message("The transcription server's address or key is malformed.")) from None
+        raise Misconfigured(Message("The transcription server's address or key is malformed.")) from None
     except httpx.HTTPError as error:
-        raise TranscriberBusyError(
+        raise Unreachable(
             Message("The transcription server cannot be reached (%(cause)s).", cause=type(error).__name__)
         ) from None
     reply = read_server_reply(response, response.text, key)
@@ -157,19 +164,12 @@ def _post(url: str, form: Form, wav: bytes, key: str) -> ServerReply:
     return reply if reply.failure else ServerReply(reply.status, response.text)
 
 
-def _error_of(reply: ServerReply) -> InputError:
-    if reply.failure is Failure.WRONG_KEY:  # such an answer may quote part of the key
-        return TranscriberUnusableError(Message("The transcription server refused the key."))
-    if reply.failure in (Failure.THROTTLED, Failure.PASSING):
-        return TranscriberBusyError(
-            Message(
-                "The transcription server is failing with HTTP %(status)s: %(detail)s",
-                status=reply.status,
-                detail=reply.excerpt,
-            )
-        )
-    return TranscriberUnusableError(
-        Message(
-            "The transcription server answered HTTP %(status)s: %(detail)s", status=reply.status, detail=reply.excerpt
-        )
-    )
+def _error_of(reply: ServerReply) -> ServiceError:
+    """Requests differ only in their audio, so a failure that will not pass is put down to the settings."""
+    details = {"status": reply.status, "detail": reply.excerpt}
+    if reply.failure is WrongKey:  # The server's own words may quote part of the key.
+        return WrongKey(Message("The transcription server refused the key."))
+    if reply.failure and issubclass(reply.failure, Unavailable):
+        message = Message("The transcription server is failing with HTTP %(status)s: %(detail)s", **details)
+        return reply.failure(message, reply.retry_after)
+    return Misconfigured(Message("The transcription server answered HTTP %(status)s: %(detail)s", **details))

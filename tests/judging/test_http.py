@@ -4,7 +4,18 @@ import os
 import httpx
 import pytest
 
-from judging.http import Failure, UnusableProxy, make_http_client, may_use_proxy, read_server_reply
+from judging.http import (
+    Flagged,
+    Misconfigured,
+    NoCredit,
+    Rejected,
+    Throttled,
+    Unavailable,
+    WrongKey,
+    make_http_client,
+    may_use_proxy,
+    read_server_reply,
+)
 
 ELSEWHERE = httpx.URL("https://judge.invalid/v1")  # nothing is ever sent to it
 TIMEOUT = httpx.Timeout(1)
@@ -30,7 +41,7 @@ def test_a_client_can_be_made_behind_any_usual_proxy(environment, proxy):
 @pytest.mark.parametrize("proxy", ["socks://me:secret@127.0.0.1:1", "http://me:secret@127.0.0.1:port"])
 def test_a_bad_proxy_is_named_without_its_password_and_does_not_hinder_a_local_server(environment, proxy):
     environment.setenv("all_proxy", proxy)
-    with pytest.raises(UnusableProxy, match=r"all_proxy.*socks5://") as raised:
+    with pytest.raises(Misconfigured, match=r"all_proxy.*socks5://") as raised:
         make_http_client(ELSEWHERE, TIMEOUT)
     assert "secret" not in str(raised.value)
     make_http_client(httpx.URL("http://localhost:8000"), TIMEOUT).close()
@@ -47,22 +58,22 @@ def test_no_address_of_this_machine_goes_to_a_proxy(host):
         (200, None, None),
         (200, {"message": "", "type": "", "code": None}, None),
         (200, {"message": "success", "code": 0}, None),
-        (401, {}, Failure.WRONG_KEY),
-        (403, {"message": "Forbidden"}, Failure.WRONG_KEY),
-        (403, FLAGGED, Failure.FLAGGED),
-        (400, {"code": "data_inspection_failed"}, Failure.FLAGGED),
-        (429, QUOTA, Failure.NO_CREDIT),
-        (429, TOKEN_LIMIT, Failure.THROTTLED),
-        (503, {}, Failure.PASSING),
-        (413, {}, Failure.REFUSED),
-        (200, FLAGGED, Failure.FLAGGED),
-        (200, TOKEN_LIMIT, Failure.THROTTLED),
-        (200, {"code": 402}, Failure.NO_CREDIT),
-        (200, {"code": "429"}, Failure.THROTTLED),
-        (200, {"code": 400}, Failure.REFUSED),
-        (200, {"code": "invalid_parameter_error"}, Failure.REFUSED),
-        (200, {"code": "server_error"}, Failure.PASSING),
-        (200, "The model crashed.", Failure.PASSING),
+        (401, {}, WrongKey),
+        (403, {"message": "Forbidden"}, WrongKey),
+        (403, FLAGGED, Flagged),
+        (400, {"code": "data_inspection_failed"}, Flagged),
+        (429, QUOTA, NoCredit),
+        (429, TOKEN_LIMIT, Throttled),
+        (503, {}, Unavailable),
+        (413, {}, Rejected),
+        (200, FLAGGED, Flagged),
+        (200, TOKEN_LIMIT, Throttled),
+        (200, {"code": 402}, NoCredit),
+        (200, {"code": "429"}, Throttled),
+        (200, {"code": 400}, Rejected),
+        (200, {"code": "invalid_parameter_error"}, Rejected),
+        (200, {"code": "server_error"}, Unavailable),
+        (200, "The model crashed.", Unavailable),
     ],
 )
 def test_a_failure_is_known_by_its_status_or_by_the_code_in_its_body(status, error, failure):

@@ -7,15 +7,11 @@ from benchmarks.harness.stand_in_judge import StandInJudge, audio_of
 from benchmarks.installation import free_port
 from challenge.common.problems import InputError
 from judging.domain.judge_requests import ask_json, check_endpoint
+from judging.http import Misconfigured, Rejected, Unavailable, Unreachable, read_retry_after
 from judging.llm.client import (
     Client,
     Endpoint,
-    Misconfigured,
-    Rejected,
-    Unavailable,
-    Unreachable,
     chat_url,
-    read_retry_after,
 )
 from judging.llm.dialect import Dialect
 from tests.fixtures.judge_client import QUESTION, SPOKEN, client_of

@@ -7,7 +7,8 @@ import pytest
 
 from benchmarks.harness.stand_in_judge import FORBIDDEN, StandInJudge, audio_of
 from judging.domain.judge_requests import check_endpoint
-from judging.llm.client import Client, Endpoint, Misconfigured, NeedsAudio, Rejected, Throttled, Unavailable
+from judging.http import Misconfigured, Rejected, Throttled, Unavailable
+from judging.llm.client import Client, Endpoint, NeedsAudio
 from judging.llm.completions import as_one_body
 from judging.llm.dialect import Dialect
 from tests.fixtures.judge_client import QUESTION, SPOKEN, client_of

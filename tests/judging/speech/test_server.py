@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
+from judging.http import Misconfigured, Unavailable
 from judging.maths.timing import Span
-from judging.speech.errors import TranscriberBusyError, TranscriberUnusableError
 from judging.speech.transcribers import Transcriber
 from tests.fixtures.stand_in_transcriber import localai, openai, transcription_server, vllm
 from tests.fixtures.voices import timeline
@@ -111,7 +111,7 @@ def test_with_no_model_named_the_server_uses_its_own(settings, product, sent):
 def test_a_server_that_has_no_model_of_its_own_asks_for_a_name(settings):
     with transcription_server(product=openai) as server:
         settings.HUMDIAL_ASR_URL = server.url
-        with pytest.raises(TranscriberUnusableError, match=r"set HUMDIAL_ASR_MODEL.*provide a model"):
+        with pytest.raises(Misconfigured, match=r"set HUMDIAL_ASR_MODEL.*provide a model"):
             Transcriber.from_environment().check()
 
 
@@ -123,12 +123,12 @@ def test_chinese_comes_out_simplified():
 @pytest.mark.parametrize(
     ("answer", "error", "cause"),
     [
-        ((401, f"bad key {KEY}"), TranscriberUnusableError, "refused the key"),
-        ((404, f"no such model for {KEY}"), TranscriberUnusableError, "HTTP 404: no such model"),
-        ((200, "<html>"), TranscriberUnusableError, "not a transcript"),
-        ((429, {"error": {"code": "insufficient_quota"}}), TranscriberUnusableError, "insufficient_quota"),
-        ((429, "slow down"), TranscriberBusyError, "HTTP 429"),
-        ((503, "loading"), TranscriberBusyError, "HTTP 503"),
+        ((401, f"bad key {KEY}"), Misconfigured, "refused the key"),
+        ((404, f"no such model for {KEY}"), Misconfigured, "HTTP 404: no such model"),
+        ((200, "<html>"), Misconfigured, "not a transcript"),
+        ((429, {"error": {"code": "insufficient_quota"}}), Misconfigured, "insufficient_quota"),
+        ((429, "slow down"), Unavailable, "HTTP 429"),
+        ((503, "loading"), Unavailable, "HTTP 503"),
     ],
 )
 def test_faults_name_their_cause_and_never_the_key(answer, error, cause):
@@ -147,5 +147,5 @@ def test_a_signature_tells_servers_and_folders_apart_without_naming_them():
 def test_a_server_that_has_gone_is_worth_another_try():
     with transcription_server() as server:
         pass
-    with pytest.raises(TranscriberBusyError, match="cannot be reached"):
+    with pytest.raises(Unavailable, match="cannot be reached"):
         Transcriber("parakeet", server.url).check()

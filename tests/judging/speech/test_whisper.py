@@ -5,9 +5,9 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from humdial.demo.corpus.lines import samples_of
+from judging.http import Misconfigured
 from judging.maths.likeness import tokens_of
 from judging.speech.conversion import converted_whisper
-from judging.speech.errors import TranscriberUnusableError
 from judging.speech.transcribers import Transcriber
 from judging.speech.vad import find_speech
 from judging.speech.whisper import MODEL_FILES
@@ -45,5 +45,5 @@ def test_a_folder_without_a_usable_model_is_named(tmp_path, files):
         folder.mkdir()
     for name in files or []:
         (folder / name).write_text(json.dumps({}))
-    with pytest.raises(TranscriberUnusableError, match=r"whisper cannot be loaded.*HF_ENDPOINT"):
+    with pytest.raises(Misconfigured, match=r"whisper cannot be loaded.*HF_ENDPOINT"):
         Transcriber(str(folder)).check()
