@@ -8,8 +8,8 @@ import httpx
 import soundfile
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationError
 
+from challenge.common.encrypted_keys import refuse_encrypted
 from challenge.common.problems import InputError, Message
-from challenge.storage.encryption import decrypt
 from judging.http import (
     Misconfigured,
     Rejected,
@@ -148,7 +148,7 @@ def _client(url: str) -> httpx.Client:
 
 def _post(url: str, form: Form, wav: bytes, key: str) -> ServerReply:
     try:
-        key = decrypt(key)
+        refuse_encrypted(key)
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         response = _client(url).post(url, data=form, files={"file": ("speech.wav", wav, "audio/wav")}, headers=headers)
     except InputError as error:  # of the stored key or of the proxy

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from django.conf import settings
 
+from challenge.common import environment
 from challenge.common.text import digest_of
 from judging.maths.packing import Window, hold_to_speech, pack_speech, unheard_speech
 from judging.maths.phrases import holds_phrases
@@ -29,7 +29,7 @@ class Transcriber:
 
     @classmethod
     def from_environment(cls) -> "Transcriber | None":
-        model, url, key = settings.HUMDIAL_ASR_MODEL, settings.HUMDIAL_ASR_URL, settings.HUMDIAL_ASR_KEY
+        model, url, key = (environment.text(f"HUMDIAL_ASR_{name}") for name in ("MODEL", "URL", "KEY"))
         return cls(model, url, key) if model or url else None
 
     @property
@@ -40,7 +40,7 @@ class Transcriber:
         return f"{name} {'server' if self.url else 'local'}:{digest_of([self.model, self.url])[:8]}"
 
     def transcribe(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
-        """Only the speech is heard: recognisers invent words in silence."""
+        """Transcribes only the spans of speech, since recognisers invent words in silence."""
         language = language.replace("_", "-").split("-")[0].lower()
         words = self._hear_packed(samples, speech, language)
         if words is None:
@@ -51,11 +51,11 @@ class Transcriber:
         return sorted((hold_to_speech(word, speech) for word in words), key=lambda word: word.start)
 
     def may_reuse(self, rows: Sequence[Sequence[Any]]) -> bool:
-        """Version 0.1.0 took a server's segment for one word, and so cached text that is doubled and misplaced."""
+        """Whether a cached transcript is sound. Version 0.1.0 mistook a server's whole segments for words."""
         return not (self.url and holds_phrases(row[0] for row in rows))
 
     def _hear_packed(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word] | None:
-        """Several stretches of speech at a time. None if there are no word times to say which stretch a word is in."""
+        """Transcribes several spans at a time. Returns None if the server gives no times to tell them apart."""
         words: list[Word] = []
         for window in pack_speech(speech, len(samples) / RATE):
             if not self._gives_word_times(language):

@@ -23,8 +23,8 @@ def standings(challenge):
     return {standing.team: standing for standing in compute_results(challenge, intervals=False).standings}
 
 
-def test_three_items_reach_the_leaderboard_and_the_judge(transactional_db, small, settings):
-    settings.HUMDIAL_ASR_MODEL = tiny_whisper()
+def test_three_items_reach_the_leaderboard_and_the_judge(transactional_db, small, settings, monkeypatch):
+    monkeypatch.setenv("HUMDIAL_ASR_MODEL", tiny_whisper())
     teams = standings(small)
     assert {name: team.figure("interruption", "en").value for name, team in teams.items()} == {
         "Attentive": 100,
@@ -43,8 +43,10 @@ def test_three_items_reach_the_leaderboard_and_the_judge(transactional_db, small
 
 
 @pytest.mark.optin
-def test_the_whole_corpus(transactional_db, settings, tmp_path):
-    settings.HUMDIAL_ASR_MODEL = os.environ.get("HUMDIAL_TEST_WHISPER") or pytest.skip("Set HUMDIAL_TEST_WHISPER")
+def test_the_whole_corpus(transactional_db, monkeypatch, tmp_path):
+    monkeypatch.setenv(
+        "HUMDIAL_ASR_MODEL", os.environ.get("HUMDIAL_TEST_WHISPER") or pytest.skip("Set HUMDIAL_TEST_WHISPER")
+    )
     scripted = build_track2(tmp_path)
     teams = standings(import_corpus("Audio alone", "humdial-track2", tmp_path, {"Stubborn": "baseline"}))
     assert teams["Attentive"].rank == 1

@@ -101,16 +101,16 @@ def test_a_chinese_phrase_is_spread_over_its_characters():
 
 
 @pytest.mark.parametrize(("product", "sent"), [(vllm, None), (localai, "whisper-1")])
-def test_with_no_model_named_the_server_uses_its_own(settings, product, sent):
+def test_with_no_model_named_the_server_uses_its_own(monkeypatch, product, sent):
     with transcription_server(product=product) as server:
-        settings.HUMDIAL_ASR_URL = server.url
+        monkeypatch.setenv("HUMDIAL_ASR_URL", server.url)
         assert len(Transcriber.from_environment().transcribe(AUDIO, SPEECH, "en")) == 16
     assert server.requests[-1].get("model") == sent
 
 
-def test_a_server_that_has_no_model_of_its_own_asks_for_a_name(settings):
+def test_a_server_that_has_no_model_of_its_own_asks_for_a_name(monkeypatch):
     with transcription_server(product=openai) as server:
-        settings.HUMDIAL_ASR_URL = server.url
+        monkeypatch.setenv("HUMDIAL_ASR_URL", server.url)
         with pytest.raises(Misconfigured, match=r"set HUMDIAL_ASR_MODEL.*provide a model"):
             Transcriber.from_environment().check()
 

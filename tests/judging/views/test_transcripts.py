@@ -36,8 +36,8 @@ def test_an_address_without_a_scheme_is_refused(administrator, client_of):
     assert chosen_transcriber() is None
 
 
-def test_removing_the_choice_returns_to_the_environment(administrator, client_of, settings):
-    settings.HUMDIAL_ASR_MODEL = "openai/whisper-base"
+def test_removing_the_choice_returns_to_the_environment(administrator, client_of, monkeypatch):
+    monkeypatch.setenv("HUMDIAL_ASR_MODEL", "openai/whisper-base")
     choose_transcriber("openai/whisper-tiny")
     assert chosen_transcriber() == Transcriber("openai/whisper-tiny")
     client_of(administrator).post("/transcriber/", {"forget": ""})
