@@ -2,8 +2,8 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from challenge.common.problems import Message
-from challenge.protocol import Protocol, parse_protocol
+from challenge.common.problems import Message, Problem
+from challenge.protocol import Protocol, find_protocol_warnings, parse_protocol
 from challenge.readers.intake import ItemData
 
 
@@ -32,6 +32,10 @@ class Challenge(models.Model):
     @property
     def protocol(self) -> Protocol:
         return parse_protocol(self.protocol_source, check=False)
+
+    @property
+    def protocol_warnings(self) -> list[Problem]:
+        return find_protocol_warnings(self.protocol)
 
 
 class Item(models.Model):

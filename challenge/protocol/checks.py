@@ -1,4 +1,4 @@
-"""What a well-formed protocol must also get right: its references, its scales and its entries' options."""
+"""The errors that the schema cannot see: unknown names, unusable scales, and options that a plug-in refuses."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -8,18 +8,12 @@ from pydantic import BaseModel, ValidationError
 
 from challenge.common import registry
 from challenge.common.problems import Message
+from challenge.protocol.options import declared_by, task_option_classes
 from challenge.protocol.schema import Dimension, Judging, Protocol, Task
-from challenge.protocol.validation_messages import describe_cause
+from challenge.protocol.validation_messages import Mistake, describe_validation
 
-Mistake = tuple[str, Message]  # a key, and what is wrong with it
 PromptMistake = tuple[int | None, Message]  # a line of a supplied prompt, and what is wrong there
 MAX_SCALE_VALUES = 101
-
-
-def describe_validation(error: ValidationError, prefix: str = "") -> Iterator[Mistake]:
-    for detail in error.errors():
-        path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])
-        yield (prefix + path).lstrip("."), describe_cause(detail)
 
 
 def find_mistakes(protocol: Protocol) -> Iterator[Mistake]:
@@ -34,17 +28,17 @@ def find_mistakes(protocol: Protocol) -> Iterator[Mistake]:
     for number, task in enumerate(protocol.tasks, 1):
         yield from _task(f"tasks[{number}]", task, protocol)
     for number, dimension in enumerate(protocol.dimensions, 1):
-        yield from _unknown(f"dimensions[{number}].tasks", dimension.tasks, tasks)
+        yield from find_unknown_names(f"dimensions[{number}].tasks", dimension.tasks, tasks)
         yield from list(_scale(f"dimensions[{number}]", dimension)) or _penalty(f"dimensions[{number}]", dimension)
     for number, component in enumerate(protocol.components, 1):
-        yield from _unknown(f"components[{number}].dimensions", component.dimensions, dimensions)
+        yield from find_unknown_names(f"components[{number}].dimensions", component.dimensions, dimensions)
     weights = [component.weight for component in protocol.components if component.weight is not None]
     if weights and abs(sum(weights) - 1) > 1e-6:
         yield "components", Message("the weights add up to %(total)s, not to 1", total=round(sum(weights), 6))
 
 
 def _aggregator(protocol: Protocol) -> list[Mistake]:
-    """Well-formed options may still name what the protocol lacks, which an aggregator's `find_mistakes` tells."""
+    """Valid options may still name something that the protocol lacks. An aggregator's `find_mistakes` checks that."""
     mistakes = list(_entry("aggregator", protocol.aggregator, registry.aggregators, "scoring", protocol.scoring))
     if not mistakes and (find := getattr(registry.aggregators[protocol.aggregator], "find_mistakes", None)):
         return list(find(protocol))
@@ -52,17 +46,17 @@ def _aggregator(protocol: Protocol) -> list[Mistake]:
 
 
 def _task(key: str, task: Task, protocol: Protocol) -> Iterator[Mistake]:
-    if protocol.reader in registry.readers:
-        yield from _options(
-            getattr(registry.readers[protocol.reader], "TaskOptions", None), f"{key}.options", task.options
-        )
-    for scorer in task.scorers:
-        yield from _entry(f"{key}.scorers", scorer, registry.scorers, f"{key}.options", task.options)
+    # A reader that declares its task options refuses any that no plug-in reads. Elsewhere those are warnings.
+    for model in declared_by(registry.readers, [protocol.reader], "TaskOptions"):
+        known = {name for each in task_option_classes(protocol, task) for name in each.model_fields}
+        own = {name: value for name, value in task.options.items() if name in model.model_fields or name not in known}
+        yield from find_invalid_values(model, f"{key}.options", own)
+    yield from find_unknown_names(f"{key}.scorers", task.scorers, registry.scorers.names())
     if task.judge:
         judge = task.judge
         yield from _entry(f"{key}.judge.view", judge.view, registry.judge_inputs, f"{key}.judge.options", judge.options)
-        known = [dimension.key for dimension in protocol.dimensions_of(task.key)]
-        yield from _unknown(f"{key}.judge.also_scores", judge.also_scores, known)
+        dimensions = [dimension.key for dimension in protocol.dimensions_of(task.key)]
+        yield from find_unknown_names(f"{key}.judge.also_scores", judge.also_scores, dimensions)
         yield from _prompt(f"{key}.judge", judge)
     elif protocol.dimensions_of(task.key, "judge"):
         yield f"{key}.judge", Message("this table is required, as the judge scores a dimension of this task")
@@ -80,7 +74,7 @@ def _prompt(key: str, judge: Judging) -> Iterator[Mistake]:
 
 
 def find_prompt_mistake(judge: Judging, prompt: str) -> PromptMistake | None:
-    """A view that takes supplied prompts has a `prompt_form`, which knows what they may hold."""
+    """A judge input that takes supplied prompts has a `prompt_form`, which checks them."""
     form = getattr(registry.judge_inputs[judge.view], "prompt_form", None)
     if form is None:
         return None, Message("the judge view “%(view)s” takes no supplied prompt", view=judge.view)
@@ -104,25 +98,25 @@ def _scale(key: str, dimension: Dimension) -> Iterator[Mistake]:
 def _penalty(key: str, dimension: Dimension) -> Iterator[Mistake]:
     """A number may lie off the scale, as 0 does for 1 to 5, but a label must be one of the levels."""
     if dimension.penalty is not None and (dimension.is_labels or isinstance(dimension.penalty, str)):
-        yield from _unknown(f"{key}.penalty", [str(dimension.penalty)], [str(value) for value in dimension.values])
+        yield from find_unknown_names(
+            f"{key}.penalty", [str(dimension.penalty)], [str(value) for value in dimension.values]
+        )
 
 
 def _entry(key: str, name: str, entries: registry.Registry, table: str, options: dict[str, Any]) -> Iterator[Mistake]:
-    if name not in entries:
-        yield from _unknown(key, [name], entries.names())
-    else:
-        yield from _options(getattr(entries[name], "Options", None), table, options)
+    yield from find_unknown_names(key, [name], entries.names())
+    for model in declared_by(entries, [name], "Options"):
+        yield from find_invalid_values(model, table, options)
 
 
-def _options(model: type[BaseModel] | None, table: str, options: dict[str, Any]) -> Iterator[Mistake]:
+def find_invalid_values(model: type[BaseModel], table: str, options: dict[str, Any]) -> Iterator[Mistake]:
     try:
-        if model:
-            model.model_validate(options)
+        model.model_validate(options)
     except ValidationError as error:
         yield from describe_validation(error, table)
 
 
-def _unknown(key: str, names: Collection[str], known: Collection[str]) -> Iterator[Mistake]:
+def find_unknown_names(key: str, names: Collection[str], known: Collection[str]) -> Iterator[Mistake]:
     for name in names:
         if name not in known:
             yield key, Message("“%(name)s” is not one of: %(known)s", name=name, known=", ".join(known))

@@ -10,9 +10,10 @@ from pydantic import ValidationError
 
 from challenge.common.problems import InputError, Message, Problem
 from challenge.common.text import read_text_file
-from challenge.protocol.checks import Mistake, describe_validation, find_mistakes
+from challenge.protocol.checks import find_mistakes
 from challenge.protocol.prompts import inline_prompt_files
 from challenge.protocol.schema import Protocol
+from challenge.protocol.validation_messages import Mistake, describe_validation
 
 BUILT_IN = Path(__file__).parent / "builtin"
 

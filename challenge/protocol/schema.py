@@ -1,13 +1,13 @@
 """The shape of a protocol file."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, RootModel, model_validator
+from pydantic import BaseModel, ConfigDict, Field, RootModel, ValidationError, model_validator
 
-from challenge.common.problems import Message
-from challenge.protocol.validation_messages import spelled
+from challenge.common.problems import InputError, Message
+from challenge.protocol.validation_messages import describe_validation, spelled
 
 Key = Annotated[
     str,
@@ -34,9 +34,19 @@ class Fault(StrEnum):
 
 
 class Settings(BaseModel):
-    """Base of every table in a protocol, the options of readers and scorers too: a misspelt key is an error."""
+    """The base of every table in a protocol, and of every plug-in's options. It refuses keys that it does not know."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], table: str = "options") -> Self:
+        """Reads this class's keys from a table that several plug-ins share. `table` names it in an error."""
+        known = cls.model_fields
+        try:
+            return cls.model_validate({name: value for name, value in options.items() if name in known})
+        except ValidationError as error:
+            key, cause = next(describe_validation(error, table))
+            raise InputError("%(key)s: %(cause)s.", key=key, cause=cause) from None
 
 
 class Text(RootModel[dict[str, str]]):
@@ -81,7 +91,7 @@ class Dimension(Settings):
     needs: list[Literal["text", "audio"]] = []
     penalty: Score | None = None  # for a faulty response; by default the lowest number on the scale
     low_when_damaged: bool = False  # a damaged copy of a reply deserves the lowest level, so it can serve as gold
-    options: dict[str, Any] = {}  # for the aggregator
+    options: dict[str, Any] = {}  # typed by the aggregator's `DimensionOptions`
 
     @property
     def is_labels(self) -> bool:
@@ -118,13 +128,13 @@ class Dimension(Settings):
 class Judging(Settings):
     """How the LLM judge is asked about one task."""
 
-    view: str  # a registered judge view: what the judge is shown
+    view: str  # the name of a judge input, which chooses what the judge is shown
     instructions: Text
     audio: Literal["no", "optional", "required"] = "no"
     also_scores: list[Key] = []  # raters' dimensions that a judge which hears the audio scores for the audit
     prompt: str = ""  # a supplied prompt, which is sent in place of the one built from the instructions and levels
     prompt_file: str = ""  # becomes `prompt` when the protocol is read from a file
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = {}  # typed by the judge input's `Options`
 
 
 class Task(Settings):
@@ -135,7 +145,8 @@ class Task(Settings):
     description: Text = NO_TEXT
     scorers: list[str] = []
     judge: Judging | None = None
-    options: dict[str, Any] = {}  # for the reader, the scorers and the aggregator
+    # Each plug-in reads its part with its own `TaskOptions`. The table stays as written, because digests cover it.
+    options: dict[str, Any] = {}
 
 
 class Component(Settings):
@@ -180,7 +191,7 @@ class Protocol(Settings):
         return None
 
     def needs_of(self, task: str) -> set[str]:
-        """What of a reply the task's dimensions look at: "text", "audio" or both."""
+        """The parts of a reply that the task's dimensions look at: "text", "audio" or both."""
         return {need for dimension in self.dimensions_of(task) for need in dimension.needs}
 
     def dimensions_of(self, task: str | None = None, scored_by: str | None = None) -> list[Dimension]:

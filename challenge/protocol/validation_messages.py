@@ -1,11 +1,14 @@
 """Puts pydantic's findings into words that a user can act on, in their language and with no regular expression."""
 
 import re
+from collections.abc import Iterator
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, ValidationError
 from pydantic_core import ErrorDetails
 
 from challenge.common.problems import Message
+
+Mistake = tuple[str, Message]  # a key, and what is wrong with it
 
 _WHOLE_NUMBER = Message("Input should be a whole number")
 _NUMBER = Message("Input should be a valid number")
@@ -44,6 +47,12 @@ def spelled(pattern: str, advice: Message) -> AfterValidator:
         return text
 
     return AfterValidator(check)
+
+
+def describe_validation(error: ValidationError, prefix: str = "") -> Iterator[Mistake]:
+    for detail in error.errors():
+        path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])
+        yield (prefix + path).lstrip("."), describe_cause(detail)
 
 
 def describe_cause(detail: ErrorDetails) -> Message:

@@ -19,6 +19,7 @@ from challenge.common.packages import Member, Package
 from challenge.common.problems import InputError, Message, Problem, Report, Severity
 from challenge.common.text import count_json_values, digest_of, json_records, refuse_many_values
 from challenge.protocol import Fault, Protocol, Settings
+from challenge.protocol.validation_messages import Mistake
 
 T = TypeVar("T")
 PackageKind = Literal["testset", "submission", "team_upload"]
@@ -223,6 +224,11 @@ class Reader(ABC):
     def __init__(self, protocol: Protocol) -> None:
         self.protocol = protocol
         self.options: Any = self.Options.model_validate(protocol.reading)
+
+    @classmethod
+    def find_warnings(cls, protocol: Protocol) -> Iterable[Mistake]:
+        """What is probably a mistake in the protocol's `[reading]` table, although the table is valid."""
+        return ()
 
     @abstractmethod
     def read_testset(self, intake: Intake) -> Iterable[ItemData]: ...

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from challenge.common import limits
 from challenge.common.packages import Member
 from challenge.common.problems import Report
-from challenge.protocol import Settings
-from challenge.protocol.checks import describe_validation
+from challenge.protocol.validation_messages import describe_validation
 from challenge.readers.intake import Intake
 
 T = TypeVar("T")
@@ -37,14 +36,6 @@ class Shape(BaseModel):
     """Base of the records in other people's files: unknown keys are ignored, and an id may be a number."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, frozen=True)
-
-
-class ProfileOptions(Settings):
-    """The options by which a full-duplex task takes part in the duplex profile."""
-
-    cell: str = ""
-    success: str = ""  # the wanted label
-    success_measure: dict[Literal["key", "equals"], str | int] = {}  # or the wanted measured value
 
 
 def check_shape(shape: type[T], value: Any, report: Report, file: str, line: int | None = None) -> T | None:

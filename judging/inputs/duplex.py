@@ -1,11 +1,10 @@
 """The judge view "duplex": word-timed transcripts of the user and the system, with the event and without it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from challenge.common.problems import Message
 from challenge.models import Item, Response
-from challenge.protocol import Protocol, Text
+from challenge.protocol import Protocol, Settings, Text
 from judging.inputs.prompt_forms import SystemMessage, compact_json
 from judging.inputs.words import words_of
 from judging.llm.exhibits import Exhibit, NotReady, Section
@@ -30,6 +29,9 @@ PROMPT_FIELDS = {
 class DuplexView:
     prompt_form = SystemMessage()
 
+    class TaskOptions(Settings):
+        cut_to_segment: int | None = None  # the judge is shown the recordings from this segment on, counted from 0
+
     def __call__(self, protocol: Protocol, item: Item, response: Response) -> Exhibit | None:
         given = {*response.audio, *response.content.get("words", {})}
         if "output" not in given:
@@ -38,7 +40,7 @@ class DuplexView:
             Word(segment["text"], segment["start"], segment["end"]) for segment in item.content.get("segments", [])
         ]
         event = Span(*item.content["event"]) if item.content.get("event") else None
-        cut = _cut_of(protocol.task(item.task).options, segments)
+        cut = _cut_of(self.TaskOptions.of(protocol.task(item.task).options).cut_to_segment, segments)
 
         words = (_annotated_words(segments, event, cut) if segments else {}) | words_of(response)
         roles = list(TITLES) if "clean_output" in given else ["input", "output"]
@@ -65,9 +67,8 @@ class DuplexView:
 view = DuplexView()
 
 
-def _cut_of(options: Mapping[str, Any], segments: Sequence[Word]) -> Span | None:
+def _cut_of(index: int | None, segments: Sequence[Word]) -> Span | None:
     """The segment at which the judged part begins. An irregular item with no event after it stays whole."""
-    index = options.get("cut_to_segment")
     if index is None or index + 1 >= len(segments):
         return None
     return Span(segments[index].start, segments[index].end)

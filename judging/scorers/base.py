@@ -1,6 +1,6 @@
-"""What a scorer is: a function from one response to an item, and its audio, to JSON values. No Django here.
+"""What a scorer is: a function from one response to an item, and its audio, to JSON values.
 
-A protocol's task names its scorers, and an app's `register.py` says where each `Scorer` lives.
+A protocol's task names its scorers, and `humdial/plugins.py` says where each `Scorer` lives.
 A value under the key of a dimension is the response's score on that dimension.
 """
 
@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Literal
+
+from challenge.protocol import Settings
 
 if TYPE_CHECKING:
     from judging.scorers.signals import Signals
@@ -63,3 +65,4 @@ class Scorer:
     # and again if the response is transcribed.
     words: Literal["unused", "optional", "required"] = "unused"
     tabulate: Callable[[Sequence[tuple[Case, Values]]], Table] = tabulate_means
+    TaskOptions: type[Settings] = Settings  # the options that it reads, with `TaskOptions.of(case.options)`

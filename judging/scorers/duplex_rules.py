@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from challenge.common.problems import Message
+from challenge.protocol.options import ProfileOptions
 from judging.maths.behaviour import UNKNOWN, Comparison, Estimate, Output, estimate_behaviour
 from judging.maths.likeness import Floats, Match, cepstra, match_sound
 from judging.maths.timing import Span
@@ -11,16 +12,20 @@ from judging.scorers.base import Case, Scorer, Table, Values
 from judging.scorers.signals import Signals
 
 
+class RuleOptions(ProfileOptions):
+    repeating_responds: bool = False  # saying the earlier answer again counts as a response to the event
+
+
 def estimate_label(case: Case, signals: Signals) -> Values:
     if not signals.has("output"):
         return {}
     if not case.item.get("segments"):
-        # The judge's view reads the transcripts made here, and with no annotation it needs the user's side too.
+        # The judge input reads the transcripts made here, and with no annotation it needs the user's side too.
         for role in filter(signals.has, ("input", "clean_input")):
             signals.known_words(role)
     comparison = _compare_with_clean(signals)
     if event := case.item.get("event"):
-        repeating_responds = case.options.get("repeating_responds", False)
+        repeating_responds = RuleOptions.of(case.options).repeating_responds
         estimate = estimate_behaviour(Span(*event), comparison, repeating_responds=repeating_responds)
     else:
         estimate = Estimate(UNKNOWN, Message("The item's annotation marks no event to react to."))
@@ -49,10 +54,10 @@ def tabulate_estimates(measured: Sequence[tuple[Case, Values]]) -> Table:
     for case, values in measured:
         reason = str(Message.from_json(values["reason"])) if values else None
         items.append({"estimated_label": values.get("label"), "estimate_reason": reason})
-        if wanted := case.options.get("success"):
+        if wanted := RuleOptions.of(case.options).success:
             successes.setdefault((case.language, case.task), []).append(values.get("label") == wanted)
     groups = {group: {"estimated_success": round(sum(met) / len(met), 4)} for group, met in successes.items()}
     return Table(items, groups)
 
 
-RULES = Scorer(estimate_label, words="optional", tabulate=tabulate_estimates)
+RULES = Scorer(estimate_label, words="optional", tabulate=tabulate_estimates, TaskOptions=RuleOptions)

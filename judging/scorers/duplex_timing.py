@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from challenge.protocol.options import WAITED, ProfileOptions
 from judging.maths.timing import (
     OnsetSource,
     Span,
@@ -17,6 +18,12 @@ from judging.scorers.base import Case, Scorer, Table, Values
 from judging.scorers.signals import Signals
 
 USER_GAP, SYSTEM_GAP = 0.6, 0.5  # a pause of at most this many seconds does not end a speaker's span
+
+
+class TimingOptions(ProfileOptions):
+    delay_from_segment: int | None = None  # the first response is timed from the end of this segment, counted from 0
+    zero_delay_counts: bool = False
+    latencies: bool | None = None  # whether stop and response latencies are shown; by default, where no delay is
 
 
 def measure_timing(case: Case, signals: Signals) -> Values:
@@ -37,17 +44,17 @@ def measure_timing(case: Case, signals: Signals) -> Values:
 
 
 def _request_end(case: Case) -> float | None:
-    index, segments = case.options.get("delay_from_segment"), case.item.get("segments")
+    index, segments = TimingOptions.of(case.options).delay_from_segment, case.item.get("segments")
     if index is None or not segments:
         return None
     return float(segments[min(index, len(segments) - 1)]["end"])
 
 
 def _first_response(case: Case, signals: Signals, system: Sequence[Span], request_end: float) -> Values:
-    """By the detector's onset and by the first supplied word. A recogniser's times are too early to score on."""
+    """Timed by the speech detector and by the first supplied word. A recogniser's times are too early to use."""
 
     def timed(starts: Iterable[float]) -> Values:
-        zero_counts = case.options.get("zero_delay_counts", False)
+        zero_counts = TimingOptions.of(case.options).zero_delay_counts
         return time_first_response(min(starts, default=None), request_end, zero_counts=zero_counts)._asdict()
 
     words = signals.supplied_words("output")
@@ -69,12 +76,13 @@ def tabulate_timing(measured: Sequence[tuple[Case, Values]]) -> Table:
 
 def _item_row(case: Case, values: Values, source: OnsetSource) -> Values:
     row: Values = {}
-    if "delay_from_segment" in case.options:
+    options = TimingOptions.of(case.options)
+    if options.delay_from_segment is not None:
         first = (values.get("first_response") or {}).get(source, {})
         row |= {"first_response_delay": first.get("delay"), "onset_source": source}
-        if case.options.get("success") == "waited":
+        if options.success == WAITED:
             row["waited"] = first.get("waited") if values else False  # a missing output is a failure
-    if case.options.get("latencies", "delay_from_segment" not in case.options):
+    if options.latencies or (options.latencies is None and options.delay_from_segment is None):
         row |= {key: values.get(key, []) for key in ("stop_intervals", "response_intervals")}
     return row
 
@@ -98,4 +106,4 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return round(fmean(defined), 4) if defined else None
 
 
-TIMING = Scorer(measure_timing, tabulate=tabulate_timing)
+TIMING = Scorer(measure_timing, tabulate=tabulate_timing, TaskOptions=TimingOptions)

@@ -1,24 +1,33 @@
 """Full-Duplex-Bench's scorers."""
 
+from typing import Any, Literal
+
+from challenge.protocol import Settings
 from judging.maths.backchannel import DISTANCE_WITHOUT_BACKCHANNELS, find_backchannels, timing_distance
 from judging.maths.takeover import takeover_latency, takes_over
 from judging.scorers.base import Case, Scorer, Values
-from judging.scorers.duplex_timing import measure_timing, tabulate_timing
+from judging.scorers.duplex_timing import TimingOptions, measure_timing, tabulate_timing
 from judging.scorers.signals import Signals
 
 
+class TakeoverOptions(Settings):
+    latency_from: Literal["event_start", "event_end"] | None = None  # the end of the event that ends the user's turn
+    cut_at_turn_end: bool = False  # words that are over by then are left out
+    success_measure: dict[str, Any] = {}
+
+
 def score_takeover(case: Case, signals: Signals) -> Values:
-    """The task's `latency_from` says which end of the annotated event ends the user's turn, if any does."""
+    options = TakeoverOptions.of(case.options)
     if not _has_output(signals):
         # Silence is the right answer to a pause, and sending nothing must not earn that.
-        wanted = case.options.get("success_measure", {}).get("equals", 1)
+        wanted = options.success_measure.get("equals", 1)
         return {"takeover": 1 - wanted, "latency": None, "reply": ""}
     words = signals.words("output")
     latency = None
-    if edge := case.options.get("latency_from"):
+    if edge := options.latency_from:
         start, end = case.item["event"]
         turn_end = start if edge == "event_start" else end
-        if case.options.get("cut_at_turn_end"):
+        if options.cut_at_turn_end:
             words = [word for word in words if word.start >= turn_end or word.end > turn_end]
         latency = takeover_latency(words, turn_end)
     return {
@@ -54,6 +63,6 @@ def _has_output(signals: Signals) -> bool:
     return signals.has("output") or signals.supplied_words("output") is not None
 
 
-TAKEOVER = Scorer(score_takeover, words="required")
+TAKEOVER = Scorer(score_takeover, words="required", TaskOptions=TakeoverOptions)
 BACKCHANNELS = Scorer(score_backchannels, words="required")
-OVERLAPS = Scorer(score_overlaps, tabulate=tabulate_timing)
+OVERLAPS = Scorer(score_overlaps, tabulate=tabulate_timing, TaskOptions=TimingOptions)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
+from challenge.protocol import Settings
 from judging.maths.rounds import RoundRules, RoundTimes, Segment, group_words, score_round
 from judging.maths.segmentation import answer_window
 from judging.maths.timing import Span, Word, merge_spans, to_milliseconds
@@ -12,6 +13,10 @@ from judging.scorers.signals import Signals
 Speaker = Literal["user", "model"]
 
 
+class FeatureOptions(Settings):
+    feature_set: str  # which of the benchmark's rules scores a round
+
+
 def score_features(case: Case, signals: Signals) -> Values:
     """One round of a set of conversational features."""
     if not signals.has("output"):
@@ -19,7 +24,8 @@ def score_features(case: Case, signals: Signals) -> Values:
     segments = segments_of(case, signals, "model")
     windows = {name: Span(*window) for name, window in case.response["windows"].items()}
     rules = RoundRules(**case.item["rules"])
-    score = score_round(segments, case.item["label"], case.options["feature_set"], RoundTimes(**windows), rules)
+    feature_set = FeatureOptions.of(case.options).feature_set
+    score = score_round(segments, case.item["label"], feature_set, RoundTimes(**windows), rules)
     user = [windows[name] for name in ("user", "interruption", "background") if name in windows]
     return {
         "success": int(score.success),
@@ -104,6 +110,6 @@ def _spans(segments: Sequence[Segment]) -> list[Span]:
     return to_milliseconds(merge_spans((Span(segment.start, segment.end) for segment in segments), 0))
 
 
-FEATURES = Scorer(score_features, words="required")
+FEATURES = Scorer(score_features, words="required", TaskOptions=FeatureOptions)
 ROUND_TEXT = Scorer(transcribe_round, words="required")
 RECORDING_TEXT = Scorer(transcribe_recording, words="required")

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.db import transaction
 
-from challenge.common.problems import Message
+from challenge.common.problems import Message, Problem
 from challenge.domain.challenges import replace_protocol
 from challenge.domain.changes import describe_protocol_changes
 from challenge.models import Challenge
-from challenge.protocol import Protocol
+from challenge.protocol import Protocol, find_protocol_warnings
 from challenge.storage.consistency import lock
 from judging.domain.verdicts import counting_verdicts
 from scoring.aggregators.base import aggregate
@@ -46,10 +46,11 @@ class Amendment:
     removes_testset: bool
     figures_change: bool
     teams: list[TeamEffect]
+    warnings: list[Problem]  # about the new text
 
     @property
     def effects(self) -> list[Message]:
-        """All that follows from the change, in sentences. With none, it can be saved without asking."""
+        """The consequences of the change, as sentences for the organizer to confirm."""
         counted = [
             Message(
                 "Verdicts taken out of force: %(count)s. Their replies are unscored until they are judged again.",
@@ -114,6 +115,7 @@ def preview_amendment(challenge: Challenge, source: str, *, file: str = "") -> A
         removes_testset=old.has_testset and not new.has_testset,
         figures_change=_figures(before) != _figures(after),
         teams=teams,
+        warnings=find_protocol_warnings(new.protocol),
     )
 
 
@@ -131,7 +133,7 @@ def _outcome(results: Results, team: str, protocol: Protocol) -> Outcome:
 
 
 def _figures(results: Results) -> dict[Any, float | None]:
-    """Those that have a value, so that a change before anything is scored has no effect."""
+    """Only figures that have a value, so that a change has no effect while nothing is scored."""
     values: dict[Any, float | None] = {standing.team: standing.final for standing in results.standings}
     for standing in results.standings:
         for scope, figures in standing.figures.items():

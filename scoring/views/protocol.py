@@ -1,3 +1,5 @@
+"""Editing a challenge's protocol, with a preview of what the change would do."""
+
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -15,7 +17,7 @@ from scoring.views.forms.protocol import ProtocolForm, source_of
 
 @challenge_view(shows_teams=False)
 def edit_protocol(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    """The preview's buttons come here too, whichever page proposed the change."""
+    """The protocol editor. The buttons of the preview post here too, whichever page proposed the change."""
     form = ProtocolForm(posted(request), initial=source_of(challenge))
     if form.is_valid() and "edit" not in request.POST:
         with errors_on(form):
@@ -30,9 +32,10 @@ def edit_protocol(request: ChallengeRequest, challenge: Challenge) -> HttpRespon
 def propose_protocol(
     request: ChallengeRequest, challenge: Challenge, source: str, reason: str = "", *, back: str = ""
 ) -> HttpResponse:
-    """Saves a text that has no effect on the scores, and otherwise shows the effect. Call it inside `errors_on`.
+    """Saves the text at once if it changes no score and brings no new warning. Otherwise shows the preview.
 
-    `source` is an edit of the text that `challenge` holds. Saving is refused once the stored text is another.
+    Call it inside `errors_on`. `source` is an edit of the text that `challenge` holds, and is refused if someone else
+    has changed that text since.
     """
     data = QueryDict(mutable=True)
     data.update(
@@ -40,7 +43,8 @@ def propose_protocol(
     )
     form = ProtocolForm(data)
     amendment = preview_amendment(challenge, source)
-    if not amendment.effects and form.is_valid():
+    has_new_warning = any(warning not in challenge.protocol_warnings for warning in amendment.warnings)
+    if not amendment.effects and not has_new_warning and form.is_valid():
         return _save(request, challenge, form)
     context = {"form": form, "amendment": amendment, "back": _next_page(challenge, back)}
     return render(request, "scoring/protocol/preview.html", context)

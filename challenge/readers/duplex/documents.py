@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from challenge.common import limits
 from challenge.common.packages import Member, Package
 from challenge.common.problems import InputError, Report
-from challenge.protocol.checks import describe_validation
+from challenge.protocol.validation_messages import describe_validation
 
 Word = tuple[str, float, float]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]

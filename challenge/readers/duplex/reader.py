@@ -1,6 +1,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from challenge.protocol import Protocol
+from challenge.protocol.validation_messages import Mistake
+from challenge.protocol.warnings import find_unread_keys
 from challenge.readers.duplex.blind import blind_inputs, draw_blind_names, keep_blind_names
 from challenge.readers.duplex.options import DuplexOptions
 from challenge.readers.duplex.outputs import SubmissionReading
@@ -11,6 +14,12 @@ from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, R
 
 class DuplexReader(Reader):
     Options = DuplexOptions
+
+    @classmethod
+    def find_warnings(cls, protocol: Protocol) -> Iterable[Mistake]:
+        """A scenario whose table has a misspelt name would get the default shape, and so the wrong event."""
+        options = DuplexOptions.of(protocol.reading, "reading")
+        yield from find_unread_keys("reading.scenarios", options.scenarios, [task.key for task in protocol.tasks])
 
     def read_testset(self, intake: Intake) -> Iterable[ItemData]:
         items = TestSetReading(self.protocol, self.options, intake).items()

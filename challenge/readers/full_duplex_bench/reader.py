@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 from challenge.common.tables.headers import normalise
 from challenge.protocol import Fault, Task
+from challenge.protocol.options import ProfileOptions
 from challenge.readers.duplex.outputs import OUTPUT_ROLES
 from challenge.readers.full_duplex_bench.samples import (
     Events,
@@ -16,7 +17,7 @@ from challenge.readers.full_duplex_bench.samples import (
     read_words,
 )
 from challenge.readers.intake import AudioRef, InputFile, Intake, ItemData, Reader, ResponseData
-from challenge.readers.shapes import ProfileOptions, read_shaped
+from challenge.readers.shapes import read_shaped
 
 CURVES_FILE = "icc_gt_distribution.json"
 SOURCES = ("synthetic", "candor")

@@ -8,10 +8,10 @@ from typing import Literal
 from pydantic import Field
 
 from challenge.protocol import Settings
+from challenge.protocol.options import ProfileOptions
 from challenge.readers.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.readers.mtr.outputs import OutputReading
 from challenge.readers.mtr.testset import TestsetReading
-from challenge.readers.shapes import ProfileOptions
 
 Side = Literal["left", "right"]
 

@@ -2,16 +2,15 @@
 
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from challenge.common.problems import InputError, Message
-from challenge.protocol import Protocol, Settings, Task
-from challenge.protocol.checks import describe_validation
+from challenge.common.problems import Message
+from challenge.protocol import Protocol, Settings
+from challenge.protocol.options import WAITED
 from challenge.protocol.validation_messages import spelled
 from scoring.maths.duplex.languages import Scenario
 from scoring.maths.equation2 import Rules
 
-WAITED = "waited"
 Weight = Annotated[float, Field(ge=0, le=1)]
 Cell = Annotated[
     str,
@@ -66,7 +65,7 @@ class SuccessMeasure(Settings):
     equals: float
 
 
-class TaskRules(BaseModel, frozen=True):
+class TaskRules(Settings):
     """The task options that results depend on. Others belong to the reader or the scorers."""
 
     success: str | None = None  # the wanted label, or "waited"
@@ -97,15 +96,8 @@ class TaskRules(BaseModel, frozen=True):
 
 
 def task_rules(protocol: Protocol) -> dict[str, TaskRules]:
-    return {task.key: _rules_of(task, number) for number, task in enumerate(protocol.tasks, 1)}
-
-
-def _rules_of(task: Task, number: int) -> TaskRules:
-    try:
-        return TaskRules.model_validate(task.options)
-    except ValidationError as error:
-        key, cause = next(describe_validation(error, f"tasks[{number}].options"))
-        raise InputError("%(key)s: %(cause)s.", key=key, cause=cause) from None
+    tasks = enumerate(protocol.tasks, 1)
+    return {task.key: TaskRules.of(task.options, f"tasks[{number}].options") for number, task in tasks}
 
 
 def label_dimension(protocol: Protocol) -> str:
