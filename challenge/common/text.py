@@ -19,14 +19,16 @@ _COMMON_CHINESE = re.compile("[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]{2}")
 
 
 def decode_text(data: bytes, file: str = "") -> str:
-    """Reads UTF-8, UTF-16, GBK or Windows-1252, and gives every line a plain newline."""
+    """Reads UTF-8, UTF-16, GBK or Windows-1252, and gives every line a plain newline.
+
+    No library chooses the encoding, because charset-normalizer refuses or garbles tables with only a few Chinese names.
+    """
     for encoding in _likely_encodings(data):
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
-        # An accented Latin letter and its neighbour often pass for one GBK character; Chinese comes in runs.
-        if "\0" in text or (encoding == "gb18030" and not _COMMON_CHINESE.search(text) and _is_western(data)):
+        if "\0" in text or (encoding == "gb18030" and _is_western(data, text)):
             continue
         return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     raise InputError("This is not text in UTF-8, UTF-16 or GBK. Save it as UTF-8.", file=file, line=_bad_line(data))
@@ -46,7 +48,13 @@ def _likely_encodings(data: bytes) -> list[str]:
     return ["utf-8", "gb18030", "cp1252"]
 
 
-def _is_western(data: bytes) -> bool:
+def _is_western(data: bytes, as_gbk: str) -> bool:
+    """An accented letter and the plain one after it pass for a rare GBK character.
+
+    Real Chinese comes in runs of characters, and both bytes of a common one lie outside ASCII.
+    """
+    if _COMMON_CHINESE.search(as_gbk) and re.search(rb"[\x80-\xff]{2}", data):
+        return False
     return bool(re.search(rb"(?<![\x80-\xff])[\x80-\xff][\x00-\x7f]", data))
 
 

@@ -33,8 +33,9 @@ def test_a_table_whose_only_chinese_is_a_few_names_is_read(encoding, names):
     assert decode_text(text.encode(encoding)) == text
 
 
-def test_western_accents_are_not_taken_for_gbk():
-    assert decode_text("I’m Renée".encode("cp1252")) == "I’m Renée"
+@pytest.mark.parametrize("text", ["I’m Renée", "Hélène,d1,4", "Conceição Muñoz"])
+def test_western_accents_are_not_taken_for_gbk(text):
+    assert decode_text(text.encode("cp1252")) == text
 
 
 def test_damaged_utf8_is_refused_with_its_line_rather_than_garbled():
