@@ -1,10 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+TRANSLATIONS := locale/zh_Hans/LC_MESSAGES/django.mo
 
 .PHONY: run test lint
 
-run: $(VENV)/.runtime  ## Serve the demo
+run: $(VENV)/.runtime $(TRANSLATIONS)  ## Serve the demo
 	$(BIN)/humdial demo $(ARGS)
 
 test: $(VENV)/.development  ## Run the tests
@@ -27,3 +28,7 @@ $(VENV)/.runtime: pyproject.toml constraints.txt | $(BIN)/pip
 $(VENV)/.development: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@ $(VENV)/.runtime
+
+# Installing runs the build hook that compiles the catalogues. The folder's time shows that one was removed.
+$(TRANSLATIONS): locale/zh_Hans $(wildcard locale/zh_Hans/*.po) | $(VENV)/.runtime
+	$(BIN)/pip install --quiet --no-deps --editable .

@@ -9,11 +9,9 @@ from django.utils.functional import lazy
 
 from challenge.common import environment as env
 from humdial import __version__
-from humdial.translations import compile_catalogues
 
 HUMDIAL_VERSION = __version__
 HUMDIAL_HOME = env.home()
-HUMDIAL_CACHE = env.cache_folder()
 # Unfinished and unimported uploads. With several machines, the web server and the import workers share it.
 HUMDIAL_UPLOADS = Path(env.text("HUMDIAL_UPLOADS") or HUMDIAL_HOME / "uploads")
 # The address at which people reach the server; links are made from it.
@@ -215,7 +213,7 @@ if _https:
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
-LOCALE_PATHS = [compile_catalogues(_assets / "locale", HUMDIAL_CACHE / "locale")]
+LOCALE_PATHS = [_assets / "locale"]  # hatch_build.py compiles the catalogues.
 TIME_ZONE = env.text("HUMDIAL_TIME_ZONE", "UTC")
 
 LOGGING = {
