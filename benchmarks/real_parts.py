@@ -11,6 +11,7 @@ import csv
 import json
 import os
 import random
+import shutil
 import tempfile
 import time
 from collections import Counter
@@ -25,6 +26,16 @@ from benchmarks.llama import KEY, LlamaServer, gguf_model
 from humdial.demo.corpus import build_track1, build_track2
 
 MOST_TOKENS = 400  # a small model can go on until its context is full
+
+
+def keep_only(corpora: Path, languages: list[str], scenarios: list[str] | None) -> None:
+    """A verdict can take minutes on a small machine, so the corpora can be cut down."""
+    for folder in list(corpora.glob("track2/**/*_test_nondev/*")):
+        if scenarios and folder.name not in scenarios:
+            shutil.rmtree(folder)
+    for language in {"zh", "en"} - set(languages):
+        for folder in [*corpora.rglob(language), *corpora.rglob(f"{language.replace('zh', 'cn')}_test_nondev")]:
+            shutil.rmtree(folder)
 
 
 def rewrite_as_m4a(package: Path) -> None:
@@ -64,6 +75,15 @@ def write_simulated_ratings(slug: str, path: Path) -> None:
                 table.writerows([*row, dimension, rng.randint(3, 5)] for dimension in clip.dimensions)
 
 
+def limit_judge() -> None:
+    from judging.domain.judges import default_judge
+
+    judge = default_judge()
+    assert judge
+    judge.max_tokens, judge.timeout = MOST_TOKENS, 1800
+    judge.save()
+
+
 def report_judge_test() -> None:
     """What the page "Test this judge" says."""
     from challenge.jobs.execution import run_due_jobs
@@ -72,8 +92,6 @@ def report_judge_test() -> None:
 
     judge = default_judge()
     assert judge
-    judge.max_tokens, judge.timeout = MOST_TOKENS, 900
-    judge.save()
     start_trial(judge)
     run_due_jobs()
     result = last_trial(judge)
@@ -111,11 +129,14 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
     parser.add_argument("--whisper", default="openai/whisper-small")
     parser.add_argument("--threads", type=int, default=os.cpu_count(), help="for llama.cpp")
+    parser.add_argument("--languages", nargs="+", choices=["zh", "en"], default=["zh", "en"])
+    parser.add_argument("--scenarios", nargs="+", help="of Track II; by default all ten")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         build_track1(folder / "track1", 1, teams=["Aurora"], zipped=False)
         build_track2(folder / "track2", 1, teams=["Attentive"])
+        keep_only(folder, arguments.languages, arguments.scenarios)
         rewrite_as_m4a(folder / "track1/submissions/Aurora")
         rewrite_as_streamed_wav(folder / "track2/submissions/Attentive")
         with LlamaServer(folder / "llama", gguf_model(arguments.model), arguments.threads) as llama:
@@ -128,9 +149,10 @@ def main() -> None:
             }
             installation = Installation(folder / "home", variables)
             installation.attach()
-            report_judge_test()
+            limit_judge()
             run_challenge(installation, "track1", folder / "track1", "Aurora")
             run_challenge(installation, "track2", folder / "track2", "Attentive")
+            report_judge_test()
 
 
 if __name__ == "__main__":
