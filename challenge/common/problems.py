@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from challenge.common.message_codes import code_of, current_wording
+
 Severity = Literal["error", "warning"]
 Translate = Callable[[str], str]
 
@@ -16,16 +18,23 @@ class Message:
         self.template = template
         self.params = params
 
+    @property
+    def code(self) -> str:
+        return code_of(self.template)
+
     def render(self, translate: Translate = str) -> str:
         values = {name: _rendered(value, translate) for name, value in self.params.items()}
         return translate(self.template) % values if values else translate(self.template)
 
     def to_json(self) -> dict[str, Any]:
-        return {"template": self.template, "params": {name: _stored(value) for name, value in self.params.items()}}
+        params = {name: _stored(value) for name, value in self.params.items()}
+        return {"code": self.code, "template": self.template, "params": params}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(data["template"], **{name: _loaded(value) for name, value in data["params"].items()})
+        """The message comes back in today's wording. Version 0.1.0 stored no code, so it follows from the template."""
+        template = current_wording(data.get("code") or code_of(data["template"]), data["template"])
+        return cls(template, **{name: _loaded(value) for name, value in data["params"].items()})
 
     def __str__(self) -> str:
         return self.render()
@@ -70,7 +79,7 @@ class Problem:
         return self.describe_place()
 
     def describe_place(self, translate: Translate = str) -> str:
-        """Typed text has lines, but no file."""
+        """Text that was typed into a form has line numbers, but no file name."""
         if self.line and not self.file:
             return Message("Line %(line)s", line=self.line).render(translate)
         return f"{self.file}:{self.line}" if self.line else self.file

@@ -19,9 +19,8 @@ class Component:
     aliases: tuple[str, ...] = ()
     minimum: float | None = None
     maximum: float | None = None
-    by_language: bool = (
-        True  # given for each language (a language column, or `key_zh`); else once for the team is enough
-    )
+    # Whether it is needed for each language, in a language column or as `key_zh`, or only once for each team.
+    by_language: bool = True
 
 
 @dataclass
@@ -40,11 +39,13 @@ class RaterEffects:
 
 
 class Aggregator(ABC):
-    """Turns evidence into results under one protocol. Registered by name in `challenge.common.registry.aggregators`."""
+    """Turns evidence into results under one protocol. It is listed by name in `humdial/plugins.py`."""
 
-    response_page = (
-        "response-evidence"  # the page that one item's value opens; it takes the slug and the response's key
-    )
+    # Raise this with every change that gives other figures from the same evidence, and keep the old calculation under
+    # `if self.version < N`. An old release is verified by an instance whose version is set back after it is built.
+    version = 1
+    # The page that one item's value opens. It takes the challenge's slug and the response's key.
+    response_page = "response-evidence"
     detail_page = ""  # a page that goes deeper than the leaderboard, if there is one; it takes the slug
 
     def __init__(self, protocol: Protocol) -> None:
@@ -67,11 +68,20 @@ class Aggregator(ABC):
         return None
 
 
-def load_aggregator(protocol: Protocol) -> Aggregator:
+def latest_version(protocol: Protocol) -> int:
+    return int(registry.aggregators[protocol.aggregator].version)
+
+
+def load_aggregator(protocol: Protocol, version: int | None = None) -> Aggregator:
+    """Give a `version` only to repeat the calculation of an earlier release."""
     aggregator: Aggregator = registry.aggregators[protocol.aggregator](protocol)
+    if version is not None:
+        if not 1 <= version <= aggregator.version:
+            raise ValueError(f"The aggregator {protocol.aggregator} has no version {version}.")
+        aggregator.version = version
     return aggregator
 
 
 @collection_paused()
-def aggregate(protocol: Protocol, snapshot: Snapshot, *, intervals: bool = True) -> Results:
-    return load_aggregator(protocol).aggregate(snapshot, intervals=intervals)
+def aggregate(protocol: Protocol, snapshot: Snapshot, *, intervals: bool = True, version: int | None = None) -> Results:
+    return load_aggregator(protocol, version).aggregate(snapshot, intervals=intervals)

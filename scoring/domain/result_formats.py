@@ -1,16 +1,12 @@
 """Results as text and as plain JSON, the same for pages, the command line, exports and the API."""
 
-from contextlib import nullcontext
-from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from typing import Any
 
-from django.utils import translation
-
 from challenge.common.problems import Message
 from challenge.protocol import Text
-from challenge.ui.tags.text import say
 from scoring.aggregators.results import FINAL, OVERALL, Column, Label, Results, Standing
+from scoring.domain import archive_schema as schema
 from scoring.maths.rounding import round_half_up
 
 NO_VALUE = "–"
@@ -18,12 +14,16 @@ NO_VALUE = "–"
 
 def label_text(label: Label | None, language: str | None = None) -> str:
     """In the given language, or else the reader's."""
-    with translation.override(language) if language else nullcontext():
+    from django.utils import translation
+
+    from challenge.ui.tags.text import say
+
+    with translation.override(language or translation.get_language()):
         return say(label)
 
 
 def format_value(value: float | None, column: Column) -> str:
-    """Without the unit, which belongs in the heading."""
+    """Leaves out the unit, which belongs in the heading."""
     return NO_VALUE if value is None else f"{round_half_up(value, column.decimals):f}"
 
 
@@ -38,7 +38,10 @@ def _row(results: Results, standing: Standing) -> dict[str, Any]:
         value = standing.figure(key).value
         return None if value is None else float(round_half_up(value, columns[key].decimals))
 
-    final = standing.figure(FINAL)
+    def figure(key: str, scope: str) -> dict[str, Any]:
+        return schema.FIGURE.write(standing.figure(key, scope), every_key=True)
+
+    final, written = standing.figure(FINAL), schema.STANDING.write(standing)
     return {
         "team": standing.team,
         "status": standing.status,
@@ -50,9 +53,9 @@ def _row(results: Results, standing: Standing) -> dict[str, Any]:
         "provisional": standing.provisional,
         "withheld": plain(standing.withheld),
         "penalties": standing.penalties,
-        "outstanding": plain(standing.outstanding),
+        "outstanding": written["outstanding"],
         "figures": {
-            scope: {column.key: plain(standing.figure(column.key, scope)) for column in results.columns}
+            scope: {column.key: figure(column.key, scope) for column in results.columns}
             for scope in [OVERALL, *results.languages]
         },
     }
@@ -60,11 +63,12 @@ def _row(results: Results, standing: Standing) -> dict[str, Any]:
 
 def results_json(results: Results) -> dict[str, Any]:
     """Everything in the results. Our own words come out in English."""
-    whole: dict[str, Any] = plain(results)
+    whole: dict[str, Any] = plain(schema.LEADERBOARD.write(results, every_key=True))
     return whole
 
 
 def plain(value: Any) -> Any:
+    """Turns messages, texts, decimals and tuples, at any depth, into JSON's own types."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Message):
@@ -73,8 +77,6 @@ def plain(value: Any) -> Any:
         return value.root
     if isinstance(value, Decimal):
         return float(value)
-    if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, dict):
         return {key: plain(each) for key, each in value.items()}
     return [plain(each) for each in value]

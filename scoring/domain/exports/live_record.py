@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count, Min
@@ -17,6 +16,7 @@ from challenge.models import Challenge
 from challenge.storage.consistency import read_challenge
 from judging.models import Measurement
 from scoring.aggregators.snapshot import Snapshot
+from scoring.domain import archive_schema as schema
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.exports.record import Record
 
@@ -67,7 +67,7 @@ def _panels(challenge: Challenge, record: Record) -> list[dict[str, Any]]:
         for profile in summarise_profiles(study):
             sources = record.rating_sources[study.name, profile.language]
             conditions = {"sources": dict(sources), **_loudness(study, profile.language, sources)}
-            panels.append({"study": study.name, "purpose": study.purpose, **conditions, **asdict(profile)})
+            panels.append({"study": study.name, "purpose": study.purpose, **conditions, **schema.PANEL.write(profile)})
     return panels
 
 

@@ -10,6 +10,7 @@ from challenge.protocol import Dimension, Protocol, parse_protocol
 from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Rating, Snapshot
+from scoring.domain import archive_schema as schema
 from scoring.domain.audit.rows import audit_snapshot
 from scoring.domain.result_formats import plain
 from scoring.maths.calibration import Calibration
@@ -26,7 +27,7 @@ class GroupAgreement:
 
     def as_json(self) -> dict[str, Any]:
         """Labels have no order, so what rests on distances between levels is left empty for them."""
-        figures = plain(self.agreement)
+        figures = plain(schema.AGREEMENT.write(self.agreement))
         if self.dimension.is_labels:
             figures = {name: value if name in FOR_LABELS else None for name, value in figures.items()}
         group = {"study": self.study, "language": self.language, "dimension": self.dimension.key}
@@ -44,6 +45,7 @@ class Record:
     software: str = ""  # the version that froze the release; empty for a live challenge
     public_key: str = ""  # of the release's seal
     item_names: dict[str, list[str]] = field(default_factory=dict)  # by item id, what teams know it as; never archived
+    aggregator_version: int | None = None  # the one that the release was made with; None means the latest
 
     @property
     def protocol(self) -> Protocol:
@@ -51,7 +53,7 @@ class Record:
 
     @cached_property
     def results(self) -> Results:
-        return self.frozen_results or aggregate(self.protocol, self.snapshot)
+        return self.frozen_results or aggregate(self.protocol, self.snapshot, version=self.aggregator_version)
 
     @cached_property
     def calibrations(self) -> list[Calibration]:

@@ -1,4 +1,4 @@
-"""The archive's layout and signature. No database."""
+"""Writing and reading a release archive, and working out its content signature. None of it needs Django."""
 
 import hashlib
 import json
@@ -14,16 +14,12 @@ from challenge.common import limits
 from challenge.common.packages import Package
 from challenge.common.problems import InputError
 from challenge.common.text import digest_of
+from scoring.domain import archive_schema as schema
+from scoring.domain.archive_schema import ABOUT, FORMAT, MANIFEST, MODELS, PROTOCOL
 from scoring.domain.exports.record import Record
 from scoring.domain.releases.encoding import Files, decode_evidence, encode, find_repeated_keys
 from scoring.domain.releases.seals import Seal, make_seal
 
-FORMAT = 1
-MANIFEST = "manifest.json"
-ABOUT = "release.json"
-PROTOCOL = "protocol.toml"
-MODELS = "models.json"
-RESULTS = "figures/results.json"
 MOST_COMPRESSION = 100  # evidence packs to about a tenth, and a ZIP made to exhaust memory to a thousandth
 FIXED_TIME = (1980, 1, 1, 0, 0, 0)
 
@@ -44,17 +40,24 @@ class Manifest(BaseModel):
 def compute_figures(record: Record) -> dict[str, Any]:
     """Everything that follows from the protocol and the evidence, by file."""
     return {
-        RESULTS: record.results,
-        "figures/agreement.json": [group.as_json() for group in record.agreements],
-        "figures/calibration.json": [calibration.as_json() for calibration in record.calibrations],
+        schema.RESULTS: schema.LEADERBOARD.write(record.results),
+        **compute_audit_figures(record),
+    }
+
+
+def compute_audit_figures(record: Record) -> dict[str, Any]:
+    """The figures that need no aggregator, by file."""
+    return {
+        schema.AGREEMENTS: [group.as_json() for group in record.agreements],
+        schema.CALIBRATIONS: [schema.CALIBRATION.write(calibration) for calibration in record.calibrations],
     }
 
 
 def sign(files: Files, record: Record) -> str:
-    """One line that names what shaped the figures, and ends in a hash of it all.
+    """Returns the content signature: one line that names what shaped the figures, and ends in a hash of it all.
 
     The hash leaves out when and by whom a release was made, so that the same content has the same signature anywhere.
-    Of the figures it takes all but the numbers, whose last digits vary with the processor: those are computed again.
+    It also leaves out the figures' numbers, whose last digits vary with the processor. `verify` computes those again.
     """
     content = {
         name: digest_of(_without_numbers(data)) if name.startswith("figures/") else sha256(data)
@@ -65,6 +68,7 @@ def sign(files: Files, record: Record) -> str:
     parts = {
         "humdial-release": FORMAT,
         "protocol": record.protocol.name,
+        **({} if record.aggregator_version == 1 else {"aggregator": record.aggregator_version}),
         "data": "simulated" if record.snapshot.simulated else "real",
         "teams": len(record.snapshot.teams),
         "items": len(record.snapshot.items),
@@ -94,7 +98,7 @@ def write_archive(target: IO[bytes], files: Files, signature: str, key: Ed25519P
 
 
 def read_archive(path: Path) -> tuple[Manifest, Files]:
-    """A ZIP, or the folder that it was unpacked to."""
+    """`path` is a ZIP, or the folder that it was unpacked to."""
     with Package(path) as package:
         found = next((member for member in package.members if member.path.name == MANIFEST), None)
         if found is None:
@@ -115,8 +119,11 @@ def read_archive(path: Path) -> tuple[Manifest, Files]:
 
 def open_record(files: Files, signature: str = "") -> Record:
     about, source, models = json.loads(files[ABOUT]), files[PROTOCOL].decode(), json.loads(files[MODELS])
-    software = about.get("software", "")
-    return Record(about["challenge"], source, decode_evidence(files), models, signature, software=software)
+    version = about.get("aggregator_version", 1)  # Archives of version 0.1.0 name none.
+    if type(version) is not int or version < 1:
+        raise ValueError(f"aggregator_version in {ABOUT} must be a whole number from 1.")
+    origin = {"software": about.get("software", ""), "aggregator_version": version}
+    return Record(about["challenge"], source, decode_evidence(files), models, signature, **origin)
 
 
 def _inside(path: PurePosixPath, root: PurePosixPath) -> str:

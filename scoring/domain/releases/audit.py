@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 from annotation.domain.tables.reader import RatingsTable
 from annotation.domain.tables.rows import RatingRow
 from challenge.common.problems import InputError
+from scoring.domain.archive_schema import MANIFEST
 from scoring.domain.exports.record import Record
-from scoring.domain.releases.archive import MANIFEST, open_record, read_archive, sha256
+from scoring.domain.releases.archive import open_record, read_archive, sha256
 from scoring.domain.releases.verification import BROKEN_CONTENT
 
 

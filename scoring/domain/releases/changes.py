@@ -3,17 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from challenge.common.problems import Message
 from challenge.common.text import digest_of
 from scoring.aggregators.results import FINAL, Column, Results, Standing
+from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.exports.method import full_title
 from scoring.domain.exports.record import Record
 from scoring.maths.rounding import round_half_up
 
 Fingerprint = dict[str, Any]
-FINGERPRINT_VERSION = 2
+FINGERPRINT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,7 @@ def take_fingerprint(record: Record) -> Fingerprint:
     for (team, item), scores in snapshot.official_scores().items():
         rows[team]["verdicts"] += [[item, key, score] for key, score in scores.items() if key in judged]
         counts[team]["judged"] += bool(judged & scores.keys())
-    for verdict in snapshot.verdicts:
-        counts[verdict.team]["overruled"] += verdict.source == "overruling" and verdict.official
+    overrulings = _list_overrulings(snapshot)
     for team, _ in snapshot.excluded_clips:
         counts[team]["clips"] += 1
     for measurement in snapshot.measurements:
@@ -74,12 +75,25 @@ def take_fingerprint(record: Record) -> Fingerprint:
         "teams": {
             team.name: {
                 "submission": team.details.get("digest"),
+                "overrulings": overrulings.get(team.name, {}),
                 **counts[team.name],
                 **{kind: _digest_rows(found) for kind, found in rows[team.name].items() if found},
             }
             for team in snapshot.teams
         },
     }
+
+
+def _list_overrulings(snapshot: Snapshot) -> dict[str, dict[str, list[str]]]:
+    """By team and item, the state of each overruling. None is ever deleted, so its position identifies it."""
+    states: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for verdict in snapshot.verdicts:
+        if verdict.source == "overruling":
+            # The status of a withdrawn overruling is "replaced" if its reply has been replaced too.
+            withdrawn = verdict.status == "withdrawn" or "withdrawal" in (verdict.details or {})
+            state = "counts" if verdict.official else "withdrawn" if withdrawn else "unused"
+            states[verdict.team].setdefault(verdict.item, []).append(state)
+    return states
 
 
 def _digest_rows(rows: list[list[Any]]) -> str:
@@ -175,15 +189,33 @@ def _team_causes(before: Fingerprint, after: Fingerprint, same_items: bool) -> I
         yield Message("Clips that count again: %(count)s.", count=-growth("clips"))
     if differs("counted") and not any(map(growth, ("ratings", "corrected", "excluded"))):
         yield Message("Other ratings count.")
-    if growth("overruled") > 0:
-        yield Message("Verdicts overruled by a person: %(count)s.", count=growth("overruled"))
-    if growth("overruled") < 0:
-        yield Message("Overrulings that no longer apply: %(count)s.", count=-growth("overruled"))
+    overrulings = list(_overruling_causes(before["overrulings"], after["overrulings"]))
+    yield from overrulings
     if growth("judged") > 0:
         yield Message("Replies newly judged: %(count)s.", count=growth("judged"))
     elif growth("judged") < 0:
         yield Message("Replies that no longer have a verdict: %(count)s.", count=-growth("judged"))
-    elif differs("verdicts") and not growth("overruled"):
+    elif differs("verdicts") and not overrulings:
         yield Message("Some replies have other verdicts.")
     if differs("measurements"):
         yield Message("Some replies have other measurements.")
+
+
+def _overruling_causes(before: dict[str, list[str]], after: dict[str, list[str]]) -> Iterator[Message]:
+    """Each overruling is followed by itself, so that a withdrawn one and a new one do not cancel out."""
+    new = withdrawn = lapsed = revived = 0
+    for item in before.keys() | after.keys():
+        steps = list(zip_longest(before.get(item, []), after.get(item, [])))
+        is_new, is_withdrawn = (None, "counts") in steps, ("counts", "withdrawn") in steps
+        new += is_new
+        withdrawn += is_withdrawn
+        lapsed += not is_new and (("counts", "unused") in steps or ("counts", None) in steps)
+        revived += ("unused", "counts") in steps
+    if new:
+        yield Message("Verdicts overruled by a person: %(count)s.", count=new)
+    if withdrawn:
+        yield Message("Overrulings withdrawn: %(count)s.", count=withdrawn)
+    if lapsed:
+        yield Message("Overrulings that no longer apply: %(count)s.", count=lapsed)
+    if revived:
+        yield Message("Overrulings that apply again: %(count)s.", count=revived)

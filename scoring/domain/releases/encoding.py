@@ -3,27 +3,30 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from challenge.common.message_codes import first_wording
 from challenge.common.problems import Message, Problem
 from challenge.protocol import Text
+from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Snapshot
+from scoring.domain import archive_schema as schema
 
 Files = dict[str, bytes]
 
-EVIDENCE_LISTS = ("teams", "items", "responses", "ratings", "verdicts", "measurements")
-EVIDENCE_REST = "evidence/challenge.json"
 
+class _Decoded(BaseModel):
+    """Checks the types of what was read, and builds the dataclasses."""
 
-class _StoredResults(BaseModel):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
-    results: Results
+    snapshot: Snapshot = Snapshot()
+    results: Results = Results([], [], [])
 
 
 def encode(value: Any, indent: int | None = 1) -> bytes:
@@ -32,22 +35,27 @@ def encode(value: Any, indent: int | None = 1) -> bytes:
 
 
 def encode_evidence(snapshot: Snapshot) -> Files:
-    whole = json.loads(snapshot.to_json())
-    files = {
-        f"evidence/{name}.jsonl": b"".join(encode(row, None) for row in whole.pop(name)) for name in EVIDENCE_LISTS
-    }
-    return {**files, EVIDENCE_REST: encode(whole)}
+    whole = schema.SNAPSHOT.write(snapshot)
+    files = {file: b"".join(encode(row, None) for row in whole.pop(key)) for key, file in schema.EVIDENCE_ROWS.items()}
+    return {**files, schema.EVIDENCE_REST: encode(whole)}
 
 
+@collection_paused()
 def decode_evidence(files: Files) -> Snapshot:
-    whole = json.loads(files[EVIDENCE_REST])
-    for name in EVIDENCE_LISTS:
-        whole[name] = [json.loads(line) for line in files[f"evidence/{name}.jsonl"].splitlines() if line.strip()]
-    return Snapshot.from_json(json.dumps(whole))
+    whole = json.loads(files[schema.EVIDENCE_REST])
+    for key, file in schema.EVIDENCE_ROWS.items():
+        whole[key] = [json.loads(line) for line in files[file].splitlines() if line.strip()]
+    return _Decoded.model_validate({"snapshot": schema.SNAPSHOT.read(whole)}).snapshot
+
+
+def encode_results(results: Results) -> str:
+    """This is what a `Release` row keeps for pages, which do not need the items' values."""
+    return encode(schema.LEADERBOARD.write(replace(results, items=[])), None).decode()
 
 
 def decode_results(data: bytes | str) -> Results:
-    return _StoredResults(results=json.loads(data, object_hook=_revive)).results
+    written = json.loads(data, object_hook=lambda value: Message.from_json(value) if is_message(value) else value)
+    return _Decoded.model_validate({"results": schema.LEADERBOARD.read(written)}).results
 
 
 def find_repeated_keys(name: str, data: bytes) -> Iterator[Problem]:
@@ -73,18 +81,11 @@ def is_message(value: Any) -> bool:
     return isinstance(value, dict) and value.keys() == {"template", "params"}
 
 
-def _revive(value: dict[str, Any]) -> Any:
-    return Message(value["template"], **value["params"]) if is_message(value) else value
-
-
 def _plain(value: Any) -> Any:
-    """A message keeps its template, so that a release reads in either language."""
-    if isinstance(value, Message):
-        return value.to_json()
+    if isinstance(value, Message):  # The first wording is written, so that rewording changes no signature.
+        return {"template": first_wording(value.template), "params": value.params}
     if isinstance(value, Text):
         return value.root
     if isinstance(value, Decimal):
         return float(value)
-    if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
     raise TypeError(f"A release cannot hold a {type(value).__name__}.")

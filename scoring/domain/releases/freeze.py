@@ -1,9 +1,8 @@
-"""Making a release."""
+"""Freezing a challenge: its evidence and figures at one moment become a `Release` row and a sealed archive."""
 
 import secrets
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
 from tempfile import TemporaryFile
 from typing import Any
@@ -24,14 +23,16 @@ from challenge.protocol.prompts import supplied_prompt_hashes
 from challenge.storage.consistency import lock, read_challenge
 from challenge.storage.files import is_intact
 from judging.llm.prompts import list_prompts
+from scoring.aggregators.base import latest_version
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import item_id
+from scoring.domain.archive_schema import ABOUT, EXCLUSIONS, MODELS, PROMPTS, PROTOCOL
 from scoring.domain.exports.feedback import list_feedback
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.record import Record
-from scoring.domain.releases.archive import ABOUT, MODELS, PROTOCOL, compute_figures, open_record, sign, write_archive
+from scoring.domain.releases.archive import compute_figures, open_record, sign, write_archive
 from scoring.domain.releases.changes import take_fingerprint
-from scoring.domain.releases.encoding import Files, encode, encode_evidence
+from scoring.domain.releases.encoding import Files, encode, encode_evidence, encode_results
 from scoring.domain.releases.keys import describe_key_change, signing_key
 from scoring.domain.releases.pseudonyms import Pseudonyms, pseudonym
 from scoring.domain.releases.seals import public_key_of
@@ -82,12 +83,12 @@ def freeze_release(
         unscored=unscored,
         accepted_because=pseudonyms.mask(accept_unscored.strip()) if unscored else "",
         protocol_source=record.protocol_source,
-        results=encode(replace(record.results, items=[]), None).decode(),
+        results=encode_results(record.results),
         fingerprint=take_fingerprint(record),
         created_by=by,
         created_at=moment,
     )
-    files[ABOUT] = encode(_about(release, latest))
+    files[ABOUT] = encode(_about(release, latest) | {"aggregator_version": record.aggregator_version})
     _store_archive(release, files, key)
     try:
         _save(release, record, team_ids, latest)
@@ -119,17 +120,18 @@ def _gather_files(challenge: Challenge, pseudonyms: Pseudonyms) -> Files:
     live = gather_record(challenge)
     pseudonyms.apply(live.snapshot)
     exclusions = challenge.exclusions.select_related("author", "lifted_by", "clip__team", "clip__item")
-    prompts = {
+    prompts: dict[str, Any] = {
         "text": list_prompts(live.protocol),
         "with_audio": list_prompts(live.protocol, takes_audio=True),
-        "supplied_sha256": supplied_prompt_hashes(live.protocol),
     }
+    if supplied := supplied_prompt_hashes(live.protocol):
+        prompts["supplied_sha256"] = supplied
     return {
-        ABOUT: encode({"challenge": challenge.name}),
+        ABOUT: encode({"challenge": challenge.name, "aggregator_version": latest_version(live.protocol)}),
         PROTOCOL: challenge.protocol_source.encode(),
         MODELS: encode(live.models),
-        "prompts.json": encode(prompts),
-        "exclusions.json": encode([_describe_exclusion(exclusion, pseudonyms) for exclusion in exclusions]),
+        PROMPTS: encode(prompts),
+        EXCLUSIONS: encode([_describe_exclusion(exclusion, pseudonyms) for exclusion in exclusions]),
         **encode_evidence(live.snapshot),
     }
 

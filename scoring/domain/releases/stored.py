@@ -11,8 +11,9 @@ from challenge.domain.team_inputs import known_names
 from challenge.models import Challenge
 from challenge.storage.files import open_intact
 from scoring.aggregators.results import Results
+from scoring.domain.archive_schema import RESULTS
 from scoring.domain.exports.record import Record
-from scoring.domain.releases.archive import RESULTS, open_record, read_archive
+from scoring.domain.releases.archive import open_record, read_archive
 from scoring.domain.releases.changes import FINGERPRINT_VERSION, Changes, Fingerprint, find_changes, take_fingerprint
 from scoring.domain.releases.encoding import decode_results
 from scoring.domain.releases.verification import Verification, verify_archive

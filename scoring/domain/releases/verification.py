@@ -1,4 +1,4 @@
-"""Checking an archive against itself: its hashes, signature and seal, and every figure computed again. No database."""
+"""Checking an archive: its hashes, its signature and seal, and every figure against its evidence."""
 
 import json
 import math
@@ -8,8 +8,21 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from challenge.common.message_codes import code_of
 from challenge.common.problems import InputError, Message
-from scoring.domain.releases.archive import ABOUT, Manifest, compute_figures, open_record, read_archive, sha256, sign
+from scoring.aggregators.base import aggregate, latest_version
+from scoring.domain import archive_schema as schema
+from scoring.domain.archive_schema import ABOUT, RESULTS
+from scoring.domain.exports.record import Record
+from scoring.domain.releases.archive import (
+    Manifest,
+    compute_audit_figures,
+    compute_figures,
+    open_record,
+    read_archive,
+    sha256,
+    sign,
+)
 from scoring.domain.releases.encoding import Files, encode, find_repeated_keys, is_message
 from scoring.domain.releases.seals import parse_public_key
 
@@ -29,6 +42,7 @@ class Verification:
     differences: list[Message] = field(default_factory=list)
     public_key: str = ""  # of the seal, where there is one and it holds
     key_checked: bool = False  # whether that is the key that the caller expected
+    correction: Message | None = None  # set if the aggregator was corrected since, and gives other figures today
 
     @property
     def intact(self) -> bool:
@@ -37,8 +51,13 @@ class Verification:
     @property
     def caveat(self) -> Message | None:
         """What an intact archive does not prove."""
-        if not self.intact or self.key_checked:
+        if not self.intact:
             return None
+        if self.correction and not self.key_checked:
+            return Message("%(correction)s %(key)s", correction=self.correction, key=self._unchecked_key())
+        return self.correction if self.key_checked else self._unchecked_key()
+
+    def _unchecked_key(self) -> Message:
         if self.public_key:
             return Message(
                 "Its key was not checked, and anyone can sign an archive with a key of their own. "
@@ -105,10 +124,23 @@ def _recompute(verification: Verification, files: Files) -> None:
         verification.differences.append(
             Message("Its content has another signature: %(signature)s", signature=signature)
         )
-    caveats = {"simulated": record.snapshot.simulated, "unscored": record.results.unscored}
-    leaves = [_leaves(ABOUT, {key: verification.about[key] for key in caveats}, caveats)]
-    for name, figures in compute_figures(record).items():
-        leaves.append(_leaves(name, json.loads(files[name]), json.loads(encode(figures, None))))
+    facts: dict[str, Any] = {"simulated": record.snapshot.simulated}
+    version, latest = record.aggregator_version or 1, latest_version(record.protocol)
+    if version > latest:
+        figures = compute_audit_figures(record)
+        verification.differences.append(
+            Message(
+                "Its leaderboard was not computed again: it names version %(version)s of its aggregator, and the "
+                "latest here is %(latest)s. Only its files, signatures, agreement and calibration were checked. "
+                "Upgrade humdial-eval.",
+                version=version,
+                latest=latest,
+            )
+        )
+    else:
+        figures, facts["unscored"] = compute_figures(record), record.results.unscored
+    leaves = [_leaves(ABOUT, {key: verification.about[key] for key in facts}, facts)]
+    leaves += [_compare_file(name, files, recomputed) for name, recomputed in figures.items()]
     for place, stored, recomputed in chain(*leaves):
         verification.figures += _is_number(recomputed)
         if not _same(stored, recomputed):
@@ -120,38 +152,64 @@ def _recompute(verification: Verification, files: Files) -> None:
                     recomputed=_shown(recomputed),
                 )
             )
+    schema.LEADERBOARD.read(json.loads(files[RESULTS]))  # A figure that was taken out would escape the comparison.
+    if version < latest:
+        verification.correction = _describe_correction(record, files, latest)
+
+
+def _describe_correction(record: Record, files: Files, latest: int) -> Message | None:
+    """Anyone can name an old version for the sake of its mistakes, so the reader is told when they matter."""
+    today = schema.LEADERBOARD.write(aggregate(record.protocol, record.snapshot))
+    count = sum(not _same(stored, recomputed) for _, stored, recomputed in _compare_file(RESULTS, files, today))
+    if not count:
+        return None
+    return Message(
+        "Its leaderboard follows from the evidence only under version %(version)s of its aggregator, which has since "
+        "been corrected. Figures that differ under version %(latest)s: %(count)s.",
+        version=record.aggregator_version,
+        latest=latest,
+        count=count,
+    )
+
+
+def _compare_file(name: str, files: Files, recomputed: Any) -> Iterator[Leaf]:
+    return _leaves(name, json.loads(files[name]), json.loads(encode(recomputed, None)))
 
 
 def _leaves(place: str, stored: Any, recomputed: Any) -> Iterator[Leaf]:
-    """A later version may reword a message, or add a field, column, table or note, so none of that is a difference.
+    """Pairs the archive's values with the recomputed ones.
 
-    The signature holds the archive to the words and fields that it was made with.
+    A later version may replace a message, or add a field, column, table or note, so none of that is a difference. The
+    signature holds the archive to the words and fields that it was made with.
     """
     if is_message(stored) and is_message(recomputed) and stored["template"] != recomputed["template"]:
         return
     if isinstance(stored, dict) and isinstance(recomputed, dict):
         for key in sorted(stored, key=lambda key: key not in ("standings", "final", "rank")):
-            if key != "notes" or _wording(stored[key]) == _wording(recomputed[key]):
-                yield from _leaves(f"{place} / {key}", stored[key], recomputed.get(key))
+            yield from _leaves(f"{place} / {key}", stored[key], recomputed.get(key))
     elif isinstance(stored, list) and isinstance(recomputed, list):
         ours, theirs = _by_name(stored), _by_name(recomputed)
-        for name in ours if place.endswith((" / columns", " / tables")) else ours | theirs:
-            yield from _leaves(f"{place} / {name}", ours.get(name), theirs.get(name))
+        names = ours if place.endswith((" / columns", " / tables")) else ours | theirs
+        for name in names:
+            if not place.endswith(" / notes") or (name in ours and name in theirs):
+                yield from _leaves(f"{place} / {name}", ours.get(name), theirs.get(name))
     else:
         yield place, stored, recomputed
-
-
-def _wording(notes: list[dict[str, Any]]) -> list[str]:
-    return [note["message"]["template"] for note in notes]
 
 
 def _by_name(rows: list[Any]) -> dict[str, Any]:
     """Rows are matched by what they are about, so that one team's move does not make every row differ."""
     named: dict[str, Any] = {}
     for position, row in enumerate(rows, 1):
-        name = " ".join(str(row[key]) for key in ROW_NAMES if key in row) if isinstance(row, dict) else ""
+        name = _name_of(row) if isinstance(row, dict) else ""
         named[name if name and name not in named else f"{name}#{position}"] = row
     return named
+
+
+def _name_of(row: dict[str, Any]) -> str:
+    if is_message(row.get("message")):
+        return code_of(row["message"]["template"])
+    return " ".join(str(row[key]) for key in ROW_NAMES if key in row)
 
 
 def _is_number(value: Any) -> bool:

@@ -51,8 +51,30 @@ def test_a_cause_is_named_only_when_it_is_true(after, expected):
     assert causes({}, after) == expected
 
 
-def test_a_withdrawn_overruling_is_named():
-    assert causes({"verdicts": OVERRULED}, {}) == ["Overrulings that no longer apply: 1."]
+def overruling(item, **state):
+    return Verdict("A", item, {"task1_d1": 1}, source="overruling", **state)
+
+
+WITHDRAWN = overruling(ONE, official=False, status="withdrawn")
+LAPSED = overruling(ONE, official=False, status="replaced")
+ONE_NEW, ONE_WITHDRAWN = "Verdicts overruled by a person: 1.", "Overrulings withdrawn: 1."
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (OVERRULED, [FIRST, SECOND, WITHDRAWN], [ONE_WITHDRAWN]),
+        (OVERRULED, [FIRST, replace(SECOND, official=False), WITHDRAWN, overruling(TWO)], [ONE_NEW, ONE_WITHDRAWN]),
+        (OVERRULED, [*OVERRULED[:2], WITHDRAWN, overruling(ONE)], [ONE_NEW, ONE_WITHDRAWN]),
+        (OVERRULED, [*OVERRULED[:2], overruling(ONE, official=False), overruling(ONE)], [ONE_NEW]),
+        (BEFORE.verdicts, [FIRST, SECOND, WITHDRAWN], []),
+        (OVERRULED, [FIRST, SECOND, LAPSED], ["Overrulings that no longer apply: 1."]),
+        (OVERRULED, BEFORE.verdicts, ["Overrulings that no longer apply: 1."]),
+        ([FIRST, SECOND, LAPSED], OVERRULED, ["Overrulings that apply again: 1."]),
+    ],
+)
+def test_a_withdrawn_overruling_is_named_and_never_counted_as_a_new_one(before, after, expected):
+    assert causes({"verdicts": before}, {"verdicts": after}) == expected
 
 
 def test_teams_that_swap_names_are_followed_even_from_an_old_release(scored):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from challenge.common.problems import Message
 from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import Column, Note, Table
-from scoring.domain.releases.archive import RESULTS
+from scoring.domain.archive_schema import RESULTS
 from scoring.domain.releases.verification import verify_archive
 from tests.fixtures.releases import repacked, replacing
 from tests.fixtures.scored import judge_everything
@@ -67,8 +67,8 @@ def test_caveats_cannot_be_taken_out_of_an_archive_unnoticed(track1, humdial, tm
 def test_a_later_version_may_add_to_the_results_and_differ_in_the_last_digits(scored, humdial, tmp_path, monkeypatch):
     humdial("release", "Track I", "--out", tmp_path / "release.zip")
 
-    def later_aggregate(protocol, snapshot):
-        results = aggregate(protocol, snapshot)
+    def later_aggregate(protocol, snapshot, version):
+        results = aggregate(protocol, snapshot, version=version)
         results.notes.insert(0, Note(Message("A new note.")))
         results.columns = [
             replace(results.columns[0], title=Message("Reworded")),

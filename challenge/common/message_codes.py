@@ -1,0 +1,28 @@
+"""A message's code, which stays the same when its English text changes.
+
+The code is a hash of the wording that the message was first released with, so a new message needs no entry here.
+"""
+
+import hashlib
+from functools import lru_cache
+
+# After rewording a released message, list it here as {new wording: first wording}. It may use no new %(name)s places.
+REWORDED: dict[str, str] = {}
+
+
+def first_wording(template: str) -> str:
+    return REWORDED.get(template, template)
+
+
+def code_of(template: str) -> str:
+    return _hash(first_wording(template))
+
+
+def current_wording(code: str, stored: str) -> str:
+    """A message that was never reworded, or is no longer in use, reads as it was stored."""
+    return next((new for new, first in REWORDED.items() if _hash(first) == code), stored)
+
+
+@lru_cache(maxsize=4096)
+def _hash(wording: str) -> str:
+    return hashlib.sha256(wording.encode(errors="replace")).hexdigest()[:10]
