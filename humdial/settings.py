@@ -22,9 +22,6 @@ HUMDIAL_JUDGE_MODEL = env.text("HUMDIAL_JUDGE_MODEL")
 HUMDIAL_JUDGE_KEY = env.text("HUMDIAL_JUDGE_KEY")
 HUMDIAL_JUDGE_AUDIO = env.flag("HUMDIAL_JUDGE_AUDIO")
 HUMDIAL_JUDGE_CONCURRENCY = env.count("HUMDIAL_JUDGE_CONCURRENCY", 8)
-HUMDIAL_ASR_URL = env.text("HUMDIAL_ASR_URL")
-HUMDIAL_ASR_MODEL = env.text("HUMDIAL_ASR_MODEL")
-HUMDIAL_ASR_KEY = env.text("HUMDIAL_ASR_KEY")
 
 # Jobs that one worker process runs at once, by queue.
 HUMDIAL_QUEUES = {
@@ -129,7 +126,7 @@ else:
         "max_size": env.count("HUMDIAL_DATABASE_POOL", 20),
         "connection_class": Connection,
     }
-    _database["OPTIONS"]["prepare_threshold"] = 1  # it bears only on the queries of challenge/storage/prepared.py
+    _database["OPTIONS"]["prepare_threshold"] = 1  # it bears only on the queries of annotation/domain/prepared.py
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -7,9 +7,11 @@ from typing import Any
 
 import click
 
-from annotation.domain.tables.choices import IGNORE, ROLES, SCORE, Choices
+from annotation.domain.tables.choices import ROLES
 from annotation.domain.tables.layout import Layout
 from challenge.common.problems import Problem
+from humdial.library.arguments import ArgumentError
+from humdial.library.rating_tables import TableOptions
 from humdial.terminal import print_problems
 
 Command = Callable[..., None]
@@ -31,28 +33,20 @@ _OPTIONS = [
 
 
 def table_options(command: Command) -> Command:
-    """Gives the command one argument, `choices`, in place of all these options."""
+    """Gives the command one argument, `options`, in place of all these options."""
 
     @wraps(command)
-    def with_choices(**given: Any) -> None:
-        uses = [(heading, role) for role in ROLES if (heading := given.pop(f"{role}_column"))]
-        uses += [(heading, IGNORE) for heading in given.pop("ignore_column")]
-        uses += map(_score_use, given.pop("score_column"))
-        if len(dict(uses)) < len(set(uses)):
-            raise click.UsageError("A column can have only one use.")
-        choices = Choices(dict(uses), *(given.pop(name) for name in ("missing", "labels", "exact_names", "judge")))
-        command(choices=choices, **given)
+    def with_options(**given: Any) -> None:
+        options = {name: given.pop(name) for name in TableOptions.__optional_keys__}
+        try:
+            command(options=options, **given)
+        except ArgumentError as error:
+            raise click.UsageError(str(error)) from None
 
-    decorated: Command = with_choices
+    decorated: Command = with_options
     for option in reversed(_OPTIONS):
         decorated = option(decorated)
     return decorated
-
-
-def _score_use(text: str) -> tuple[str, str]:
-    """The `=` in a heading such as `Quality (1=bad)` names no dimension."""
-    named = re.fullmatch(r"(.+)=([^=()\[\]]+)", text)
-    return (named[1], f"{SCORE}:{named[2]}") if named else (text, SCORE)
 
 
 def _parse_scale(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -73,9 +67,8 @@ def print_columns(summary: object) -> None:
     click.echo(" ".join("".join(c if c.isprintable() else " " for c in str(summary)).split()), err=True)
 
 
-def report_reading(layouts: Sequence[Layout], warnings: Sequence[Problem]) -> dict[str, Any]:
-    """Prints which column was taken for what, and the warnings. Returns the same for `--json`."""
+def report_reading(layouts: Sequence[Layout], warnings: Sequence[Problem]) -> None:
+    """Prints which column was taken for what, and the warnings."""
     for layout in layouts:
         print_columns(layout.summary)
     print_problems(warnings)
-    return {"columns": [layout.as_json() for layout in layouts], "warnings": list(map(str, warnings))}

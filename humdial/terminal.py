@@ -3,22 +3,21 @@
 import json
 import threading
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from django.db import connection, transaction
-from tqdm import tqdm
 
 from challenge.common.problems import Message, Problem
 from challenge.domain.challenges import find_challenge
 from challenge.jobs.execution import execute, fail_job
 from challenge.jobs.leases import claim
 from challenge.models import Job
-from challenge.protocol import load_protocol
+from challenge.protocol import Protocol, find_protocol_warnings, load_protocol
 from humdial.domain.database import open_database
+from humdial.progress import progress_bar
 
 if TYPE_CHECKING:
     from scoring.domain.amendments import Amendment
@@ -30,7 +29,16 @@ NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 def _open_challenge(context: click.Context, parameter: click.Parameter, name: str) -> Any:
     open_database()
-    return find_challenge(name)
+    challenge = find_challenge(name)
+    print_problems(find_protocol_warnings(challenge.protocol, "protocol"))
+    return challenge
+
+
+def load_and_warn(name: str) -> Protocol:
+    """Loads a built-in protocol or a TOML file, and prints its warnings."""
+    protocol = load_protocol(name)
+    print_problems(find_protocol_warnings(protocol, name))
+    return protocol
 
 
 def _parse_pairs(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
@@ -44,7 +52,7 @@ protocol_option = click.option(
     "--protocol",
     required=True,
     metavar="P",
-    callback=lambda context, parameter, name: load_protocol(name),
+    callback=lambda context, parameter, name: load_and_warn(name),
     help="A built-in protocol, such as humdial-track1, or a TOML file.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -94,18 +102,6 @@ def print_amendment(amendment: "Amendment") -> None:
             for each in amendment.teams
         ]
         print_table(["team", "final before", "final after", "rank before", "rank after"], rows)
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of (done, total). Draws only on a terminal."""
-    with tqdm(desc=title, disable=None, leave=False, unit="") as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield show
 
 
 def run_here(queue_job: Callable[[], Job], title: str) -> Job:

@@ -5,7 +5,8 @@ import click
 from humdial.domain.backups.save import save_backup
 from humdial.domain.damage import describe_damage, find_damage
 from humdial.domain.database import open_database
-from humdial.terminal import NEW_FILE, progress_bar, warn
+from humdial.progress import progress_bar
+from humdial.terminal import NEW_FILE, warn
 
 
 @click.command()

@@ -6,7 +6,8 @@ from challenge.common.files import replacing
 from challenge.common.problems import InputError
 from challenge.domain.team_inputs import write_inputs
 from challenge.models import Challenge
-from humdial.terminal import NEW_FILE, challenge_argument, progress_bar
+from humdial.progress import progress_bar
+from humdial.terminal import NEW_FILE, challenge_argument
 
 
 @click.command()

@@ -3,9 +3,10 @@ from collections.abc import Sequence
 import click
 
 from challenge.domain.challenges import create_challenge
-from challenge.protocol import builtin_protocols, parse_protocol, read_protocol_source
+from challenge.protocol import builtin_protocols, read_protocol_source
 from humdial.commands.prompts import warn_of_prompts, with_prompt_files
 from humdial.domain.database import open_database
+from humdial.terminal import load_and_warn
 from scoring.domain.duplex.delay_anchors import ANCHORS_HELP, read_anchors, write_anchors
 
 
@@ -26,7 +27,7 @@ from scoring.domain.duplex.delay_anchors import ANCHORS_HELP, read_anchors, writ
 def command(name: str, protocol: str, simulated: bool, prompts: Sequence[str] = (), anchors: str | None = None) -> None:
     """Create a challenge."""
     source = read_protocol_source(protocol)
-    parse_protocol(source, protocol)  # Its own mistakes come first, under its own name.
+    load_and_warn(protocol)  # Its own mistakes come first, under its own name.
     source = with_prompt_files(source, prompts)
     if anchors is not None:
         source = write_anchors(source, read_anchors(anchors))

@@ -1,7 +1,7 @@
 import click
 
 from challenge.protocol import builtin_protocols, load_protocol, read_protocol_source
-from humdial.terminal import print_table
+from humdial.terminal import load_and_warn, print_table
 
 
 @click.command()
@@ -14,5 +14,5 @@ def command(name: str | None) -> None:
     if name is None:
         print_table(["name", "title"], ([known, load_protocol(known).title] for known in builtin_protocols()))
     else:
-        load_protocol(name)
+        load_and_warn(name)
         click.echo(read_protocol_source(name), nl=False)

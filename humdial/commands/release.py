@@ -7,7 +7,8 @@ from django.urls import reverse
 from challenge.common.files import replacing
 from challenge.models import Challenge
 from challenge.storage.files import open_intact
-from humdial.terminal import NEW_FILE, challenge_argument, progress_bar, warn
+from humdial.progress import progress_bar
+from humdial.terminal import NEW_FILE, challenge_argument, warn
 from scoring.domain.releases.changes import Changes
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.freshness import check_freshness

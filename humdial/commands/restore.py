@@ -4,7 +4,8 @@ import click
 from django.conf import settings
 
 from humdial.domain.backups.restore import restore_backup
-from humdial.terminal import EXISTING_FILE, progress_bar
+from humdial.progress import progress_bar
+from humdial.terminal import EXISTING_FILE
 
 
 @click.command()

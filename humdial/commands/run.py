@@ -9,7 +9,8 @@ from challenge.common.problems import InputError, Message
 from challenge.jobs.progress import run_failures, run_waits
 from challenge.jobs.runs import pause_run, run_progress, start_run, warnings_before_run
 from challenge.models import Challenge, Run
-from humdial.terminal import challenge_argument, progress_bar, warn
+from humdial.progress import progress_bar
+from humdial.terminal import challenge_argument, warn
 from humdial.worker.process import child_worker
 
 POLL_SECONDS = 0.3

@@ -2,14 +2,13 @@ from pathlib import Path
 
 import click
 
+import humdial
 from challenge.protocol import Protocol
 from humdial.table_options import print_columns
-from humdial.terminal import EXISTING_FILE, json_option, print_json, print_table, protocol_option, warn
+from humdial.terminal import EXISTING_FILE, json_option, print_json, print_problems, print_table, protocol_option
 from scoring.aggregators.results import Results
-from scoring.domain.component_tables import score_with_columns
-from scoring.domain.duplex.delay_anchors import ANCHORS_HELP, read_anchors, with_anchors
-from scoring.domain.duplex.protocols import has_anchors
-from scoring.domain.result_formats import format_value, label_text, leaderboard_json
+from scoring.domain.duplex.delay_anchors import ANCHORS_HELP
+from scoring.domain.result_formats import format_value, label_text
 
 
 @click.command()
@@ -23,24 +22,15 @@ def command(file: Path, protocol: Protocol, anchors: str | None, as_json: bool) 
     FILE is CSV, TSV or XLSX with a column `team`, an optional `status`, and the protocol's components: either one row
     for each team and `language`, or one row for each team with headings such as `rejection_zh`.
     """
-    if anchors is not None:
-        protocol = with_anchors(protocol, read_anchors(anchors))
-    results, columns = score_with_columns(protocol, file)
-    taken = ", ".join(f"{use} = {heading}" for heading, use in columns.items() if use)
-    unused = ", ".join(heading for heading, use in columns.items() if not use)
+    result = humdial.score(file, protocol, anchors=anchors)
+    taken = ", ".join(f"{use} = {heading}" for heading, use in result.columns.items() if use)
+    unused = ", ".join(heading for heading, use in result.columns.items() if not use)
     print_columns(f"Columns of {file.name}: {taken}." + (f" Not used: {unused}." if unused else ""))
-    for note in results.notes:
-        if note.warning:
-            warn(note.message)
-    for standing in results.standings:
-        if standing.withheld:
-            warn(f"{standing.team} has no final. {standing.withheld}")
-    if anchors is None and has_anchors(protocol) and all(each.final is None for each in results.standings):
-        warn("To score without a baseline, add --anchors 2026.")
+    print_problems(result.warnings)
     if as_json:
-        print_json({**leaderboard_json(results), "columns": columns})
+        print_json(result.as_json())
     else:
-        _print_leaderboard(results)
+        _print_leaderboard(result.details)
 
 
 def _print_leaderboard(results: Results) -> None:

@@ -4,7 +4,8 @@ from typing import get_args
 
 import click
 
-from humdial.terminal import EXISTING_FILE, progress_bar, warn
+from humdial.progress import progress_bar
+from humdial.terminal import EXISTING_FILE, warn
 from judging.domain.turn_segments import segment_recording
 from judging.maths.segmentation import Denominator
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from humdial.terminal import EXISTING_PATH, json_option, print_json, print_table, warn
-from scoring.domain.releases.verification import Verification, verify_archive
+import humdial
+from humdial.terminal import EXISTING_PATH, json_option, print_json, print_problems, print_table
 
 DIFFERENCES_SHOWN = 30
 
@@ -18,32 +18,18 @@ def command(archive: Path, signature: str, public_key: str | None, as_json: bool
 
     Needs no database. Names what differs, and exits with 1, if the archive was altered.
     """
-    found = verify_archive(archive, signature, public_key)
+    found = humdial.verify(archive, signature=signature, public_key=public_key)
     if as_json:
-        facts = {"intact": found.intact, "signature": found.signature, "figures": found.figures, "release": found.about}
-        facts |= {"public_key": found.public_key or None, "key_checked": found.key_checked}
-        facts["caveat"] = found.caveat and str(found.caveat)
-        print_json({**facts, "differences": list(map(str, found.differences))})
+        print_json(found.as_json())
     elif found.intact:
-        _tell_intact(found)
+        print_problems(found.warnings)
+        click.echo(f"Verified: all {found.figures} figures follow from the evidence.")
+        if found.public_key:
+            key = "the key that you gave," if found.key_checked else "the key"
+            click.echo(f"All of it is signed with {key} {found.public_key}", err=True)
+        click.echo(found.signature)
     else:
         print_table(["What differs:"], [[difference] for difference in found.differences[:DIFFERENCES_SHOWN]])
     if not found.intact:
         more = " --json lists them all." if len(found.differences) > DIFFERENCES_SHOWN and not as_json else ""
         raise click.ClickException(f"The release does not verify. Differences: {len(found.differences)}.{more}")
-
-
-def _tell_intact(found: Verification) -> None:
-    if "|data:simulated|" in found.signature:
-        warn("Its data is simulated, and says nothing about real systems.")
-    if found.about.get("unscored"):
-        warn(
-            f"It was frozen with scores outstanding ({found.about['unscored']}): {found.about.get('accepted_because')}"
-        )
-    if found.caveat:
-        warn(found.caveat)
-    click.echo(f"Verified: all {found.figures} figures follow from the evidence.")
-    if found.public_key:
-        key = "the key that you gave," if found.key_checked else "the key"
-        click.echo(f"All of it is signed with {key} {found.public_key}", err=True)
-    click.echo(found.signature)

@@ -13,9 +13,9 @@ from huggingface_hub import snapshot_download
 
 from challenge.common.environment import speech_threads
 from challenge.common.problems import Message
+from judging.http import Misconfigured
 from judging.maths.timing import Word
 from judging.speech.conversion import converted_whisper
-from judging.speech.errors import TranscriberUnusableError
 from judging.speech.resampling import RATE, Samples
 
 WEIGHTS = ("model.bin", "model.safetensors")
@@ -90,7 +90,7 @@ def _load(name: str) -> WhisperModel:
             cause=str(error).strip().partition("\n")[0][:200].rstrip("."),
         )
         advice = Message("%(problem)s Where Hugging Face is blocked, set HF_ENDPOINT to a mirror.", problem=message)
-        raise TranscriberUnusableError(advice) from error
+        raise Misconfigured(advice) from error
 
 
 def _locate(name: str) -> Path:

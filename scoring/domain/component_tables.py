@@ -49,11 +49,11 @@ def score_table(protocol: Protocol, path: Path) -> Results:
     return score_with_columns(protocol, path)[0]
 
 
-def score_with_columns(protocol: Protocol, path: Path) -> tuple[Results, dict[str, str | None]]:
+def score_with_columns(protocol: Protocol, source: Path | Table) -> tuple[Results, dict[str, str | None]]:
     """The results, and what each heading was taken for. One that was not used has None."""
     aggregator = load_aggregator(protocol)
     reader = ComponentReader(protocol, aggregator.components())
-    return aggregator.score_components(reader.read(path)), reader.columns
+    return aggregator.score_components(reader.read(source)), reader.columns
 
 
 class ComponentReader:
@@ -70,8 +70,8 @@ class ComponentReader:
         self.last_team = ""
         self.columns: dict[str, str | None] = {}
 
-    def read(self, path: Path) -> list[TeamComponents]:
-        table = read_table(path, self._is_header)
+    def read(self, source: Path | Table) -> list[TeamComponents]:
+        table = source if isinstance(source, Table) else read_table(source, self._is_header)
         headings, places = self._read_header(table)
         self.report.raise_errors()
         uses = {index: name for name, index in headings.items()}

@@ -1,7 +1,7 @@
 """Read a table of ratings into one row per score."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -16,7 +16,7 @@ from annotation.domain.tables.tools import own
 from annotation.domain.tables.tools.export import Export
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Problem, Report
-from challenge.common.tables.reader import Row, read_table_bytes
+from challenge.common.tables.reader import Row, Table, read_table_bytes
 
 MAX_NAME_LENGTH = 200
 MAX_ITEM_LENGTH = 2000  # It may be a signed address.
@@ -35,30 +35,31 @@ class RatingsTable:
 
 
 def read_ratings(
-    path: Path, *, name: str | None = None, required: Sequence[str] = (), choices: Choices = NO_CHOICES
+    source: Path | Table, *, name: str | None = None, required: Sequence[str] = (), choices: Choices = NO_CHOICES
 ) -> RatingsTable:
     """Raises InputError with every problem found. `required` lists optional columns that the caller needs.
 
     Only a rater's first score for a clip is kept, since a second is not independent of it.
     """
-    table = read_files({name or path.name: path}, choices, required)
+    name = name or (source.file if isinstance(source, Table) else source.name)
+    table = read_files({name: source}, choices, required)
     report = Report(table.warnings)
     return RatingsTable(drop_repeats(table.rows, report), report.warnings, table.layouts)
 
 
 def read_files(
-    paths: dict[str, Path], choices: Choices, required: Sequence[str] = (), *, verdicts: bool = False
+    sources: Mapping[str, Path | Table], choices: Choices, required: Sequence[str] = (), *, verdicts: bool = False
 ) -> RatingsTable:
-    """Every score in the files, which are given by the names that stand for them in messages."""
+    """Every score in the files or tables. The keys of `sources` are their names in messages."""
     report = Report()
     exports = []
-    for file, path in paths.items():
-        tables = find_tables(read_table_bytes(path, file), file, choices)
+    for file, source in sources.items():
+        tables = [source] if isinstance(source, Table) else find_tables(read_table_bytes(source, file), file, choices)
         exports += recognise_tables(tables, report, verdicts=verdicts)
     rows, layouts = parse_exports(exports, choices, report, required)
     report.raise_errors()
     if not rows:
-        raise InputError("The table has no scores.", file=next(iter(paths)))
+        raise InputError("The table has no scores.", file=next(iter(sources)))
     exact = choices.exact_names or any(export.tool == own.TOOL for export in exports)
     return RatingsTable(unify_spellings(rows, report, exact_systems=exact), report.warnings, layouts)
 

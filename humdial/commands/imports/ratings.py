@@ -4,9 +4,9 @@ import click
 
 from annotation.domain.exchange.imports import import_ratings
 from annotation.domain.studies import official_study
-from annotation.domain.tables.choices import Choices
 from challenge.common.problems import InputError
 from challenge.models import Challenge
+from humdial.library.rating_tables import TableOptions, read_options
 from humdial.table_options import report_reading, table_options
 from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems
 
@@ -22,12 +22,13 @@ from humdial.terminal import EXISTING_PATH, challenge_argument, print_problems
     help="Which version of the packages was rated, where a team has corrected its own: a number, or “current”.",
 )
 @table_options
-def command(challenge: Challenge, file: Path, versions: tuple[str, ...], choices: Choices) -> None:
+def command(challenge: Challenge, file: Path, versions: tuple[str, ...], options: TableOptions) -> None:
     """Import ratings from CSV, TSV, XLSX or JSON: rater, system, item, language, dimension, score.
 
     One column per dimension also works, as do the exports of webMUSHRA, MTurk and Label Studio, the filled sheets of a
     kit, and a folder or ZIP of such files.
     """
+    choices = read_options(options)
     try:
         imported = import_ratings(official_study(challenge), file, choices=choices, versions=versions)
     except InputError as error:

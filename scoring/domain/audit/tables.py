@@ -11,21 +11,19 @@ from annotation.domain.tables.rows import RatingRow
 from annotation.domain.tables.scales import Scale, check_scores
 from annotation.domain.tables.tools import own
 from challenge.common.problems import InputError, Problem, Report
+from challenge.common.tables.reader import Table
 from scoring.maths.calibration import Calibration, calibrate
 from scoring.maths.calibration.clips import MOST_LEVELS, AuditRow, Value
 
 MOST_JUDGES = 50
 
 
-def audit_table(path: Path, epsilon: float) -> tuple[list[Calibration], list[Problem]]:
-    """The results, and the reader's warnings. Raises InputError."""
-    return audit_scores(read_scores([path], Choices()), epsilon)
-
-
-def read_scores(paths: Sequence[Path], choices: Choices) -> RatingsTable:
+def read_scores(sources: Sequence[Path | Table], choices: Choices) -> RatingsTable:
     """People's scores and judges' may be in one file or in several."""
-    is_unique = len({path.name for path in paths}) == len(paths)
-    return read_files({path.name if is_unique else str(path): path for path in paths}, choices, ["item"], verdicts=True)
+    named = {source.name if isinstance(source, Path) else source.file: source for source in sources}
+    if len(named) < len(sources):  # Files of the same name are told apart by their folders.
+        named = {str(source) if isinstance(source, Path) else source.file: source for source in sources}
+    return read_files(named, choices, ["item"], verdicts=True)
 
 
 def audit_scores(

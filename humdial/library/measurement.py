@@ -1,0 +1,69 @@
+"""`humdial.measure`: a protocol's scorers on one system's outputs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from challenge.common.packages import Package
+from challenge.common.problems import InputError, Problem
+from challenge.protocol import Protocol
+from challenge.readers.intake import Intake, read_submission, read_testset
+from humdial.library.arguments import AnyPath, existing_path, open_protocol, reader_settings, unreadable_as_input_error
+from humdial.progress import progress_bar
+from judging.scorers.offline import FolderCache, Measured, measure_responses, tabulate
+
+
+@dataclass(frozen=True)
+class MeasureResult:
+    """The rows' columns are those of the protocol's scorers."""
+
+    items: list[dict[str, Any]]
+    scenarios: list[dict[str, Any]]
+    warnings: list[Problem]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"items": self.items, "scenarios": self.scenarios}
+
+
+@unreadable_as_input_error()
+def measure(
+    testset: AnyPath,
+    outputs: AnyPath | None = None,
+    *,
+    protocol: AnyPath | Protocol,
+    no_transcripts: bool = False,
+    channel: str | None = None,
+    options: Mapping[str, str] | None = None,
+    progress: bool = False,
+    on_warnings: Callable[[list[Problem]], None] = lambda warnings: None,
+) -> MeasureResult:
+    """Measures the outputs in a folder or a ZIP. Without `outputs`, they lie beside the inputs. Raises InputError.
+
+    `on_warnings` gets the result's warnings early: once both packages are read, and before the slow measuring.
+    """
+    rules, warnings = open_protocol(protocol)
+    if not any(task.scorers for task in rules.tasks):
+        raise InputError("Judges and raters score all of %(name)s: there is nothing to measure.", name=rules.name)
+    settings = {**reader_settings(options, channel), "transcripts": not no_transcripts}
+    with (
+        Package(existing_path(testset)) as input_package,
+        Package(existing_path(testset if outputs is None else outputs)) as output_package,
+    ):
+        inputs = Intake(input_package, options=settings)
+        submission = Intake(output_package, options=settings, open_input=inputs.open_audio)
+        with progress_bar("Reading the test set", progress) as inputs.on_progress:
+            items = read_testset(rules, inputs)
+        inputs.report.raise_errors()
+        with progress_bar("Reading the outputs", progress) as submission.on_progress:
+            responses = read_submission(rules, submission, items)
+        submission.report.raise_errors()
+        warnings += [*inputs.report.warnings, *submission.report.warnings]
+        on_warnings(warnings)
+
+        measured: list[Measured] = []
+        with progress_bar("Measuring", progress) as show:
+            for entry in measure_responses(rules, items, responses, [inputs, submission], FolderCache()):
+                measured.append(entry)
+                show(len(measured), len(responses))
+    table = tabulate(measured)
+    return MeasureResult(table["items"], table["scenarios"], warnings)
