@@ -1,14 +1,16 @@
 from pathlib import Path
 
 import click
+from django.utils import translation
 
 import humdial
 from challenge.protocol import Protocol
+from challenge.ui.tags.text import say
 from humdial.table_options import print_columns
 from humdial.terminal import EXISTING_FILE, json_option, print_json, print_problems, print_table, protocol_option
 from scoring.aggregators.results import Results
 from scoring.domain.duplex.delay_anchors import ANCHORS_HELP
-from scoring.domain.result_formats import format_value, label_text
+from scoring.domain.result_formats import format_value
 
 
 @click.command()
@@ -33,10 +35,11 @@ def command(file: Path, protocol: Protocol, anchors: str | None, as_json: bool) 
         _print_leaderboard(result.details)
 
 
+@translation.override("en")
 def _print_leaderboard(results: Results) -> None:
     columns = [column for column in results.columns if column.headline]
     print_table(
-        ["Rank", "Team", "Status", *(label_text(column.title, "en") for column in columns)],
+        ["Rank", "Team", "Status", *(say(column.title) for column in columns)],
         (
             [each.rank, each.team, each.status, *(format_value(each.figure(c.key).value, c) for c in columns)]
             for each in results.standings

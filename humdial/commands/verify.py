@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 import humdial
+from humdial.library.verification import VerifyResult
 from humdial.terminal import EXISTING_PATH, json_option, print_json, print_problems, print_table
 
 DIFFERENCES_SHOWN = 30
@@ -22,14 +23,22 @@ def command(archive: Path, signature: str, public_key: str | None, as_json: bool
     if as_json:
         print_json(found.as_json())
     elif found.intact:
-        print_problems(found.warnings)
-        click.echo(f"Verified: all {found.figures} figures follow from the evidence.")
-        if found.public_key:
-            key = "the key that you gave," if found.key_checked else "the key"
-            click.echo(f"All of it is signed with {key} {found.public_key}", err=True)
-        click.echo(found.signature)
+        _tell_intact(found)
     else:
         print_table(["What differs:"], [[difference] for difference in found.differences[:DIFFERENCES_SHOWN]])
     if not found.intact:
         more = " --json lists them all." if len(found.differences) > DIFFERENCES_SHOWN and not as_json else ""
         raise click.ClickException(f"The release does not verify. Differences: {len(found.differences)}.{more}")
+
+
+def _tell_intact(found: VerifyResult) -> None:
+    print_problems(found.warnings)
+    if found.correction:
+        version = found.release.get("aggregator_version", 1)
+        click.echo(f"Consistent with version {version} of its aggregator: {found.figures} figures.")
+    else:
+        click.echo(f"Verified: all {found.figures} figures follow from the evidence.")
+    if found.public_key:
+        key = "the key that you gave," if found.key_checked else "the key"
+        click.echo(f"All of it is signed with {key} {found.public_key}", err=True)
+    click.echo(found.signature)

@@ -17,6 +17,7 @@ class VerifyResult:
     public_key: str | None  # The key that signed the archive.
     key_checked: bool  # Whether that is the key that the caller gave.
     caveat: Message | None  # What an intact archive does not prove.
+    correction: Message | None  # Set if the aggregator was corrected since, and gives other figures today.
     differences: list[Message]
     warnings: list[Problem]
 
@@ -29,7 +30,9 @@ class VerifyResult:
         return {
             **{name: getattr(self, name) for name in facts},
             "caveat": self.caveat and str(self.caveat),
+            "correction": self.correction and str(self.correction),
             "differences": list(map(str, self.differences)),
+            "warnings": list(map(str, self.warnings)),
         }
 
 
@@ -47,6 +50,7 @@ def verify(file: AnyPath, *, signature: str = "", public_key: str | None = None)
         public_key=found.public_key or None,
         key_checked=found.key_checked,
         caveat=found.caveat,
+        correction=found.correction,
         differences=found.differences,
         warnings=[Problem("warning", each) for each in _doubts(found)] if found.intact else [],
     )
