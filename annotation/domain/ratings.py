@@ -11,13 +11,13 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from annotation.domain.assignment.pool import lock_study, recount
+from annotation.domain.prepared import PreparedInsert
 from annotation.models import Assignment, Clip, Kind, Rater, Rating, Source, Study
 from challenge.common.problems import InputError
 from challenge.models import User
 from challenge.protocol import Dimension, Protocol
 from challenge.protocol.schema import Score
 from challenge.storage.bulk import Billionths, read_integers
-from challenge.storage.prepared import PreparedInsert
 
 _BATCH = 500
 _insert_ratings = PreparedInsert(Rating)

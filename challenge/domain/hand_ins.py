@@ -11,11 +11,12 @@ from challenge.common import limits
 from challenge.common.problems import InputError, Message
 from challenge.domain.deadlines import is_past_deadline
 from challenge.domain.imports import Source, queue_submission, submissions
-from challenge.domain.imports.description import is_pdf, keep_description
+from challenge.domain.imports.description import keep_description
 from challenge.domain.teams import count_submission, set_team_status
 from challenge.domain.uploads import CONTENT_HASH, HandedIn, claim_upload, imports_of
 from challenge.models import Challenge, Submission, Team, Upload, User
 from challenge.models.log import log_action
+from challenge.readers.description import is_pdf
 from challenge.storage.consistency import lock
 
 LAST_STEP_GRACE = timedelta(minutes=15)  # for a connection that is cut between the last byte and the hand-in

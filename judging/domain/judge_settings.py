@@ -4,12 +4,13 @@ import json
 
 from django.db import transaction
 
-from challenge.common.problems import InputError, Message, Problem
+from challenge.common.problems import InputError, Message
 from challenge.domain.changes import Label, describe_changes
 from challenge.models import User
 from judging.domain.judges import log_new_settings
 from judging.domain.trials import outdate_first_trials
-from judging.llm.client import Misconfigured, chat_url, check_key
+from judging.http import Misconfigured
+from judging.llm.client import chat_url, check_key
 from judging.models import Judge, Verdict
 
 RANGES = {
@@ -30,11 +31,8 @@ def save_judge(judge: Judge, by: User | None = None) -> None:
             raise InputError("%(field)s must be from %(least)s to %(most)s.", field=field, least=least, most=most)
     _check_parameters(judge.parameters)
     if not judge.from_environment:
-        try:
-            chat_url(judge.url)
-            check_key(judge.key)
-        except Misconfigured as error:
-            raise InputError.of([Problem("error", error.message)]) from None
+        chat_url(judge.url)
+        check_key(judge.key)
     if not judge.name.strip() or not judge.model.strip():
         raise InputError("A judge needs a name and a model.")
     if Judge.objects.filter(name=judge.name).exclude(pk=judge.pk).exists():

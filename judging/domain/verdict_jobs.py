@@ -14,22 +14,21 @@ from challenge.jobs.queue import StopRun, release_connection
 from challenge.models import Job, Response
 from challenge.storage.audio import open_audio
 from challenge.storage.encryption import UnreadableSecret
-from challenge.storage.prepared import PreparedInsert
+from judging.domain.exhibits import build_exhibit
 from judging.domain.judge_requests import address_of, endpoint_of
 from judging.domain.judges import can_be_asked
 from judging.domain.retries import retry_or_stop, stop_for
 from judging.domain.verdicts import rubric_digest
-from judging.llm.client import Completion, JudgeError, Unavailable, connect
+from judging.http import ServiceError, Unavailable
+from judging.llm.client import Completion, connect
 from judging.llm.dialect import Question
-from judging.llm.exhibits import NotReady, Prompt, build_exhibit
+from judging.llm.exhibits import NotReady, Prompt
 from judging.llm.parsing import parse_reply
 from judging.llm.prompts import REMINDER, Rubric, choose_rubric, write_prompt
 from judging.models import Judge, Verdict
 
 AUDIO_RATE = 16_000  # what audio models work at; more would only make requests larger
 MOST_DOUBLINGS = 2
-# A worker that lost its lease may finish beside the one that took over. The first verdict stands.
-_insert_unless_beaten = PreparedInsert(Verdict, ignore_conflicts=True)
 
 
 def give_verdict(job: Job) -> None:
@@ -69,7 +68,8 @@ def give_verdict(job: Job) -> None:
         if not _copy_from_cache(verdict):
             judged = "\n".join([*(section.text for section in exhibit.sections), exhibit.reply])
             _ask(verdict, job, judge, rubric, prompt, judged, [settings for _, settings in earlier])
-    _insert_unless_beaten([verdict])
+    # A worker that lost its lease may finish beside the one that took over. The first verdict stands.
+    Verdict.objects.bulk_create([verdict], ignore_conflicts=True)
 
 
 def _copy_from_cache(verdict: Verdict) -> bool:
@@ -125,7 +125,7 @@ def _complete(verdict: Verdict, job: Job, judge: Judge, question: Question) -> C
         return connect(endpoint_of(judge)).complete(question)
     except UnreadableSecret as error:
         raise stop_for(judge, error.message) from None
-    except JudgeError as error:
+    except ServiceError as error:
         retry_or_stop(job, judge, error)
         _give_up(verdict, error.message)
 

@@ -52,8 +52,11 @@ TITLES = {
 
 
 @transaction.atomic
-def open_study(study: Study, *, by: User | None) -> None:
-    """Also resumes a paused study and reopens a closed one."""
+def open_study(study: Study, *, by: User | None, reopen: bool = True) -> None:
+    """Also resumes a paused study and, with `reopen`, reopens a closed one."""
+    _lock_state(study)
+    if study.state == Study.State.CLOSED and not reopen:
+        raise InputError("Rating was closed after you opened the page. Nothing was changed.")
     if not study.clips.filter(kind=Kind.REAL, state=Clip.State.ACTIVE).exists():
         raise InputError("There are no clips to rate yet. Import the test set and a submission first.")
     if _move(study, Study.State.OPEN, opened_at=study.opened_at or timezone.now(), closed_at=None):
@@ -64,6 +67,7 @@ def open_study(study: Study, *, by: User | None) -> None:
 @transaction.atomic
 def pause_study(study: Study, *, by: User | None) -> None:
     """Raters get no more clips, and keep their place."""
+    _lock_state(study)
     if study.state not in (Study.State.OPEN, Study.State.PAUSED):
         raise InputError("Only an open study can be paused.")
     if _move(study, Study.State.PAUSED):
@@ -120,6 +124,12 @@ def _check_wording(study: Study, name: str, texts: object) -> None:
     languages = study.challenge.protocol.languages
     if not isinstance(texts, dict) or not all(key in languages and isinstance(texts[key], str) for key in texts):
         raise InputError("%(name)s takes a text for each of: %(known)s.", name=name, known=", ".join(languages))
+
+
+def _lock_state(study: Study) -> None:
+    """Locks the study and reads its state again, which another organizer may have changed."""
+    lock_study(study)
+    study.refresh_from_db(fields=["state"])
 
 
 def _move(study: Study, state: str, **dates: Any) -> bool:

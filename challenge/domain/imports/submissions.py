@@ -9,7 +9,7 @@ from django.urls import reverse
 from challenge.common.problems import InputError, Message, Problem
 from challenge.common.text import digest_of
 from challenge.domain.changes import Label, describe_changes, with_changes
-from challenge.domain.imports.description import keep_description, read_description
+from challenge.domain.imports.description import keep_description
 from challenge.domain.imports.digests import digest_all_turns
 from challenge.domain.imports.sources import Source, discard_source, open_source
 from challenge.domain.imports.twins import Twins
@@ -18,6 +18,7 @@ from challenge.domain.unused_files import prune_after
 from challenge.jobs.queue import JobSpec, enqueue
 from challenge.models import Challenge, Job, Response, Submission, Team, User
 from challenge.models.log import log_action
+from challenge.readers.description import read_description
 from challenge.readers.intake import ItemId, ResponseData, read_submission, reader_for
 from challenge.storage.consistency import lock
 

@@ -6,7 +6,8 @@ from challenge.common.problems import InputError
 from challenge.protocol import load_protocol, parse_protocol, read_protocol_source
 from humdial.commands.anchors import command
 from scoring.domain.component_tables import score_table
-from scoring.domain.duplex.delay_anchors import pin_anchors, pinned_anchors, read_anchors, with_anchors, write_anchors
+from scoring.domain.duplex.delay_anchors import pinned_anchors, read_anchors, with_anchors, write_anchors
+from scoring.domain.duplex.pinned_anchors import pin_anchors
 from scoring.domain.evidence import compute_results
 from scoring.domain.leaderboard.published import published_tracks
 from tests.fixtures.forms import hidden_inputs
