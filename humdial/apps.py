@@ -1,9 +1,9 @@
-"""Connects the two signals by which the apps above `challenge` follow its changes."""
+"""Connects the signals by which the apps above `challenge` follow its changes, and triggers follow migrations."""
 
 from typing import Any
 
 from django.apps import AppConfig
-from django.db.models.signals import post_save
+from django.db.models.signals import post_migrate, post_save, pre_migrate
 
 from challenge.domain.signals import responses_changed
 
@@ -14,6 +14,24 @@ class HumdialConfig(AppConfig):
     def ready(self) -> None:
         responses_changed.connect(_follow_responses)
         post_save.connect(_follow_protocol, sender="challenge.Challenge")
+        pre_migrate.connect(_remove_triggers, sender=self)
+        post_migrate.connect(_install_triggers, sender=self)
+
+
+def _remove_triggers(plan: list[Any], **_: Any) -> None:
+    from challenge.storage.revisions import remove_triggers
+
+    if plan:
+        remove_triggers()
+
+
+def _install_triggers(**_: Any) -> None:
+    from challenge.storage.revisions import install_triggers
+    from humdial.domain.database import pending_migrations
+    from scoring.domain.watched_tables import WATCHED_TABLES
+
+    if not pending_migrations():
+        install_triggers(WATCHED_TABLES)
 
 
 def _follow_responses(challenge: Any, **_: Any) -> None:

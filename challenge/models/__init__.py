@@ -2,6 +2,7 @@ from challenge.models.accounts import Receipt, SignInAttempt, SignInLink
 from challenge.models.challenges import Challenge, Item, LogEntry
 from challenge.models.jobs import Job, Run, Worker
 from challenge.models.people import Membership, Role, User
+from challenge.models.revisions import Revision
 from challenge.models.teams import Response, Submission, Team
 from challenge.models.uploads import Upload
 
@@ -13,6 +14,7 @@ __all__ = [
     "Membership",
     "Receipt",
     "Response",
+    "Revision",
     "Role",
     "Run",
     "SignInAttempt",

@@ -98,7 +98,7 @@ def verdicts_in_force(challenge: Challenge, verdicts: QuerySet[Verdict] | None =
 def counting_verdicts(
     challenge: Challenge,
     team: Team | None = None,
-    responses: Collection[int | Response] | None = None,
+    responses: Collection[int | Response] | QuerySet[Response] | None = None,
     *,
     overrulings: bool = True,
 ) -> dict[int, CountingVerdict]:

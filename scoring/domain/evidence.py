@@ -1,11 +1,14 @@
-"""From the database to a snapshot, in a number of queries that does not depend on the size of the challenge."""
+"""The one path from the database to a snapshot. The number of queries does not depend on the challenge's size.
+
+What counts is always gathered by the same functions. Audits and releases then add the evidence that does not count.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Q, QuerySet, TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
@@ -23,11 +26,9 @@ from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Item, Measurement, Rating, Response, Snapshot, Team, Verdict, item_id
 
-Owners = dict[int, tuple[str, str]]  # a row's key -> the name of its team and the id of its item
+Owners = dict[int, tuple[str, str]]  # by a response's key, the name of its team and the id of its item
+Responses = QuerySet[models.Response]
 
-VALUES_AS_TEXT = Cast("values", TextField())  # parsing it with pydantic is quicker than the JSON field
-# These tell whether measurements have changed. A run sets old ones aside before it adds any, and logs neither.
-MEASUREMENT_COUNTS = {"all": Count("id"), "in_force": Count("id", filter=Q(current=True))}
 VERDICT_DETAILS = ("reasons", "comment", "problem", "prompt", "raw_reply", "model", "settings")
 
 
@@ -40,33 +41,37 @@ def compute_results(challenge: Challenge, *, intervals: bool = True) -> Results:
 
 @collection_paused()
 @consistent_read()
-def gather_snapshot(challenge: Challenge, *, audit: bool = False, details: bool = False) -> Snapshot:
+def gather_snapshot(
+    challenge: Challenge, *, audit: bool = False, details: bool = False, responses: Responses | None = None
+) -> Snapshot:
     """By default, only what enters the scores.
 
     `audit` adds audit studies and the verdicts of every judge and repeat. `details` adds to that all superseded and
-    excluded evidence, contents, prompts and raw replies.
+    excluded evidence, contents, prompts and raw replies. Without either, `responses` may name the ones to gather in
+    place of all current ones, at most one for each team and item.
     """
+    narrowed = responses is not None
+    if responses is None:
+        responses = models.Response.objects.filter(team__challenge=challenge, current=True)
     snapshot = Snapshot(simulated=challenge.simulated)
     items = _gather_items(snapshot, challenge, details)
-    current = _gather_responses(snapshot, challenge, items, details)
-    answered = {team for team, _ in current.values()}
+    owners = _gather_responses(snapshot, responses, items, details)
+    answered = {team for team, _ in owners.values()}
     snapshot.teams = [_team(team) for team in challenge.teams.select_related("submission") if team.name in answered]
+    snapshot.excluded_clips = sorted(owners[key] for key in _excluded_responses(challenge) if key in owners)
+    snapshot.measurements = _measurements(responses, owners)
 
+    verdicts = _counting_verdicts(challenge, responses if narrowed else None, owners)
     if audit or details:
-        snapshot.verdicts = list(_every_verdict(challenge, current, items, details))
+        snapshot.verdicts = list(_with_other_verdicts(challenge, verdicts, owners, items, details))
     else:
-        snapshot.verdicts = list(_official_verdicts(challenge, current))
-    studies = challenge.studies.all() if audit or details else challenge.studies.filter(purpose="official")
-    for study in studies:
-        snapshot.ratings += _every_rating(study, items) if details else _standing_ratings(study, current)
-    snapshot.excluded_clips = sorted(current[key] for key in _excluded_responses(challenge) if key in current)
+        snapshot.verdicts = list(verdicts.values())
 
-    measurements = judging.Measurement.objects.filter(response__team__challenge=challenge, response__current=True)
-    rows = measurements.filter(current=True).values_list("response_id", "scorer", VALUES_AS_TEXT)
-    snapshot.measurements = [
-        Measurement(*current[key], scorer, from_json(text)) for key, scorer, text in rows if key in current
-    ]
-    snapshot.measurements.sort(key=lambda measurement: (measurement.team, measurement.item, measurement.scorer))
+    for study in challenge.studies.all() if audit or details else challenge.studies.filter(purpose="official"):
+        keys, ratings = _counting_ratings(study, responses if narrowed else None, owners)
+        snapshot.ratings += (
+            _with_other_ratings(study, dict(zip(keys, ratings, strict=True)), items) if details else ratings
+        )
     return snapshot
 
 
@@ -98,32 +103,46 @@ def _gather_items(snapshot: Snapshot, challenge: Challenge, details: bool) -> di
     return ids
 
 
-def _gather_responses(snapshot: Snapshot, challenge: Challenge, items: dict[int, str], details: bool) -> Owners:
-    responses = models.Response.objects.filter(team__challenge=challenge, current=True).order_by()
+def _gather_responses(snapshot: Snapshot, responses: Responses, items: dict[int, str], details: bool) -> Owners:
     # Nearly every list of faults is empty, and comparing its text is much quicker than parsing it.
-    rows = read_rows(responses.annotate(text=Cast("faults", TextField())), "id", "team__name", "item_id", "text")
-    extras = {row.pop("id"): row for row in _response_details(responses)} if details else {}
-    current = {}
-    for key, team, item, faults in rows:
-        current[key] = team, items[item]
+    with_text = responses.order_by().annotate(text=Cast("faults", TextField()))
+    more = ("content", "audio", "digest", "found_faults")
+    extras = {row["id"]: {f: row[f] for f in more} for row in responses.values("id", *more)} if details else {}
+    owners = {}
+    for key, team, item, faults in read_rows(with_text, "id", "team__name", "item_id", "text"):
+        owners[key] = team, items[item]
         in_force = () if faults == "[]" else tuple(from_json(faults))
         snapshot.responses.append(Response(team, items[item], in_force, extras.get(key)))
     snapshot.responses.sort(key=lambda response: (response.team, response.item))
-    return current
+    return owners
 
 
-def _response_details(responses: QuerySet[models.Response]) -> list[dict[str, Any]]:
-    return [dict(row) for row in responses.values("id", "content", "audio", "digest", "found_faults")]
+def _excluded_responses(challenge: Challenge) -> list[int]:
+    clips = annotation.Clip.objects.filter(study__challenge=challenge, study__purpose="official")
+    excluded = clips.filter(kind=annotation.Kind.REAL, state=annotation.Clip.State.EXCLUDED)
+    return list(excluded.values_list("response", flat=True))
 
 
-def _official_verdicts(challenge: Challenge, current: Owners) -> Iterator[Verdict]:
-    counting = counting_verdicts(challenge)
-    for key, verdict in counting.items():
-        if key in current:
-            yield Verdict(*current[key], verdict.scores, verdict.judge, source=verdict.source)
-    for key in _skipped(challenge):
-        if key in current and key not in counting:
-            yield Verdict(*current[key], {}, status=judging.Verdict.Status.SKIPPED.value)
+def _measurements(responses: Responses, owners: Owners) -> list[Measurement]:
+    current = judging.Measurement.objects.filter(response__in=responses, current=True)
+    # Parsing the text with pydantic is quicker than the JSON field.
+    rows = current.values_list("response_id", "scorer", Cast("values", TextField()))
+    found = [Measurement(*owners[key], scorer, from_json(text)) for key, scorer, text in rows if key in owners]
+    return sorted(found, key=lambda measurement: (measurement.team, measurement.item, measurement.scorer))
+
+
+def _counting_verdicts(challenge: Challenge, responses: Responses | None, owners: Owners) -> dict[int, Verdict]:
+    """By key, each response's verdict that counts, or else the one that says that it needs none."""
+    counting = counting_verdicts(challenge, responses=responses)
+    verdicts = {
+        verdict.id: Verdict(*owners[response], verdict.scores, verdict.judge, source=verdict.source)
+        for response, verdict in counting.items()
+        if response in owners
+    }
+    for response, key in _skipped(challenge).items():
+        if response in owners and response not in counting:
+            verdicts[key] = Verdict(*owners[response], {}, status=judging.Verdict.Status.SKIPPED.value)
+    return verdicts
 
 
 def _skipped(challenge: Challenge) -> dict[int, int]:
@@ -135,15 +154,17 @@ def _skipped(challenge: Challenge) -> dict[int, int]:
     return {response: key for response, key in last.items() if key in skipped}
 
 
-def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str], details: bool) -> Iterator[Verdict]:
-    official = _skipped(challenge) | {key: verdict.id for key, verdict in counting_verdicts(challenge).items()}
+def _with_other_verdicts(
+    challenge: Challenge, counting: dict[int, Verdict], owners: Owners, items: dict[int, str], details: bool
+) -> Iterator[Verdict]:
+    """Every verdict in the order of recording. Only those in `counting` are official."""
     in_force, withdrawals = {verdict.id for verdict in verdicts_in_force(challenge)}, _withdrawals(challenge)
     verdicts = judging.Verdict.objects.filter(response__team__challenge=challenge)
     fields = ["id", "response_id", "response__team__name", "response__item_id", "judge__name"]
     fields += ["scores", "repeat", "source", "status", "reply_length"]
     more = [*VERDICT_DETAILS, "created_at", "author__name", "author__username", "response__digest"] if details else []
     for row in verdicts.values(*fields, *more):
-        replaced = row["response_id"] not in current
+        replaced = row["response_id"] not in owners
         if replaced and not details:
             continue
         outdated = row["status"] == judging.Verdict.Status.SCORED and row["id"] not in in_force
@@ -158,7 +179,7 @@ def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str],
             judge=row["judge__name"] or "",
             repeat=row["repeat"],
             source=row["source"],
-            official=not replaced and official.get(row["response_id"]) == row["id"],
+            official=row["id"] in counting,
             status=next((status for status, applies in statuses.items() if applies), row["status"]),
             length=row["reply_length"],
             details=extra,
@@ -167,67 +188,52 @@ def _every_verdict(challenge: Challenge, current: Owners, items: dict[int, str],
 
 def _withdrawals(challenge: Challenge) -> dict[int, dict[str, str]]:
     rows = judging.Withdrawal.objects.filter(verdict__response__team__challenge=challenge).select_related("author")
-    return {
-        row.verdict_id: {
-            "reason": row.reason,
-            "author": str(row.author or ""),
-            "time": row.created_at.isoformat(timespec="seconds"),
-        }
-        for row in rows
+    return {row.verdict_id: _decision(row, "seconds") for row in rows}
+
+
+def _counting_ratings(
+    study: annotation.Study, responses: Responses | None, owners: Owners
+) -> tuple[list[int], list[Rating]]:
+    """The keys and the ratings that count in this study, in the order of recording."""
+    clips, ratings = study.clips.all(), counting_ratings(study)
+    if responses is not None:
+        clips = clips.filter(response__in=responses)
+        ratings = ratings.filter(clip__in=clips)
+    clip_owners = {
+        key: owners[response] for key, response in read_rows(clips, "id", "response_id") if response in owners
     }
-
-
-def _excluded_responses(challenge: Challenge) -> list[int]:
-    clips = annotation.Clip.objects.filter(study__challenge=challenge, study__purpose="official")
-    excluded = clips.filter(kind=annotation.Kind.REAL, state=annotation.Clip.State.EXCLUDED)
-    return list(excluded.values_list("response", flat=True))
-
-
-def _standing_ratings(study: annotation.Study, current: Owners) -> list[Rating]:
-    clips = {
-        key: current[response]
-        for key, response in read_rows(study.clips.all(), "id", "response_id")
-        if response in current
-    }
+    parts = []
+    for dimension in study_dimensions(study):
+        numbers, columns = read_scores(ratings, dimension, "id", "clip", "rater")
+        scores = np.take(dimension.values, numbers.astype(int)) if dimension.is_labels else numbers
+        parts.append((*columns, np.array([dimension.key], dtype=object).repeat(len(scores)), scores.astype(object)))
+    if not parts:
+        return [], []
+    table = [np.concatenate(column) for column in zip(*parts, strict=True)]
+    order = np.argsort(table[0])
+    order = order[np.isin(table[1][order], list(clip_owners))]
+    keys, *others = (column[order].tolist() for column in table)
     raters, name, purpose = rater_names(study.challenge), study.name, study.purpose
-    return [
-        Rating(clip[0], clip[1], dimension, score, raters[rater], name, purpose)
-        for clip_id, rater, dimension, score in _counting_scores(study)
-        if (clip := clips.get(clip_id))
+    return keys, [
+        Rating(team, item, dimension, score, raters[rater], name, purpose)
+        for clip, rater, dimension, score in zip(*others, strict=True)
+        for team, item in [clip_owners[clip]]
     ]
 
 
-def _counting_scores(study: annotation.Study) -> Iterator[tuple[int, int, str, Any]]:
-    """Clip id, rater id, dimension and score, in the order of recording."""
-    parts = []
-    for dimension in study_dimensions(study):
-        numbers, columns = read_scores(counting_ratings(study), dimension, "id", "clip", "rater")
-        scores = np.take(dimension.values, numbers.astype(int)) if dimension.is_labels else numbers
-        parts.append((*columns, np.array([dimension.key], dtype=object).repeat(len(scores)), scores.astype(object)))
-    if parts:
-        keys, *others = map(np.concatenate, zip(*parts, strict=True))
-        order = np.argsort(keys)
-        yield from zip(*(column[order].tolist() for column in others), strict=True)
-
-
-def _every_rating(study: annotation.Study, items: dict[int, str]) -> Iterator[Rating]:
-    fields = ["clip_id", "clip__team__name", "clip__item_id", "clip__state", "rater_id", "rater__state", "current"]
-    fields += ["clip__response__current", "clip__response__digest", "dimension", "score", "label", "kind"]
+def _with_other_ratings(
+    study: annotation.Study, counting: dict[int, Rating], items: dict[int, str]
+) -> Iterator[Rating]:
+    """Every rating in the order of recording. A real one that is not in `counting` says why."""
+    fields = ["id", "clip_id", "clip__team__name", "clip__item_id", "clip__state", "rater_id", "rater__state"]
+    fields += ["current", "clip__response__current", "clip__response__digest", "dimension", "score", "label", "kind"]
     fields += ["rated_at", "source", "reason", "author__name", "author__username"]
     rows = list(study.ratings.order_by("id").values(*fields))
     raters = rater_names(study.challenge)
-    exclusions = {
-        (exclusion.rater_id, exclusion.clip_id): {
-            "reason": exclusion.reason,
-            "author": str(exclusion.author or ""),
-            "time": exclusion.created_at.isoformat(),
-        }
-        for exclusion in study.challenge.exclusions.filter(lifted_at=None).select_related("author")
-    }
+    in_force = study.challenge.exclusions.filter(lifted_at=None).select_related("author")
+    exclusions = {(exclusion.rater_id, exclusion.clip_id): _decision(exclusion) for exclusion in in_force}
     for row in rows:
-        details = _details(row, ("source", "reason"), "rated_at", "clip__response__digest")
-        details["exclusion"] = exclusions.get((row["rater_id"], None)) or exclusions.get((None, row["clip_id"]))
-        yield Rating(
+        rating = counting.get(row["id"]) or Rating(
             team=row["clip__team__name"],
             item=items[row["clip__item_id"]],
             dimension=row["dimension"],
@@ -237,19 +243,27 @@ def _every_rating(study: annotation.Study, items: dict[int, str]) -> Iterator[Ra
             purpose=study.purpose,
             kind=row["kind"],
             excluded=_why_excluded(row),
-            details=details,
         )
+        rating.details = _details(row, ("source", "reason"), "rated_at", "clip__response__digest")
+        rating.details["exclusion"] = exclusions.get((row["rater_id"], None)) or exclusions.get((None, row["clip_id"]))
+        yield rating
 
 
 def _why_excluded(row: dict[str, Any]) -> str:
+    """For a rating that does not count. Its kind is reason enough, unless it is a real one."""
     reasons = {
         "superseded": not row["current"],
         "rater excluded": row["rater__state"] == annotation.Rater.State.EXCLUDED,
         "clip excluded": row["clip__state"] == annotation.Clip.State.EXCLUDED,
         "reply replaced": not row["clip__response__current"],
         "clip retired": row["clip__state"] == annotation.Clip.State.RETIRED,
+        "dimension removed": row["kind"] == annotation.Kind.REAL,
     }
     return next((reason for reason, applies in reasons.items() if applies), "")
+
+
+def _decision(row: judging.Withdrawal | annotation.Exclusion, precision: str = "auto") -> dict[str, str]:
+    return {"reason": row.reason, "author": str(row.author or ""), "time": row.created_at.isoformat(timespec=precision)}
 
 
 def _details(row: dict[str, Any], fields: tuple[str, ...], time: str, response: str) -> dict[str, Any]:

@@ -1,80 +1,114 @@
-"""A challenge's results for pages: kept in memory for as long as nothing behind them changes.
+"""The one cache of results for pages. Each process keeps it in memory, under the revisions of the teams.
 
-Exports and releases gather afresh, as they need the evidence too.
+What comes from it is shared between requests, so callers must not change it. Exports and releases gather afresh, as
+they need the evidence too.
 """
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Count, Max, Sum, TextField
-from django.db.models.functions import Cast
-
-from annotation.models import Clip, Rating
-from challenge.models import Challenge, Response
-from challenge.storage.consistency import read_challenge
-from judging.models import Appointment, Measurement, Verdict, Withdrawal
-from scoring.aggregators.base import aggregate
+from challenge.models import Challenge, Response, Team
+from challenge.storage.consistency import consistent_read
+from challenge.storage.revisions import read_revisions
+from scoring.aggregators import snapshot
+from scoring.aggregators.base import Aggregator, load_aggregator
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
-from scoring.aggregators.snapshot import Item
-from scoring.domain.evidence import MEASUREMENT_COUNTS, gather_snapshot
+from scoring.domain.evidence import gather_snapshot
 
-KEPT_RESULTS = 4
+KEPT_CHALLENGES = 4
+
+Value = TypeVar("Value")
+
+
+class TeamTally(NamedTuple):
+    revision: Hashable
+    team: snapshot.Team | None  # None while it has no responses
+    tally: Any  # whatever the aggregator's `tally` gave
+
+
+@dataclass(frozen=True)
+class Tallies:
+    aggregator: Aggregator
+    testset: snapshot.Snapshot  # with no teams and no evidence
+    by_team: dict[int, TeamTally]  # by the team's key, in the order of the teams
 
 
 @dataclass(frozen=True)
 class Current:
-    """Shared between requests: read it, and change nothing."""
-
     results: Results
-    items: list[Item]
+    items: list[snapshot.Item]
 
 
+@consistent_read()
 def current_results(challenge: Challenge) -> Current:
-    # Both come from one moment, or results could be kept under the fingerprint of another.
-    with read_challenge(challenge) as challenge:
-        return _score(challenge, _fingerprint(challenge))
+    revisions = _read_revisions(challenge)
+    return remember(challenge.pk, "results", revisions, lambda: _combine(_tallies(challenge, revisions)))
+
+
+@consistent_read()
+def current_tallies(challenge: Challenge) -> Tallies:
+    return _tallies(challenge, _read_revisions(challenge))
+
+
+@consistent_read()
+def remember_for_team(team: Team, name: str, compute: Callable[[], Value]) -> Value:
+    """For anything else that is worked out from one team's evidence, which `compute` must read from the database."""
+    return remember(team.challenge_id, (name, team.pk), read_revisions(team.challenge, [team.pk]), compute)
+
+
+def remember(challenge: int, name: Hashable, revision: object, compute: Callable[[], Value]) -> Value:
+    """The value that is kept under this name, computed anew unless it is of this revision."""
+    entries = _entries(challenge)
+    entry = entries.get(name)
+    if entry is None or entry[0] != revision:
+        with collection_paused():
+            entry = entries[name] = revision, compute()
+    value: Value = entry[1]
+    return value
 
 
 def forget_results() -> None:
-    _score.cache_clear()
+    _entries.cache_clear()
 
 
-@lru_cache(maxsize=KEPT_RESULTS)
-@collection_paused()
-def _score(challenge: Challenge, fingerprint: Hashable) -> Current:
-    snapshot = gather_snapshot(challenge)
-    return Current(aggregate(challenge.protocol, snapshot), snapshot.items)
+@lru_cache(maxsize=KEPT_CHALLENGES)
+def _entries(challenge: int) -> dict[Hashable, tuple[object, Any]]:
+    """A revision and a value for each name."""
+    return {}
 
 
-def _fingerprint(challenge: Challenge) -> str:
-    """Evidence is only ever added, so its count tells. What decides which of it counts is small, and is taken whole.
+def _read_revisions(challenge: Challenge) -> dict[int, Hashable]:
+    # The key 0 is no team's. Its revision is the challenge's own, which matters while there are no teams.
+    return read_revisions(challenge, [0, *challenge.teams.values_list("pk", flat=True)])
 
-    Every decision is logged too, so a new kind of decision needs nothing here.
-    """
-    responses = Response.objects.filter(team__challenge=challenge, current=True).order_by("id")
-    faulty = responses.annotate(text=Cast("faults", TextField())).exclude(text="[]")
-    inactive = Clip.objects.filter(study__challenge=challenge).exclude(state=Clip.State.ACTIVE)
-    declared = ("architecture_level", "submission_id", "submission__hardware", "submission__run_by")
-    judges = Appointment.objects.filter(challenge=challenge).select_related("judge")
-    return repr(
-        [
-            (challenge.created_at, challenge.protocol_source, challenge.testset_digest, challenge.simulated),
-            challenge.log.aggregate(Count("id"), Max("created_at")),
-            Rating.objects.filter(study__challenge=challenge).count(),
-            Verdict.objects.filter(response__team__challenge=challenge).count(),
-            Withdrawal.objects.filter(verdict__response__team__challenge=challenge).count(),
-            Measurement.objects.filter(response__team__challenge=challenge).aggregate(**MEASUREMENT_COUNTS),
-            responses.aggregate(Count("id"), Sum("id")),
-            list(faulty.values_list("id", "text")),
-            list(inactive.order_by("id").values_list("id", "state")),
-            list(challenge.teams.values_list("name", "status", *declared)),
-            list(challenge.raters.values_list("name", "language", "state")),
-            [
-                (each.official_tasks, judge.pk, judge.name, judge.model, judge.takes_audio, judge.request_parameters)
-                for each in judges
-                for judge in [each.judge]
-            ],
-        ]
-    )
+
+def _tallies(challenge: Challenge, revisions: dict[int, Hashable]) -> Tallies:
+    _, earlier = _entries(challenge.pk).get("tallies", (None, None))
+    kept = earlier.by_team if earlier else {}
+    return remember(challenge.pk, "tallies", revisions, lambda: _tally_changed(challenge.pk, revisions, kept))
+
+
+def _tally_changed(challenge_id: int, revisions: dict[int, Hashable], kept: dict[int, TeamTally]) -> Tallies:
+    """Gathers and tallies only the teams whose revision has moved."""
+    challenge = Challenge.objects.get(pk=challenge_id)  # The caller's copy may be older than the revisions.
+    names = dict(challenge.teams.values_list("pk", "name"))
+    by_team = {key: kept[key] for key in revisions if key in kept and kept[key].revision == revisions[key]}
+    changed = [key for key in revisions if key not in by_team]
+    responses = Response.objects.filter(team__in=changed, current=True) if by_team else None
+    evidence = gather_snapshot(challenge, responses=responses)
+    aggregator = load_aggregator(challenge.protocol)
+    teams, tallies = {team.name: team for team in evidence.teams}, aggregator.tally(evidence)
+    for key in changed:
+        name = names.get(key, "")
+        by_team[key] = TeamTally(revisions[key], teams.get(name), tallies.get(name))
+    testset = snapshot.Snapshot(items=evidence.items, left_out=evidence.left_out, simulated=evidence.simulated)
+    return Tallies(aggregator, testset, {key: by_team[key] for key in revisions})
+
+
+def _combine(tallies: Tallies) -> Current:
+    scored = [(each.team, each.tally) for each in tallies.by_team.values() if each.team]
+    field = replace(tallies.testset, teams=[team for team, _ in scored])
+    return Current(tallies.aggregator.combine(field, {team.name: tally for team, tally in scored}), field.items)

@@ -65,6 +65,16 @@ class Errors:
         item = self.by_item.clustered_variance()
         return max(rater + item - self.by_cell.clustered_variance(), rater, item)
 
+    def renumber_raters(self, numbers: Ids) -> "Errors":
+        """The same errors, with rater `n` called `numbers[n]`."""
+        raters, items = np.divmod(self.by_cell.groups, 1 << 32)
+        return Errors(
+            self.by_item,
+            Totals(numbers[self.by_rater.groups], self.by_rater.sums),
+            Totals((numbers[raters] << 32) + items, self.by_cell.sums),
+            Totals(numbers[self.workloads.groups], self.workloads.sums),
+        )
+
     def effective_raters(self) -> float:
         """How many raters with even workloads these are worth."""
         ratings = self.workloads.sums

@@ -1,6 +1,6 @@
 """The aggregator "duplex": Equation 2 from evidence, or from a table of components."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import isnan
 
 import numpy as np
@@ -11,7 +11,8 @@ from scoring.aggregators.base import Aggregator, Component, TeamComponents
 from scoring.aggregators.duplex import columns, notes
 from scoring.aggregators.duplex.evaluation import Evaluation, field_of, settle_final
 from scoring.aggregators.duplex.figures import name_components, number
-from scoring.aggregators.duplex.options import Equation2Options, task_rules
+from scoring.aggregators.duplex.options import Equation2Options, TaskRules, task_rules
+from scoring.aggregators.duplex.tallies import TeamTally, tally_teams
 from scoring.aggregators.ranks import rank_standings
 from scoring.aggregators.results import OVERALL, Figure, Results, Standing
 from scoring.aggregators.snapshot import Snapshot
@@ -20,6 +21,7 @@ from scoring.maths.equation2 import Components, Floats, average_languages, score
 
 class DuplexAggregator(Aggregator):
     Options = Equation2Options
+    TaskOptions = TaskRules
     response_page = "duplex-timeline"
     detail_page = "duplex-scenarios"
 
@@ -30,7 +32,13 @@ class DuplexAggregator(Aggregator):
         self.scenarios = [scenario for scenario in scenarios if scenario]
 
     def aggregate(self, snapshot: Snapshot, *, intervals: bool = True) -> Results:
-        return Evaluation(self.protocol, self.scenarios, self.rules, snapshot).results(intervals)
+        return self.combine(snapshot, self.tally(snapshot, intervals=intervals), intervals=intervals)
+
+    def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> dict[str, TeamTally]:
+        return tally_teams(self.protocol, snapshot)
+
+    def combine(self, snapshot: Snapshot, tallies: Mapping[str, TeamTally], *, intervals: bool = True) -> Results:
+        return Evaluation(self.protocol, self.scenarios, self.rules, snapshot, tallies).results(intervals)
 
     def components(self) -> list[Component]:
         return [

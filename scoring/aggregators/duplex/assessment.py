@@ -88,21 +88,26 @@ def _decide(
     return None, "nothing"
 
 
-@dataclass(frozen=True)
-class Assessments:
-    by_team: dict[str, dict[str, Assessment]]  # then by item; teams without a submission are absent
-    onset_source: OnsetSource
-
-
-def assess_snapshot(protocol: Protocol, snapshot: Snapshot) -> Assessments:
+def assess_responses(protocol: Protocol, snapshot: Snapshot, source: OnsetSource) -> dict[str, dict[str, Assessment]]:
+    """By team, then by item. Teams without a submission are absent."""
     rules, dimension = task_rules(protocol), label_dimension(protocol)
     item_rules = {item.id: rules[item.task] for item in snapshot.items}
     verdicts, measured = snapshot.official_scores(), snapshot.measured_values()
-    source = onset_source(measured.values())
     by_team: dict[str, dict[str, Assessment]] = {}
     for response in snapshot.responses:
         key = (response.team, response.item)
         verdict = verdicts.get(key, {}).get(dimension)
         assessment = assess(item_rules[response.item], response.faults, verdict, measured.get(key, {}), source)
         by_team.setdefault(response.team, {})[response.item] = assessment
-    return Assessments(by_team, source)
+    return by_team
+
+
+@dataclass(frozen=True)
+class Assessments:
+    by_team: dict[str, dict[str, Assessment]]
+    onset_source: OnsetSource
+
+
+def assess_snapshot(protocol: Protocol, snapshot: Snapshot) -> Assessments:
+    source = onset_source(snapshot.measured_values().values())
+    return Assessments(assess_responses(protocol, snapshot, source), source)

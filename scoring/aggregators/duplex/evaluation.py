@@ -1,7 +1,6 @@
-"""One pass from a snapshot to results: assess each response, tally, apply the equation, resample, and name it all."""
+"""From the teams' tallies to results: apply the equation, resample for the intervals, rank, and write the notes."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import isnan
 
@@ -10,19 +9,14 @@ import numpy as np
 from challenge.common.problems import Message
 from challenge.protocol import Protocol
 from scoring.aggregators.duplex import columns, notes
-from scoring.aggregators.duplex.assessment import Assessment, assess_snapshot
-from scoring.aggregators.duplex.counts import Cells, count_items, diagnose, item_values, list_outstanding
 from scoring.aggregators.duplex.figures import Named, compare_finals, interval, name_arrays, number, with_strict
-from scoring.aggregators.duplex.options import label_dimension
+from scoring.aggregators.duplex.tallies import Strata, TeamTally, Totals, shared_onset_source
 from scoring.aggregators.ranks import rank_standings, settle_differences
 from scoring.aggregators.results import FINAL, OVERALL, Column, Figure, Note, Results, Standing, Table
-from scoring.aggregators.snapshot import ELIMINATED, RANKED_STATUSES, Snapshot, Team
+from scoring.aggregators.snapshot import ELIMINATED, RANKED_STATUSES, Snapshot
 from scoring.maths.duplex import standings as maths
 from scoring.maths.duplex.languages import Scenario
-from scoring.maths.duplex.tallies import Outcome, tally_items
 from scoring.maths.equation2 import Field, Floats, Rules
-
-UNANSWERED = Assessment(Outcome(success=False), "fault", measured=True, fault="missing")
 
 
 def field_of(statuses: Sequence[str]) -> Field:
@@ -39,10 +33,18 @@ def settle_final(standing: Standing, final: float | None, withheld: Message | No
 
 
 class Evaluation:
-    def __init__(self, protocol: Protocol, scenarios: list[Scenario], rules: Rules, snapshot: Snapshot) -> None:
+    def __init__(
+        self,
+        protocol: Protocol,
+        scenarios: list[Scenario],
+        rules: Rules,
+        snapshot: Snapshot,
+        tallies: Mapping[str, TeamTally],
+    ) -> None:
         self.protocol, self.scenarios, self.rules, self.snapshot = protocol, scenarios, rules, snapshot
-        self.assessed = assess_snapshot(protocol, snapshot)
-        self.teams = [team for team in snapshot.teams if team.name in self.assessed.by_team]
+        self.teams = [team for team in snapshot.teams if team.name in tallies]
+        self.tallies = [tallies[team.name] for team in self.teams]
+        self.onset_source = shared_onset_source(self.tallies)
         self.field = field_of([team.status for team in self.teams])
         self.strata = self._find_strata()
 
@@ -63,10 +65,10 @@ class Evaluation:
         results.standings += [Standing(team.name, team.status, withheld=notes.NO_SUBMISSION) for team in absent]
         return results
 
-    def _find_strata(self) -> dict[tuple[str, Scenario], list[str]]:
+    def _find_strata(self) -> Strata:
         """Item ids in a fixed order, so that the bootstrap's draws do not depend on the order of import."""
         ids: dict[tuple[str, str], list[str]] = {}
-        answered = {response.item for response in self.snapshot.responses}
+        answered = {item for tally in self.tallies for item in tally.answered}
         for item in self.snapshot.items:
             if item.id in answered:
                 ids.setdefault((item.language, item.task), []).append(item.id)
@@ -77,34 +79,27 @@ class Evaluation:
             if (language, scenario.key) in ids
         }
 
-    def _cells_of(self, team: Team) -> Cells:
-        assessed = self.assessed.by_team[team.name]
-        return {stratum: [assessed.get(item, UNANSWERED) for item in items] for stratum, items in self.strata.items()}
-
     def _score(self, results: Results, intervals: bool) -> None:
-        cells = [self._cells_of(team) for team in self.teams]
+        totals = [tally.add_up(self.onset_source, self.strata) for tally in self.tallies]
         tallies: dict[str, dict[Scenario, Floats]] = {}
         for language, scenario in self.strata:
-            by_item = zip(*(each[language, scenario] for each in cells), strict=True)
-            outcomes = [[assessment.outcome for assessment in item] for item in by_item]
-            tallies.setdefault(language, {})[scenario] = tally_items(outcomes)
+            by_team = [each.by_item[language, scenario] for each in totals]
+            tallies.setdefault(language, {})[scenario] = np.concatenate(by_team, axis=1)
 
         official = maths.score_officially(tallies, self.field, self.rules)
         strict = maths.score_strictly(tallies, self.field, self.rules)
         values = self._name(official, strict, self.rules)
         draws = self._draw(tallies) if intervals and min(map(len, self.strata.values())) > 1 else None
         for index, team in enumerate(self.teams):
-            standing = self._standing(index, cells[index], results, values, draws)
-            self._settle(standing, index, cells[index], official)
+            standing = self._standing(index, totals[index], results, values, draws)
+            self._settle(standing, index, totals[index], official)
             results.standings.append(standing)
             for table in results.tables:
                 table.figures[team.name] = _only(standing, table.columns)
-            for (language, scenario), items in self.strata.items():
-                for item, assessment in zip(items, cells[index][language, scenario], strict=True):
-                    results.items.extend(item_values(team.name, item, scenario, assessment))
+            results.items += totals[index].item_values
 
         self._rank(results, values, draws)
-        results.notes = list(self._notes(results, official))
+        results.notes = list(self._notes(totals, official))
         results.method = self._method(official, resampled=draws is not None)
 
     def _name(self, official: maths.Standings, strict: maths.Standings, rules: Rules) -> Named:
@@ -116,26 +111,22 @@ class Evaluation:
         official, strict = (maths.score_resampled(totals, self.field, self.rules, each) for each in (False, True))
         return self._name(official, strict, replace(self.rules, rounds=False))
 
-    def _standing(self, index: int, cells: Cells, results: Results, values: Named, draws: Named | None) -> Standing:
-        standing, counts = Standing(self.teams[index].name, self.teams[index].status), count_items(cells)
+    def _standing(self, index: int, totals: Totals, results: Results, values: Named, draws: Named | None) -> Standing:
+        standing = Standing(self.teams[index].name, self.teams[index].status, penalties=totals.penalties)
         known = results.all_columns()
         for scope, arrays in values.items():
-            in_scope = [each for (language, _), cell in cells.items() if scope in (OVERALL, language) for each in cell]
-            figures = standing.figures[scope] = diagnose(in_scope)
+            figures = standing.figures[scope] = dict(totals.diagnostics[scope])
             for key in filter(arrays.__contains__, known):
-                value, count = number(arrays[key][index]), counts[scope, key]
+                value, count = number(arrays[key][index]), totals.counts[scope, key]
                 low, high = interval(value, draws[scope][key][:, index] if draws else None, known[key])
                 figures[key] = Figure(value, count.items, low, high, 0, count.penalised, count.outstanding)
         return standing
 
-    def _settle(self, standing: Standing, index: int, cells: Cells, official: maths.Standings) -> None:
-        assessments = [each for cell in cells.values() for each in cell]
-        standing.penalties = dict(Counter(each.fault for each in assessments if each.fault))
+    def _settle(self, standing: Standing, index: int, totals: Totals, official: maths.Standings) -> None:
         if standing.status != ELIMINATED:
-            standing.outstanding = list_outstanding(cells, label_dimension(self.protocol))
-        unscored = sum(each.basis == "nothing" or not each.measured for each in assessments)
+            standing.outstanding = totals.outstanding
         missing = [key for key, values in vars(official.overall).items() if isnan(values[index])]
-        withheld = notes.why_withheld(standing, missing, unscored, official.finals, self.field, self.rules)
+        withheld = notes.why_withheld(standing, missing, totals.unscored, official.finals, self.field, self.rules)
         settle_final(standing, number(official.finals.final[index]), withheld)
 
     def _rank(self, results: Results, values: Named, draws: Named | None) -> None:
@@ -168,20 +159,18 @@ class Evaluation:
             Table("latencies", Message("Latencies by scenario"), by_scenario(columns.STOP, columns.RESPONSE), {}),
         ]
 
-    def _notes(self, results: Results, official: maths.Standings) -> Iterator[Note]:
-        bases = Counter(each.basis for items in self.assessed.by_team.values() for each in items.values())
-        yield from notes.estimate_notes(bases["estimate"], bases["estimate"] + bases["verdict"])
+    def _notes(self, totals: list[Totals], official: maths.Standings) -> Iterator[Note]:
+        estimated, judged = (sum(each.bases[basis] for each in totals) for basis in ("estimate", "verdict"))
+        yield from notes.estimate_notes(estimated, estimated + judged)
         yield from notes.hardware_notes(self.teams)
-        unmeasured = {
-            name for name, items in self.assessed.by_team.items() if not all(a.measured for a in items.values())
-        }
+        unmeasured = {team.name for team, each in zip(self.teams, totals, strict=True) if not each.measured_in_full}
         anchoring = [team.name for team in self.teams if team.name in unmeasured and team.status in RANKED_STATUSES]
         yield from notes.moving_anchor_notes(anchoring, self.rules)
         expected = [f"{language}/{each.key}" for language in self.protocol.languages for each in self.scenarios]
         sizes = {f"{language}/{scenario.key}": len(items) for (language, scenario), items in self.strata.items()}
         yield from notes.coverage_notes(expected, sizes)
         yield from notes.anchor_notes(official.finals, self.rules)
-        yield Note(notes.ONSET_NOTES[self.assessed.onset_source])
+        yield Note(notes.ONSET_NOTES[self.onset_source])
         for index, team in enumerate(self.teams):
             if team.name not in unmeasured:
                 yield from notes.missing_delay_notes(team.name, index, official.languages)
@@ -192,7 +181,7 @@ class Evaluation:
             "baseline_delay": number(official.finals.baseline),
             "anchors_pinned": bool(self.rules.pinned_fastest or self.rules.pinned_baseline),
             "baseline_points": self.rules.baseline_points,
-            "onset_source": self.assessed.onset_source,
+            "onset_source": self.onset_source,
         }
         return method | {"bootstrap_resamples": maths.RESAMPLES, "bootstrap_seed": maths.SEED} if resampled else method
 

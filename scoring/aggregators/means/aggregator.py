@@ -1,9 +1,12 @@
 """Equation 1 in general: in each language a weighted sum of means, and over the languages their mean."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, pairwise
+
+import numpy as np
 
 from challenge.common.problems import InputError, Message
 from challenge.protocol import Protocol
@@ -14,7 +17,18 @@ from scoring.aggregators.means.measures import breakdown_measures, final_column,
 from scoring.aggregators.means.raters import measure_rater_effects
 from scoring.aggregators.means.tallies import Tally, add_up, average, tally_measure
 from scoring.aggregators.ranks import rank_standings, settle_differences
-from scoring.aggregators.results import FINAL, OVERALL, Difference, Note, Outstanding, Results, Standing, Table
+from scoring.aggregators.results import (
+    FINAL,
+    OVERALL,
+    Difference,
+    Figure,
+    ItemValue,
+    Note,
+    Outstanding,
+    Results,
+    Standing,
+    Table,
+)
 from scoring.aggregators.snapshot import ELIMINATED, Snapshot
 from scoring.maths.intervals import Errors, Estimate
 from scoring.maths.planning import Precision, measure_precision
@@ -22,7 +36,18 @@ from scoring.maths.rounding import exactly, round_half_up
 
 LISTED_ITEMS = 5
 
-TeamTallies = dict[str, dict[str, Tally]]  # by column key, then by scope
+ColumnTallies = dict[str, dict[str, Tally]]  # by column key, then by scope
+
+
+@dataclass(frozen=True)
+class TeamTally:
+    """All that can be worked out for one team before it is set beside the others."""
+
+    standing: Standing  # with no rank yet
+    final: Estimate | None
+    raters: list[str]  # in the order in which `final` numbers them
+    item_values: list[ItemValue]
+    breakdowns: list[dict[str, dict[str, Figure]]]  # for each breakdown, by scope, then by column key
 
 
 class WeightedMeans(Aggregator):
@@ -38,43 +63,43 @@ class WeightedMeans(Aggregator):
         self.columns = [column for column in [self.final, *(measure.column for measure in self.measures)] if column]
 
     def aggregate(self, snapshot: Snapshot, *, intervals: bool = True) -> Results:
+        return self.combine(snapshot, self.tally(snapshot, intervals=intervals), intervals=intervals)
+
+    def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> dict[str, TeamTally]:
         evidence = Evidence(self.protocol, snapshot)
         languages = self._languages(snapshot)
         teams = [team.name for team in snapshot.teams]
-        tallies: dict[str, TeamTallies] = {team: {} for team in teams}
+        tallies: dict[str, ColumnTallies] = {team: {} for team in teams}
         for measure in self.measures:
             for team, scopes in tally_measure(evidence, measure, teams, languages, intervals=intervals).items():
                 tallies[team][measure.column.key] = scopes
 
         standings = [Standing(team.name, team.status) for team in snapshot.teams]
-        finals = self._settle(standings, tallies, languages)
         _count_shortfalls(standings, snapshot, evidence)
-        results = Results(languages, self.columns, standings, items=evidence.item_values)
-        results.tables = [
-            self._break_down(breakdown, evidence, teams, languages, intervals) for breakdown in self.options.breakdowns
-        ]
-        if absent := [language for language in self.protocol.languages if language not in languages]:
-            message = Message(
-                "The test set has no items in: %(codes)s. The scores leave these languages out.",
-                codes=", ".join(absent),
+        breakdowns = [self._break_down(each, evidence, teams, languages, intervals) for each in self.options.breakdowns]
+        return {
+            team: TeamTally(
+                standing,
+                self._settle(standing, tallies[team], languages),
+                list(evidence.raters[team]),
+                evidence.item_values[team],
+                [figures[team] for figures in breakdowns],
             )
-            results.notes.append(Note(message, warning=True))
-        if snapshot.left_out:
-            listed = ", ".join(sorted(snapshot.left_out)[:LISTED_ITEMS])
-            message = Message(
-                "Items left out for every team: %(count)s (%(items)s).",
-                count=len(snapshot.left_out),
-                items=f"{listed}, …" if len(snapshot.left_out) > LISTED_ITEMS else listed,
-            )
-            results.notes.append(Note(message))
-        if excluded := {(value.team, value.item) for value in results.items if value.excluded}:
-            counts = sorted(Counter(team for team, _ in excluded).items())
-            message = Message(
-                "Clips that the organizers excluded, by team: %(counts)s. These teams' rated scores are of their "
-                "other clips only.",
-                counts=", ".join(f"{team} ({count})" for team, count in counts),
-            )
-            results.notes.append(Note(message, warning=True))
+            for team, standing in zip(teams, standings, strict=True)
+        }
+
+    def combine(self, snapshot: Snapshot, tallies: Mapping[str, TeamTally], *, intervals: bool = True) -> Results:
+        tallies = {team.name: tallies[team.name] for team in snapshot.teams}
+        standings = [replace(tally.standing) for tally in tallies.values()]  # Ranking must not change the tallies.
+        finals = _rank(standings, _finals_on_one_panel(tallies))
+        results = Results(self._languages(snapshot), self.columns, standings)
+        results.items = [value for tally in tallies.values() for value in tally.item_values]
+        for place, breakdown in enumerate(self.options.breakdowns):
+            columns = [measure.column for measure in breakdown_measures(self.protocol, breakdown, snapshot.items)]
+            figures = {team: tally.breakdowns[place] for team, tally in tallies.items()}
+            axis = breakdown.axis or breakdown.tag
+            results.tables.append(Table(breakdown.key, breakdown.title, columns, figures, breakdown.plot, axis=axis))
+        results.notes = list(self._notes(snapshot, results))
         if intervals:
             results.method = {"intervals": "95%, clustered by rater and by item", "pairs": "t-tests, Holm's correction"}
             differences, errors = _compare(finals)
@@ -83,7 +108,9 @@ class WeightedMeans(Aggregator):
         return results
 
     def rater_effects(self, snapshot: Snapshot, results: Results) -> RaterEffects | None:
-        return measure_rater_effects(Evidence(self.protocol, replace(snapshot, verdicts=[], measurements=[])), results)
+        evidence = Evidence(self.protocol, replace(snapshot, verdicts=[], measurements=[]))
+        panel = list(dict.fromkeys(rating.rater for rating in snapshot.counted_ratings()))
+        return measure_rater_effects(evidence, panel, results)
 
     def components(self) -> list[Component]:
         if not self.final:
@@ -102,7 +129,7 @@ class WeightedMeans(Aggregator):
         given = {component.key for component in self.components()}
         languages = list(self.protocol.languages)
         columns = [column for column in self.columns if column.weight or column.key in {FINAL, *given}]
-        tallies: dict[str, TeamTallies] = defaultdict(dict)
+        tallies: dict[str, ColumnTallies] = defaultdict(dict)
         for team in teams:
             for column in columns[1:]:
                 scopes = {}
@@ -111,38 +138,32 @@ class WeightedMeans(Aggregator):
                     scopes[language] = average([Tally.given(None if v is None else Fraction(v)) for v in values])
                 tallies[team.team][column.key] = {**scopes, OVERALL: average(list(scopes.values()))}
         standings = [Standing(team.team, team.status) for team in teams]
-        self._settle(standings, tallies, languages)
+        _rank(standings, {each.team: self._settle(each, tallies[each.team], languages) for each in standings})
         return Results(languages, columns, standings)
 
     def _languages(self, snapshot: Snapshot) -> list[str]:
         present = {item.language for item in snapshot.items}
         return [language for language in self.protocol.languages if language in present or not present]
 
-    def _settle(
-        self, standings: list[Standing], tallies: dict[str, TeamTallies], languages: list[str]
-    ) -> dict[str, Estimate]:
-        """Fill in the figures, finals and ranks. Returns the unrounded finals, best first."""
+    def _settle(self, standing: Standing, own: ColumnTallies, languages: list[str]) -> Estimate | None:
+        """Fill in the figures and the final. Returns the unrounded final, unless it is withheld."""
+        final = None
+        if self.final and standing.status == ELIMINATED:
+            standing.withheld = Message("Not shortlisted, so it has judged scores only.")
+        elif self.final:
+            own[FINAL] = self._weigh(own, languages)
+            if final := own[FINAL][OVERALL].estimate:
+                standing.final = float(round_half_up(final.value, self.protocol.decimals))
+            else:
+                standing.withheld = self._explain_withholding(own, languages)
         columns = {column.key: column for column in self.columns}
-        finals = {}
-        for standing in standings:
-            own = tallies[standing.team]
-            if self.final and standing.status == ELIMINATED:
-                standing.withheld = Message("Not shortlisted, so it has judged scores only.")
-            elif self.final:
-                own[FINAL] = self._weigh(own, languages)
-                if estimate := own[FINAL][OVERALL].estimate:
-                    finals[standing.team] = estimate
-                    standing.final = float(round_half_up(estimate.value, self.protocol.decimals))
-                else:
-                    standing.withheld = self._explain_withholding(own, languages)
-            standing.figures = {scope: {} for scope in [OVERALL, *languages]}
-            for key, scopes in own.items():
-                for scope, tally in scopes.items():
-                    standing.figures[scope][key] = tally.figure(columns[key])
-        rank_standings(standings, {team: estimate.value for team, estimate in finals.items()})
-        return {standing.team: finals[standing.team] for standing in standings if standing.team in finals}
+        standing.figures = {scope: {} for scope in [OVERALL, *languages]}
+        for key, scopes in own.items():
+            for scope, tally in scopes.items():
+                standing.figures[scope][key] = tally.figure(columns[key])
+        return final
 
-    def _weigh(self, own: TeamTallies, languages: list[str]) -> dict[str, Tally]:
+    def _weigh(self, own: ColumnTallies, languages: list[str]) -> dict[str, Tally]:
         # Weights such as 0.333333 three times stand for thirds.
         total = sum(exactly(column.weight) for column in self.weighted)
         by_language = {
@@ -151,7 +172,7 @@ class WeightedMeans(Aggregator):
         }
         return {**by_language, OVERALL: average(list(by_language.values()))}
 
-    def _explain_withholding(self, own: TeamTallies, languages: list[str]) -> Message:
+    def _explain_withholding(self, own: ColumnTallies, languages: list[str]) -> Message:
         lacking = {c.key: [code for code in languages if not own[c.key][code].estimate] for c in self.weighted}
         names = [f"{key} ({', '.join(codes)})" for key, codes in lacking.items() if codes]
         return Message("These components have no scores yet: %(components)s.", components=", ".join(names))
@@ -163,15 +184,38 @@ class WeightedMeans(Aggregator):
         teams: list[str],
         languages: list[str],
         intervals: bool,
-    ) -> Table:
-        measures = breakdown_measures(self.protocol, breakdown, evidence.items)
-        table = Table(breakdown.key, breakdown.title, [m.column for m in measures], {team: {} for team in teams})
-        table.plot, table.axis = breakdown.plot, breakdown.axis or breakdown.tag
-        for measure in measures:
+    ) -> dict[str, dict[str, dict[str, Figure]]]:
+        """By team, then by scope, then by column key."""
+        figures: dict[str, dict[str, dict[str, Figure]]] = {team: {} for team in teams}
+        for measure in breakdown_measures(self.protocol, breakdown, evidence.items):
             for team, scopes in tally_measure(evidence, measure, teams, languages, intervals=intervals).items():
                 for scope, tally in scopes.items():
-                    table.figures[team].setdefault(scope, {})[measure.column.key] = tally.figure(measure.column)
-        return table
+                    figures[team].setdefault(scope, {})[measure.column.key] = tally.figure(measure.column)
+        return figures
+
+    def _notes(self, snapshot: Snapshot, results: Results) -> Iterator[Note]:
+        if absent := [language for language in self.protocol.languages if language not in results.languages]:
+            message = Message(
+                "The test set has no items in: %(codes)s. The scores leave these languages out.",
+                codes=", ".join(absent),
+            )
+            yield Note(message, warning=True)
+        if snapshot.left_out:
+            listed = ", ".join(sorted(snapshot.left_out)[:LISTED_ITEMS])
+            message = Message(
+                "Items left out for every team: %(count)s (%(items)s).",
+                count=len(snapshot.left_out),
+                items=f"{listed}, …" if len(snapshot.left_out) > LISTED_ITEMS else listed,
+            )
+            yield Note(message)
+        if excluded := {(value.team, value.item) for value in results.items if value.excluded}:
+            counts = sorted(Counter(team for team, _ in excluded).items())
+            message = Message(
+                "Clips that the organizers excluded, by team: %(counts)s. These teams' rated scores are of their "
+                "other clips only.",
+                counts=", ".join(f"{team} ({count})" for team, count in counts),
+            )
+            yield Note(message, warning=True)
 
     def _precision(self, errors: list[Errors], results: Results) -> Precision | None:
         if not errors:
@@ -180,6 +224,24 @@ class WeightedMeans(Aggregator):
         clips = len({(value.team, value.item) for value in rated})
         per_clip = sum(value.ratings for value in rated) / len(rated) if rated else 0
         return measure_precision(errors, clips, per_clip, panels=len(results.languages))
+
+
+def _finals_on_one_panel(tallies: Mapping[str, TeamTally]) -> dict[str, Estimate | None]:
+    """Each team numbers its own raters. To compare two finals, a rater must have the same number in both."""
+    panel: dict[str, int] = {}
+    finals = {}
+    for team, tally in tallies.items():
+        finals[team] = final = tally.final
+        if final and final.errors:
+            numbers = np.array([panel.setdefault(rater, len(panel)) for rater in tally.raters], dtype=np.int64)
+            finals[team] = Estimate(final.value, final.errors.renumber_raters(numbers))
+    return finals
+
+
+def _rank(standings: list[Standing], finals: Mapping[str, Estimate | None]) -> dict[str, Estimate]:
+    """Ranks and sorts the standings. Returns the finals that are not withheld, best first."""
+    rank_standings(standings, {team: final.value for team, final in finals.items() if final})
+    return {standing.team: final for standing in standings if (final := finals[standing.team])}
 
 
 def _compare(finals: dict[str, Estimate]) -> tuple[list[Difference], list[Errors]]:

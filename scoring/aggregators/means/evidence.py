@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -34,7 +33,7 @@ class Evidence:
     def __init__(self, protocol: Protocol, snapshot: Snapshot) -> None:
         self.protocol = protocol
         self.items = snapshot.items
-        self.item_values: list[ItemValue] = []
+        self.item_values: dict[str, list[ItemValue]] = defaultdict(list)  # by team
         self.scores: dict[tuple[str, str], Scores] = {}  # by team and dimension
         self.dialogues = number([(i.language, i.task, str(i.tags.get("dialogue", i.id))) for i in self.items])
 
@@ -45,14 +44,14 @@ class Evidence:
         self._skipped = {(v.team, v.item) for v in snapshot.verdicts if v.official and v.status == "skipped"}
         self._measured = snapshot.measured_values()
         self._excluded = set(snapshot.excluded_clips)
-        # Numbered by first appearance, so that pseudonyms change no sum.
-        self.raters: dict[str, int] = defaultdict(count().__next__)
+        # Each team numbers its own raters by first appearance, so that neither pseudonyms nor other teams change a sum.
+        self.raters: dict[str, dict[str, int]] = defaultdict(dict)
         self._rated: dict[tuple[str, str, str], tuple[list[Any], list[int]]] = defaultdict(lambda: ([], []))
         for rating in snapshot.counted_ratings():
             scores, raters = self._rated[rating.team, rating.item, rating.dimension]
             scores.append(rating.score)
-            raters.append(self.raters[rating.rater])
-        self.raters = dict(self.raters)
+            numbers = self.raters[rating.team]
+            raters.append(numbers.setdefault(rating.rater, len(numbers)))
 
         positions = {item.id: position for position, item in enumerate(self.items)}
         responses: dict[tuple[str, str], list[tuple[int, Response]]] = defaultdict(list)
@@ -86,7 +85,7 @@ class Evidence:
         for position, response in responses:
             scores, by, fault = self._decide(dimension, response, labels)
             value = ItemValue(response.team, response.item, dimension.key, None, len(by), fault, scores is None)
-            self.item_values.append(value)
+            self.item_values[response.team].append(value)
             if fault:
                 penalised[position] = True
             if scores is None and dimension.scored_by == "raters" and (response.team, response.item) in self._excluded:

@@ -1,27 +1,19 @@
-"""Each current response with its assessment, straight from the database, for pages that list and plot them.
+"""Each response with its assessment, for pages that list and plot them. They come from the leaderboard's tallies."""
 
-A full test set is 5,000 responses a team, so each team's records are kept in memory until its evidence changes.
-Overruling one label then costs one team's reading, not the whole challenge's.
-"""
-
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import partial
 
-from django.db.models import Count, QuerySet
-from pydantic_core import from_json
+from django.db.models import QuerySet
 
 from challenge.models import Challenge, Response, Team
 from challenge.storage.consistency import consistent_read
-from judging.domain.verdicts import counting_verdicts
-from judging.maths.timing import OnsetSource, onset_source
-from judging.models import Measurement, Verdict
-from scoring.aggregators.duplex.assessment import Assessment, assess
-from scoring.aggregators.duplex.options import label_dimension, task_rules
-from scoring.aggregators.memory import collection_paused
-from scoring.domain.evidence import MEASUREMENT_COUNTS, VALUES_AS_TEXT
+from judging.maths.timing import OnsetSource
+from scoring.aggregators.duplex.assessment import Assessment
+from scoring.aggregators.duplex.tallies import TeamTally, shared_onset_source, tally_teams
+from scoring.aggregators.snapshot import item_id
+from scoring.domain.evidence import gather_snapshot
+from scoring.domain.results_cache import Tallies, current_tallies, remember
 
 
 @dataclass(slots=True)
@@ -39,83 +31,47 @@ class Record:
         return self.assessment.disputed and not self.overruled
 
 
-@dataclass
-class _Kept:
-    records: list[Record] | None = None
-
-
-@lru_cache(maxsize=40)
-def _kept_for(evidence: Hashable) -> _Kept:
-    return _Kept()
-
-
 def submitted_teams(challenge: Challenge) -> list[Team]:
     return list(challenge.teams.exclude(submission=None))
 
 
 @consistent_read()
 def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list[Record]]:
-    """In the order of the test set."""
-    shared = (_decisions(challenge), challenge_onset_source(challenge))
-    measurements = _counts(Measurement.objects, teams, MEASUREMENT_COUNTS)
-    verdicts = _counts(Verdict.objects, teams, {"all": Count("id")})
-    kept = {
-        team: _kept_for((shared, team.pk, team.name, measurements.get(team.pk), verdicts.get(team.pk)))
-        for team in teams
-    }
-    if stale := [team for team in teams if kept[team].records is None]:
-        read = read_records(challenge, Response.objects.filter(team__in=stale, current=True))
-        # A team may have been renamed since its row was loaded.
-        names = dict(challenge.teams.values_list("pk", "name"))
-        for team in stale:
-            kept[team].records = [record for record in read if record.team == names.get(team.pk)]
-    return {team: kept[team].records or [] for team in teams}
-
-
-@collection_paused()
-def read_records(challenge: Challenge, responses: QuerySet[Response]) -> list[Record]:
-    source = challenge_onset_source(challenge)
-    rules, dimension = task_rules(challenge.protocol), label_dimension(challenge.protocol)
-    measured: dict[int, dict[str, Any]] = defaultdict(dict)
-    rows = Measurement.objects.filter(response__in=responses, current=True).values_list("response_id", VALUES_AS_TEXT)
-    for response, text in rows:
-        measured[response].update(from_json(text))
-    verdicts = counting_verdicts(challenge, responses=responses)
-
-    records = []
-    fields = ("id", "team__name", "item__language", "item__task", "item__key", "faults")
-    for response, team, language, task, key, faults in responses.order_by("item_id").values_list(*fields):
-        verdict = verdicts.get(response)
-        label = verdict.scores.get(dimension) if verdict else None
-        assessment = assess(rules[task], faults, label, measured[response], source)
-        overruled = verdict is not None and verdict.source == Verdict.Source.OVERRULING
-        records.append(Record(response, team, language, task, key, assessment, overruled))
+    """Each team's current responses, in the order of the test set."""
+    tallies = current_tallies(challenge)
+    source = _onset_source(tallies)
+    records: dict[Team, list[Record]] = {team: [] for team in teams}
+    for team in teams:
+        if (kept := tallies.by_team.get(team.pk)) and kept.team:
+            read = partial(_records, team.responses.filter(current=True), {kept.team.name: kept.tally}, source)
+            records[team] = remember(challenge.pk, ("records", team.pk), (kept.revision, source), read)
     return records
 
 
-def challenge_onset_source(challenge: Challenge) -> OnsetSource:
-    return _onset_source(challenge.pk, measured_state(challenge))
+@consistent_read()
+def read_records(challenge: Challenge, responses: QuerySet[Response]) -> list[Record]:
+    """Assesses these afresh, so they may be responses that have been replaced."""
+    tallies = tally_teams(challenge.protocol, gather_snapshot(challenge, responses=responses))
+    return _records(responses, tallies, _onset_source(current_tallies(challenge)))
 
 
-def measured_state(challenge: Challenge) -> Hashable:
-    """Changes whenever the challenge's current measurements may have."""
-    counts = Measurement.objects.filter(response__team__challenge=challenge).aggregate(**MEASUREMENT_COUNTS)
-    return _decisions(challenge), *counts.values()
+def find_record(challenge: Challenge, response: Response) -> Record:
+    current = (each for each in team_records(challenge, [response.team])[response.team] if each.response == response.pk)
+    return next(current, None) or read_records(challenge, Response.objects.filter(pk=response.pk))[0]
 
 
-@lru_cache(maxsize=16)
-@collection_paused()
-def _onset_source(challenge_id: int, state: Hashable) -> OnsetSource:
-    current = Measurement.objects.filter(response__team__challenge=challenge_id, response__current=True, current=True)
-    return onset_source(from_json(text) for text in current.values_list(VALUES_AS_TEXT, flat=True).iterator())
+def measured_state(challenge: Challenge) -> object:
+    return tuple(each.revision for each in current_tallies(challenge).by_team.values())
 
 
-def _decisions(challenge: Challenge) -> Hashable:
-    """What changes an assessment without adding evidence is logged: a submission, a judge, a ruling, the protocol."""
-    return challenge.pk, challenge.created_at, challenge.log.exclude(action="verdict.overruled").count()
+def _onset_source(tallies: Tallies) -> OnsetSource:
+    return shared_onset_source(each.tally for each in tallies.by_team.values() if each.team)
 
 
-def _counts(evidence: Any, teams: Sequence[Team], counts: dict[str, Count]) -> dict[int, Hashable]:
-    """Evidence is only ever added, so its count tells whether it changed."""
-    rows = evidence.filter(response__team__in=teams).order_by().values_list("response__team").annotate(**counts)
-    return {row[0]: row for row in rows}
+def _records(responses: QuerySet[Response], tallies: dict[str, TeamTally], source: OnsetSource) -> list[Record]:
+    records = []
+    rows = responses.order_by("item_id").values_list("id", "team__name", "item__language", "item__task", "item__key")
+    for response, team, language, task, key in rows:
+        tally, item = tallies[team], item_id(language, task, key)
+        records.append(Record(response, team, language, task, key, tally.assess(source)[item], item in tally.overruled))
+    return records

@@ -10,13 +10,13 @@ from django.utils.translation import gettext as _
 from challenge.models import Challenge, Item, Response
 from challenge.readers.intake import AudioRef
 from challenge.ui.tags.text import say
-from judging.inputs.words import words_of
+from judging.domain.exhibits import words_of
 from judging.maths.timing import Word
 from judging.models import Measurement
 from scoring.aggregators.duplex.assessment import Assessment
 from scoring.domain.duplex.badges import Badge, behaviour_title, label_levels, outcome_badge
 from scoring.domain.duplex.profile import STATES, trace_of
-from scoring.domain.duplex.records import Record, read_records
+from scoring.domain.duplex.records import Record, find_record
 from scoring.domain.duplex.timeline_parts import Lane, Mark, Timeline, pack_rows, place_captions
 from scoring.domain.duplex.waveforms import outline
 
@@ -35,7 +35,7 @@ class Inspected:
 
 
 def inspect(challenge: Challenge, response: Response) -> Inspected:
-    (record,) = read_records(challenge, Response.objects.filter(pk=response.pk))
+    record = find_record(challenge, response)
     measured = Measurement.objects.filter(response=response, current=True).values_list("values", flat=True)
     return Inspected(response, record, {k: v for values in measured for k, v in values.items()}, words_of(response))
 

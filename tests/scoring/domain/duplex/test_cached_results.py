@@ -3,11 +3,11 @@ from django.urls import reverse
 from challenge.domain.edits import edit_team
 from judging.domain.withdrawals import withdraw_verdict
 from judging.models import Measurement
-from scoring.domain.duplex.delay_anchors import pin_anchors
 from scoring.domain.duplex.overrulings import overrule_label
+from scoring.domain.duplex.pinned_anchors import pin_anchors
 from scoring.domain.duplex.records import read_records, team_records
 from scoring.domain.evidence import compute_results
-from scoring.domain.results_cache import current_results
+from scoring.domain.results_cache import current_results, current_tallies
 
 
 def test_what_pages_keep_in_memory_follows_every_change(measured, response_of, member, client_of):
@@ -34,3 +34,33 @@ def test_what_pages_keep_in_memory_follows_every_change(measured, response_of, m
     check()
     Measurement.objects.filter(response=output).update(current=False)  # as a run does before it measures anew
     check()
+
+
+def test_an_overruling_recomputes_only_its_own_team(measured, response_of):
+    output, other = response_of("Attentive", "ask"), response_of("Stubborn", "ask").team
+    before, records = current_tallies(measured).by_team, team_records(measured, [other])[other]
+    values = [value for value in current_results(measured).results.items if value.team == "Stubborn"]
+
+    overrule_label(output, "C_RESUME", "It went on.", None)
+
+    after, results = current_tallies(measured).by_team, current_results(measured).results
+    assert after[other.pk].tally is before[other.pk].tally
+    assert after[output.team_id].tally is not before[output.team_id].tally
+    assert team_records(measured, [other])[other] is records
+    assert [id(value) for value in results.items if value.team == "Stubborn"] == list(map(id, values))
+    assert results == compute_results(measured)
+
+
+def test_a_kept_team_is_timed_anew_when_another_loses_its_word_times(measured, response_of):
+    team = response_of("Attentive", "ask").team
+    assert current_results(measured).results.method["onset_source"] == "words"
+    records = team_records(measured, [team])[team]
+
+    timed = response_of("Stubborn", "ask").measurements.get(values__has_key="first_response")
+    timed.values["first_response"]["words"] = None
+    timed.save()
+
+    results = current_results(measured).results
+    assert results.method["onset_source"] == "vad"
+    assert results == compute_results(measured)
+    assert team_records(measured, [team])[team] == read_records(measured, team.responses.all()) != records
