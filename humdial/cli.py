@@ -42,7 +42,7 @@ class ModuleGroup(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        """What the user can mend gets one message and no traceback."""
+        """Shows a mistake that the user can mend as one message, with no traceback."""
         try:
             return super().invoke(ctx)
         except (InputError, ImproperlyConfigured) as error:

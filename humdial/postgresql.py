@@ -10,7 +10,7 @@ class Connection(psycopg.Connection[Any]):
     def connect(cls, *arguments: Any, **options: Any) -> Self:
         """Behind a pooler each transaction may reach another server process, which knows no prepared statement.
 
-        A pooler shows by greeting its client with a process id of its own making.
+        A pooler is recognised by the process id in its greeting, which is not that of the real server process.
         """
         connection = super().connect(*arguments, **options)
         if connection.execute("SELECT pg_backend_pid()", prepare=False).fetchone() != (connection.info.backend_pid,):

@@ -29,7 +29,7 @@ def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bo
     listener = _listen(host, port)
     open_database()
     if not settings.HUMDIAL_URL and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
-        settings.ALLOWED_HOSTS.append("*")  # opened to the network, under a name that we cannot know
+        settings.ALLOWED_HOSTS.append("*")  # People on the network may reach the server under any name.
     server = create_server(get_wsgi_application(), sockets=[listener], **_server_options())
     shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = settings.HUMDIAL_URL or f"http://{shown}:{listener.getsockname()[1]}"

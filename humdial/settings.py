@@ -37,7 +37,7 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent  # 
 _https = HUMDIAL_URL.startswith("https://")
 
 DEBUG = env.flag("HUMDIAL_DEBUG")
-# Lazy, so that commands which need no server leave no key behind.
+# The key is made on first use, so that commands which need no server store none.
 SECRET_KEY = env.text("HUMDIAL_SECRET_KEY") or lazy(env.stored_secret_key, str)(HUMDIAL_HOME)
 HUMDIAL_ENCRYPTION_KEY = env.text("HUMDIAL_ENCRYPTION_KEY")  # without it, one is generated in the store
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.words("HUMDIAL_ALLOWED_HOSTS")]
@@ -180,7 +180,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_RATES": {"anon": "60/minute", "user": f"{env.count('HUMDIAL_API_RATE', 1200)}/minute"},
     "DEFAULT_SCHEMA_CLASS": "humdial.api.schema.Schema",
     "EXCEPTION_HANDLER": "humdial.api.errors.handle_error",
-    "NUM_PROXIES": 0,  # the web server has already put the proxy's word into REMOTE_ADDR
+    "NUM_PROXIES": 0,  # The web server has already put the client's address, from the proxy, into REMOTE_ADDR.
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "humdial-eval",

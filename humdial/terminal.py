@@ -78,7 +78,7 @@ def _width(text: str) -> int:
 
 
 def _printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
+    """Replaces control characters, so that users' text cannot send commands to the terminal."""
     return "".join(" " if unicodedata.category(character) == "Cc" else character for character in text)
 
 
@@ -93,7 +93,7 @@ def print_problems(problems: Iterable[Problem]) -> None:
 
 
 def print_amendment(amendment: "Amendment") -> None:
-    """What a change of the protocol does to the scores."""
+    """Prints what a change of the protocol does to the scores."""
     for effect in amendment.effects:
         warn(effect)
     if amendment.effects and amendment.teams:
@@ -105,7 +105,7 @@ def print_amendment(amendment: "Amendment") -> None:
 
 
 def run_here(queue_job: Callable[[], Job], title: str) -> Job:
-    """Queues a job and runs it in this process, which alone may be able to reach the user's files."""
+    """Queues a job and runs it in this process, because a worker may not be able to read the user's files."""
     with transaction.atomic():
         job = queue_job()
         claim(job)
@@ -115,9 +115,9 @@ def run_here(queue_job: Callable[[], Job], title: str) -> Job:
     try:
         execute(job)
         job.refresh_from_db()
-        if claim(job):  # it was put off, as for a full disk; the user is here to be told, and to try again
+        if claim(job):  # The job was postponed, as for a full disk. It fails instead, so that the user is told.
             fail_job(job, job.report.problems)
-    except KeyboardInterrupt:  # or the next worker would finish what the user broke off
+    except KeyboardInterrupt:  # The job must fail, or a worker would finish what the user broke off.
         fail_job(job, [Problem("error", Message("The import was broken off."))])
         raise
     finally:

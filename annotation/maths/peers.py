@@ -1,4 +1,4 @@
-"""Each rater beside the others who heard the same clips, on one dimension in one language."""
+"""Compares each rater with the others who heard the same clips, on one dimension in one language."""
 
 from dataclasses import dataclass, replace
 
@@ -38,17 +38,17 @@ class PeerComparison:
     compared: Indices
     bias: Floats  # Points above the typical rater.
     correlation: Floats
-    noise: Floats  # The variance of the rater's scores that the peers' view does not explain.
+    noise: Floats  # The variance of the rater's scores that the peers' consensus does not explain.
     drift: Floats  # The change in bias from the first half of their ratings to the second.
     drift_error: Floats
-    gaps: Floats  # One entry per rating: how far it lies above the peers' view of its clip.
+    gaps: Floats  # One entry per rating: how far it lies above the peers' consensus on its clip.
 
 
 def compare_with_peers(scores: Scores, trusted: NDArray[np.bool_]) -> PeerComparison:
     """Compare every rater with the trusted raters other than themselves."""
     size = scores.rater_count
     bias = _estimate_bias(scores, trusted)
-    expected = _peers_view(scores, scores.values - bias[scores.raters], trusted)
+    expected = _peer_consensus(scores, scores.values - bias[scores.raters], trusted)
     gaps = scores.values - expected
     has_peer = ~np.isnan(expected)
     raters, values, expected = scores.raters[has_peer], scores.values[has_peer], expected[has_peer]
@@ -105,7 +105,7 @@ def _estimate_bias(scores: Scores, trusted: NDArray[np.bool_]) -> Floats:
     return bias - np.median(known) if len(known) else bias
 
 
-def _peers_view(scores: Scores, levelled: Floats, trusted: NDArray[np.bool_]) -> Floats:
+def _peer_consensus(scores: Scores, levelled: Floats, trusted: NDArray[np.bool_]) -> Floats:
     """For each rating, what the other trusted raters make of its clip; NaN if none of them rated it."""
     counts = trusted[scores.raters].astype(float)
     values = levelled * counts
@@ -115,8 +115,8 @@ def _peers_view(scores: Scores, levelled: Floats, trusted: NDArray[np.bool_]) ->
     own_cells = scores.teams * scores.rater_count + scores.raters
     team_total = sum_by(scores.teams, values)[scores.teams] - sum_by(own_cells, values)[own_cells]
     team_peers = sum_by(scores.teams, counts)[scores.teams] - sum_by(own_cells, counts)[own_cells]
-    view = (clip_total + TEAM_MEAN_WEIGHT * divide(team_total, team_peers)) / (clip_peers + TEAM_MEAN_WEIGHT)
-    return np.where(clip_peers > 0, view, np.nan)
+    consensus = (clip_total + TEAM_MEAN_WEIGHT * divide(team_total, team_peers)) / (clip_peers + TEAM_MEAN_WEIGHT)
+    return np.where(clip_peers > 0, consensus, np.nan)
 
 
 def _measure_drift(raters: Indices, gaps: Floats, size: int) -> tuple[Floats, Floats]:

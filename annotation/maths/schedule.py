@@ -8,7 +8,7 @@ from statistics import fmean
 # A team this many clips behind a rater's most-heard team came late, and must not be served in one run.
 LAGGING_CLIPS = 3
 CATCH_UP_WEIGHT = 3
-# Odds and not a rule: by a rule, a rater who works alone would get the teams in one fixed cycle.
+# The choice is random, because a fixed rule would give a lone rater the teams in a cycle that they could learn.
 BEHIND_PANEL_WEIGHT = 3
 FILLER_SHARE = 1 / 2
 OPENING_CLIPS = 12

@@ -76,7 +76,7 @@ class Screening:
 
 
 def screen_raters(scores: Scores, levels: Sequence[float], counted: NDArray[np.bool_] | None = None) -> Screening:
-    """Screen twice, the second time without the first's suspects as peers, who would make others look worse.
+    """Screens twice. The first round's suspects are no peers in the second, as they make others look worse.
 
     Raters who are not `counted` (excluded ones) are screened, but are nobody's peer.
     """
@@ -160,7 +160,7 @@ def _is_reversed(rater: RaterFigures, typical: TypicalRater) -> bool:
 
 
 def _is_erratic(rater: RaterFigures, typical: TypicalRater, span: float) -> bool:
-    """Clearly more scatter than the typical rater's, or clearly less than a third of their correlation."""
+    """Whether the rater has clearly more scatter than the typical one, or under a third of their correlation."""
     own, usual = _fisher(rater.correlation or 0), _fisher(typical.correlation)
     unrelated = own < usual / 3 and (usual - own) * np.sqrt(rater.compared - 3) >= STANDARD_ERRORS + 1
     usual_noise = max(typical.noise, (span / 8) ** 2)  # In a near-perfect panel, any rater's slip would stand out.

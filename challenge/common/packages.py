@@ -42,7 +42,7 @@ class Member:
 
 
 class Package:
-    """Use as a context manager. Refuses at once what leaves the package or is past the limits."""
+    """Use it as a context manager. It refuses paths that lead outside it, and sizes past the limits."""
 
     def __init__(self, path: Path, name: str = "") -> None:
         self.path = path
@@ -58,7 +58,7 @@ class Package:
 
     @property
     def folder_name(self) -> str:
-        """Its name as a folder. A package may be one task's folder, which only this names."""
+        """The name without `.zip`. If the package is one task's folder, only this name tells the task."""
         return re.sub(r"(?i)\.zip$", "", self.name)
 
     def __enter__(self) -> Self:

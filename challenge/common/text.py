@@ -82,7 +82,7 @@ def read_text_file(path: Path) -> str:
 
 
 def count_json_values(text: str) -> int:
-    """An upper bound, found without parsing."""
+    """The most values that the text can hold, found without parsing it."""
     return sum(map(text.count, ",[{"))
 
 

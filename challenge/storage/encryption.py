@@ -15,7 +15,7 @@ from django.db import migrations, models
 from challenge.common.encrypted_keys import ENCRYPTED, refuse_encrypted
 from challenge.common.encrypted_keys import UnreadableSecret as UnreadableSecret
 
-# In the store, since every web server and worker of an installation shares that.
+# The key is kept in the store, because every web server and worker of an installation shares that.
 KEY_FILE = "secrets/encryption-key"
 
 
@@ -38,7 +38,7 @@ def decrypt(stored: str) -> str:
 
 
 def _ciphers() -> list[Fernet]:
-    """The first one encrypts. The stored key still decrypts when the operator has set another."""
+    """The first cipher encrypts. The stored key still decrypts after the operator has set another."""
     keys = [settings.HUMDIAL_ENCRYPTION_KEY.encode()]
     if default_storage.exists(KEY_FILE):
         with default_storage.open(KEY_FILE) as file:

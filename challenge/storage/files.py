@@ -39,7 +39,7 @@ def is_intact(name: str) -> bool:
 
 
 def _is_whole(name: PurePosixPath, file: File) -> bool:
-    """Our own ZIP and WAV files show when they were cut short. What was submitted is named by its hash."""
+    """Our own ZIP and WAV files are checked for being cut short. A submitted file must match the hash in its name."""
     if name.suffix == ".zip":
         return zipfile.is_zipfile(file)
     if name.suffix == ".wav":

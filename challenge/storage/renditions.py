@@ -25,7 +25,7 @@ PEAK_CEILING = 10 ** (-1 / 20)
 # Two voices lean to one ear each, so that they can be told apart, and both can be heard with one earphone.
 _TWO_VOICES = np.array([[0.75, 0.25], [0.25, 0.75]], dtype=np.float32)
 _LOUDNESS_BLOCK = RATE // 2
-# Lengths are whole hundredths of a second, since an exact one tells the rate that the original had.
+# Lengths are padded to hundredths of a second, because an exact length would reveal the original sample rate.
 _LENGTH_STEP = RATE // 100
 
 
@@ -79,14 +79,14 @@ def level_loudness(samples: Samples) -> Samples:
     peak = float(np.abs(samples).max(initial=0))
     if peak == 0:
         return samples
-    # At full scale first: the meter ignores whatever is below -70 LUFS, and so all of a very quiet file.
+    # The audio is raised to full scale first, because the meter ignores everything below -70 LUFS.
     scaled = samples / peak
     loudness = pyloudnorm.Meter(RATE).integrated_loudness(np.resize(scaled, max(len(scaled), _LOUDNESS_BLOCK)))
     return (scaled * min(10 ** ((TARGET_LUFS - loudness) / 20), PEAK_CEILING)).astype(np.float32)
 
 
 def encode_wav(samples: Samples) -> bytes:
-    """16 bits, and no tags. FLAC would be smaller, but Chromium stops with an error on a seek to its last frames."""
+    """Writes 16-bit WAV with no tags. FLAC is smaller, but Chromium fails when it seeks to FLAC's last frames."""
     # Float files and resampling can pass full scale; turning down keeps the sound, where clipping would not.
     samples = samples / max(1.0, float(np.abs(samples).max(initial=0)))
     file = io.BytesIO()

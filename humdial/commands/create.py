@@ -27,7 +27,7 @@ from scoring.domain.duplex.delay_anchors import ANCHORS_HELP, read_anchors, writ
 def command(name: str, protocol: str, simulated: bool, prompts: Sequence[str] = (), anchors: str | None = None) -> None:
     """Create a challenge."""
     source = read_protocol_source(protocol)
-    load_and_warn(protocol)  # Its own mistakes come first, under its own name.
+    load_and_warn(protocol)  # The protocol's mistakes are reported before those of prompts and anchors.
     source = with_prompt_files(source, prompts)
     if anchors is not None:
         source = write_anchors(source, read_anchors(anchors))

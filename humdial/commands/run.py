@@ -52,7 +52,7 @@ def _follow(run: Run) -> None:
 
 
 def _tell_of_wait(run: Run, quiet_until: datetime) -> datetime:
-    """Says why the run waits, once for each wait. Returns the time until which there is no more to say."""
+    """Prints why the run is waiting, once for each wait. Returns when that wait ends."""
     for wait in run_waits(run) if timezone.now() >= quiet_until else ():
         if wait.seconds >= SHORTEST_WAIT_SHOWN:
             warn(f"Waiting {wait.seconds} s, until {timezone.localtime(wait.until):%H:%M:%S %Z}. {wait.message}")

@@ -23,7 +23,7 @@ from challenge.protocol.schema import Score
 Quality = Callable[[Response, str], Score]
 
 CAREFUL_PANEL = (Habit.HONEST, Habit.STRICT, Habit.HONEST, Habit.LENIENT, Habit.HONEST)
-SLIP_CHANCE = 0.03  # Of a careful rater missing a trap.
+SLIP_CHANCE = 0.03  # The chance that a careful rater misses a trap.
 WRONG_LABEL_CHANCE = 0.12
 READING_SECONDS = 6.0  # Stands in for the length of a reply that has no audio.
 CLIPS_PER_BATCH = 10_000
@@ -78,7 +78,7 @@ def simulate_raters(
 
 
 def _seat_rater(study: Study, language: str, place: int, rng: np.random.Generator) -> Rater:
-    """The name says that the rater is simulated, and nothing of their habit."""
+    """Adds a rater whose name says that they are simulated, but does not give away their habit."""
     now = timezone.now()
     name = f"模拟评分员 {place}" if language == "zh" else f"Simulated rater {place}"
     profile = {
@@ -128,7 +128,7 @@ def _add_checks(study: Study, desk: _Desk, rng: Random) -> None:
 
 
 def _check_clips(study: Study, rater: Rater, kind: str, count: int, rng: Random) -> list[Clip]:
-    """Made as for real raters, and shared among the panel."""
+    """Makes the check clips as for real raters, and shares them among the panel."""
     seen = study.assignments.filter(rater=rater, kind=kind).values("clip")
     ready = study.clips.filter(language=rater.language, kind=kind, state=Clip.State.ACTIVE).exclude(pk__in=seen)
     for _ in range(count - ready.count()):

@@ -30,7 +30,7 @@ REASONS = {
         "zh": "（模拟）事件之后系统没有再说话。",
     },
 }
-# So that the review list has something to show.
+# The simulated judge errs on purpose, so that the review list has something to show.
 MISTAKE_RATE = 0.04
 
 

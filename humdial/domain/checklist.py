@@ -163,7 +163,7 @@ def _publication(challenge: Challenge, freshness: Freshness) -> Step:
     title = Message("Publish the leaderboard")
     if freshness.public:
         status = Message("Anyone with the address can read it.")
-        if warning := freshness.public_warning:  # publishing is optional, but keeping the page true is not
+        if warning := freshness.public_warning:  # Publishing is optional, but a published page must be current.
             return Step(title, status, False, _page("releases", challenge), Message("Releases"), warnings=(warning,))
         return Step(
             title, status, True, _page("public-leaderboard", challenge), Message("Public leaderboard"), optional=True

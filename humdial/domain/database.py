@@ -1,4 +1,4 @@
-"""Getting the database ready."""
+"""Creates or upgrades the database, one process at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ def pending_migrations() -> int:
 
 
 def open_database() -> None:
-    """Creates or upgrades it, so that no command depends on another having been run."""
+    """Creates or upgrades the database, so that no command depends on another having been run."""
     with migration_lock():
         if pending_migrations():
             call_command("migrate", verbosity=0, interactive=False)
@@ -34,7 +34,7 @@ def migration_lock() -> Iterator[None]:
         return
     import psycopg
 
-    # A transaction's lock on a connection of its own, since a session's lock does not hold behind PgBouncer.
+    # The lock belongs to a transaction on its own connection, because a session's lock fails behind PgBouncer.
     with connection.wrap_database_errors:
         holder = psycopg.connect(**connection.get_connection_params())
     with holder:

@@ -1,4 +1,4 @@
-"""Each check uses its part for real. It returns what it found, or raises."""
+"""The checks of `humdial doctor`. Each really uses one part of the installation, and returns a finding or raises."""
 
 import secrets
 import shutil
@@ -31,7 +31,7 @@ class Advice(Exception):
 
 
 class Failures(Exception):
-    """Its arguments are the lines of the finding."""
+    """A check found several faults. Each argument is one line of its finding."""
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+"""Issues, finds and revokes the tokens of the API."""
+
 import hashlib
 import secrets
 from datetime import timedelta

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 
 class ApiToken(models.Model):
-    """Acts with its user's rights. Only its hash is kept."""
+    """A token for the API, which has its user's rights. Only its hash is stored."""
 
     user = models.ForeignKey("challenge.User", models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=200)

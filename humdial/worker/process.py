@@ -1,4 +1,4 @@
-"""The worker as a process: running as one, and keeping one as a child."""
+"""Runs the worker in this process, or keeps one running as a child process."""
 
 import logging
 import os
@@ -27,12 +27,12 @@ def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
     from humdial.worker.tasks import app, stopping
 
     dispatcher = threading.Thread(target=dispatch_forever, args=[queues], name="dispatcher", daemon=True)
-    setup_logging.connect(lambda **_: None, weak=False)  # Django's logging stands
+    setup_logging.connect(lambda **_: None, weak=False)  # This keeps Celery from replacing Django's logging.
     worker_ready.connect(lambda **_: dispatcher.start(), weak=False)
     worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     if follow_parent:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
-    warnings.simplefilter("ignore", SecurityWarning)  # about root, which matters for pickles; our messages are JSON
+    warnings.simplefilter("ignore", SecurityWarning)  # Running as root is a risk with pickles, but we send JSON.
     app.Worker(
         hostname=worker_name(),
         pool="threads",
@@ -46,7 +46,7 @@ def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
 
 
 def _exit_with_parent() -> None:
-    """Jobs cut short here are run again when their leases end.
+    """Ends this process when its parent ends. Jobs that are cut short run again when their leases end.
 
     It does not wait on a pipe: on Windows, a thread that is blocked on standard input can hang NumPy's import.
     """
@@ -69,7 +69,7 @@ def child_worker(niceness: int = 0) -> Iterator[None]:
             # Its own group keeps Ctrl-C away from it. In a session of its own, Linux would ignore its niceness.
             with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0) as child:
                 if niceness and sys.platform != "win32":
-                    with suppress(OSError):  # we are nicer than that already
+                    with suppress(OSError):  # The process may have a lower priority already.
                         os.setpriority(os.PRIO_PROCESS, child.pid, niceness)
                 while child.poll() is None and not finished.wait(RESTART_SECONDS):
                     pass

@@ -65,7 +65,7 @@ def _supplied_transcripts(path: Path) -> dict[str, Any]:
 
 
 def _usable(turns: Any, seconds: float) -> Sequence[Span]:
-    """A proposal that is no stretch of the recording has no vote."""
+    """Keeps the proposed turns that lie in the recording. The others have no vote."""
     pairs = (
         [(turn.get("start"), turn.get("end")) for turn in turns if isinstance(turn, dict)]
         if isinstance(turns, list)

@@ -22,7 +22,7 @@ from judging.speech.transcribers import Transcriber
 
 
 class FolderCache:
-    """A file for each entry. What cannot be read or written is simply worked out again."""
+    """A cache with a file for each entry. What cannot be read or written is worked out again."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder or cache_folder() / "speech"
@@ -54,7 +54,7 @@ def measure_responses(
     intakes: Sequence[Intake],
     cache: Cache,
 ) -> Iterator[Measured]:
-    """On all cores, in the order of `responses`. `intakes` have read the packages that hold the audio."""
+    """Measures on all cores, and yields in the order of `responses`. The audio comes from the `intakes`."""
     items_by_id = {item.id: item for item in items}
     chosen = Transcriber.from_environment()
 

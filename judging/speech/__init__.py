@@ -1,1 +1,1 @@
-"""Finding speech and words in audio. Nothing here needs a database."""
+"""Finding speech and words in audio. Nothing here needs Django."""

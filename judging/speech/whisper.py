@@ -24,7 +24,7 @@ MODEL_FILES = ["*.json", "vocabulary.txt", *WEIGHTS]
 # Whisper pads all audio to 30 s, and encoding that padding is much of its cost. With too little, it repeats itself.
 FULL_WINDOW, SHORTEST_WINDOW, PADDING = 30, 15, 5
 REPETITIVE = 2.0  # the compression ratio of a text that has begun to loop
-# Above the fastest speech, yet it cuts such a loop short.
+# The limit on tokens is above the fastest speech, but low enough to cut such a loop short.
 MAX_TOKENS_PER_SECOND, SPARE_TOKENS = 13, 16
 
 _loading = threading.Lock()

@@ -38,7 +38,7 @@ LANGUAGE_NAMES = {
 
 @dataclass(frozen=True)
 class Place:
-    """A column of values, which may name its own language."""
+    """The column that holds a component. Its heading may also name a language."""
 
     index: int
     component: Component

@@ -1,4 +1,4 @@
-"""What a cell, or a whole column of them, can be seen to hold."""
+"""Tells what a cell or a column holds: scores, file names or row numbers."""
 
 import json
 import re

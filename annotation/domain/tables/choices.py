@@ -44,7 +44,7 @@ class Choices:
 
 
 def check_columns(columns: Any) -> dict[str, str]:
-    """Refuses anything but a use for each heading."""
+    """Checks that `columns` maps each heading to a known use."""
     known = (*ROLES, SCORE, IGNORE)
     if not isinstance(columns, dict) or not all(
         isinstance(use, str) and (use in known or use.startswith(f"{SCORE}:")) for use in columns.values()
@@ -54,6 +54,6 @@ def check_columns(columns: Any) -> dict[str, str]:
 
 
 def _value(text: str) -> float | str:
-    """`-99` and `-99.0` are one code."""
+    """The form in which codes are compared, so that `-99` and `-99.0` are the same."""
     number = parse_score(text)
     return fold(text) if number is None else number

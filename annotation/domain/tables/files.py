@@ -18,7 +18,7 @@ JSON_SUFFIXES = (".json", ".jsonl")
 
 
 def find_tables(data: bytes, file: str, choices: Choices, also: HeaderTest | None = None) -> list[Table]:
-    """`also` passes the header of a further kind of table that the caller can read."""
+    """The tables in a file. `also` recognises the header of another kind of table that the caller can read."""
     chosen = {fold(heading) for heading, use in choices.columns.items() if use != IGNORE}
 
     def is_header(cells: list[str]) -> bool:
@@ -33,7 +33,7 @@ def find_tables(data: bytes, file: str, choices: Choices, also: HeaderTest | Non
 
 
 def recognise_tables(tables: Sequence[Table], report: Report, *, verdicts: bool = False) -> list[Export]:
-    """Takes the tables of one file. The verdicts in an export of ours are read only when asked for."""
+    """Finds which tool wrote each table of one file. Verdicts in our own exports are read only when asked for."""
     if any(own.is_header(table.header) for table in tables):
         return own.read_export(tables, report, verdicts=verdicts)
     return [next(filter(None, (tool.recognise(table, report) for tool in TOOLS)), Export(table)) for table in tables]

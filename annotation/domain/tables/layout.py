@@ -74,7 +74,7 @@ def looks_like_header(cells: list[str]) -> bool:
 
 
 def find_layout(export: Export, choices: Choices, report: Report, required: Sequence[str] = ()) -> Layout:
-    """One row per score, one column per dimension, or one column per rater. A refusal goes to the report."""
+    """Finds a row for each score, or a column for each dimension or rater. Errors go to the report."""
     layout = Layout(export)
     with report.catching():
         _LayoutFinder(layout, choices, report).find(required)
@@ -155,7 +155,7 @@ class _LayoutFinder:
         return column(self.table, index)
 
     def _numbers_rows(self, index: int) -> bool:
-        """Where rows are by several raters or on several systems, an item comes more than once and a row's id not."""
+        """Whether the column only numbers the rows. With several raters or systems, a real item would repeat."""
         who = [self._cells(self.roles[role]) for role in ("rater", "system") if role in self.roles]
         cells = [cell for cell in self._cells(index) if cell]
         if "rater" not in self.roles or len(set(zip(*who, strict=True))) < 2 or len(set(cells)) < len(cells):
@@ -165,7 +165,7 @@ class _LayoutFinder:
         return counts_rows(cells) or (is_id and any(len(set(other)) < len(other) for other in others))
 
     def _choose(self, role: str, indices: list[int]) -> int:
-        """`rater_id` and `rater_name` may stand side by side, as long as they tell the same people apart."""
+        """Takes the first column for the role. Others must say the same, as `rater_id` and `rater_name` do."""
         first, *others = indices
         for other in others:
             ours, theirs = self._cells(first), self._cells(other)
@@ -239,7 +239,7 @@ class _LayoutFinder:
         return unicodedata.normalize("NFKC", heading).replace(name, "", 1).strip(" ()[]【】") or name
 
     def _check_item(self, is_required: bool) -> None:
-        """A table may have no item, but not while one of its columns could be that."""
+        """Refuses a table with no item column if one is required, or if an unused column could be the item."""
         header, place = self.table.header, self.table.place
         is_refused = "item" not in self.roles and (is_required or any(map(self._could_be_item, self._free())))
         if self.row_numbers:

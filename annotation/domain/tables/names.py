@@ -59,7 +59,7 @@ FILE_COLUMNS = Vocabulary(
     }
 )
 
-# What raters are often asked. Such a column is not doubted as one with an unknown heading is.
+# Raters are often asked these, so numbers under such a heading are taken for scores without further tests.
 QUESTIONS = Vocabulary(
     {
         "question": _names(

@@ -39,7 +39,7 @@ class Candidate:
 
     @property
     def is_measured(self) -> bool:
-        """People give whole or half points, and clocks do not."""
+        """Whether most numbers have fine fractions, as times do. People give whole or half points."""
         return 10 * sum(number % 0.5 != 0 for number in self.numbers) > 7 * len(self.numbers)
 
     def keys(self, roles: dict[str, int], wanted: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -80,7 +80,7 @@ def choose_questions(
         taken = [each for each in taken if each in sure or each in (likeliest or taken)]
     elif sure:  # A tool's form may ask more than the challenge does.
         taken = sure
-    if not taken:  # Raters may all agree, so a doubt does not count against the only column that there is.
+    if not taken:  # The only possible column is taken despite a doubt, because raters may all agree.
         possible = [each for each in candidates if not _is_metadata(each.name) and not counts_rows(each.cells)]
         likeliest = [each for each in possible if each.numbers or _is_question(each.name)] or possible
         taken = likeliest if len(likeliest) == 1 else []
@@ -122,7 +122,7 @@ def _doubt(candidate: Candidate, candidates: list[Candidate], roles: dict[str, i
 
 
 def _counts_up(candidate: Candidate, raters: list[tuple[str, ...]]) -> bool:
-    """Through the whole table, or through each rater's rows. A few ratings may do so by chance."""
+    """Whether the column counts up through the table or each rater's rows. Short runs may do so by chance."""
     by_rater = defaultdict(list)
     for rater, cell in zip(raters, candidate.cells, strict=True):
         by_rater[rater].append(cell)

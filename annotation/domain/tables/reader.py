@@ -23,7 +23,7 @@ MAX_ITEM_LENGTH = 2000  # It may be a signed address.
 MAX_SCORE = 1_000_000
 MAX_RATINGS = 2_000_000
 OPTIONAL_CELLS = ("task", "study", "length", "wanted")
-LABELS_LIKE_BLANKS = ("none", "无")  # Among labels, these are as likely to be an answer.
+LABELS_LIKE_BLANKS = ("none", "无")  # Among labels, these may be an answer rather than an empty cell.
 NO_CHOICES = Choices()
 
 
@@ -67,7 +67,7 @@ def read_files(
 def parse_exports(
     exports: Sequence[Export], choices: Choices, report: Report, required: Sequence[str] = ()
 ) -> tuple[list[RatingRow], list[Layout]]:
-    """Bad lines and headers go to the report."""
+    """Reads the tables' scores and layouts. Bad lines and headers go to the report."""
     headings = {fold(heading): heading for export in exports for heading in export.table.header if heading}
     for name in choices.columns:
         if exports and fold(name) not in headings:
@@ -123,7 +123,7 @@ class _TableReader:
         return self.choices.labels or 2 * sum(n for text, n in answers.items() if _is_number(text)) < answers.total()
 
     def _is_note(self, row: Row) -> bool:
-        """A remark, or a row of totals."""
+        """Whether the row is a remark or a row of totals."""
         if all(row.cells[index] for role, index in self.layout.roles.items() if role not in OPTIONAL_CELLS):
             return False
         first, *others = [cell for cell in row.cells if cell] or ["#"]
@@ -180,7 +180,7 @@ class _TableReader:
                 )
 
     def _score(self, text: str, dimension: str, line: int) -> float | str | None:
-        """None for a cell that is empty, or that was reported."""
+        """The cell's score. It is None if the cell is empty, or if an error was reported for it."""
         is_label = dimension in self.labelled
         if self.is_missing(text) and not (
             is_label and text.casefold() in LABELS_LIKE_BLANKS and not self.choices.is_code(text)
@@ -219,7 +219,7 @@ class _TableReader:
 
 
 def _is_number(text: str) -> bool:
-    """`4-5` is a slip among numbers, and no label."""
+    """Whether the text was meant as a number. `4-5` is a mistyped score rather than a label."""
     return text[:1].isdigit() or parse_score(text) is not None
 
 

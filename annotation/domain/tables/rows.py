@@ -35,12 +35,12 @@ class RatingRow:
 
     @property
     def unit(self) -> tuple[str, str | int]:
-        """What all systems' clips of one item share. With no item, each row is taken for one of its own."""
+        """The key of the item, which is the same for all systems. With no item column, each row is its own item."""
         return (self.task, self.item) if self.item else (self.file, self.line)
 
 
 def unify_spellings(rows: list[RatingRow], report: Report, *, exact_systems: bool) -> list[RatingRow]:
-    """`Aurora` and `aurora` are one name, spelled as it first was. Not so for raters: crowd ids differ by case."""
+    """Gives `Aurora` and `aurora` the spelling that came first. Raters keep theirs, as crowd ids differ by case."""
     dimensions = _respellings(row.dimension for row in rows)
     labels = _respellings(row.score for row in rows if isinstance(row.score, str) and not row.levels)
     systems = {} if exact_systems else _respell_systems(rows, report)
@@ -94,13 +94,13 @@ def _occasion(row: RatingRow) -> tuple[object, ...]:
 
 
 def _respellings(names: Iterable[str]) -> dict[str, str]:
-    """The first spelling of each name, by its later ones."""
+    """Maps each later spelling of a name to its first spelling."""
     first: dict[str, str] = {}
     return {name: first[fold(name)] for name in dict.fromkeys(names) if first.setdefault(fold(name), name) != name}
 
 
 def _respell_systems(rows: list[RatingRow], report: Report) -> dict[str, str]:
-    """Two spellings are two systems once a rater has scored both on one item."""
+    """Maps systems to their first spelling, except where one rater scored both spellings on the same item."""
     respellings = _respellings(row.system for row in rows)
     scored = defaultdict(set)
     first_rows: dict[str, RatingRow] = {}

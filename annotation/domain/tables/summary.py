@@ -22,7 +22,7 @@ class Group:
 
 
 def measure_groups(rows: Iterable[RatingRow], scale: Scale | None = None, report: Report | None = None) -> list[Group]:
-    """Judges' rows are left out. With no `scale`, each group gets the smallest usual one that holds its scores."""
+    """Measures people's agreement. With no `scale`, each group gets the smallest usual one that holds its scores."""
     people = [row for row in rows if row.kind == "human"]
     check_scores(people, scale, report or Report())
     by_group: dict[tuple[str, str, str], list[RatingRow]] = defaultdict(list)

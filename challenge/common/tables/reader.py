@@ -56,7 +56,7 @@ class Table:
 
     @property
     def place(self) -> str:
-        """How an error names this table."""
+        """The name of this table in messages: its file, and its sheet if it has one."""
         return f"{self.file} [{self.sheet}]" if self.sheet else self.file
 
 
@@ -142,7 +142,7 @@ def _read_text(text: str, file: str, is_header: HeaderTest | None) -> list[Row]:
 
 
 def _split(text: str, separator: str, file: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    # The extra last line is a record of its own, unless an open quotation mark swallows it with the rest of the file.
+    # A marker is added as the last line. If it ends up inside a cell, a quotation mark was never closed.
     lines = chain(io.StringIO(text, newline=""), ["\n", END_MARK])
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1

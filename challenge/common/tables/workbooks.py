@@ -11,7 +11,7 @@ from challenge.common.packages import SAFE_COMPRESSION
 from challenge.common.problems import InputError
 
 MAX_UNPACKED_BYTES = 200 * MB
-MAX_PACKING = 100  # A real workbook packs about twentyfold. openpyxl keeps a whole row, however long, in memory.
+MAX_PACKING = 100  # Real workbooks compress about twentyfold. A far denser one could fill the memory.
 
 
 def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:

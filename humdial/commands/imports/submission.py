@@ -70,7 +70,7 @@ def command(
 
 
 def _warn_of_other_names(challenge: Challenge, name: str) -> None:
-    """A script may still use the name that a team had before it was renamed."""
+    """Warns if the name is another team's former name, which a script may still use."""
     for team in challenge.teams.all():
         if fold(name) in map(fold, team.other_names):
             warn(f"“{name}” is added as a new team, although {team.name} also goes by that name.")

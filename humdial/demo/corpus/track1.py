@@ -147,7 +147,7 @@ def _reply_line(habits: Habits, dialogue: Dialogue, turn: int) -> str:
 
 
 def _write_audio(path: Path, line: str, habits: Habits, rng: random.Random, team: str = "") -> None:
-    """Gain and padding vary, so that no two files share a hash."""
+    """Writes a line with varied gain and padding, so that no two files share a hash."""
     samples = samples_of(line, round(habits.rate / habits.speed)) * habits.gain * rng.uniform(0.9, 1)
     samples = np.pad(samples, rng.randrange(habits.rate // 10, habits.rate // 4))
     path.parent.mkdir(parents=True, exist_ok=True)

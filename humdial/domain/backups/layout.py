@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 MANIFEST = "manifest.json"
 STORE = "store/"
-# What means nothing on another machine or another day.
+# These tables are left out, because they mean nothing on another machine or another day.
 _TRANSIENT = {"challenge.worker", "challenge.upload", "challenge.user_groups", "challenge.user_user_permissions"}
 
 

@@ -1,3 +1,5 @@
+"""Checks a backup, and loads it into an empty installation."""
+
 import json
 import zipfile
 from collections.abc import Callable
@@ -21,7 +23,7 @@ _BATCH = 500
 
 
 def restore_backup(path: Path, on_progress: Callable[[int, int], None] = lambda done, total: None) -> Manifest:
-    """Into an empty installation. The rows arrive in one transaction, after all files are in place."""
+    """Loads a backup into an empty installation: first all files, then the rows in one transaction."""
     manifest = check_backup(path)
     with zipfile.ZipFile(path) as archive, migration_lock():
         _refuse_used_database()
@@ -35,7 +37,7 @@ def restore_backup(path: Path, on_progress: Callable[[int, int], None] = lambda 
 
 
 def check_backup(path: Path) -> Manifest:
-    """Reads all of it against its checksums, so that a damaged backup is refused before anything is written."""
+    """Checks every file against its checksum, so that a damaged backup is refused before anything is written."""
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:

@@ -62,7 +62,7 @@ def _is(prefix: str, heading: str) -> bool:
 
 
 def _is_input(heading: str) -> bool:
-    """People add columns such as `system` to a batch afterwards."""
+    """Whether the column describes the clip. People also add columns such as `system` to a batch afterwards."""
     return _is("input.", heading) or names.COLUMNS.find(heading) in ("system", "item", "language", "dimension")
 
 
@@ -76,7 +76,7 @@ def _name(heading: str, slots: Slots) -> str:
 
 
 def _accepted(table: Table, report: Report) -> Table:
-    """A requester rejects work in the column Reject. Once that is uploaded, the status says so."""
+    """Leaves out rejected work, which is marked in the status or, before it is uploaded, in the column Reject."""
     headings = [normalise(heading) for heading in table.header]
     kept, rejected = [], []
     for row in table.rows:
@@ -132,7 +132,7 @@ def _flatten(heading: str, value: Any) -> Iterator[tuple[str, str]]:
 
 
 def _find_slots(records: Records) -> Slots:
-    """The numbered columns that say which clips a row holds, and then those that go with them. Empty for one clip."""
+    """Finds the numbered columns of a row with several clips. The columns that name the clips come first."""
     samples = {heading: cell for _, record in records for heading, cell in record.items() if cell}
     families: Slots = defaultdict(dict)
     for heading in dict.fromkeys(heading for _, record in records for heading in record):

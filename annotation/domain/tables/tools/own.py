@@ -1,4 +1,4 @@
-"""The sheets Ratings and Verdicts of `humdial export`, which list all evidence, also that which does not count."""
+"""The sheets Ratings and Verdicts of `humdial export`, which also list evidence that does not count."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ def is_header(cells: list[str]) -> bool:
 
 
 def read_export(tables: Sequence[Table], report: Report, *, verdicts: bool) -> list[Export]:
-    """The evidence that stands, among the tables of one exported file."""
+    """Takes the evidence that counts from the tables of one exported file."""
     levels = _find_levels(tables)
     exports = [_ratings(table, report) for table in tables if set(table.header) >= RATINGS]
     if verdicts:

@@ -45,7 +45,7 @@ def recognise(table: Table, report: Report) -> Export | None:
 
 
 def _find_rater(table: Table, headings: list[str]) -> int | None:
-    """Only later versions write the session's id. The other fields are those of the test's own questionnaire."""
+    """Finds the column that names the listener: the session's id in later versions, or a questionnaire's field."""
     named = [index for index, name in enumerate(headings) if name == "sessionuuid"]
     named += [index for index, name in enumerate(headings) if name.endswith("email")]
     for vocabulary in (names.COLUMNS, names.FALLBACK_COLUMNS):
@@ -54,7 +54,7 @@ def _find_rater(table: Table, headings: list[str]) -> int | None:
 
 
 def _number_sessions(table: Table, roles: dict[str, int]) -> Table:
-    """A session is written whole. So the next begins where the questionnaire's answers change or a clip comes again."""
+    """Adds a column of sessions. A new one begins where the questionnaire's answers change or a clip comes again."""
     rows: list[Row] = []
     heard: set[tuple[str, str]] = set()
     number, listener, width = 0, None, len(table.header)
