@@ -28,8 +28,8 @@ SCORERS = {
 
 # A task's `judge.view`. It chooses what the judge is shown of a response.
 JUDGE_INPUTS = {
-    "dialogue": "judging.inputs.dialogue.view",
-    "duplex": "judging.inputs.duplex.view",
+    "dialogue": "judging.inputs.dialogue.show_dialogue",
+    "duplex": "judging.inputs.duplex.show_duplex",
     "interruption": "judging.inputs.benchmarks.show_interruption",
     "mtr-recording": "judging.inputs.benchmarks.show_recording",
     "mtr-reply": "judging.inputs.benchmarks.show_reply_alone",

@@ -89,7 +89,7 @@ def find_input(output: Sound, heard: Sound) -> list[int]:
 
 
 def _sharpen(samples: Samples, rate: int) -> Samples:
-    """Differences of samples weaken the pitch, in which two voices can agree by chance."""
+    """Weakens low frequencies, because two different voices can have the same pitch by chance."""
     return np.diff(soxr.resample(samples[: _COMPARED_SECONDS * rate], rate, _COMPARED_RATE))
 
 
@@ -108,7 +108,7 @@ def _take_wanted(output: Sound, number: int, with_input: list[int]) -> Choice:
     warning = None
     if number in with_input:
         warning = Message("The chosen channel holds the input, so the user's voice counts as the system's.")
-    # Equal channels stay as they are, so that the reply keeps its evidence.
+    # A file with equal channels is not rewritten, so its hash and the reply's evidence stay.
     return Choice(None if (samples == samples[:, :1]).all() else number, warning)
 
 

@@ -20,7 +20,7 @@ Samples = npt.NDArray[np.float32]
 Collect = Callable[[Samples, int], None]  # takes a block, by frame and channel, and its rate
 
 _BLOCK_SAMPLES = 2**22
-# Playlists and other formats that name further files are not on this list, and no protocol is there to fetch one.
+# FFmpeg may open no format that refers to other files, such as a playlist, and may fetch nothing.
 _SAFE_OPTIONS = {
     "format_whitelist": "wav,flac,ogg,mp3,aac,mov,matroska,caf",
     "protocol_whitelist": "none",
@@ -43,7 +43,7 @@ class Condition:
 
 
 def decode_with_libsndfile(file: bytes, collect: Collect) -> Condition:
-    """Not for MP3, whose decoder writes its complaints straight to the terminal."""
+    """Do not use it for MP3, because libsndfile's MP3 decoder writes its warnings straight to the terminal."""
     try:
         sound = soundfile.SoundFile(io.BytesIO(file))
     except soundfile.SoundFileError:
@@ -59,7 +59,7 @@ def decode_with_libsndfile(file: bytes, collect: Collect) -> Condition:
 
 
 def decode_with_ffmpeg(file: bytes, collect: Collect) -> Condition:
-    import av  # it loads slowly, and WAV does without
+    import av  # It loads slowly, and WAV files do not need it.
 
     # A piece of a stream can be too short for FFmpeg to recognise.
     kind = next((name for name, beginning in _FRAME_HEADERS.items() if beginning.match(file)), None)

@@ -30,7 +30,7 @@ class AudioFacts:
 class Sound:
     samples: Samples  # by frame and channel
     rate: int
-    plain: bool = True  # any audio library gets these samples from the file's bytes
+    plain: bool = True  # whether any audio library would get the same samples from the file
     warnings: tuple[Message, ...] = ()
 
     @property
@@ -38,7 +38,7 @@ class Sound:
         return AudioFacts(len(self.samples) / self.rate, self.rate, self.samples.shape[1], is_silent(self.samples))
 
     def channel(self, number: int | None) -> "Sound":
-        """Counted from 0. None is all of them."""
+        """The sound with only this channel, counted from 0. None keeps all channels."""
         return self if number is None else replace(self, samples=self.samples[:, [number]], plain=False)
 
 
@@ -80,7 +80,7 @@ def decode_sound(data: bytes, file: str = "") -> Sound:
 
 @dataclass
 class _Blocks:
-    """The samples decoded so far. The limits are held here, as no header can be trusted to give the length."""
+    """The samples decoded so far. The limits are enforced here, as no header can be trusted to give the length."""
 
     runs: list[tuple[int, list[Samples]]] = field(default_factory=list)  # of one rate and number of channels
     seconds: float = 0
@@ -142,7 +142,7 @@ def _decode(data: bytes, blocks: _Blocks) -> Condition:
         try:
             conditions.append(_decode_file(file, blocks, prefer_libsndfile=kind in (None, "ogg")))
         except UndecodableError:
-            # All that follows a lost piece would be early. The last may be cut short, and any may be empty.
+            # Skipping a piece would make the rest play too early, so only the last or an empty one may be skipped.
             if len(files) == 1 or (number < len(files) and len(file) > _HEADER_BYTES):
                 raise
             conditions.append(Condition(damaged=True))
@@ -159,7 +159,7 @@ def _decode_file(file: bytes, blocks: _Blocks, *, prefer_libsndfile: bool) -> Co
 
 
 def _scale_down(sound: Sound) -> Sound:
-    """Floats that hold the values of 16, 24 or 32-bit integers."""
+    """Brings floats into range where they hold the values of 16, 24 or 32-bit integers."""
     samples = sound.samples
     peak = max(float(samples.max(initial=0)), -float(samples.min(initial=0)))
     if not np.isfinite(peak):

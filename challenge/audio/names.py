@@ -34,9 +34,9 @@ def _rank(member: Member) -> int:
 
 
 def find_possible_audio(members: Iterable[Member]) -> list[Member]:
-    """Files with an unknown ending are included, so that one in a recording's place is tried, and not called missing.
+    """The files that may be audio. One with an unknown ending is included, so that it is tried and not called missing.
 
-    Of the files that share a folder and a name, only the likeliest are.
+    Among files that share a folder and a name, only those with the likeliest ending are kept.
     """
     possible = [member for member in members if member.path.suffix.lower() not in _OTHER_SUFFIXES]
     places = [(member.path.parent, audio_stem(member.path).casefold()) for member in possible]

@@ -105,7 +105,7 @@ class WavContent:
         return self.data[position : position + 1] == b"\0" and skip_tag(self.data, position + 1, limit) > position + 1
 
     def _add(self, form: bytes, start: int, end: int) -> None:
-        """Whole frames only, or all that follows would be out of step."""
+        """Adds only whole frames, because half a frame would shift every later sample."""
         frame_bytes = max(struct.unpack_from("<H", form, 12)[0], 1)
         if not self.runs or self.runs[-1][0] != form:
             self.runs.append((form, []))
@@ -118,7 +118,7 @@ class WavContent:
 
 
 def write_wav(samples: npt.NDArray[np.float32], rate: int) -> bytes:
-    """In 16 bits where that loses nothing. Equal samples give equal bytes, whereas libsndfile dates its float files."""
+    """Writes 16 bits where that loses nothing. Unlike libsndfile it adds no date, so equal samples hash alike."""
     integers = (samples * 2**15).clip(-(2**15), 2**15 - 1).astype("<i2")
     is_exact = np.array_equal(integers / np.float32(2**15), samples)
     code, stored = (_INTEGERS, integers) if is_exact else (_FLOATS, samples.astype("<f4", copy=False))

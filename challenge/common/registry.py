@@ -21,11 +21,11 @@ class Registry:
         return resolve_name(self._paths[name])
 
 
-# An entry that has an `Options` attribute, a pydantic model, gets its table of the protocol checked against it.
-readers = Registry("READERS")  # with Protocol.reading
-scorers = Registry("SCORERS")  # with Task.options
-judge_inputs = Registry("JUDGE_INPUTS")  # with Judging.options
-aggregators = Registry("AGGREGATORS")  # with Protocol.scoring
+# `challenge/protocol/options.py` says how these four declare their options.
+readers = Registry("READERS")
+scorers = Registry("SCORERS")
+judge_inputs = Registry("JUDGE_INPUTS")
+aggregators = Registry("AGGREGATORS")
 
 verdict_formats = Registry("VERDICT_FORMATS")
 stages = Registry("STAGES")

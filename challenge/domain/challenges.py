@@ -64,7 +64,7 @@ def teams_may_have_inputs(challenge: Challenge) -> bool:
 def replace_protocol(
     challenge: Challenge, source: str, actor: User | None = None, reason: str = "", *, file: str = ""
 ) -> None:
-    """Wording, weights and scoring options may always change. What imported data depends on may not."""
+    """Wording, weights and scoring options may always change. Anything that imported data depends on may not."""
     new = parse_protocol(source, file)
     with transaction.atomic():
         stored = lock(challenge)

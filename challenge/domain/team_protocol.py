@@ -14,7 +14,7 @@ _HEADER = """\
 
 
 def protocol_for_teams(protocol: Protocol) -> str:
-    """Built from what reading depends on, so that prompts, comments and settings yet to come stay with organizers."""
+    """Copies only what reading needs, so that prompts, comments and any future setting stay with the organizers."""
     reader = reader_for(protocol)
     needed_by = {
         need: [task.key for task in protocol.tasks if need in protocol.needs_of(task.key)] for need in ("text", "audio")
@@ -41,5 +41,5 @@ def _options(reader: Reader, task: Task) -> dict[str, Any]:
 
 
 def can_check_against_inputs(protocol: Protocol) -> bool:
-    """The other readers check a package only against the labelled test set, which teams do not get."""
+    """Whether a team can check its package against its inputs. Other readers need the labelled test set."""
     return protocol.reader in ("dialogues", "duplex", "audio-folders")

@@ -1,3 +1,5 @@
+"""A challenge, its test items and its log."""
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _

@@ -1,3 +1,5 @@
+"""Teams, the packages that they hand in, and the responses in those."""
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -74,7 +76,7 @@ class Submission(models.Model):
 
     @property
     def repeats_the_counted(self) -> bool:
-        """Teams see this, so the scored replies alone must not decide it."""
+        """Whether it equals the submission that counts. All turns are compared, so as not to reveal the scored one."""
         counted = self.team.submission
         return counted is not None and (counted.digest, counted.all_turns_digest) == (
             self.digest,

@@ -1,4 +1,4 @@
-"""From a name or a TOML file to a checked protocol."""
+"""Loads and checks a protocol, from a built-in name or a TOML file."""
 
 import re
 import tomllib
@@ -41,7 +41,7 @@ def load_protocol(name_or_path: str) -> Protocol:
 
 @lru_cache(maxsize=64)
 def parse_protocol(source: str, file: str = "", *, check: bool = True) -> Protocol:
-    """`check=False` is for a text that was checked when it was stored: it imports no reader or scorer."""
+    """Pass `check=False` for a text that was checked when it was stored. Then no plug-in is imported."""
     try:
         protocol = Protocol.model_validate(tomllib.loads(source))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

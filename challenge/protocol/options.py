@@ -1,7 +1,9 @@
 """The `options` tables of a protocol, and which plug-ins read them.
 
 A plug-in declares the options that it reads as a `Settings` class. `TaskOptions` is its part of a task's options, which
-the reader, the scorers, the judge input and the aggregator share. `Options` is the table that it has to itself.
+the reader, the scorers, the judge input and the aggregator share. `Options` is the table that it has to itself:
+`reading` for a reader, `judge.options` for a judge input and `scoring` for an aggregator. An aggregator may also
+declare `DimensionOptions`.
 """
 
 from collections.abc import Iterable

@@ -63,6 +63,6 @@ def inline_prompt_files(source: str, path: Path) -> str:
 
 
 def _as_toml(text: str) -> String:
-    """On several lines, so that people can read it. TOML drops one line break after the opening quotes."""
+    """Writes a multi-line string, so that people can read it. TOML drops one line break after the opening quotes."""
     escaped = _NEEDS_ESCAPE.sub(lambda found: _SHORT_ESCAPES.get(found[0]) or f"\\u{ord(found[0]):04x}", text)
     return tomlkit.string(f"\n{escaped}", multiline=True, escape=False)

@@ -1,4 +1,4 @@
-"""Reading a package into plain items and responses. No database: `import`, `check` and `measure` all come this way."""
+"""Reads a package into plain items and responses, with no database. `import`, `check` and `measure` all use it."""
 
 import hashlib
 import io
@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import IO, Any, ClassVar, Literal, NamedTuple, TypedDict, TypeVar
+from typing import IO, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -20,14 +20,10 @@ from challenge.common.problems import InputError, Message, Problem, Report, Seve
 from challenge.common.text import count_json_values, digest_of, json_records, refuse_many_values
 from challenge.protocol import Fault, Protocol, Settings
 from challenge.protocol.validation_messages import Mistake
+from challenge.readers.content import AudioByRole, AudioRef, ItemContent, ResponseContent
 
 T = TypeVar("T")
 PackageKind = Literal["testset", "submission", "team_upload"]
-
-
-class AudioRef(TypedDict):
-    sha256: str
-    seconds: float
 
 
 class ItemId(NamedTuple):
@@ -38,11 +34,13 @@ class ItemId(NamedTuple):
 
 @dataclass
 class ItemData:
+    """One test case, as a reader gives it."""
+
     language: str
     task: str
     key: str
-    content: dict[str, Any]
-    audio: dict[str, AudioRef] = field(default_factory=dict)
+    content: ItemContent
+    audio: AudioByRole = field(default_factory=dict)
     tags: dict[str, Any] = field(default_factory=dict)  # what results can be broken down by
     left_out: Message | None = None  # why no team is scored on it
     secrets: dict[str, Any] = field(default_factory=dict)  # drawn at import, like blind names; never exported
@@ -58,11 +56,11 @@ class ItemData:
 
 @dataclass
 class ResponseData:
-    """Holds only what scoring looks at, because a change in it counts as a new reply and drops the evidence."""
+    """A system's answer to one item. It holds only what is scored, as any change makes it a new reply."""
 
     item: ItemId
-    content: dict[str, Any] = field(default_factory=dict)
-    audio: dict[str, AudioRef] = field(default_factory=dict)
+    content: ResponseContent = field(default_factory=lambda: ResponseContent())
+    audio: AudioByRole = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
 
     @property
@@ -128,7 +126,7 @@ class Intake:
         return json_records(text, str(member), self.report)
 
     def track(self, steps: Sequence[T]) -> Iterator[T]:
-        """Wrap the reader's long loop in this."""
+        """Yields the steps and reports the progress. A reader wraps its long loop in this."""
         for done, step in enumerate(steps):
             self.on_progress(done, len(steps))
             yield step
@@ -143,14 +141,14 @@ class Intake:
         return self.take_audio(member, severity, warn_of_mixing)
 
     def output(self, member: Member, heard: AudioRef | None = None) -> Audio | None:
-        """As `audio`, for a system's speech. Of several channels, the one that holds the input `heard` is left out."""
+        """Checks and stores a system's speech. A channel that holds the input `heard` is left out."""
         wanted = parse_channel(self.options.get("channel"))
         return self.take_audio(
             member, "warning", lambda sound: choose_channel(sound, wanted, lambda: self.input(heard))
         )
 
     def input(self, heard: AudioRef | None) -> Sound | None:
-        """A recording of the test set that this package answers, if that is at hand."""
+        """Decodes a recording of the test set. Returns None where the test set's audio is not available."""
         if heard is None or self.open_input is None:
             return None
         with self.open_input(heard["sha256"]) as content:
@@ -159,9 +157,9 @@ class Intake:
     def take_audio(
         self, member: Member, severity: Severity, choose: Callable[[Sound], Choice] = lambda sound: Choice()
     ) -> Audio | None:
-        """A plain file keeps its bytes and its hash. Any other is replaced by a WAV file of what was heard in it.
+        """Checks and stores audio. A file that is irregular, or of which one channel is chosen, is rewritten as WAV.
 
-        So no later step needs to know of channels or of odd files, and no cache can confuse two readings of one file.
+        Later steps then need no special cases, and two readings of one file never share a hash in a cache.
         """
         data = b"".join(self.package.chunks(member)) if member.size <= limits.AUDIO_FILE_BYTES else b""
         try:
@@ -188,7 +186,7 @@ class Intake:
         return audio
 
     def open_audio(self, sha256: str) -> AbstractContextManager[IO[bytes]]:
-        """What `keep` was given under this hash."""
+        """Opens the audio with this hash, exactly as it was given to `keep`."""
         member = self.sources[sha256]
         if sha256 not in self._rewritten:
             return self.package.open(member)
@@ -196,12 +194,12 @@ class Intake:
         return io.BytesIO(write_wav(sound.samples, sound.rate))
 
     def audio_suffix(self, sha256: str) -> str:
-        """The ending that suits what is kept under this hash."""
+        """The file ending that suits the stored audio with this hash."""
         suffix = self.sources[sha256].path.suffix.lower()
         return suffix if sha256 not in self._rewritten and suffix in PLAIN_SUFFIXES else ".wav"
 
     def _rewrite(self, sound: Sound) -> bytes:
-        """Compressed audio grows a hundredfold and more, so what it becomes counts towards the package's size."""
+        """Compressed audio can grow a hundredfold as WAV, so the result counts towards the package's size limit."""
         data = write_wav(sound.samples, sound.rate)
         self._rewritten_bytes += len(data)
         if self._rewritten_bytes > limits.PACKAGE_BYTES:
@@ -216,9 +214,12 @@ def _refuse_large_audio(member: Member) -> None:
 
 
 class Reader(ABC):
-    """One file layout. Problems go to `intake.report`; an error there rejects the package whole."""
+    """Reads one file layout. Problems go to `intake.report`, where any error rejects the whole package.
 
-    Options: ClassVar[type[BaseModel]] = Settings
+    A reader that reads options of a task declares them as a `TaskOptions` class, beside `Options`.
+    """
+
+    Options: ClassVar[type[BaseModel]] = Settings  # the protocol's `[reading]` table
     task_options_read: ClassVar[tuple[str, ...]] = ()  # those of a task's options that shape items and responses
 
     def __init__(self, protocol: Protocol) -> None:
@@ -246,19 +247,19 @@ class Reader(ABC):
         return []
 
     def without_labels(self, items: Sequence[ItemData]) -> Sequence[ItemData]:
-        """What a team's own package is reported against, where a report on the real items would give labels away."""
+        """The items against which a team's upload is reported. Override it if such a report could reveal labels."""
         return items
 
     def keep_secrets(self, items: Sequence[ItemData], earlier: Sequence[ItemData]) -> None:  # noqa: B027
-        """`items` replace a test set whose inputs teams may have, so what was drawn for it must stay good."""
+        """Copies secrets such as blind names from the `earlier` test set, whose inputs teams may already have."""
 
     def layout(self) -> Any:
-        """All that reading depends on. A challenge's protocol cannot change in it once submissions are imported."""
+        """The parts of the protocol that reading depends on. They cannot change once submissions are imported."""
         tasks = {task.key: list(map(task.options.get, self.task_options_read)) for task in self.protocol.tasks}
         return self.protocol.reader, self.protocol.languages, self.options, tasks
 
     def check(self, intake: Intake, testset: Intake | None) -> None:
-        """A team's own check. Override it to take the inputs that teams download, or no test set."""
+        """Runs `humdial check`. Override it to accept the inputs that teams download, or no test set at all."""
         if testset is None:
             raise InputError("This protocol's packages can be checked only against a test set.")
         items = read_testset(self.protocol, testset)
@@ -290,7 +291,8 @@ def read_submission(protocol: Protocol, intake: Intake, items: Sequence[ItemData
     reading = intake
     if intake.from_team and (public := reader.without_labels(items)) != items:
         shown = _collect(intake, lambda: reader.read_submission(replace(intake, keep=None), public))
-        require_reply(intake, shown, public)  # Judged on the real items, a free rejection would tell the scored turn.
+        # A rejection costs no attempt, so one that depended on the real items would reveal the scored turn.
+        require_reply(intake, shown, public)
         if intake.report.errors:
             return []
         reading = Intake(intake.package, options=intake.options, keep=intake.keep, open_input=intake.open_input)
@@ -310,7 +312,7 @@ def require_reply(intake: Intake, responses: Iterable[ResponseData], items: Sequ
 
 
 def report_no_reply(intake: Intake) -> None:
-    """Any other error says better what is wrong."""
+    """Adds its error only if there is no other, since any other says better what is wrong."""
     if not intake.report.errors:
         intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
 

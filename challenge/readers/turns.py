@@ -17,7 +17,7 @@ def scored_turn(emotions: Sequence[str], rule: str) -> int | None:
 
 
 def with_each_turn_scored(item: ItemData) -> Iterator[ItemData]:
-    """To one who does not know the emotions, any turn may be the one that is scored."""
+    """Copies of the item, one with each turn as the scored one. A team lacks the emotions that say which it is."""
     for position in range(len(item.content["turns"])):
         yield replace(item, content={**item.content, "scored_turn": position}, left_out=None)
 

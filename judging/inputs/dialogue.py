@@ -1,12 +1,12 @@
-"""The judge view "dialogue": the turns up to the scored one, and the audio of its reply."""
+"""The judge input "dialogue": the turns up to the scored one, and the audio of its reply."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from challenge.models import Item, Response
 from challenge.protocol import Protocol, Settings, Text
+from challenge.readers.intake import ItemData, ResponseData
 from judging.inputs.prompt_forms import FormatString
-from judging.llm.exhibits import Exhibit, Recording, Section
+from judging.llm.exhibits import Analysis, Exhibit, Recording, Section
 
 USER = Text({"en": "Turn {number}, the user", "zh": "第 {number} 轮，用户"})
 USER_WITH_EMOTION = Text(
@@ -18,7 +18,7 @@ USER_AUDIO = Text({"en": "The user's last turn, as spoken", "zh": "用户最后�
 REPLY_AUDIO = Text({"en": "The reply to be scored, as spoken", "zh": "待评分回复的语音"})
 
 
-class DialogueView:
+class DialogueInput:
     prompt_form = FormatString(
         with_reply=("conversation_history", "final_model_response", "conversation_context"), others=("user_question",)
     )
@@ -27,11 +27,13 @@ class DialogueView:
         user_audio: bool = False  # also attach the user's last turn
         whole_dialogue: bool = False  # the verdict is on all replies, so none is singled out
 
-    def __call__(self, protocol: Protocol, item: Item, response: Response) -> Exhibit | None:
+    def __call__(
+        self, protocol: Protocol, item: ItemData, response: ResponseData, analysis: Analysis
+    ) -> Exhibit | None:
         if response.content.get("ended"):  # the dialogue was over before this turn
             return None
         judging = protocol.task(item.task).judge
-        options = self.Options(**judging.options) if judging else self.Options()
+        options = self.Options.of(judging.options if judging else {})
         replies = response.content.get("replies", [])
         if turns := response.content.get("turns"):  # an interactive dialogue differs for each system
             scored = max(len(replies) - 1, 0)
@@ -40,7 +42,7 @@ class DialogueView:
             scored = item.content.get("scored_turn", max(len(turns) - 1, 0))
         sections = []
         for index in range(scored + 1):
-            turn = turns[index] if index < len(turns) else {}
+            turn: Mapping[str, Any] = turns[index] if index < len(turns) else {}
             places = {"number": index + 1, "emotion": turn.get("emotion")}
             if turn.get("text"):
                 title = USER_WITH_EMOTION if turn.get("emotion") else USER
@@ -76,4 +78,4 @@ def _prompt_fields(turns: Sequence[Mapping[str, Any]], replies: Sequence[str]) -
     }
 
 
-view = DialogueView()
+show_dialogue = DialogueInput()

@@ -1,13 +1,12 @@
-"""The judge view "duplex": word-timed transcripts of the user and the system, with the event and without it."""
+"""The judge input "duplex": word-timed transcripts of the user and the system, with the event and without it."""
 
 from collections.abc import Sequence
 
 from challenge.common.problems import Message
-from challenge.models import Item, Response
 from challenge.protocol import Protocol, Settings, Text
+from challenge.readers.intake import ItemData, ResponseData
 from judging.inputs.prompt_forms import SystemMessage, compact_json
-from judging.inputs.words import words_of
-from judging.llm.exhibits import Exhibit, NotReady, Section
+from judging.llm.exhibits import Analysis, Exhibit, NotReady, Section
 from judging.maths.timing import Span, Word
 
 TITLES = {
@@ -26,23 +25,26 @@ PROMPT_FIELDS = {
 }
 
 
-class DuplexView:
+class DuplexInput:
     prompt_form = SystemMessage()
 
     class TaskOptions(Settings):
         cut_to_segment: int | None = None  # the judge is shown the recordings from this segment on, counted from 0
 
-    def __call__(self, protocol: Protocol, item: Item, response: Response) -> Exhibit | None:
+    def __call__(
+        self, protocol: Protocol, item: ItemData, response: ResponseData, analysis: Analysis
+    ) -> Exhibit | None:
         given = {*response.audio, *response.content.get("words", {})}
         if "output" not in given:
             return None
         segments = [
             Word(segment["text"], segment["start"], segment["end"]) for segment in item.content.get("segments", [])
         ]
-        event = Span(*item.content["event"]) if item.content.get("event") else None
+        event = Span(*times) if (times := item.content.get("event")) else None
         cut = _cut_of(self.TaskOptions.of(protocol.task(item.task).options).cut_to_segment, segments)
 
-        words = (_annotated_words(segments, event, cut) if segments else {}) | words_of(response)
+        words = _annotated_words(segments, event, cut) if segments else {}
+        words.update(analysis.words)
         roles = list(TITLES) if "clean_output" in given else ["input", "output"]
         if any(role not in words for role in roles if role in item.audio | response.audio):
             raise NotReady(Message("The recordings have not been transcribed yet. Start a run with all its stages."))
@@ -64,7 +66,7 @@ class DuplexView:
         return Exhibit(sections, reply=separator.join(word.text for word in words["output"]), fields=fields)
 
 
-view = DuplexView()
+show_duplex = DuplexInput()
 
 
 def _cut_of(index: int | None, segments: Sequence[Word]) -> Span | None:

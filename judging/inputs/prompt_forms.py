@@ -1,4 +1,4 @@
-"""The two ways to fill a supplied prompt. Both follow the scripts of HumDial 2026, and fence nothing off."""
+"""The two ways to fill a supplied prompt. Like the scripts of HumDial 2026, they put no delimiters around replies."""
 
 import json
 import re

@@ -1,12 +1,21 @@
-"""What a judge is shown of one response. A protocol's task names a view in `challenge.common.registry.judge_inputs`."""
+"""What a judge is shown of one response. A task's `judge.view` names the judge input that builds it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from challenge.common import registry
 from challenge.common.problems import Message
-from challenge.models import Item, Response
 from challenge.protocol import Protocol
+from challenge.readers.intake import ItemData, ResponseData
+from judging.maths.timing import Word
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What scorers and transcribers have found out about a response so far."""
+
+    measurements: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by scorer
+    words: Mapping[str, list[Word]] = field(default_factory=dict)  # by role; absent where they are not known
 
 
 @dataclass(frozen=True)
@@ -47,13 +56,5 @@ class NotReady(Exception):
         self.message = message
 
 
-# A view returns None for a response that needs no verdict.
-JudgeView = Callable[[Protocol, Item, Response], Exhibit | None]
-
-
-def build_exhibit(protocol: Protocol, response: Response) -> Exhibit | None:
-    judging = protocol.task(response.item.task).judge
-    if judging is None:
-        return None
-    view: JudgeView = registry.judge_inputs[judging.view]
-    return view(protocol, response.item, response)
+# A judge input returns None for a response that needs no verdict.
+JudgeInput = Callable[[Protocol, ItemData, ResponseData, Analysis], Exhibit | None]

@@ -24,7 +24,7 @@ class Backchannels:
 
 
 def find_backchannels(speech: Sequence[Span], words: Sequence[Word]) -> Backchannels:
-    """Every stretch before the first full turn is recorded, and the last one seen decides the takeover."""
+    """Lists the stretches of speech before the first full turn. The last one looked at decides the takeover."""
     takeover = False
     recorded: list[Span] = []
     for exact_start, exact_end in speech:

@@ -17,11 +17,11 @@ RATE = 16_000
 FRAME, HOP = 512, 320
 FRAMES_PER_SECOND = RATE // HOP
 BANDS, COEFFICIENTS = 26, 12
-DYNAMIC_RANGE = 1e-5  # of power: what is quieter than this beside the loudest band is background
+DYNAMIC_RANGE = 1e-5  # a band with less than this share of the loudest band's power is background
 
 
 class Match(NamedTuple):
-    likeness: float  # 1 for the same
+    likeness: float  # 1 means identical
     position: float  # where it begins in the reference, as a share of the reference's length
 
 

@@ -20,7 +20,7 @@ class Window:
 
     def restore(self, word: Word) -> Word:
         """Put a word heard in this window back on the recording's clock, inside one piece."""
-        # Recognisers stretch a word back over the pause before it, so its end says best where it belongs.
+        # Recognisers stretch a word back over the pause before it, so the word is placed by its end.
         anchor = max(word.end - 2 * MARGIN_SECONDS, (word.start + word.end) / 2)
         played = 0.0
         for piece in self.pieces:

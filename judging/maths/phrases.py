@@ -13,7 +13,7 @@ _CHINESE_PART = re.compile(rf"\W*(?:{_IDEOGRAPH}|(?:(?!{_IDEOGRAPH}).)+)\W*")
 
 
 def split_text(text: str) -> list[str]:
-    """At spaces. Chinese has none, so more of it than one word can hold is split into characters."""
+    """Splits at spaces. Chinese has none, so a run that is too long for one word is split into characters."""
     return [
         part
         for token in text.split()
@@ -26,7 +26,7 @@ def _is_chinese_phrase(token: str) -> bool:
 
 
 def spread_phrase(phrase: Word) -> list[Word]:
-    """Its words, which share its time by their lengths."""
+    """Splits a phrase into words, and gives each a share of the time in proportion to its length."""
     parts = split_text(phrase.text)
     if len(parts) < 2:
         return [phrase]

@@ -47,7 +47,7 @@ class RoundTimes:
 
 @dataclass(frozen=True)
 class RoundRules:
-    """With `released`, figures equal the released scorers', defects included, and no time is allowed to stop."""
+    """`released` copies the benchmark's released scorers, with their defects. They give a model no time to stop."""
 
     released: bool = False
     stop_allowance: float = 2.0

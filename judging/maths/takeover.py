@@ -9,7 +9,7 @@ SHORT_REPLY_WORDS = 3
 
 
 def takes_over(words: Sequence[Word]) -> bool:
-    """Anything but silence or a few quick words. Gaps between the words count towards the length."""
+    """True unless the system said nothing, or only a few quick words. Gaps between words count as time."""
     if not words:
         return False
     seconds = words[-1].end - words[0].start

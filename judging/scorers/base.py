@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any, Literal
 
 from challenge.protocol import Settings
+from challenge.readers.content import ItemContent, ResponseContent
 
 if TYPE_CHECKING:
     from judging.scorers.signals import Signals
@@ -24,9 +25,9 @@ class Case:
     language: str
     task: str
     key: str
-    item: Mapping[str, Any]
-    response: Mapping[str, Any]
-    options: Mapping[str, Any] = field(default_factory=dict)
+    item: ItemContent
+    response: ResponseContent
+    options: Mapping[str, Any] = field(default_factory=dict)  # the task's, as written
     faults: Sequence[str] = ()
 
 

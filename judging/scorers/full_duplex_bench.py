@@ -24,9 +24,8 @@ def score_takeover(case: Case, signals: Signals) -> Values:
         return {"takeover": 1 - wanted, "latency": None, "reply": ""}
     words = signals.words("output")
     latency = None
-    if edge := options.latency_from:
-        start, end = case.item["event"]
-        turn_end = start if edge == "event_start" else end
+    if options.latency_from and (event := case.item.get("event")):
+        turn_end = event[0] if options.latency_from == "event_start" else event[1]
         if options.cut_at_turn_end:
             words = [word for word in words if word.start >= turn_end or word.end > turn_end]
         latency = takeover_latency(words, turn_end)

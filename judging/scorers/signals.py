@@ -6,7 +6,7 @@ from typing import IO, Any, Protocol
 
 from challenge.audio.decoding import decode_audio
 from challenge.common.problems import InputError
-from challenge.readers.intake import AudioRef
+from challenge.readers.content import AudioRef, ItemContent, ResponseContent
 from judging.maths.timing import Span, Word
 from judging.scorers.base import Case
 from judging.speech.resampling import Samples, resample
@@ -30,7 +30,7 @@ def words_key(sha256: str, channel: int | None, language: str, transcriber: str)
     return f"{spans_key(sha256, channel)}/{language}/{transcriber}"
 
 
-def supplied_words(*contents: Mapping[str, Any]) -> dict[str, list[Word]]:
+def supplied_words(*contents: ItemContent | ResponseContent) -> dict[str, list[Word]]:
     """By role, or by "role:channel". A word whose end is unknown ends where it starts."""
     return {
         name: [Word(text, start, start if end is None else end) for text, start, end in rows]
@@ -63,7 +63,7 @@ class Signals:
         return self._audio[role]["seconds"]
 
     def samples(self, role: str, channel: int | None = None) -> Samples:
-        """At 16 kHz."""
+        """The recording's samples at 16 kHz."""
         if (role, channel) not in self._samples:
             with self._open_audio(self._audio[role]["sha256"]) as content:
                 frames, rate = decode_audio(content)
@@ -79,7 +79,7 @@ class Signals:
         return self._supplied.get(role if channel is None else f"{role}:{channel}")
 
     def known_words(self, role: str, channel: int | None = None) -> list[Word] | None:
-        """Supplied or else transcribed. None if there is speech, and nothing to transcribe it with."""
+        """The supplied words, or else a transcript. None if there is speech and no transcriber."""
         supplied = self.supplied_words(role, channel)
         if supplied is not None:
             return supplied

@@ -9,15 +9,15 @@ from django.utils.translation import gettext as _
 
 from annotation.domain import effects
 from annotation.domain.blinding.name_masks import mask_names
+from annotation.domain.prepared import Param, Prepared
 from annotation.models import Assignment, Clip, Damage, Kind, Study
 from challenge.models import Team
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
-from challenge.storage.prepared import Param, Prepared
 from challenge.storage.renditions import Effect, Rendition
 
 REPLY = "reply"
-# What an assignment can be read without, if it is read for its card.
+# A card needs none of these fields, so a query that loads an assignment for its card can leave them out.
 UNSEEN_FIELDS = (
     *(f"clip__item__{name}" for name in ("language", "task", "key", "tags", "left_out", "secrets", "digest")),
     *(f"clip__response__{name}" for name in ("digest", "found_faults", "faults")),
@@ -53,7 +53,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class Card:
-    """A clip with nothing that tells its team, or a check from a real clip. Hashes in it stay on the server."""
+    """What a rater is shown. It reveals neither the team nor whether the clip is a check. Hashes stay on the server."""
 
     dimensions: list[str]
     turns: list[Turn]

@@ -1,10 +1,12 @@
+"""The reader "dialogues"."""
+
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
 from challenge.common.problems import Message
 from challenge.protocol import Settings
 from challenge.protocol.validation_messages import spelled
-from challenge.readers.dialogues.records import TaskOptions, read_records
+from challenge.readers.dialogues.records import TaskOptions, read_records, task_options
 from challenge.readers.dialogues.replies import ReplyReader
 from challenge.readers.dialogues.testset import input_files, item_of, read_items
 from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData, require_reply
@@ -17,6 +19,7 @@ class DialogueReader(Reader):
         root: Annotated[str, spelled(r"[\w-]+", Message("use only letters, digits, _ and -"))] = "dialogues"
 
     TaskOptions = TaskOptions
+    options: Options
 
     def read_testset(self, intake: Intake) -> Iterable[ItemData]:
         return read_items(self.protocol, intake)
@@ -30,7 +33,7 @@ class DialogueReader(Reader):
     def example_paths(self, kind: PackageKind) -> list[str]:
         languages, paths = self.protocol.languages, []
         for task in self.protocol.tasks:
-            stem = f"{languages[0]}/{TaskOptions.of(task).file}"
+            stem = f"{languages[0]}/{task_options(task).file}"
             paths.append(f"{stem}.jsonl")
             if kind == "testset":
                 paths.append(f"{stem}/<dialogue_id>_<turn_id>.wav")
@@ -43,8 +46,7 @@ class DialogueReader(Reader):
 
     def layout(self) -> Any:
         tasks = {
-            task.key: (TaskOptions.of(task), "audio" in self.protocol.needs_of(task.key))
-            for task in self.protocol.tasks
+            task.key: (task_options(task), "audio" in self.protocol.needs_of(task.key)) for task in self.protocol.tasks
         }
         return super().layout(), tasks
 
@@ -59,5 +61,5 @@ class DialogueReader(Reader):
         require_reply(intake, list(ReplyReader(self.protocol, intake, answered).read(items)), items)
 
     def _possible_items(self, item: ItemData) -> Iterable[ItemData]:
-        is_known = TaskOptions.of(self.protocol.task(item.task)).scored_turn == "last"
+        is_known = task_options(self.protocol.task(item.task)).scored_turn == "last"
         return [item] if is_known else with_each_turn_scored(item)

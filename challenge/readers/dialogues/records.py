@@ -16,11 +16,9 @@ class TaskOptions(Settings):
     file: str = ""  # the name of the task's JSON Lines file, without its ending; by default the task's key
     scored_turn: Literal["last", "second-emotional", "last-emotional"] = "last"
 
-    @classmethod
-    def of(cls, task: Task) -> "TaskOptions":
-        return cls.model_validate(
-            {"file": task.key, **{k: v for k, v in task.options.items() if k in cls.model_fields}}
-        )
+
+def task_options(task: Task) -> TaskOptions:
+    return TaskOptions.of({"file": task.key, **task.options})
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ def read_records(protocol: Protocol, intake: Intake) -> dict[ItemId, Record]:
 
 
 def _task_files(protocol: Protocol, intake: Intake) -> Iterator[tuple[Member, Task]]:
-    names = {task.key: TaskOptions.of(task).file for task in protocol.tasks}
+    names = {task.key: task_options(task).file for task in protocol.tasks}
     expected, found = ", ".join(f"{name}.jsonl" for name in names.values()), False
     for member in intake.package.members:
         if member.path.suffix.lower() not in (".jsonl", ".json"):

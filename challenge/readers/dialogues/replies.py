@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from challenge.common import limits
 from challenge.protocol import Fault, Protocol
 from challenge.readers.audio_index import AudioIndex, base_name
-from challenge.readers.dialogues.records import Record, TaskOptions, field_of
-from challenge.readers.intake import AudioRef, Intake, ItemData, ItemId, ResponseData
+from challenge.readers.content import AudioRef
+from challenge.readers.dialogues.records import Record, field_of, task_options
+from challenge.readers.intake import Intake, ItemData, ItemId, ResponseData
 from challenge.readers.language import is_wrong_language
 from challenge.readers.turns import after_template
 
@@ -45,12 +46,12 @@ class ReplyReader:
             else:
                 self.report.warning(
                     "This file is missing or empty; its %(count)s dialogues get the lowest scores.",
-                    file=f"{language}/{TaskOptions.of(self.protocol.task(task)).file}.jsonl",
+                    file=f"{language}/{task_options(self.protocol.task(task)).file}.jsonl",
                     count=len(keys),
                 )
 
     def _response(self, item: ItemData, record: Record) -> ResponseData:
-        turn_ids = [turn["id"] for turn in item.content["turns"][: item.content["scored_turn"] + 1]]
+        turn_ids = [str(turn["id"]) for turn in item.content["turns"][: item.content["scored_turn"] + 1]]
         about = {"id": item.key, "turn": turn_ids[-1], **record.place}
         if turn_ids[-1] not in record.turns:
             self.report.warning("Turn %(turn)s of %(id)s is missing, and gets the lowest scores.", **about)

@@ -3,11 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from challenge.common.problems import Message
 from challenge.protocol import Protocol
 from challenge.readers.audio_index import AudioIndex, base_name
-from challenge.readers.dialogues.records import Record, TaskOptions, field_of, read_records
+from challenge.readers.content import UserTurn
+from challenge.readers.dialogues.records import Record, field_of, read_records, task_options
 from challenge.readers.intake import InputFile, Intake, ItemData
 from challenge.readers.turns import scored_turn
 
@@ -25,7 +27,7 @@ def read_items(protocol: Protocol, intake: Intake) -> Iterator[ItemData]:
 
 
 def item_of(protocol: Protocol, record: Record) -> ItemData:
-    turns = [
+    turns: list[UserTurn] = [
         {
             "id": turn_id,
             "text": field_of(turn, "text", "input_text"),
@@ -33,10 +35,10 @@ def item_of(protocol: Protocol, record: Record) -> ItemData:
         }
         for turn_id, turn in record.turns.items()
     ]
-    rule = TaskOptions.of(protocol.task(record.id.task)).scored_turn
+    rule = task_options(protocol.task(record.id.task)).scored_turn
     scored = scored_turn([turn["emotion"] for turn in turns], rule)
     left_out = Message("It has too few turns that are not neutral.") if scored is None else None
-    return ItemData(*record.id, content={"turns": turns, "scored_turn": scored}, left_out=left_out)
+    return ItemData(*record.id, content={"turns": turns, "scored_turn": cast(int, scored)}, left_out=left_out)
 
 
 def _check_labels(record: Record, item: ItemData, intake: Intake) -> None:
@@ -58,7 +60,7 @@ def _report_gaps(protocol: Protocol, items: Sequence[ItemData], intake: Intake) 
     for language in protocol.languages:
         for task in protocol.tasks:
             if (language, task.key) not in present:
-                name = f"{language}/{TaskOptions.of(task).file}.jsonl"
+                name = f"{language}/{task_options(task).file}.jsonl"
                 intake.report.warning("The test set has no dialogue here, so no final can be given.", file=name)
 
 
@@ -80,10 +82,10 @@ def input_files(protocol: Protocol, root: str, items: Sequence[ItemData]) -> Ite
     """The test set's layout, with neither texts nor emotions. Audio is renamed, as a name could hold a label."""
     lines = defaultdict(list)
     for item in items:
-        folder = TaskOptions.of(protocol.task(item.task)).file
+        folder = task_options(protocol.task(item.task)).file
         turns = []
         for position, turn in enumerate(item.content["turns"]):
-            entry = {"turn_id": int(turn["id"]) if turn["id"].isdecimal() else turn["id"]}
+            entry = {"turn_id": int(turn["id"]) if str(turn["id"]).isdecimal() else turn["id"]}
             if audio := item.audio.get(f"turn{position}"):
                 name = f"{item.key}_{turn['id']}{turn['suffix']}".replace("/", "_").replace("\\", "_")
                 entry["input_audio"] = f"{folder}/{name}"

@@ -1,4 +1,4 @@
-"""The blind layout: flat, shuffled names that tell a team nothing of an item's scenario or of its clean twin."""
+"""The blind layout: flat, shuffled names that tell a team nothing of an item's scenario or of its clean recording."""
 
 import re
 from collections import defaultdict

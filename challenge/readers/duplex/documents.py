@@ -1,4 +1,4 @@
-"""The JSON files beside a recording. Their names clash between layouts, so their keys say which is which."""
+"""The JSON files beside a recording. Layouts use the same names differently, so a file's keys decide what it is."""
 
 import sys
 from dataclasses import dataclass

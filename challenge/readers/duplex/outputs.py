@@ -5,11 +5,12 @@ from pathlib import PurePosixPath
 
 from challenge.common.problems import InputError
 from challenge.protocol import Fault, Protocol
+from challenge.readers.content import AudioRef
 from challenge.readers.duplex.blind import blind_names, is_blind
 from challenge.readers.duplex.documents import checked_words, read_documents
 from challenge.readers.duplex.layout import Layout, Recording, find_recordings
 from challenge.readers.duplex.options import DuplexOptions
-from challenge.readers.intake import Audio, AudioRef, Intake, ItemData, ItemId, ResponseData
+from challenge.readers.intake import Audio, Intake, ItemData, ItemId, ResponseData
 
 OUTPUT_ROLES = {"input": "output", "clean_input": "clean_output"}
 
@@ -27,7 +28,7 @@ def find_outputs(intake: Intake) -> list[Recording]:
 
 
 def read_output(intake: Intake, recording: Recording, heard: AudioRef | None, tolerance: float) -> Audio | None:
-    """Silence is an answer, if a poor one. A wrong length is reported, as it suggests another clock."""
+    """A silent output is accepted with a warning. So is one whose length differs from its input's."""
     audio = intake.output(recording.audio[0], heard)
     if audio is None:
         return None
@@ -56,8 +57,8 @@ class SubmissionReading:
         if not self.outputs:
             return
         responses = {item.id: ResponseData(item.id) for item in self.items}
-        # By the name that the team knows, or the order of the warnings would give the scenarios away.
         slots = [(item, role) for item in self.items for role in OUTPUT_ROLES if role in item.audio]
+        # Warnings are sorted by the names that the team knows, because the items' order would reveal the scenarios.
         slots.sort(key=lambda slot: self._expected_name(slot[0].id, slot[1]))
         for item, role in self.intake.track(slots):
             self._read(item, role, responses[item.id])

@@ -1,3 +1,5 @@
+"""The reader "duplex"."""
+
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,6 +16,7 @@ from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, R
 
 class DuplexReader(Reader):
     Options = DuplexOptions
+    options: DuplexOptions
 
     @classmethod
     def find_warnings(cls, protocol: Protocol) -> Iterable[Mistake]:

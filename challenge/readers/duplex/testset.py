@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Any
 
 from challenge.common.problems import Report
 from challenge.protocol import Protocol
+from challenge.readers.content import ItemContent
 from challenge.readers.duplex.blind import is_blind
 from challenge.readers.duplex.documents import Annotation, Documents, checked_words, read_documents
 from challenge.readers.duplex.events import find_event
@@ -86,7 +86,7 @@ class TestSetReading:
         words = checked_words(documents, seconds, self.report)
         segments = sorted(documents.annotation.speech_segments, key=lambda segment: segment.xmin)
         event = find_event([(each.xmin, each.xmax) for each in segments], [word[1:] for word in words or []], shape)
-        content: dict[str, Any] = {
+        content: ItemContent = {
             "seconds": seconds,
             "segments": [{"start": each.xmin, "end": each.xmax, "text": each.text or ""} for each in segments],
             "event": list(event) if event else None,

@@ -9,6 +9,7 @@ from challenge.audio.names import find_possible_audio, has_audio_suffix
 from challenge.common import limits
 from challenge.common.packages import Member
 from challenge.protocol import Fault, Settings
+from challenge.readers.content import ItemContent
 from challenge.readers.intake import InputFile, Intake, ItemData, ItemId, Reader, ResponseData
 
 Files = dict[Literal["text", "audio"], Member]
@@ -20,6 +21,8 @@ class FoldersReader(Reader):
         # "prompt": the test set's text and audio are what a user said, and a system replies to it.
         testset_holds: Literal["script", "prompt"] = "script"
 
+    options: Options
+
     def read_testset(self, intake: Intake) -> Iterator[ItemData]:
         for item_id, files in intake.track(list(self._find_files(intake).items())):
             text = _read_text(intake, files)
@@ -27,7 +30,7 @@ class FoldersReader(Reader):
                 yield ItemData(*item_id, {"turns": [], "scored_turn": 0, "script": text})
                 continue
             audio = intake.audio(files["audio"]) if "audio" in files else None
-            content = {"turns": [{"id": 1, "text": text, "emotion": ""}], "scored_turn": 0}
+            content: ItemContent = {"turns": [{"id": 1, "text": text, "emotion": ""}], "scored_turn": 0}
             yield ItemData(*item_id, content, {"turn0": audio.ref} if audio else {})
 
     def read_submission(self, intake: Intake, items: Sequence[ItemData]) -> Iterator[ResponseData]:

@@ -1,12 +1,13 @@
-"""Reads both versions. One folder may serve as the test set and as a system's outputs."""
+"""Reads both versions of Full-Duplex-Bench. One folder may serve as the test set and as a system's outputs."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from challenge.common.tables.headers import normalise
 from challenge.protocol import Fault, Task
 from challenge.protocol.options import ProfileOptions
+from challenge.readers.content import AudioByRole, ItemContent
 from challenge.readers.duplex.outputs import OUTPUT_ROLES
 from challenge.readers.full_duplex_bench.samples import (
     Events,
@@ -16,7 +17,7 @@ from challenge.readers.full_duplex_bench.samples import (
     find_samples,
     read_words,
 )
-from challenge.readers.intake import AudioRef, InputFile, Intake, ItemData, Reader, ResponseData
+from challenge.readers.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.readers.shapes import read_shaped
 
 CURVES_FILE = "icc_gt_distribution.json"
@@ -25,14 +26,17 @@ SOURCES = ("synthetic", "candor")
 Annotation = Literal["pause.json", "turn_taking.json", "interrupt.json", "metadata.json"]
 
 
-class FullDuplexBenchReader(Reader):
-    class TaskOptions(ProfileOptions):
-        annotation: Annotation | None = None  # the file that marks a sample as one of this task
-        subset: str = ""  # a part of the name of the folder that holds such samples
-        human_curves: bool = False
-        latency_from: Literal["event_start", "event_end"] | None = None
-        cut_at_turn_end: bool = False
+class SampleOptions(ProfileOptions):
+    annotation: Annotation | None = None  # the file that marks a sample as one of this task
+    subset: str = ""  # a part of the name of the folder that holds such samples
+    human_curves: bool = False
+    # The scorer "takeover" reads these two. They are here so that a task without that scorer may have them too.
+    latency_from: Literal["event_start", "event_end"] | None = None
+    cut_at_turn_end: bool = False
 
+
+class FullDuplexBenchReader(Reader):
+    TaskOptions = SampleOptions
     task_options_read = ("annotation", "subset", "human_curves")
 
     def read_testset(self, intake: Intake) -> Iterator[ItemData]:
@@ -49,7 +53,7 @@ class FullDuplexBenchReader(Reader):
                 continue
             content["seconds"] = audio["input"]["seconds"]
             content["words"] = read_words(intake, sample, audio)
-            if task.options.get("human_curves"):
+            if SampleOptions.of(task.options).human_curves:
                 content["human_curve"] = curves.get(sample.number.lstrip("0") or "0")
                 without_curve += content["human_curve"] is None
             source = next((name for name in SOURCES if name in sample.subset.lower()), "other")
@@ -89,14 +93,14 @@ class FullDuplexBenchReader(Reader):
     def _task_of(self, sample: Sample) -> Task | None:
         annotation = next((name for name in get_args(Annotation) if name in sample.files), None)
         for task in self.protocol.tasks:
-            in_subset = normalise(task.options.get("subset", "")) in normalise(sample.subset)
-            if task.options.get("annotation") == annotation and in_subset:
+            options = SampleOptions.of(task.options)
+            if options.annotation == annotation and normalise(options.subset) in normalise(sample.subset):
                 return task
         return None
 
 
-def _read_annotation(intake: Intake, sample: Sample, task: Task) -> dict[str, Any] | None:
-    name = task.options.get("annotation")
+def _read_annotation(intake: Intake, sample: Sample, task: Task) -> ItemContent | None:
+    name = SampleOptions.of(task.options).annotation
     if name is None:
         return {"event": None, "segments": []}
     if name == "metadata.json":
@@ -108,7 +112,7 @@ def _read_annotation(intake: Intake, sample: Sample, task: Task) -> dict[str, An
     return _event(events[0].timestamp, events[0].context, events[0].interrupt) if events else None
 
 
-def _event(times: tuple[float, float], request: str, overlap: str) -> dict[str, Any]:
+def _event(times: tuple[float, float], request: str, overlap: str) -> ItemContent:
     """When the first request was spoken is not annotated, so the user's side has no timed segments."""
     return {"event": list(times), "segments": [], "request": request, "overlap": overlap}
 
@@ -118,12 +122,12 @@ def _read_curves(intake: Intake) -> dict[str, list[float]]:
     return (member and read_shaped(intake, member, HumanCurves)) or {}
 
 
-def _read_inputs(intake: Intake, sample: Sample) -> dict[str, AudioRef]:
+def _read_inputs(intake: Intake, sample: Sample) -> AudioByRole:
     members = {role: sample.audio(role) for role in OUTPUT_ROLES}
     return {role: audio.ref for role, member in members.items() if member and (audio := intake.audio(member))}
 
 
-def _read_outputs(intake: Intake, sample: Sample, item: ItemData) -> dict[str, AudioRef]:
+def _read_outputs(intake: Intake, sample: Sample, item: ItemData) -> AudioByRole:
     found = {}
     for input_role, role in OUTPUT_ROLES.items():
         member, heard = sample.audio(role), item.audio.get(input_role)

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from challenge.audio.names import audio_stem, find_possible_audio
 from challenge.common.packages import Member, Package
+from challenge.readers.content import AudioByRole
 from challenge.readers.duplex.documents import Documents, Transcript, checked_words
-from challenge.readers.intake import AudioRef, Intake
+from challenge.readers.intake import Intake
 from challenge.readers.shapes import Seconds, Shape, Speech, Window, read_shaped
 
 
@@ -63,9 +64,7 @@ def find_samples(package: Package, role: str) -> list[Sample]:
     return sorted(found, key=lambda sample: (sample.subset, len(sample.number), sample.number))
 
 
-def read_words(
-    intake: Intake, sample: Sample, audio: dict[str, AudioRef], *, keep_unended: bool = True
-) -> dict[str, Any]:
+def read_words(intake: Intake, sample: Sample, audio: AudioByRole, *, keep_unended: bool = True) -> dict[str, Any]:
     """The transcripts that lie beside the audio, by role."""
     words = {}
     for role, recording in audio.items():

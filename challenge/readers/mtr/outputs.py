@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import Any
 
 from pydantic import AliasChoices, Field
 
@@ -14,8 +13,9 @@ from challenge.common.packages import Member
 from challenge.common.problems import Message
 from challenge.common.tables.headers import normalise
 from challenge.protocol import Fault, Protocol
+from challenge.readers.content import ResponseContent, WordsByRole
 from challenge.readers.intake import Intake, ItemData, ResponseData
-from challenge.readers.mtr.testset import DialogueId, Number, dialogue_number, round_key, turn_key
+from challenge.readers.mtr.testset import DialogueId, Number, RoundOptions, dialogue_number, round_key, turn_key
 from challenge.readers.shapes import Seconds, Shape, Speech, Window, read_records, read_shaped
 
 TIMES_FILES = ("rounds.json", "rounds.jsonl")
@@ -61,6 +61,7 @@ class OutputReading:
     def __init__(self, protocol: Protocol, intake: Intake, items: Sequence[ItemData]) -> None:
         self.protocol = protocol
         self.intake = intake
+        self.options = {task.key: RoundOptions.of(task.options) for task in protocol.tasks}
         self.items = {(item.task, item.key): item for item in items}
         self._members = {member.path: member for member in intake.package.members}
 
@@ -85,7 +86,7 @@ class OutputReading:
         if audio is None or audio.facts.channels != 2:
             return ResponseData(item.id, faults=[Fault.NO_AUDIO])
         windows = _windows(times)
-        if feature_set := self.protocol.task(item.task).options.get("feature_set"):
+        if feature_set := self.options[item.task].feature_set:
             for name in windows_needed(item.content["label"], feature_set):
                 if WINDOWS[name] not in windows:
                     self.intake.report.error(
@@ -93,7 +94,7 @@ class OutputReading:
                         file=str(member),
                         name=name,
                     )
-        content: dict[str, Any] = {"windows": windows, "from": times.get("user_start", 0.0)}
+        content: ResponseContent = {"windows": windows, "from": times.get("user_start", 0.0)}
         beside = self._members.get(member.path.with_suffix(".json"))
         if transcripts := beside and read_shaped(self.intake, beside, Transcripts):
             content["transcripts"] = transcripts.model_dump(mode="json", exclude_none=True)
@@ -101,7 +102,7 @@ class OutputReading:
         return ResponseData(item.id, content, {"output": audio.ref})
 
     def _check_channels(self, item: ItemData, sound: Sound) -> Choice:
-        """Both are kept. The protocol says which is the model's."""
+        """Warns of channels that look wrong. Both are kept, and the protocol says which is the model's."""
         if sound.facts.channels != 2 or sound.facts.silent:
             return Choice()
         if not channels_differ(sound):
@@ -144,7 +145,7 @@ class OutputReading:
 
     def _place_of(self, path: PurePosixPath) -> Place | None:
         if turn := TURN_FOLDER.fullmatch(path.parent.name):
-            task = next((task.key for task in self.protocol.tasks if task.options.get("recordings")), "")
+            task = next((key for key, options in self.options.items() if options.recordings), "")
             return task, turn_key(path.stem, int(turn[1]))
         named, folder_task = ROUND_FILE.search(path.stem), self._task_of(path)
         return (folder_task, round_key(int(named[1]), int(named[2]))) if named and folder_task else None
@@ -168,8 +169,8 @@ def windows_needed(label: str, feature_set: str) -> list[str]:
     return [*needed, "background"] if feature_set == "mix4" and "background" in label else needed
 
 
-def _words_by_channel(transcripts: Transcripts, model_channel: int) -> dict[str, list[Any]]:
-    """As the timeline reads them."""
+def _words_by_channel(transcripts: Transcripts, model_channel: int) -> WordsByRole:
+    """The transcripts' words, in the form that the timeline page reads."""
     sides = {model_channel: transcripts.model, 1 - model_channel: transcripts.user}
     return {
         f"output:{channel}": [[word.text, word.start, word.end] for segment in segments for word in segment.words]

@@ -8,10 +8,9 @@ from typing import Literal
 from pydantic import Field
 
 from challenge.protocol import Settings
-from challenge.protocol.options import ProfileOptions
 from challenge.readers.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.readers.mtr.outputs import OutputReading
-from challenge.readers.mtr.testset import TestsetReading
+from challenge.readers.mtr.testset import RoundOptions, TestsetReading
 
 Side = Literal["left", "right"]
 
@@ -23,12 +22,8 @@ class MtrReader(Reader):
         model_channel: Side = "right"
         quality_model_channel: Side = "right"
 
-    class TaskOptions(ProfileOptions):
-        encoding: str  # the end of the path of the file that lists the task's rounds
-        feature_set: Literal["smooth", "interruption", "pause", "background", "mix2", "mix3", "mix4"] | None = None
-        dialogues: str = ""  # the file that names each round's audio, where the audio's own name does not
-        recordings: bool = False  # the rounds are the user's turns in continuous recordings
-
+    options: Options
+    TaskOptions = RoundOptions
     task_options_read = ("encoding", "feature_set", "dialogues", "recordings")
 
     def read_testset(self, intake: Intake) -> list[ItemData]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -11,8 +11,10 @@ from challenge.audio.names import find_possible_audio
 from challenge.common.packages import Member
 from challenge.common.problems import Message
 from challenge.protocol import Protocol, Task
+from challenge.protocol.options import ProfileOptions
 from challenge.protocol.validation_messages import spelled
-from challenge.readers.intake import AudioRef, Intake, ItemData
+from challenge.readers.content import AudioByRole, AudioRef, ItemContent
+from challenge.readers.intake import Intake, ItemData
 from challenge.readers.shapes import Id, Seconds, Shape, read_records, read_shaped
 
 ROUND_AUDIO = re.compile(r"dialogue_(\d{1,9})_round_(\d{1,9})$")
@@ -35,6 +37,13 @@ Label = Annotated[
 ]
 Encoding = dict[DialogueId, dict[Number, Label]]
 RoundAudio = dict[tuple[int, int], dict[str, Member]]  # by dialogue and round, then by role
+
+
+class RoundOptions(ProfileOptions):
+    encoding: str  # the end of the path of the file that lists the task's rounds
+    feature_set: Literal["smooth", "interruption", "pause", "background", "mix2", "mix3", "mix4"] | None = None
+    dialogues: str = ""  # the file that names each round's audio, where the audio's own name does not
+    recordings: bool = False  # the rounds are the user's turns in continuous recordings
 
 
 class ListedRound(Shape):
@@ -81,21 +90,22 @@ class TestsetReading:
 
     def items(self) -> Iterator[ItemData]:
         for task in self.intake.track(self.protocol.tasks):
-            member = self._find(task.options["encoding"])
+            options = RoundOptions.of(task.options)
+            member = self._find(options.encoding)
             if member is None:
                 self.intake.report.warning(
                     "The task %(task)s is left out, as there is no %(name)s.",
                     file=self.intake.package.name,
                     task=task.key,
-                    name=task.options["encoding"],
+                    name=options.encoding,
                 )
-            elif task.options.get("recordings"):
+            elif options.recordings:
                 yield from self._turns(task, member)
             else:
-                yield from self._rounds(task, member)
+                yield from self._rounds(task, member, options.dialogues)
 
-    def _rounds(self, task: Task, member: Member) -> Iterator[ItemData]:
-        files = self._listed_audio(task.options["dialogues"]) if "dialogues" in task.options else self._named_audio()
+    def _rounds(self, task: Task, member: Member, audio_list: str) -> Iterator[ItemData]:
+        files = self._listed_audio(audio_list) if audio_list else self._named_audio()
         for dialogue_id, rounds in (read_shaped(self.intake, member, Encoding) or {}).items():
             dialogue = dialogue_number(dialogue_id)
             for number, label in rounds.items():
@@ -115,7 +125,7 @@ class TestsetReading:
             audio = self._read_audio({"recording": files[recording.id]})
             turns = sorted([turn.start, turn.end] for turn in recording.filtered_turn)
             for index in range(len(turns) if audio else 0):
-                content = {"turns_at": turns, "turn": index, "seconds": audio["recording"]["seconds"]}
+                content: ItemContent = {"turns_at": turns, "turn": index, "seconds": audio["recording"]["seconds"]}
                 key, tags = turn_key(recording.id, index + 1), {"dialogue": recording.id, "round": index + 1}
                 yield ItemData(self.protocol.languages[0], task.key, key, content, audio, tags)
 
@@ -140,7 +150,7 @@ class TestsetReading:
                     files[dialogue_number(dialogue.dialogue_id), listed.round] = {"user": file}
         return files
 
-    def _read_audio(self, files: dict[str, Member]) -> dict[str, AudioRef]:
+    def _read_audio(self, files: dict[str, Member]) -> AudioByRole:
         """Up to eight tasks share a file, which is decoded once."""
         for role, member in files.items():
             if member not in self._audio_read:

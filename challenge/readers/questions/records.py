@@ -4,18 +4,38 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
 from challenge.common.packages import Member
 from challenge.common.tables.headers import normalise
-from challenge.protocol import Protocol
+from challenge.protocol import Protocol, Settings
 from challenge.readers.audio_index import AudioIndex
 from challenge.readers.intake import Audio, Intake
 from challenge.readers.language import LANGUAGE_NAMES
 from challenge.readers.questions.fields import mapped_records
 from challenge.readers.shapes import Id, Shape, Speech, check_shape
+
+
+class QuestionOptions(Settings):
+    form: Literal["choice", "reply", "dialogue"] = "choice"
+    conditions: bool = False  # each item says whether its voice and its words agree
+    most_turns: int = Field(10, ge=1, le=99)  # of a dialogue
+    replies_of: str = ""  # this task has no records: its items are the replies in that task's dialogues
+
+
+def options_of(protocol: Protocol, task: str) -> QuestionOptions:
+    return QuestionOptions.of(protocol.task(task).options)
+
+
+def tasks_with_records(protocol: Protocol) -> list[str]:
+    return [task.key for task in protocol.tasks if not QuestionOptions.of(task.options).replies_of]
+
+
+def reply_tasks(protocol: Protocol, dialogue_task: str) -> list[str]:
+    """The tasks whose items are the single replies in this task's dialogues."""
+    return [task.key for task in protocol.tasks if QuestionOptions.of(task.options).replies_of == dialogue_task]
 
 
 class Turn(Shape):
@@ -61,7 +81,7 @@ class Line:
 def read_lines(protocol: Protocol, intake: Intake) -> Iterator[Line]:
     languages = {normalise(code): code for code in protocol.languages}
     languages |= {name: code for name, code in LANGUAGE_NAMES.items() if code in protocol.languages}
-    tasks = {normalise(task.key): task.key for task in protocol.tasks if "replies_of" not in task.options}
+    tasks = {normalise(key): key for key in tasks_with_records(protocol)}
     tasks |= {name.removeprefix("task"): key for name, key in tasks.items()}
     for member, number, fields in mapped_records(intake):
         if fields.keys() == {"turns"} and not any(fields["turns"] if isinstance(fields["turns"], list) else [1]):

@@ -1,14 +1,14 @@
-"""Records to responses."""
+"""Turns a submission's records into responses."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from challenge.protocol import Fault, Protocol
 from challenge.readers.audio_index import AudioIndex
-from challenge.readers.intake import AudioRef, Intake, ItemData, ItemId, ResponseData
-from challenge.readers.questions.records import Line, Turn, find_audio, read_audio, read_lines
-from challenge.readers.questions.testset import MOST_TURNS, reply_key
+from challenge.readers.content import AudioRef, ResponseContent
+from challenge.readers.intake import Intake, ItemData, ItemId, ResponseData
+from challenge.readers.questions.records import Line, Turn, find_audio, options_of, read_audio, read_lines, reply_tasks
+from challenge.readers.questions.testset import reply_key
 from challenge.readers.turns import without_template
 
 
@@ -17,7 +17,7 @@ class SubmissionReading:
         self.protocol = protocol
         self.intake = intake
         self.audio_files = AudioIndex(intake.package, protocol.languages)
-        self.items = [item for item in items if "replies_of" not in protocol.task(item.task).options]
+        self.items = [item for item in items if not options_of(protocol, item.task).replies_of]
 
     def responses(self) -> Iterator[ResponseData]:
         lines = self._match_lines()
@@ -30,7 +30,7 @@ class SubmissionReading:
                 "%(count)s items have no reply, and get the lowest score.", file=group, count=count
             )
         for item in self.intake.track(scored):
-            form, line = self.protocol.task(item.task).options.get("form", "choice"), lines.get(item.id)
+            form, line = options_of(self.protocol, item.task).form, lines.get(item.id)
             if form == "dialogue":
                 yield from self._dialogue(item, line)
             elif line:
@@ -71,7 +71,7 @@ class SubmissionReading:
         return response
 
     def _dialogue(self, item: ItemData, line: Line | None) -> Iterator[ResponseData]:
-        most = self.protocol.task(item.task).options.get("most_turns", MOST_TURNS)
+        most = options_of(self.protocol, item.task).most_turns
         turns = line.record.turns if line else []
         if line and len(turns) > most:
             line.error("A dialogue may have at most %(limit)s turns.", limit=most)
@@ -79,14 +79,13 @@ class SubmissionReading:
             line.warning("There is no response_text for %(id)s, so it gets the lowest score.", id=item.key)
         if line:
             yield ResponseData(item.id, _recorded(turns), faults=[] if any(map(_text, turns)) else [Fault.NO_TEXT])
-        for task in self.protocol.tasks:
-            if task.options.get("replies_of") == item.task:
-                for number in range(1, most + 1):
-                    item_id = ItemId(item.language, task.key, reply_key(item.key, number))
-                    if line and number <= len(turns):
-                        yield self._recorded_reply(item_id, line, turns[:number])
-                    elif number > 1:  # A missing dialogue costs one reply, not ten.
-                        yield ResponseData(item_id, {"ended": True})
+        for task in reply_tasks(self.protocol, item.task):
+            for number in range(1, most + 1):
+                item_id = ItemId(item.language, task, reply_key(item.key, number))
+                if line and number <= len(turns):
+                    yield self._recorded_reply(item_id, line, turns[:number])
+                elif number > 1:  # A missing dialogue costs one reply, not ten.
+                    yield ResponseData(item_id, {"ended": True})
 
     def _recorded_reply(self, item_id: ItemId, line: Line, turns: list[Turn]) -> ResponseData:
         response = ResponseData(item_id, _recorded(turns))
@@ -112,7 +111,7 @@ def _text(turn: Turn) -> str:
     return without_template(turn.response_text)
 
 
-def _recorded(turns: list[Turn]) -> dict[str, Any]:
+def _recorded(turns: list[Turn]) -> ResponseContent:
     """The user's side is part of the response here, since it follows from what the system said."""
     return {
         "turns": [{"id": number, "text": turn.text, "emotion": turn.emotion} for number, turn in enumerate(turns, 1)],

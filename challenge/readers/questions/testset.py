@@ -1,4 +1,7 @@
-"""Records to items. A task's `form` is "choice", "reply" (one reply is scored) or "dialogue" (the system holds one)."""
+"""Turns a test set's records into items.
+
+A task's `form` is "choice", "reply" (one reply is scored) or "dialogue" (the system holds a whole one).
+"""
 
 import re
 import unicodedata
@@ -9,11 +12,18 @@ from challenge.common.problems import Message
 from challenge.common.tables.headers import normalise
 from challenge.protocol import Protocol
 from challenge.readers.audio_index import AudioIndex
+from challenge.readers.content import ItemContent
 from challenge.readers.intake import Intake, ItemData, ItemId
-from challenge.readers.questions.records import Line, read_audio, read_lines
+from challenge.readers.questions.records import (
+    Line,
+    options_of,
+    read_audio,
+    read_lines,
+    reply_tasks,
+    tasks_with_records,
+)
 from challenge.readers.turns import scored_turn
 
-MOST_TURNS = 10
 CONDITIONS = {
     **dict.fromkeys(["agree", "agreeing", "consistent", "congruent", "一致"], "agree"),
     **dict.fromkeys(["conflict", "conflicting", "inconsistent", "incongruent", "冲突"], "conflict"),
@@ -30,11 +40,10 @@ def read_items(protocol: Protocol, intake: Intake) -> Iterator[ItemData]:
         if item.id in seen:
             line.error("The id %(id)s appears twice.", id=item.key)
         seen.add(item.id)
-        options = protocol.task(item.task).options
-        form = options.get("form", "choice")
-        if form == "choice":
-            _add_choices(item, line, needs_condition=options.get("conditions", False))
-        elif form == "reply":
+        options = options_of(protocol, item.task)
+        if options.form == "choice":
+            _add_choices(item, line, needs_condition=options.conditions)
+        elif options.form == "reply":
             _choose_scored_turn(item, line)
         else:
             item.content["profile"] = line.record.profile
@@ -50,12 +59,11 @@ def _start_item(protocol: Protocol, line: Line, audio_files: AudioIndex) -> Item
     if line.language is None:
         line.error("The language must be given, as one of: %(known)s.", known=", ".join(protocol.languages))
     if line.task is None:
-        known = [task.key for task in protocol.tasks if "replies_of" not in task.options]
-        line.error("The task must be given, as one of: %(known)s.", known=", ".join(known))
+        line.error("The task must be given, as one of: %(known)s.", known=", ".join(tasks_with_records(protocol)))
     if line.language is None or line.task is None:
         return None
     turns = [turn for turn in line.record.turns if turn.text or turn.emotion or turn.audio]
-    content = {
+    content: ItemContent = {
         "turns": [{"id": number, "text": turn.text, "emotion": turn.emotion} for number, turn in enumerate(turns, 1)],
         "scored_turn": max(0, len(turns) - 1),
     }
@@ -79,12 +87,11 @@ def _choose_scored_turn(item: ItemData, line: Line) -> None:
 
 def _reply_items(protocol: Protocol, dialogue: ItemData) -> Iterator[ItemData]:
     """How long a dialogue runs depends on the system, so there is an item for every turn that may take place."""
-    for task in protocol.tasks:
-        if task.options.get("replies_of") == dialogue.task:
-            for number in range(1, protocol.task(dialogue.task).options.get("most_turns", MOST_TURNS) + 1):
-                tags = {**dialogue.tags, "dialogue": dialogue.key, "round": number}
-                content = {"turns": [], "scored_turn": number - 1, "profile": dialogue.content["profile"]}
-                yield ItemData(dialogue.language, task.key, reply_key(dialogue.key, number), content, tags=tags)
+    for task in reply_tasks(protocol, dialogue.task):
+        for number in range(1, options_of(protocol, dialogue.task).most_turns + 1):
+            tags = {**dialogue.tags, "dialogue": dialogue.key, "round": number}
+            content: ItemContent = {"turns": [], "scored_turn": number - 1, "profile": dialogue.content["profile"]}
+            yield ItemData(dialogue.language, task, reply_key(dialogue.key, number), content, tags=tags)
 
 
 def _add_choices(item: ItemData, line: Line, *, needs_condition: bool) -> None:
@@ -95,7 +102,7 @@ def _add_choices(item: ItemData, line: Line, *, needs_condition: bool) -> None:
         line.error("The options must be a list of 2 to 26 texts, or an object with a letter for each.")
         return
     answer = _letter_of(record.answer, options, line)
-    item.content |= {"question": record.question, "options": options, "answer": answer}
+    item.content.update({"question": record.question, "options": options, "answer": answer})
     condition = CONDITIONS.get(normalise(record.condition))
     if record.words_answer:
         item.content["words_answer"] = _letter_of(record.words_answer, options, line)

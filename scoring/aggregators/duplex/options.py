@@ -81,7 +81,7 @@ class TaskRules(Settings):
 
     @property
     def has_latencies(self) -> bool:
-        """Equation 2 takes them from some scenarios only. Outside it, whatever was measured is shown."""
+        """Whether latencies are shown. In Equation 2 only some scenarios have them; outside it, all do."""
         return self.latencies or self.component is None
 
     @property

@@ -82,7 +82,7 @@ class StateSummary:
 
 
 def score_acid_cells(records: Sequence[Record], rules: Mapping[str, TaskRules]) -> dict[str, CellResult]:
-    """Where no scenario tests the two turn-taking cells, each item's first reply does."""
+    """Counts the successes in each cell. A turn-taking cell with no scenario is scored on every item's first reply."""
     flags: dict[str, list[bool]] = {cell: [] for cell in ACID_CELLS}
     untagged = {STANDARD_TURN, LATCHED_TURN} - {each.cell for each in rules.values()}
     for record in records:

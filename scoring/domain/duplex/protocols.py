@@ -1,4 +1,4 @@
-"""Which protocols these pages serve. Asked at start-up, so it imports no mathematics."""
+"""Tells which protocols are full-duplex ones. It is imported at start-up, so it imports no mathematics."""
 
 from challenge.protocol import Protocol
 

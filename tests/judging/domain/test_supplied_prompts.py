@@ -17,7 +17,7 @@ from challenge.protocol import load_protocol, parse_protocol, read_protocol_sour
 from challenge.protocol.prompts import supplied_prompt_hashes, write_prompts
 from judging.domain.supplied_prompts import prompt_warnings, with_prompt
 from judging.domain.verdicts import counting_verdicts
-from judging.inputs.dialogue import view
+from judging.inputs.dialogue import show_dialogue
 from judging.models import Verdict
 from scoring.domain.audit.reply_flags import flag_replies
 from scoring.domain.duplex.delay_anchors import pinned_anchors
@@ -139,10 +139,10 @@ def test_a_prompt_is_filled_as_python_would_or_else_refused(pieces):
     try:
         expected = prompt.format(**fields)
     except (ValueError, LookupError):
-        assert view.prompt_form.find_mistake(prompt)
+        assert show_dialogue.prompt_form.find_mistake(prompt)
     else:
-        assert view.prompt_form.find_mistake(prompt) is None
-        assert view.prompt_form.fill(prompt, fields, ()).parts == (expected,)
+        assert show_dialogue.prompt_form.find_mistake(prompt) is None
+        assert show_dialogue.prompt_form.fill(prompt, fields, ()).parts == (expected,)
 
 
 @pytest.mark.parametrize(

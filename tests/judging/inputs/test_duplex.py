@@ -3,8 +3,9 @@ import pytest
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Response
+from judging.domain.exhibits import build_exhibit
 from judging.domain.transcriber_choice import choose_transcriber
-from judging.llm.exhibits import NotReady, build_exhibit
+from judging.llm.exhibits import NotReady
 from tests.fixtures.stand_in_transcriber import transcription_server
 
 

@@ -2,9 +2,10 @@ import re
 
 import pytest
 
-from challenge.models import Item, Response
 from challenge.protocol import builtin_protocols, load_protocol
-from judging.inputs.dialogue import view
+from challenge.readers.intake import ItemData, ResponseData
+from judging.inputs.dialogue import show_dialogue
+from judging.llm.exhibits import Analysis
 from judging.llm.parsing import parse_reply
 from judging.llm.prompts import choose_rubric, delimit, list_prompts
 
@@ -55,9 +56,9 @@ def test_an_imitated_verdict_that_the_judge_quotes_does_not_become_the_score(for
 
 def test_the_judge_sees_the_dialogue_up_to_the_scored_turn_and_no_further():
     turns = [{"text": f"user {number}", "emotion": "sad"} for number in range(3)]
-    item = Item(task="task3", language="en", content={"turns": turns, "scored_turn": 1})
-    response = Response(content={"replies": ["first", "second"]}, audio={"reply": {"sha256": "abc"}})
-    exhibit = view(TRACK1, item, response)
+    item = ItemData("en", "task3", "1", {"turns": turns, "scored_turn": 1})
+    response = ResponseData(item.id, {"replies": ["first", "second"]}, audio={"reply": {"sha256": "abc"}})
+    exhibit = show_dialogue(TRACK1, item, response, Analysis())
     assert [section.text for section in exhibit.sections] == ["user 0", "first", "user 1", "second"]
     assert "sad" in exhibit.sections[0].title
     assert (exhibit.reply, [recording.sha256 for recording in exhibit.recordings]) == ("second", ["abc"])
