@@ -63,4 +63,4 @@ def _check_success(key: str, task: Task, protocol: Protocol) -> Iterator[Mistake
     """No reply can earn a misspelt label, so every team would fail the task."""
     labels = [str(value) for each in protocol.dimensions if each.is_labels for value in each.values]
     if labels and "success" in task.options:
-        yield from find_unknown_names(key, [task.options["success"]], [*labels, WAITED])
+        yield from find_unknown_names(key, [str(task.options["success"])], [*labels, WAITED])

@@ -54,7 +54,7 @@ def test_a_typo_in_any_option_of_track_2_is_named(key):
         ('success = "C_RESPOND"', 'success = "C_RESPONDS"', "tasks[1].options.success: “C_RESPONDS” is not one of"),
         ('view = "duplex"', 'view = "duplex"\noptions.user_audio = true', "tasks[1].judge.options.user_audio: "),
         ('scored_by = "judge"', 'scored_by = "judge"\noptions.weight = 2', "dimensions[1].options.weight: "),
-        ("scenarios.pause", "scenarios.puase", "reading.scenarios.puase: this option is unknown"),
+        ("\npause = ", "\npuase = ", "reading.scenarios.puase: this option is unknown"),
     ],
 )
 def test_whatever_else_would_be_ignored_or_misread_is_named_once(old, new, start):
