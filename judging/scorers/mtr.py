@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from challenge.protocol import Settings
-from judging.maths.rounds import RoundRules, RoundTimes, Segment, group_words, score_round
+from judging.maths.rounds import FeatureSet, RoundRules, RoundTimes, Segment, group_words, score_round
 from judging.maths.segmentation import answer_window
 from judging.maths.timing import Span, Word, merge_spans, to_milliseconds
 from judging.scorers.base import Case, Scorer, Values
@@ -14,7 +14,7 @@ Speaker = Literal["user", "model"]
 
 
 class FeatureOptions(Settings):
-    feature_set: str  # which of the benchmark's rules scores a round
+    feature_set: FeatureSet  # which of the benchmark's rules scores a round
 
 
 def score_features(case: Case, signals: Signals) -> Values:
@@ -58,7 +58,8 @@ def transcribe_recording(case: Case, signals: Signals) -> Values:
     if not signals.has("output"):
         return {"silent": 1}
     item = case.item
-    window = answer_window(item["turns_at"], item["turn"], item["seconds"], item["rules"]["released"])
+    turns = [Span(*turn) for turn in item["turns_at"]]
+    window = answer_window(turns, item["turn"], item["seconds"], item["rules"]["released"])
     user, model = segments_of(case, signals, "user"), segments_of(case, signals, "model")
     reply = _text_between(model, *window)
     return {

@@ -1,9 +1,8 @@
 """The duplex profile: a system's results in the vocabulary of the full-duplex survey's ontology."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import pgettext_lazy
@@ -13,7 +12,8 @@ from challenge.models import Team
 from judging.models import Measurement
 from scoring.aggregators.duplex.options import WAITED, TaskRules
 from scoring.aggregators.memory import collection_paused
-from scoring.domain.duplex.records import Record, measured_state
+from scoring.domain.duplex.records import Record
+from scoring.domain.results_cache import remember_for_team
 from scoring.maths.duplex.states import State, Stretch, Transition, count_transitions, trace_states
 
 STANDARD_TURN, LATCHED_TURN = "T1-I1-R6", "T2-I1-R6"
@@ -103,12 +103,11 @@ def trace_of(values: Mapping[str, Any], segments: Sequence[Mapping[str, Any]] | 
 
 
 def summarise_states(team: Team) -> StateSummary:
-    return _summarise_states(team, measured_state(team.challenge))
+    return remember_for_team(team, "states", lambda: _summarise_states(team))
 
 
-@lru_cache(maxsize=64)
 @collection_paused()
-def _summarise_states(team: Team, state: Hashable) -> StateSummary:
+def _summarise_states(team: Team) -> StateSummary:
     measured = Measurement.objects.filter(response__team=team, response__current=True, current=True)
     rows = measured.filter(values__has_keys=["user_spans", "system_spans"]).values_list(
         "values", "response__item__content__segments", "response__audio__output__seconds"
