@@ -2,7 +2,8 @@ import click
 
 from challenge.models import Challenge
 from humdial.terminal import challenge_argument
-from scoring.domain.duplex.delay_anchors import pin_anchors, pinned_anchors, read_anchors
+from scoring.domain.duplex.delay_anchors import pinned_anchors, read_anchors
+from scoring.domain.duplex.pinned_anchors import pin_anchors
 from scoring.domain.duplex.protocols import has_anchors
 
 

@@ -9,6 +9,9 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from challenge.storage.revisions import install_triggers
+from scoring.domain.watched_tables import WATCHED_TABLES
+
 _MIGRATION_LOCK = 0x48554D4D
 
 
@@ -22,6 +25,7 @@ def open_database() -> None:
     with migration_lock():
         if pending_migrations():
             call_command("migrate", verbosity=0, interactive=False)
+        install_triggers(WATCHED_TABLES)
 
 
 @contextmanager

@@ -9,7 +9,13 @@ from pydantic import BaseModel
 MANIFEST = "manifest.json"
 STORE = "store/"
 # These tables are left out, because they mean nothing on another machine or another day.
-_TRANSIENT = {"challenge.worker", "challenge.upload", "challenge.user_groups", "challenge.user_user_permissions"}
+_TRANSIENT = {
+    "challenge.worker",
+    "challenge.revision",
+    "challenge.upload",
+    "challenge.user_groups",
+    "challenge.user_user_permissions",
+}
 
 
 class Table(BaseModel):

@@ -16,6 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from challenge.common.packages import DAMAGED_ZIP_ERRORS
 from challenge.common.problems import InputError
+from challenge.storage.revisions import remove_triggers
 from humdial.domain.backups.layout import MANIFEST, STORE, Manifest, Table, saved_models, table_name
 from humdial.domain.database import migration_lock, open_database
 
@@ -86,6 +87,7 @@ def _restore_files(archive: zipfile.ZipFile, on_progress: Callable[[int, int], N
 
 
 def _restore_tables(archive: zipfile.ZipFile, manifest: Manifest) -> None:
+    remove_triggers()  # The schema may go back to an earlier one. `open_database` installs them again.
     executor = MigrationExecutor(connection)
     executor.migrate(list(manifest.migrations))
     saved = saved_models(executor.loader.project_state(list(manifest.migrations)).apps)
