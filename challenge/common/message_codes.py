@@ -7,7 +7,9 @@ import hashlib
 from functools import lru_cache
 
 # After rewording a released message, list it here as {new wording: first wording}. It may use no new %(name)s places.
-REWORDED: dict[str, str] = {}
+REWORDED: dict[str, str] = {
+    "Some replies have other measurements.": "Some replies were measured anew.",
+}
 
 
 def first_wording(template: str) -> str:

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from annotation.models import Rater, Source, Study
+from challenge.protocol import find_protocol_warnings
 from challenge.protocol.prompts import supplied_prompt_hashes
 from challenge.ui.tags.text import language_title, say
 from scoring.aggregators.results import FINAL, Column, Results
@@ -46,6 +47,8 @@ def describe_method(record: Record, *, keys: bool = True) -> Iterator[tuple[str,
     yield _("Final"), _equation(record, keys) or _("This protocol defines no overall score.")
     for note in [*caveats(record), *(say(note.message) for note in results.notes if not note.warning)]:
         yield _("Note"), note
+    for problem in find_protocol_warnings(protocol):
+        yield _("Note"), say(problem)
     for name, value in results.method.items():
         yield (name, _text(value)) if keys else describe_setting(name, value)
     for dimension in protocol.dimensions:

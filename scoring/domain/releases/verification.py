@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from challenge.common.message_codes import code_of
-from challenge.common.problems import InputError, Message
+from challenge.common.problems import InputError, Message, Problem
+from challenge.protocol import find_protocol_warnings
 from scoring.aggregators.base import aggregate, latest_version
 from scoring.domain import archive_schema as schema
 from scoring.domain.archive_schema import ABOUT, RESULTS
@@ -43,6 +44,7 @@ class Verification:
     public_key: str = ""  # of the seal, where there is one and it holds
     key_checked: bool = False  # whether that is the key that the caller expected
     correction: Message | None = None  # set if the aggregator was corrected since, and gives other figures today
+    warnings: list[Problem] = field(default_factory=list)  # about the protocol; they never make an archive fail
 
     @property
     def intact(self) -> bool:
@@ -120,6 +122,7 @@ def _ambiguous_files(files: Files) -> Iterator[Message]:
 def _recompute(verification: Verification, files: Files) -> None:
     record = open_record(files)
     verification.about = json.loads(files[ABOUT])
+    verification.warnings = find_protocol_warnings(record.protocol, schema.PROTOCOL)
     if (signature := sign(files, record)) != verification.signature:
         verification.differences.append(
             Message("Its content has another signature: %(signature)s", signature=signature)

@@ -1,13 +1,20 @@
 import json
 from dataclasses import replace
+from pathlib import Path
+
+import pytest
 
 from challenge.common.problems import Message
 from scoring.aggregators.base import aggregate
+from scoring.aggregators.means.aggregator import WeightedMeans
 from scoring.aggregators.results import Column, Note, Table
 from scoring.domain.archive_schema import RESULTS
+from scoring.domain.releases.archive import open_record, read_archive, sign, write_archive
 from scoring.domain.releases.verification import verify_archive
 from tests.fixtures.releases import repacked, replacing
 from tests.fixtures.scored import judge_everything
+
+OLD_ARCHIVE = Path(__file__).parents[3] / "compatibility" / "0.1.0" / "track1-release.zip"
 
 
 def test_every_kind_of_alteration_is_named(scored, humdial, tmp_path):
@@ -82,6 +89,75 @@ def test_a_later_version_may_add_to_the_results_and_differ_in_the_last_digits(sc
 
     monkeypatch.setattr("scoring.domain.exports.record.aggregate", later_aggregate)
     assert verify_archive(tmp_path / "release.zip").differences == []
+
+
+def forged(target, *edits, **about):
+    """The old archive after a careful forger's edits: its hashes and content signature fit again."""
+    _, files = read_archive(OLD_ARCHIVE)
+    files["release.json"] = json.dumps(json.loads(files["release.json"]) | about).encode()
+    for edit in edits:
+        edit(files)
+    with target.open("wb") as file:
+        write_archive(file, files, sign(files, open_record(files)))
+    return verify_archive(target)
+
+
+@pytest.fixture
+def corrected_aggregator(monkeypatch):
+    first = WeightedMeans.aggregate
+
+    def second(self, *arguments, **options):
+        results = first(self, *arguments, **options)
+        if self.version >= 2:
+            results.standings[0].final = 4.75
+        return results
+
+    monkeypatch.setattr(WeightedMeans, "aggregate", second)
+    monkeypatch.setattr(WeightedMeans, "version", 2)
+
+
+def test_a_correction_leaves_an_old_archive_valid_and_is_named(corrected_aggregator, scored, humdial, tmp_path):
+    old = verify_archive(OLD_ARCHIVE)
+    assert old.differences == []
+    assert "only under version 1 of its aggregator" in str(old.caveat)
+    assert "differ under version 2: 1. It has no Ed25519 signature" in str(old.caveat)
+
+    signature = humdial("release", "Track I", "--out", tmp_path / "new.zip").stdout.strip()
+    new = verify_archive(tmp_path / "new.zip")
+    assert (new.differences, new.correction, new.about["aggregator_version"]) == ([], None, 2)
+    assert "|aggregator:2|" in signature
+
+
+@pytest.mark.parametrize(
+    ("version", "reason"),
+    [(1, "the archive says 4.9"), (2, "the archive says 4.9"), (3, "Its leaderboard was not computed again")],
+)
+def test_no_version_lets_a_forged_figure_pass(corrected_aggregator, tmp_path, version, reason):
+    raised = replacing(RESULTS, b'"final": 4.5', b'"final": 4.9')
+    (difference,) = forged(tmp_path / "forged.zip", raised, aggregator_version=version).differences
+    assert reason in str(difference)
+
+
+@pytest.mark.parametrize("version", [b"0", b"true", b"null", b'"1"', b"1.5"])
+def test_a_version_that_cannot_exist_is_refused(tmp_path, version):
+    _, files = read_archive(OLD_ARCHIVE)
+    files["release.json"] = files["release.json"].replace(b"{", b'{"aggregator_version": %s,' % version)
+    with (tmp_path / "forged.zip").open("wb") as file:
+        write_archive(file, files, "")
+    assert "must be a whole number" in str(verify_archive(tmp_path / "forged.zip").differences)
+
+
+def test_an_option_that_nothing_reads_is_named_and_fails_no_archive(tmp_path):
+    found = forged(
+        tmp_path / "typo.zip", replacing("protocol.toml", b"[[dimensions]]", b"[[dimensions]]\noptions.wieght = 1")
+    )
+    assert found.differences == []
+    assert "protocol.toml: dimensions[1].options.wieght" in str(*found.warnings)
+
+
+def test_a_figure_cannot_be_taken_out_unnoticed(tmp_path):
+    found = forged(tmp_path / "forged.zip", replacing(RESULTS, b'"final": 4.5,', b""))
+    assert "cannot be computed again (KeyError: 'final')" in str(found.differences)
 
 
 def test_verifying_needs_no_database(scored, humdial, tmp_path, django_assert_num_queries):
