@@ -9,6 +9,8 @@ from functools import lru_cache
 # After rewording a released message, list it here as {new wording: first wording}. It may use no new %(name)s places.
 REWORDED: dict[str, str] = {
     "Some replies have other measurements.": "Some replies were measured anew.",
+    "The table needs rows of both kinds: human and judge. Add a column “kind”, name it (--kind-column), or "
+    "name the raters who are judges (--judge).": "The table needs rows of both kinds: human and judge.",
 }
 
 

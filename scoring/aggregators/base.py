@@ -1,8 +1,10 @@
 """The interface between a protocol and its equation. Nothing here needs a database."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Any
 
 from challenge.common import registry
 from challenge.protocol import Protocol
@@ -32,7 +34,7 @@ class TeamComponents:
 
 @dataclass(frozen=True)
 class RaterEffects:
-    """Unrounded finals by team, as they would be otherwise."""
+    """Each team's unrounded final as it would be without one rater, or with the raters' biases taken out."""
 
     without: dict[str, dict[str, float]]  # by the rater left out; absent where a score rests on that rater alone
     unbiased: dict[str, float]
@@ -51,9 +53,17 @@ class Aggregator(ABC):
     def __init__(self, protocol: Protocol) -> None:
         self.protocol = protocol
 
-    @abstractmethod
     def aggregate(self, snapshot: Snapshot, *, intervals: bool = True) -> Results:
         """Score every team. With `intervals=False`, what-if runs get the same values sooner."""
+        return self.combine(snapshot, self.tally(snapshot, intervals=intervals), intervals=intervals)
+
+    @abstractmethod
+    def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> Mapping[str, Any]:
+        """A tally for each team, by name. Each depends on the test set and on that team's own evidence alone."""
+
+    @abstractmethod
+    def combine(self, snapshot: Snapshot, tallies: Mapping[str, Any], *, intervals: bool = True) -> Results:
+        """Compare and rank the teams. It reads the snapshot's teams and items but no evidence, and changes no tally."""
 
     @abstractmethod
     def components(self) -> list[Component]:

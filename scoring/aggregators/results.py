@@ -35,13 +35,13 @@ class Column:
     decimals: int = 2
     unit: str = ""  # "%" or "s"; values are already in this unit
     better: str = "higher"  # higher, lower or neither
-    scale: tuple[float, float] | None = None  # the least and the most that is possible
+    scale: tuple[float, float] | None = None  # the lowest and the highest possible value
     weight: float = 0  # the final is the sum of weight x value over the columns
     group: Label = ""  # columns of one group stand under one heading
     headline: bool = True  # false for the parts of another column, which the short table leaves out
     part_of: str = ""  # that column's key
     source: str = ""  # judge, raters or scorer; empty when mixed
-    # The item values behind it: of these dimensions, on these tasks (all, when empty), with tags among these.
+    # It is computed from the item values of these dimensions, on these tasks (all, when empty), with these tags.
     dimensions: tuple[str, ...] = ()
     tasks: tuple[str, ...] = ()
     tags: dict[str, tuple[Any, ...]] = field(default_factory=dict)
@@ -83,7 +83,7 @@ class Standing:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """The final of `first` less that of `second`."""
+    """The final of the team `first` minus that of the team `second`."""
 
     first: str
     second: str
@@ -91,7 +91,7 @@ class Difference:
     low: float | None = None
     high: float | None = None
     p_value: float | None = None  # None where it cannot be tested
-    clear: bool = False  # after Holm's correction over all pairs
+    clear: bool = False  # whether it is significant after Holm's correction over all pairs
 
 
 @dataclass(slots=True)
@@ -136,9 +136,9 @@ class Results:
     notes: list[Note] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     items: list[ItemValue] = field(default_factory=list)
-    method: dict[str, Any] = field(default_factory=dict)  # settings that shaped the figures, such as a seed or anchors
+    method: dict[str, Any] = field(default_factory=dict)  # settings that shaped the figures, such as a random seed
     summary_keys: tuple[str, ...] = ()  # columns that each row of the JSON leaderboard carries beside the final
-    precision: Precision | None = None  # for the planner; without it, that goes by the differences' intervals
+    precision: Precision | None = None  # for the planner, which otherwise uses the differences' intervals
 
     @property
     def has_final(self) -> bool:

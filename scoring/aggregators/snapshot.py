@@ -40,7 +40,7 @@ class Item:
 class Response:
     team: str
     item: str
-    faults: tuple[str, ...] = ()  # those in force: a finding that an organizer overruled is not listed
+    faults: tuple[str, ...] = ()  # A fault that an organizer overruled is not listed.
     details: dict[str, Any] | None = None  # content and audio hashes
 
 
@@ -61,10 +61,12 @@ class Rating:
 
     @property
     def stands(self) -> bool:
+        """Whether it enters its own study's statistics. A rating of an audit study stands, but does not count."""
         return self.kind == "real" and not self.excluded
 
     @property
     def counts(self) -> bool:
+        """Whether it enters the team's score."""
         return self.purpose == "official" and self.kind == "real" and not self.excluded
 
 
@@ -79,8 +81,8 @@ class Verdict:
     repeat: int = 0
     source: str = "judge"  # judge, import, simulation or overruling
     official: bool = True  # whether it enters the score; of several that do, the later one wins
-    # Or: unscored (no readable answer), skipped (nothing to judge), replaced (the reply was), withdrawn, or outdated
-    # (given under another rubric, other settings or an earlier transcript).
+    # One of: scored, unscored (no readable answer), skipped (nothing to judge), replaced (its reply was replaced),
+    # withdrawn, or outdated (given under another rubric, other settings or an earlier transcript).
     status: str = "scored"
     length: int | None = None  # of the reply that was judged, in characters
     details: dict[str, Any] | None = None  # reasons, prompt, raw reply, model and settings
@@ -105,7 +107,7 @@ class Snapshot:
     verdicts: list[Verdict] = field(default_factory=list)
     measurements: list[Measurement] = field(default_factory=list)
     simulated: bool = False
-    left_out: dict[str, Any] = field(default_factory=dict)  # by the id of an item that nobody is scored on, why
+    left_out: dict[str, Any] = field(default_factory=dict)  # why nobody is scored on an item, by its id
     # The team and item of each reply whose clip an organizer took out of the official study. No rating is owed for it.
     excluded_clips: list[tuple[str, str]] = field(default_factory=list)
 

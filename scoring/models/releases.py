@@ -1,3 +1,5 @@
+"""Releases, their addenda and feedback, and the key that seals them."""
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -23,10 +25,10 @@ class Release(models.Model):
     unscored = models.PositiveIntegerField(default=0)
     accepted_because = models.TextField(blank=True)  # why it was frozen although something was unscored
     archive = models.FileField(max_length=200)
-    # What pages need, so that none has to open the archive.
+    # These three repeat parts of the archive, so that pages need not open it.
     protocol_source = models.TextField()
-    results = models.TextField()  # without the items' values
-    fingerprint = models.JSONField()  # what changes between two releases are told from
+    results = models.TextField()  # JSON in the archive's schema, without the items' values
+    fingerprint = models.JSONField()  # counts and hashes of the evidence, for "What changed"
     audience = models.CharField(_("Who may see it"), max_length=16, choices=Audience, default=Audience.ORGANIZERS)
     offers_archive = models.BooleanField(_("Let the public download the archive"), default=False)
     created_by = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
@@ -69,11 +71,11 @@ class SigningKey(models.Model):
 
 
 class Feedback(models.Model):
-    """One team's own items in a release."""
+    """What one team is told about its own replies in a release."""
 
     release = models.ForeignKey(Release, models.CASCADE, related_name="feedback")
     team = models.ForeignKey("challenge.Team", models.CASCADE, related_name="feedback")
-    team_name = models.CharField(max_length=200)  # at the time
+    team_name = models.CharField(max_length=200)  # when the release was frozen
     items = models.JSONField()
 
     class Meta:

@@ -38,7 +38,7 @@ class Comparison:
 
 
 def list_feedback(record: Record) -> dict[str, list[ItemFeedback]]:
-    """By team, with the worst replies first."""
+    """Each team's replies with their marks, worst first."""
     marks, order = list_marks(record), WorstFirst(record)
     tasks = {item.id: record.protocol.task(item.task) for item in record.snapshot.items}
     feedback: dict[str, list[ItemFeedback]] = {team.name: [] for team in record.snapshot.teams}

@@ -1,4 +1,4 @@
-"""From a live challenge to a record."""
+"""Gathers a live challenge from the database into a `Record`."""
 
 import json
 from collections import Counter

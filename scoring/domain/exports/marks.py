@@ -83,7 +83,7 @@ def _mark(dimension: Dimension, value: ItemValue, unit: str = "") -> Mark:
 
 
 def _add_behaviours(record: Record, marks: dict[Reply, list[Mark]]) -> None:
-    """Equation 2 counts only success and delays. What the system did is what explains them."""
+    """Equation 2 counts only success and delays, so this adds what the system did, to explain them."""
     protocol = record.protocol
     key, levels, rules = label_dimension(protocol), label_levels(protocol), task_rules(protocol)
     tasks = {item.id: item.task for item in record.snapshot.items}

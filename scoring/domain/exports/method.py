@@ -19,13 +19,13 @@ from scoring.domain.leaderboard.titles import SOURCES
 
 
 def caveats(record: Record) -> list[str]:
-    """What must go wherever the figures go."""
+    """The warnings that every export of the figures must carry."""
     warnings = [say(note.message) for note in record.results.notes if note.warning]
     return [*status_caveats(record.results, record.snapshot.simulated), *warnings]
 
 
 def status_caveats(results: Results, simulated: bool) -> list[str]:
-    """Those that name no team."""
+    """The warnings that name no team, and so are fit for any team's feedback."""
     found = []
     if simulated:
         found.append(_("Simulated data: these scores say nothing about real systems."))
@@ -77,7 +77,7 @@ def study_title(name: str) -> str:
 
 
 def full_title(column: Column) -> str:
-    """With its group and its unit, for where it stands alone."""
+    """The title with its group and its unit, for places where the column stands alone."""
     title = " · ".join(dict.fromkeys(filter(None, [say(column.group), say(column.title)])))
     return f"{title} ({column.unit})" if column.unit else title
 

@@ -26,7 +26,7 @@ class GroupAgreement:
     agreement: Agreement
 
     def as_json(self) -> dict[str, Any]:
-        """Labels have no order, so what rests on distances between levels is left empty for them."""
+        """Labels have no order, so the measures that need distances between levels are left empty for them."""
         figures = plain(schema.AGREEMENT.write(self.agreement))
         if self.dimension.is_labels:
             figures = {name: value if name in FOR_LABELS else None for name, value in figures.items()}

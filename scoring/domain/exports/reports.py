@@ -41,7 +41,7 @@ def render_report(record: Record) -> str:
     plots = [(column.group, interval_plot(results, column)) for column in columns]
     context = {
         **results_context(results),
-        **report_frame(record.name, record.signature, status_caveats(record.results, record.snapshot.simulated)),
+        **_frame_of(record),
         "plots": [(group, plot) for group, plot in plots if plot],
         "agreements": [
             (group.dimension.title, study_title(group.study), group.as_json()) for group in record.agreements
@@ -62,10 +62,7 @@ def render_feedback(results: Results, standing: Standing, items: Sequence[ItemFe
 
 
 def write_feedback_reports(record: Record, target: IO[bytes]) -> None:
-    items, frame = (
-        list_feedback(record),
-        report_frame(record.name, record.signature, status_caveats(record.results, record.snapshot.simulated)),
-    )
+    items, frame = list_feedback(record), _frame_of(record)
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         for standing in record.results.standings:
             name = slugify(standing.team, allow_unicode=True)[:60] or "team"
@@ -73,6 +70,10 @@ def write_feedback_reports(record: Record, target: IO[bytes]) -> None:
                 name += "_"
             page = render_feedback(record.results, standing, items[standing.team], frame)
             archive.writestr(f"{name}.html", page)
+
+
+def _frame_of(record: Record) -> dict[str, Any]:
+    return report_frame(record.name, record.signature, status_caveats(record.results, record.snapshot.simulated))
 
 
 def report_frame(name: str, signature: str, warnings: list[str]) -> dict[str, Any]:

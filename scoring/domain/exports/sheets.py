@@ -171,7 +171,7 @@ SHEETS: dict[str, Callable[[Record], list[Sheet]]] = {
 
 
 def build_sheets(record: Record, name: str) -> list[Sheet]:
-    """Any one sheet may be passed on alone, so each says if it is simulated."""
+    """A sheet may be passed on alone, so each one says whether its data is simulated."""
     sheets = SHEETS[name](record)
     if not record.snapshot.simulated:
         return sheets

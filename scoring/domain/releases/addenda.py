@@ -12,7 +12,7 @@ from scoring.models.releases import NOTE_CHARACTERS, Addendum, Release
 
 @transaction.atomic
 def add_addendum(release: Release, text: str, *, by: User | None = None) -> Addendum:
-    """Sending the last one again, as a reload does, adds nothing."""
+    """Sending the latest addendum's text again, as a page reload does, adds nothing."""
     text = text.strip()
     if not 0 < len(text) <= NOTE_CHARACTERS:
         raise InputError("An addendum must have from 1 to %(limit)s characters.", limit=NOTE_CHARACTERS)

@@ -1,4 +1,4 @@
-"""A release archive in place of a table, for `humdial agreement` and `humdial calibrate`."""
+"""Reading a release archive in place of a table, for `humdial agreement` and `humdial calibrate`."""
 
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -13,7 +13,7 @@ from scoring.domain.releases.verification import BROKEN_CONTENT
 
 
 def is_release(path: Path) -> bool:
-    """A ZIP, or the folder that it was unpacked to. A workbook is a ZIP too, but has no manifest."""
+    """A release is a ZIP, or the folder that it was unpacked to. A workbook is a ZIP too, but has no manifest."""
     if path.is_dir() or path.suffix.lower() == ".zip":
         return True
     try:
@@ -24,7 +24,7 @@ def is_release(path: Path) -> bool:
 
 
 def open_release(path: Path) -> Record:
-    """Refuses one whose files differ from its manifest. The rest of the checking is for `humdial verify`."""
+    """Refuses an archive whose files differ from its manifest. Only `humdial verify` checks the figures."""
     manifest, files = read_archive(path)
     damaged = InputError("This release is damaged or was altered. “humdial verify” says where.", file=path.name)
     if any(name not in files or sha256(files[name]) != digest for name, digest in manifest.files.items()):

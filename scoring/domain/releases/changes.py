@@ -97,7 +97,7 @@ def _list_overrulings(snapshot: Snapshot) -> dict[str, dict[str, list[str]]]:
 
 
 def _digest_rows(rows: list[list[Any]]) -> str:
-    """Neither the order of recording is a change, nor 4 written as 4.0. The last cell of a row is its value."""
+    """The hash ignores the rows' order, and takes 4 and 4.0 as equal. The last cell of a row is its value."""
     rows = sorted(rows, key=lambda row: row[:-1])
     return digest_of([[*name, float(value) if isinstance(value, int) else value] for *name, value in rows])
 
@@ -146,7 +146,7 @@ def _pair_teams(
 
 
 def _moves(columns: list[Column], old: Standing, new: Standing) -> Iterator[Move]:
-    """The figures that differ as they are shown."""
+    """The headline figures that differ after rounding."""
     for column in columns:
         before, after = (s.final if column.key == FINAL else s.figure(column.key).value for s in (old, new))
         shown = {None if value is None else round_half_up(value, column.decimals) for value in (before, after)}

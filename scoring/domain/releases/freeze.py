@@ -53,7 +53,7 @@ def freeze_release(
 ) -> Release:
     """Refuses while anything is unscored, unless `accept_unscored` says why that is acceptable.
 
-    If nothing has changed since the latest release, that one is returned, provided that it is sealed and whole.
+    If nothing has changed since the latest release, that release is returned, provided that it is sealed and whole.
     """
     # All that the release says is read here. Afterwards teams, raters and the protocol may change freely.
     with read_challenge(challenge) as challenge:

@@ -1,4 +1,4 @@
-"""Whether what was frozen and published still is what the leaderboard says."""
+"""Checks whether the latest release and the public page still match the live leaderboard."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -41,7 +41,7 @@ def check_freshness(challenge: Challenge) -> Freshness:
 
 
 def is_out_of_date(release: Release, present: Results) -> bool:
-    """Only what a reader could see counts: evidence that moves no figure as it is shown outdates nothing."""
+    """Figures are compared as they are shown, so a change that rounding hides does not count."""
     frozen = release_results(release)
     return _as_shown(frozen, frozen) != _as_shown(present, frozen)
 

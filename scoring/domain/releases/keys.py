@@ -9,7 +9,7 @@ from scoring.models.releases import Release, SigningKey
 
 
 def signing_key() -> Ed25519PrivateKey:
-    """Makes one on first use, and another when the last is lost. Earlier releases keep the key that sealed them."""
+    """Makes a key on first use, and a new one if it cannot be decrypted. Earlier releases keep their own key."""
     latest = SigningKey.objects.first()
     if latest is None or not _is_readable(latest):
         new = Ed25519PrivateKey.generate()

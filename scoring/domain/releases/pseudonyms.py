@@ -1,4 +1,4 @@
-"""Taking out of the evidence what must not leave the server: above all raters' names, also where one was typed."""
+"""Removes private details from a release. Raters' names become pseudonyms, even inside typed reasons and notes."""
 
 import re
 
@@ -8,7 +8,7 @@ from scoring.domain.evidence import rater_names
 
 
 def pseudonym(rater_id: int) -> str:
-    """From the row's key, so that it stays the same in every release, whoever joins or leaves."""
+    """It comes from the rater's database key, so that it stays the same in every release, whoever joins or leaves."""
     return f"rater-{rater_id:03}"
 
 

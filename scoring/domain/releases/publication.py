@@ -17,7 +17,7 @@ Audience = Release.Audience
 def publish_release(
     release: Release, audience: str = Audience.PUBLIC, *, offer_archive: bool = False, by: User | None = None
 ) -> None:
-    """Also withdraws one, with the audience "organizers". The archive holds the test set's texts and every reply."""
+    """The audience "organizers" withdraws it. Offering the archive discloses the test set's texts and every reply."""
     if audience not in Audience.values:
         raise InputError("The audience must be one of: %(known)s.", known=", ".join(Audience.values))
     wanted = audience, offer_archive and audience == Audience.PUBLIC

@@ -1,4 +1,4 @@
-"""What can be learnt from a stored release."""
+"""Reading a stored release: its results, its archive, and how it differs from an earlier one."""
 
 import shutil
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ def find_release(challenge: Challenge, number: int) -> Release:
 
 
 def release_results(release: Release) -> Results:
-    """As they were frozen, without the items' values."""
+    """The results as they were frozen, without the items' values."""
     return decode_results(release.results)
 
 
@@ -42,7 +42,7 @@ def release_changes(previous: Release, release: Release) -> Changes:
 
 
 def _fingerprint(release: Release) -> Fingerprint:
-    """One that an earlier version took is taken again from the archive, once. If that is damaged, the old one stays."""
+    """A fingerprint in an older format is replaced by one from the archive, unless the archive is damaged."""
     if release.fingerprint.get("version") != FINGERPRINT_VERSION:
         with suppress(InputError):
             release.fingerprint = take_fingerprint(release_record(release))
@@ -51,7 +51,7 @@ def _fingerprint(release: Release) -> Fingerprint:
 
 
 def release_record(release: Release) -> Record:
-    """For exports. Raters have their pseudonyms here."""
+    """Opens the archive for an export. Raters appear under their pseudonyms."""
     with _local_archive(release) as path:
         _, files = read_archive(path)
     record = open_record(files, release.signature)
@@ -72,7 +72,7 @@ def verify_release(release: Release) -> Verification:
 
 @contextmanager
 def _local_archive(release: Release) -> Iterator[Path]:
-    """The storage may be S3."""
+    """Copies the archive to a temporary file, because the storage may be remote."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "release.zip"
         with open_intact(str(release.archive)) as source, path.open("wb") as target:

@@ -20,6 +20,7 @@ from tests.fixtures.scored import score_everything
 
 ROOT = Path(__file__).parents[3]
 OLD_ARCHIVES = sorted(ROOT.glob("tests/compatibility/0.1.0/*-release.zip"))
+KEYED_BY_ANSWERS = ("education", "experience", "proficiency", "sources")
 
 
 @pytest.mark.parametrize("path", OLD_ARCHIVES, ids=lambda path: path.stem)
@@ -39,7 +40,7 @@ def key_paths(files):
     def walk(place, value):
         for key, each in value.items() if isinstance(value, dict) else (("", each) for each in value):
             yield (inner := f"{place}/{key}" if key else place)
-            if isinstance(each, dict | list):
+            if isinstance(each, dict | list) and key not in KEYED_BY_ANSWERS:
                 yield from walk(inner, each)
 
     documents = {name: [json.loads(data)] for name, data in files.items() if name.endswith(".json")}
@@ -50,12 +51,8 @@ def key_paths(files):
 def test_a_new_release_has_the_keys_of_an_old_one_and_no_others_than_these(track1):
     release = freeze_release(score_everything(track1))
     new, old = (key_paths(read_archive(path)[1]) for path in (Path(release.archive.path), OLD_ARCHIVES[0]))
-    assert {path for path in old - new if not path.startswith(schema.CALIBRATIONS)} == set()  # This one has no audit.
-    assert new - old == {
-        "release.json/aggregator_version",
-        "models.json/panels/sources",
-        "models.json/panels/sources/simulation",
-    }
+    old = {path for path in old if not path.startswith(schema.CALIBRATIONS + "/")}  # The new release has no audit.
+    assert sorted(old ^ new) == ["models.json/panels/sources", "release.json/aggregator_version"]
     stored = key_paths({schema.RESULTS: release.results})
     assert stored == {path for path in old if path.startswith(schema.RESULTS) and "json/items/" not in path}
 

@@ -133,7 +133,7 @@ def test_a_correction_leaves_an_old_archive_valid_and_is_named(corrected_aggrega
     [(1, "the archive says 4.9"), (2, "the archive says 4.9"), (3, "Its leaderboard was not computed again")],
 )
 def test_no_version_lets_a_forged_figure_pass(corrected_aggregator, tmp_path, version, reason):
-    raised = replacing(RESULTS, b'"final": 4.5', b'"final": 4.9')
+    raised = replacing(RESULTS, b'"final": 4.03', b'"final": 4.9')
     (difference,) = forged(tmp_path / "forged.zip", raised, aggregator_version=version).differences
     assert reason in str(difference)
 
@@ -156,7 +156,7 @@ def test_an_option_that_nothing_reads_is_named_and_fails_no_archive(tmp_path):
 
 
 def test_a_figure_cannot_be_taken_out_unnoticed(tmp_path):
-    found = forged(tmp_path / "forged.zip", replacing(RESULTS, b'"final": 4.5,', b""))
+    found = forged(tmp_path / "forged.zip", replacing(RESULTS, b'"final": 4.03,', b""))
     assert "cannot be computed again (KeyError: 'final')" in str(found.differences)
 
 
