@@ -1,50 +1,62 @@
 """Finding the rater behind a request, and speaking their language."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.contrib.auth.decorators import login_required
 from django.http import Http404
 from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.utils import translation
 from django.utils.crypto import salted_hmac
 
 from annotation.domain.blinding.cards import interface_language
-from annotation.domain.prepared import Param, Prepared
+from annotation.domain.rating.lookups import find_rater
 from annotation.domain.rating.onboarding import studies_of
 from annotation.models import Rater, Study
 from challenge.accounts.access import ChallengeRequest, View, challenge_view
 from challenge.models import Challenge, Role
 
-_rater = Prepared[Rater](lambda: Rater.objects.filter(challenge=Param("challenge"), user=Param("user")))
 
-
-def rater_view(view: Callable[..., HttpResponseBase]) -> View:
+def rater_view(view: View) -> View:
     """Like `challenge_view`, but the view is given the rater in place of the challenge."""
 
     @challenge_view(Role.RATER)
     @wraps(view)
     def with_rater(request: ChallengeRequest, challenge: Challenge, **arguments: Any) -> HttpResponseBase:
-        rater = _rater.first(challenge=challenge, user=request.user.pk)
-        if rater is None:
-            raise Http404
-        rater.challenge = challenge
-        request.LANGUAGE_CODE = interface_language(rater.language)
-        with translation.override(request.LANGUAGE_CODE):
-            response = view(request, rater, **arguments)
-        response["Content-Language"] = request.LANGUAGE_CODE
-        return response
+        return _in_own_language(view, request, get_object_or_404(challenge.raters, user=request.user), **arguments)
 
     return with_rater
 
 
+def quick_rater_view(view: View) -> View:
+    """Like `rater_view` with one query, for the requests that come with every clip. It sets no `request.access`."""
+
+    @login_required
+    @wraps(view)
+    def with_rater(request: Any, slug: str, **arguments: Any) -> HttpResponseBase:
+        if rater := find_rater(slug, request.user):
+            return _in_own_language(view, request, rater, **arguments)
+        return rater_view(view)(request, slug, **arguments)  # The usual checks choose the refusal.
+
+    return with_rater
+
+
+def _in_own_language(view: View, request: ChallengeRequest, rater: Rater, **arguments: Any) -> HttpResponseBase:
+    request.LANGUAGE_CODE = interface_language(rater.language)
+    with translation.override(request.LANGUAGE_CODE):
+        response = view(request, rater, **arguments)
+    response["Content-Language"] = request.LANGUAGE_CODE
+    return response
+
+
 def owner_key(rater: Rater) -> str:
-    """Names what the browser keeps for this rater, apart from anyone else's on the same computer."""
+    """The key under which the browser stores this rater's unsent answers, so that raters can share a computer."""
     return salted_hmac("annotation.owner", f"{rater.pk}:{rater.user_id}", algorithm="sha256").hexdigest()[:16]
 
 
 def requested_study(request: ChallengeRequest, rater: Rater) -> Study | None:
-    """The one that `?study=` names, or else the rater's current one. None if they have none at all."""
+    """The study that `?study=` names, or else the rater's current one. None if they have none at all."""
     studies = studies_of(rater)
     if "study" not in request.GET:
         return studies[0] if studies else None

@@ -1,4 +1,4 @@
-"""What the rating page's script talks to. Every answer says what the rater now holds, so one request moves them on."""
+"""The requests of the rating page's script. Each answer lists the rater's next clips, so a save is one request."""
 
 import logging
 from collections.abc import Callable
@@ -10,12 +10,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from annotation.domain.blinding.cards import REPLY, UNSEEN_FIELDS, Sound, present_clip, team_names
-from annotation.domain.prepared import Param, Prepared
+from annotation.domain.blinding.cards import REPLY, Sound, present_clip, team_names
 from annotation.domain.rating import desk
+from annotation.domain.rating.lookups import find_assignment
 from annotation.domain.rating.onboarding import next_step
 from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
-from annotation.views.rater_access import owner_key, rater_view, requested_study
+from annotation.views.rater_access import owner_key, quick_rater_view, requested_study
 from challenge.accounts.access import ChallengeRequest, View
 from challenge.common.problems import InputError
 from challenge.storage.files import DamagedFile
@@ -27,14 +27,6 @@ logger = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, le=10**9)]
-
-_assignment = Prepared[Assignment](
-    lambda: (
-        Assignment.objects.filter(token=Param("token"), rater=Param("rater"))
-        .select_related("study", "clip__item", "clip__response")
-        .defer("study__consent_text", "study__instructions", *UNSEEN_FIELDS)
-    )
-)
 
 
 class RatingBody(BaseModel):
@@ -53,11 +45,11 @@ class ProblemBody(BaseModel):
     spent_seconds: Seconds | None = None
 
 
-def endpoint(view: Callable[..., Json]) -> View:
-    """A refusal is JSON too. By that the page tells an answer that it must drop from one to send again."""
+def json_view(view: Callable[..., Json]) -> View:
+    """Answers in JSON, refusals included. The page drops a refused rating, and sends it again after other errors."""
 
     @require_POST
-    @rater_view
+    @quick_rater_view
     @wraps(view)
     def answer(request: ChallengeRequest, rater: Rater, **arguments: Any) -> HttpResponse:
         # Someone else has signed in on this browser. A refusal would make the page drop its rater's answer.
@@ -77,7 +69,7 @@ def endpoint(view: Callable[..., Json]) -> View:
     return answer
 
 
-@endpoint
+@json_view
 def clips(request: ChallengeRequest, rater: Rater) -> Json:
     study = requested_study(request, rater)
     if study is None or next_step(study, rater):
@@ -90,14 +82,14 @@ def clips(request: ChallengeRequest, rater: Rater) -> Json:
     return state | {"previous": {"clip": card, "scores": desk.scores_of(last), "revision": last.revision}}
 
 
-@endpoint
+@json_view
 def rating(request: ChallengeRequest, rater: Rater, token: str) -> Json:
     assignment = _own_assignment(rater, token)
     submitted = desk.Submitted(**dict(RatingBody.model_validate_json(request.body)))
     return _state(assignment.study, desk.submit_rating(assignment, submitted))
 
 
-@endpoint
+@json_view
 def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
     assignment = _own_assignment(rater, token)
     body = ProblemBody.model_validate_json(request.body)
@@ -106,7 +98,7 @@ def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
 
 
 @require_safe
-@rater_view
+@quick_rater_view
 def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> HttpResponse:
     assignment = _own_assignment(rater, token)
     wanted = present_clip(assignment.study, assignment.clip, names=()).sound_of(part)
@@ -121,10 +113,9 @@ def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> Htt
 
 
 def _own_assignment(rater: Rater, token: str) -> Assignment:
-    assignment = _assignment.first(token=token, rater=rater)
+    assignment = find_assignment(rater, token)
     if assignment is None:
         raise Http404
-    assignment.rater, assignment.study.challenge = rater, rater.challenge
     return assignment
 
 
@@ -144,7 +135,7 @@ def _state(study: Study, at_desk: desk.Desk) -> Json:
 
 def _card(study: Study, token: str, clip: Clip, names: list[str]) -> Json:
     card = present_clip(study, clip, names)
-    # One look-up of a route, as ten would take a twentieth of a save.
+    # All of the card's addresses are built from one route, since `reverse` is slow.
     address = reverse("rate-rating", args=[study.challenge.slug, token]).removesuffix("rating/")
 
     def playable(sound: Sound | None, part: str) -> Json | None:

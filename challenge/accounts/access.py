@@ -10,24 +10,17 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 
 from challenge.models import Challenge, Membership, Role, User
-from challenge.storage.prepared import Param, Prepared
 
 View = Callable[..., HttpResponseBase]
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
-_challenge = Prepared[Challenge](lambda: Challenge.objects.filter(slug=Param("slug")))
-_memberships = Prepared[Membership](lambda: Membership.objects.filter(challenge=Param("challenge"), user=Param("user")))
-_memberships_by_slug = Prepared[Membership](
-    lambda: Membership.objects.filter(challenge__slug=Param("slug"), user=Param("user")).select_related("challenge")
-)
-
 
 @dataclass(frozen=True)
 class Access:
-    """What one user is in one challenge. A site administrator is an organizer of all."""
+    """The roles of one user in one challenge. A site administrator is an organizer of all."""
 
     challenge: Challenge
     user: User
@@ -57,7 +50,7 @@ class ChallengeRequest(HttpRequest):
 
 
 def access_to(challenge: Challenge, user: User) -> Access:
-    return _access(challenge, user, _memberships(challenge=challenge, user=user.pk))
+    return _access(challenge, user, list(challenge.memberships.filter(user=user.pk)))
 
 
 def _access(challenge: Challenge, user: User, held: list[Membership]) -> Access:
@@ -67,12 +60,11 @@ def _access(challenge: Challenge, user: User, held: list[Membership]) -> Access:
 
 
 def find_access(slug: str, user: User) -> Access:
-    """To outsiders a challenge does not exist."""
-    held = _memberships_by_slug(slug=slug, user=user.pk)
-    challenge = held[0].challenge if held else _challenge.first(slug=slug) if user.is_superuser else None
-    if challenge is None:
+    """Raises Http404 for an outsider, who must not learn that the challenge exists."""
+    held = list(Membership.objects.filter(challenge__slug=slug, user=user.pk).select_related("challenge"))
+    if not held and not user.is_superuser:
         raise Http404
-    return _access(challenge, user, held)
+    return _access(held[0].challenge if held else get_object_or_404(Challenge, slug=slug), user, held)
 
 
 def challenges_of(user: User) -> QuerySet[Challenge]:
@@ -107,7 +99,7 @@ def challenge_view(*roles: str, shows_teams: bool = True) -> Callable[[View], Vi
 
 
 def administrator_view(view: View) -> View:
-    """For what reaches beyond one challenge: creating challenges, judges' addresses, paths on the server."""
+    """Admits only site administrators. It guards what affects more than one challenge."""
 
     @login_required
     @wraps(view)

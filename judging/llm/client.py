@@ -23,7 +23,6 @@ from judging.http import (
     read_server_reply,
     without_key,
 )
-from judging.http import ServiceError as JudgeError  # noqa: F401
 from judging.llm.completions import NOT_A_COMPLETION, as_one_body, read_completion
 from judging.llm.completions import Completion as Completion
 from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question

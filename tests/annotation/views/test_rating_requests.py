@@ -200,3 +200,16 @@ def test_saving_takes_no_more_queries_in_a_larger_study(browser_for):
             browser.rate(clip)
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_saving_needs_the_role_of_a_rater_in_this_challenge(browser_for):
+    study = make_study(teams=1, items=1)
+    rater = add_rater(study)
+    browser = browser_for(study, rater)
+    clip = browser.open()["clips"][0]
+    add_rater(study)
+    rater.user.memberships.update(role="auditor")
+    assert browser.rate(clip).status_code == 403
+    rater.user.memberships.update(role="rater", challenge=make_study(teams=1, items=1).challenge)
+    assert browser.rate(clip).status_code == 404
+    assert not Rating.objects.exists()

@@ -1,1 +1,0 @@
-from judging.http import Misconfigured as TranscriberUnusableError  # noqa: F401
