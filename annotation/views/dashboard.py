@@ -16,8 +16,8 @@ from annotation.maths.agreement import Reading
 from annotation.models import Rater, Study
 from annotation.views import charts
 from annotation.views.notices import find_notices
-from annotation.views.study_frame import chosen_group, panel_view, render_study, study_view, visible_team_names
-from challenge.accounts.access import ChallengeRequest
+from annotation.views.study_frame import chosen_group, render_study, study_view, visible_team_names
+from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.common.problems import Message
 from challenge.models import Challenge
 from challenge.ui.pagination import page_of
@@ -41,7 +41,7 @@ class ReadGroup:
         return cls(group, VERDICTS[reading], EXPLANATIONS[reading], TONES.get(reading, ""))
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 def first_study(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     study = _default_study(challenge)
     return redirect("study", challenge.slug, study.pk) if study else render(request, "annotation/panel/no_study.html")
@@ -80,7 +80,7 @@ def agreement(request: ChallengeRequest, study: Study) -> HttpResponse:
     return render_study(request, study, "agreement", **context)
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 def rater_page(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
     studies = list(challenge.studies.all())

@@ -1,7 +1,5 @@
 """Importing ratings, and making kits."""
 
-from urllib.parse import urlencode
-
 from django.contrib import messages
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -14,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.domain.exchange import jobs
 from annotation.domain.exchange.kits import withdraw_kit
-from annotation.domain.exchange.uploads import claim_upload, keep_uploads, name_upload
+from annotation.domain.exchange.uploads import receive_tables
 from annotation.domain.panel.invitations import add_raters
 from annotation.domain.panel.invitee_lists import read_typed_list
 from annotation.domain.studies import study_dimensions
@@ -24,6 +22,7 @@ from annotation.views.preview import preview_upload
 from annotation.views.study_frame import render_study, study_view
 from challenge.accounts.access import ChallengeRequest
 from challenge.common.problems import Report
+from challenge.domain.uploads import claim_source
 from challenge.jobs.workers import served_queues
 from challenge.models import Job
 from challenge.ui.forms import errors_as_messages, errors_on
@@ -46,10 +45,11 @@ def page(request: ChallengeRequest, study: Study) -> HttpResponse:
             return here
     elif request.method == "POST" and not form.is_bound:
         with errors_as_messages(request):
-            source = keep_uploads(request.FILES.getlist("files"))
+            upload = receive_tables(study.challenge, request.user, request.FILES.getlist("files"))
             if "preview" in request.POST:
-                return redirect(f"{request.path}?{urlencode({'preview': name_upload(study, source)})}")
-            jobs.queue_import(study, claim_upload(source), by=request.user)
+                return redirect(f"{request.path}?preview={upload.pk}")
+            with claim_source(upload) as source:
+                jobs.queue_import(study, source, by=request.user)
         return here
 
     recent = list(jobs.jobs_of(study)[:JOBS_SHOWN])

@@ -1,7 +1,7 @@
 """The preview of a ratings table, in which an organizer sees and chooses which column is which."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpResponse, QueryDict
@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from annotation.domain.exchange import jobs
 from annotation.domain.exchange.imports import Plan, plan_import
 from annotation.domain.exchange.scales import dimension_names
-from annotation.domain.exchange.uploads import claim_upload, find_upload
+from annotation.domain.exchange.uploads import find_waiting_tables
 from annotation.domain.studies import study_dimensions
 from annotation.domain.tables.choices import IGNORE, SCORE
 from annotation.domain.tables.layout import Layout
@@ -19,6 +19,7 @@ from annotation.domain.tables.tools import own
 from annotation.models import Study
 from annotation.views.study_frame import render_study
 from challenge.accounts.access import ChallengeRequest
+from challenge.domain.uploads import claim_source
 from challenge.domain.versions import CURRENT, Versions
 from challenge.ui.tags.text import say
 
@@ -35,19 +36,20 @@ class ColumnRow:
     use: str
 
 
-def preview_upload(request: ChallengeRequest, study: Study, token: str) -> HttpResponse:
+def preview_upload(request: ChallengeRequest, study: Study, upload_id: str) -> HttpResponse:
     """Raises InputError where the file is gone, or is no table at all."""
-    source, options = find_upload(study, token), _options(request.POST)
-    plan = plan_import(study, source.path, source.shown_name, *jobs.read_options(options))
+    upload, options = find_waiting_tables(study.challenge, request.user, upload_id), _options(request.POST)
+    plan = plan_import(study, upload.path, upload.name, *jobs.read_options(options))
     if "confirm" in request.POST and not plan.report.errors:
-        jobs.queue_import(study, claim_upload(replace(source, options=options)), by=request.user)
+        with claim_source(upload, options) as source:
+            jobs.queue_import(study, source, by=request.user)
         return redirect("study-exchange", study.challenge.slug, study.pk)
     problems = [*plan.report.errors, *plan.report.warnings]
     return render_study(
         request,
         study,
         "preview",
-        name=source.shown_name,
+        name=upload.name,
         plan=plan,
         tools=sorted({layout.export.tool for layout in plan.layouts} - {""}),
         columns=_columns(study, plan, options["columns"]),

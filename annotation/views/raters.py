@@ -19,8 +19,8 @@ from annotation.domain.panel.invitee_lists import read_saved_list, read_typed_li
 from annotation.domain.panel.raters import pause_rater, resume_rater
 from annotation.models import Assignment
 from annotation.views.forms.panel import InviteForm, NewLinkForm, language_choices
-from annotation.views.study_frame import go_back, panel_view
-from challenge.accounts.access import ChallengeRequest
+from annotation.views.study_frame import go_back
+from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, find_link, full_url
 from challenge.accounts.receipts import run_once
 from challenge.common.problems import InputError
@@ -32,7 +32,7 @@ from challenge.ui.pagination import page_of
 
 
 @never_cache
-@panel_view
+@challenge_view(shows_teams=False)
 def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     form = InviteForm(challenge, posted(request), request.FILES or None)
     if form.is_valid():
@@ -94,7 +94,7 @@ def _show_links(request: ChallengeRequest, make: Callable[[], list[invitations.I
 
 
 @never_cache
-@panel_view
+@challenge_view(shows_teams=False)
 @require_POST
 def renew_link(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
@@ -108,7 +108,7 @@ def renew_link(request: ChallengeRequest, challenge: Challenge, rater_id: int) -
     return redirect("raters", challenge.slug)
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 @require_POST
 def revoke(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
@@ -117,7 +117,7 @@ def revoke(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> Ht
     return go_back(request, "raters")
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 @require_POST
 def remove(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
@@ -127,7 +127,7 @@ def remove(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> Ht
     return redirect("raters", challenge.slug)
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 @require_POST
 def pause(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
@@ -138,7 +138,7 @@ def pause(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> Htt
     return go_back(request, "rater", rater.pk)
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 @require_POST
 def resume(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
@@ -152,7 +152,7 @@ def resume(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> Ht
     return go_back(request, "rater", rater.pk)
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 @require_POST
 def join(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     with errors_as_messages(request):
@@ -163,14 +163,14 @@ def join(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     return redirect("raters", challenge.slug)
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 @require_POST
 def set_hiding(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     (hide_teams if request.POST.get("hide") else show_teams)(challenge, request.user)
     return go_back(request, "raters")
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 def hours(request: ChallengeRequest, challenge: Challenge, suffix: str) -> FileResponse:
     if suffix not in ("csv", "xlsx"):
         raise Http404

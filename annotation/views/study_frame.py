@@ -1,13 +1,11 @@
 """What the pages of a study share."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.shortcuts import get_object_or_404, render
 
 from annotation.domain.monitoring.groups import Group, load_groups
 from annotation.domain.monitoring.overview import count_problems
@@ -15,15 +13,16 @@ from annotation.domain.studies import study_dimensions
 from annotation.models import Study
 from challenge.accounts.access import ChallengeRequest, View, challenge_view
 from challenge.models import Challenge
-
-# These pages hide team names themselves, so they stay open to an organizer who also rates.
-panel_view = challenge_view(shows_teams=False)
+from challenge.ui.forms import redirect_back
 
 
-def study_view(view: Callable[..., HttpResponseBase]) -> View:
-    """Like `challenge_view`, but the view is given the study in place of the challenge."""
+def study_view(view: View) -> View:
+    """Like `challenge_view`, but the view is given the study in place of the challenge.
 
-    @panel_view
+    These pages hide team names themselves, so they stay open to an organizer who also rates.
+    """
+
+    @challenge_view(shows_teams=False)
     @wraps(view)
     def with_study(request: ChallengeRequest, challenge: Challenge, study_id: int, **more: Any) -> HttpResponseBase:
         return view(request, get_object_or_404(challenge.studies, pk=study_id), **more)
@@ -37,11 +36,8 @@ def render_study(request: ChallengeRequest, study: Study, template: str, **conte
 
 
 def go_back(request: ChallengeRequest, url_name: str, *arguments: object) -> HttpResponse:
-    """To the page that a form names as `next`, or else to the one given."""
-    wanted = request.POST.get("next", "")
-    if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None):
-        return redirect(wanted)
-    return redirect(url_name, request.access.challenge.slug, *arguments)
+    """Redirects to the page that the form names as `next`, or else to the named route of this challenge."""
+    return redirect_back(request.POST.get("next", ""), url_name, request.access.challenge.slug, *arguments)
 
 
 def chosen_language(request: ChallengeRequest, study: Study) -> str:

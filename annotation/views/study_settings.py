@@ -1,5 +1,8 @@
 """A study's state and settings."""
 
+from collections.abc import Callable
+from functools import partial
+
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect
@@ -13,7 +16,13 @@ from annotation.views.study_frame import go_back, render_study, study_view
 from challenge.accounts.access import ChallengeRequest
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 
-MOVES = {"open": open_study, "paused": pause_study, "closed": close_study}
+# Only "Reopen rating" opens a closed study, since "Open rating" may be pressed on a page from before the closing.
+MOVES: dict[str, Callable[..., None]] = {
+    "open": partial(open_study, reopen=False),
+    "reopen": open_study,
+    "paused": pause_study,
+    "closed": close_study,
+}
 
 
 @study_view

@@ -1,4 +1,4 @@
-"""Beginning, continuing and claiming an upload."""
+"""How every file that is imported reaches the server: it is received as an upload, and then claimed by an import."""
 
 import errno
 import hashlib
@@ -11,7 +11,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, Protocol
 
 from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
+from django.core.exceptions import ValidationError
+from django.core.files import File
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -19,6 +20,7 @@ from django.utils import timezone
 from challenge.common import limits
 from challenge.common.problems import InputError, Message
 from challenge.common.text import storable_text
+from challenge.domain.imports.sources import Source
 from challenge.models import Challenge, Job, Upload, User
 
 MAX_PIECE_BYTES = 64 * limits.MB
@@ -109,8 +111,8 @@ def _write(path: Path, offset: int, stream: Stream, length: int) -> int:
         return file.tell()
 
 
-def receive_file(challenge: Challenge, user: User, file: "UploadedFile[Any]") -> Upload:
-    """For a package that came whole, in an ordinary form."""
+def receive_file(challenge: Challenge, user: User, file: "File[Any]") -> Upload:
+    """Keeps a file that came whole in one request."""
     upload = begin_upload(challenge, user, file.name or "", file.size or 0)
     for offset in range(0, upload.size, MAX_PIECE_BYTES):
         append_piece(upload, offset, file, min(MAX_PIECE_BYTES, upload.size - offset))
@@ -118,6 +120,14 @@ def receive_file(challenge: Challenge, user: User, file: "UploadedFile[Any]") ->
         upload.fingerprint = CONTENT_HASH + hashlib.file_digest(content, "sha256").hexdigest()
     upload.save(update_fields=["fingerprint"])
     return upload
+
+
+def find_upload(challenge: Challenge, user: User, upload_id: Any) -> Upload | None:
+    """The user's own upload with this id, which may be any text."""
+    try:
+        return challenge.uploads.filter(pk=upload_id, user=user).first()
+    except ValidationError:
+        return None
 
 
 @contextmanager
@@ -133,8 +143,30 @@ def claim_upload(upload: Upload) -> Iterator[Path]:
         yield upload.path
 
 
+@contextmanager
+def claim_source(origin: Upload | Path, options: dict[str, Any] | None = None) -> Iterator[Source]:
+    """Claims an upload, or names a path on the server, for a job. Queue the job inside this block."""
+    if isinstance(origin, Path):
+        yield Source(origin, options=options or {})
+    else:
+        with claim_upload(origin) as path:
+            yield Source(path, origin.name, temporary=True, options=options or {})
+
+
+@contextmanager
+def consume_source(origin: Upload | Path) -> Iterator[Source]:
+    """Like `claim_source`, for an import that runs inside this block. An upload is deleted afterwards."""
+    with claim_source(origin) as source:
+        pass  # The import runs outside the claim's transaction, which on SQLite would keep raters waiting.
+    try:
+        yield source
+    finally:
+        if source.temporary:
+            source.path.unlink(missing_ok=True)
+
+
 def discard_upload(upload: Upload) -> None:
-    """The file of a claimed upload is its import's to delete."""
+    """Deletes the upload. If it is claimed, the file stays for its import to delete."""
     deleted, _ = Upload.objects.filter(pk=upload.pk, claimed=upload.claimed).delete()
     if deleted and not upload.claimed:
         upload.path.unlink(missing_ok=True)

@@ -1,11 +1,13 @@
-"""Carries the refusals of rules to the page."""
+"""What views share in handling a form: binding it, showing a rule's refusal, and going back afterwards."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib import messages
 from django.forms import BaseForm
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from challenge.common.problems import InputError
 from challenge.ui.tags.text import say
@@ -31,3 +33,10 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except InputError as error:
         messages.error(request, say(error))
+
+
+def redirect_back(wanted: str, url_name: str, *arguments: object) -> HttpResponse:
+    """Redirects to the path that a form asks for if it is on this site, and otherwise to the named route."""
+    if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None):
+        return redirect(wanted)
+    return redirect(url_name, *arguments)

@@ -22,14 +22,7 @@ from challenge.ui.downloads import serve_download, serve_protocol
 from challenge.ui.forms import errors_as_messages, errors_on
 from challenge.ui.pagination import page_of
 from challenge.ui.reports import report_context
-from challenge.views.forms.teams import DescriptionForm, ProvenanceForm, channel_field, description_field
-from challenge.views.forms.uploads import PackageForm
-
-
-class HandInForm(PackageForm, ProvenanceForm):
-    package_kind = "team_upload"
-    description = description_field(required=False)
-    channel = channel_field()
+from challenge.views.forms.teams import DescriptionForm, HandInForm
 
 
 def own_team(request: ChallengeRequest) -> Team:

@@ -16,7 +16,7 @@ from challenge.domain.hand_ins import attempts_left, repeated_submission
 from challenge.domain.imports import queue_submission
 from challenge.domain.imports.twins import Twins
 from challenge.domain.teams import add_team, set_team_status
-from challenge.domain.uploads import HandedIn
+from challenge.domain.uploads import HandedIn, claim_source
 from challenge.models import Challenge, Response, Submission, Team
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 from challenge.ui.pagination import page_of
@@ -69,7 +69,8 @@ def _queue_import(team: Team, form: SubmissionImportForm) -> Submission:
     values = form.cleaned_data
     channel = values["channel"] or values["options"].get("channel", "")
     try:
-        with form.source(transcripts=values["transcripts"], channel=channel) as source:
+        options = {**values["options"], "transcripts": values["transcripts"], "channel": channel}
+        with claim_source(form.origin(), options) as source:
             return queue_submission(
                 team, source, form.access.user, hardware=values["hardware"], run_by=values["run_by"]
             )

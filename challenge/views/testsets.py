@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.common.text import storable_text
 from challenge.domain.imports import latest_testset_job, queue_testset, testset_report, testsets
-from challenge.domain.uploads import HandedIn
+from challenge.domain.uploads import HandedIn, claim_source
 from challenge.models import Challenge, Item, Response
 from challenge.ui.charts import Cell, HeatMap
 from challenge.ui.forms import errors_on
@@ -26,7 +26,7 @@ def testset(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             try:
-                with form.source() as source:
+                with claim_source(form.origin(), form.cleaned_data["options"]) as source:
                     queued = queue_testset(challenge, source, request.user)
             except HandedIn as repeat:
                 queued = repeat.job(testsets.KIND)

@@ -1,9 +1,8 @@
-"""What the upload script talks to. Every answer is JSON that says how much has arrived."""
+"""The requests of the upload script. Every answer is JSON that says how much has arrived."""
 
 from http import HTTPStatus
 from uuid import UUID
 
-from django import forms
 from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -14,17 +13,7 @@ from challenge.common.problems import InputError
 from challenge.domain.uploads import WrongOffset, append_piece, begin_upload
 from challenge.models import Challenge, Role, Upload
 from challenge.ui.tags.text import say
-
-
-class BeginningForm(forms.Form):
-    name = forms.CharField(max_length=1000)
-    size = forms.IntegerField()
-    fingerprint = forms.CharField(max_length=128, required=False)
-
-
-class PieceForm(forms.Form):
-    offset = forms.IntegerField(min_value=0)
-    length = forms.IntegerField(min_value=1)
+from challenge.views.forms.uploads import BeginningForm, PieceForm
 
 
 def describe(upload: Upload, status: int = HTTPStatus.OK) -> JsonResponse:

@@ -1,6 +1,5 @@
 from typing import cast
 
-from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -10,17 +9,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from challenge.accounts.receipts import run_once
-from challenge.common.names import NAME_CHARACTERS
 from challenge.models import User
 from challenge.ui.forms import errors_on, posted
 from challenge.ui.pagination import page_of
-from humdial.domain.tokens import DEFAULT_DAYS, MAX_DAYS, find_token, issue_token, revoke_token
+from humdial.domain.tokens import find_token, issue_token, revoke_token
 from humdial.models import ApiToken
-
-
-class TokenForm(forms.Form):
-    name = forms.CharField(label=_("What it is for"), max_length=NAME_CHARACTERS)
-    days = forms.IntegerField(label=_("Days it lasts"), initial=DEFAULT_DAYS, min_value=1, max_value=MAX_DAYS)
+from humdial.views.forms.tokens import TokenForm
 
 
 @login_required

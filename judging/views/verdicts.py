@@ -1,25 +1,20 @@
 """Reading, importing and overruling verdicts."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.contrib import messages
-from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.common.problems import InputError
+from challenge.domain.uploads import consume_source, receive_file
 from challenge.models import Challenge
 from challenge.protocol import Dimension, Protocol
-from challenge.ui.forms import errors_as_messages, errors_on, posted
+from challenge.ui.forms import errors_as_messages, errors_on, posted, redirect_back
 from challenge.ui.pagination import page_of
 from challenge.ui.tags.text import say
 from judging.domain.verdict_files.imports import import_verdicts
@@ -100,10 +95,7 @@ def _withdraw(request: ChallengeRequest, challenge: Challenge, verdict: Verdict)
             messages.success(request, _("The import is withdrawn."))
         else:
             messages.success(request, _("The overruling is withdrawn. The reply follows the judge again."))
-    back = request.POST.get("next", "")
-    if back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
-        return redirect(back)
-    return redirect("verdict", challenge.slug, verdict.pk)
+    return redirect_back(request.POST.get("next", ""), "verdict", challenge.slug, verdict.pk)
 
 
 @challenge_view()
@@ -114,22 +106,13 @@ def upload(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         choices = dict(form.cleaned_data)
         team, file = choices.pop("team"), choices.pop("file")
         try:
-            with _on_disk(file) as path:
-                imported = import_verdicts(team, path, name=file.name, by=request.user, **choices)
+            with consume_source(receive_file(challenge, request.user, file)) as source:
+                imported = import_verdicts(team, source.path, name=source.name, by=request.user, **choices)
         except InputError as error:
             context |= {"rejected": True, "problems": error.problems[:PROBLEMS_SHOWN]}
         else:
             context |= {"imported": imported, "problems": imported.warnings[:PROBLEMS_SHOWN]}
     return render(request, "judging/judges/import.html", context)
-
-
-@contextmanager
-def _on_disk(file: UploadedFile) -> Iterator[Path]:
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "upload"
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
-        yield path
 
 
 def _score_lines(protocol: Protocol, verdict: Verdict) -> list[ScoreLine]:

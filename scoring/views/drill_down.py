@@ -14,6 +14,7 @@ from challenge.models import Challenge, Response, Team
 from challenge.protocol import Fault
 from challenge.ui.charts import Histogram, Sample
 from challenge.ui.pagination import page_of
+from challenge.ui.tags.text import say
 from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.results import FINAL, OVERALL, Column, Figure, Results
 from scoring.aggregators.snapshot import item_id
@@ -21,10 +22,9 @@ from scoring.domain.leaderboard import response_evidence as evidence
 from scoring.domain.leaderboard.grids import Cell, Heading
 from scoring.domain.leaderboard.items import ItemRow, item_lines, items_behind
 from scoring.domain.leaderboard.links import Links
-from scoring.domain.result_formats import label_text
 from scoring.domain.results_cache import current_results
 from scoring.views.forms.leaderboard import RulingForm
-from scoring.views.leaderboard import page_context, results_page
+from scoring.views.leaderboard import page_context, results_view
 
 FILTERS: dict[str, Callable[[ItemRow], bool]] = {
     "penalised": lambda row: bool(row.faults),
@@ -33,7 +33,7 @@ FILTERS: dict[str, Callable[[ItemRow], bool]] = {
 ORDERS = {"lowest": 1, "highest": -1}
 
 
-@results_page
+@results_view
 def team_scores(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
     team = get_object_or_404(Team, challenge=challenge, pk=team_id)
     results = current_results(challenge).results
@@ -59,7 +59,7 @@ def team_scores(request: ChallengeRequest, challenge: Challenge, team_id: int) -
     return render(request, "scoring/leaderboard/team.html", context)
 
 
-@results_page
+@results_view
 def team_items(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
     team = get_object_or_404(Team, challenge=challenge, pk=team_id)
     current = current_results(challenge)
@@ -95,7 +95,7 @@ def team_items(request: ChallengeRequest, challenge: Challenge, team_id: int) ->
 
 def _value_titles(challenge: Challenge, results: Results) -> dict[str, str]:
     """An aggregator's item values may be of measures that the protocol does not list as dimensions."""
-    columns = {key: label_text(column.title) for key, column in results.all_columns().items()}
+    columns = {key: say(column.title) for key, column in results.all_columns().items()}
     return {"success": _("Success"), **columns, **evidence.dimension_titles(challenge.protocol)}
 
 
@@ -119,7 +119,7 @@ def _find_response(challenge: Challenge, response_id: int) -> Response:
     return get_object_or_404(Response.objects.select_related("team", "item"), team__challenge=challenge, pk=response_id)
 
 
-@results_page
+@results_view
 def response_evidence(request: ChallengeRequest, challenge: Challenge, response_id: int) -> HttpResponse:
     return _show_evidence(request, challenge, _find_response(challenge, response_id))
 

@@ -15,14 +15,15 @@ from challenge.ui.pagination import page_of
 from challenge.ui.tags.text import say
 from scoring.aggregators.duplex.options import label_dimension, task_rules
 from scoring.domain.duplex.badges import behaviour_title, label_levels, label_title, outcome_badge
-from scoring.domain.duplex.delay_anchors import pin_anchors, pinned_anchors
+from scoring.domain.duplex.delay_anchors import pinned_anchors
+from scoring.domain.duplex.pinned_anchors import pin_anchors
 from scoring.domain.duplex.profile import ACID_CELLS, AXES, LEVELS, STATES, summarise_states
 from scoring.domain.duplex.protocols import has_anchors, is_full_duplex
 from scoring.domain.duplex.records import Record
 from scoring.domain.results_cache import current_results
 from scoring.views import duplex_charts
-from scoring.views.duplex_filters import RecordFilter
 from scoring.views.forms.duplex import AnchorsForm
+from scoring.views.forms.duplex_filters import RecordFilter
 
 
 def _filter(request: ChallengeRequest, challenge: Challenge, *names: str, **fixed: str) -> RecordFilter:

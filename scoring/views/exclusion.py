@@ -6,14 +6,13 @@ from django.utils.translation import gettext as _
 from annotation.domain.monitoring.raters import report_rater
 from annotation.domain.panel.raters import exclude_rater, restore_rater
 from annotation.views.forms.panel import ReasonForm
-from annotation.views.study_frame import panel_view
-from challenge.accounts.access import ChallengeRequest
+from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.models import Challenge
 from challenge.ui.forms import errors_on, posted
 from scoring.domain.exclusion_preview import preview_change
 
 
-@panel_view
+@challenge_view(shows_teams=False)
 def exclusion(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> HttpResponse:
     rater = get_object_or_404(challenge.raters, pk=rater_id)
     form = ReasonForm(posted(request))

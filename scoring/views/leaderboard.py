@@ -24,7 +24,7 @@ from scoring.domain.uncertainty import columns_near_ceiling, describe_ranking
 RATING_STATES = (Study.State.OPEN, Study.State.PAUSED)
 
 
-def results_page(view: View) -> View:
+def results_view(view: View) -> View:
     """A page that organizers and auditors read, and that works through all the evidence."""
     return require_safe(challenge_view()(collection_paused()(view)))
 
@@ -44,7 +44,7 @@ def page_context(request: ChallengeRequest, results: Results) -> dict[str, Any]:
     }
 
 
-@results_page
+@results_view
 def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     results = current_results(challenge).results
     context = page_context(request, results)

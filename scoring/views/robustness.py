@@ -12,21 +12,21 @@ from challenge.accounts.access import ChallengeRequest
 from challenge.models import Challenge
 from challenge.ui.charts import Bars, Cell, HeatMap, Lines, Point, Row, Series
 from challenge.ui.pagination import page_of
-from challenge.ui.tags.text import language_title
+from challenge.ui.tags.text import language_title, say
 from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import FINAL, Column, Results
 from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.leaderboard.links import Links
 from scoring.domain.leaderboard.plots import interval_plot, pair_matrix
-from scoring.domain.result_formats import format_value, label_text
+from scoring.domain.result_formats import format_value
 from scoring.domain.results_cache import current_results
 from scoring.domain.sensitivity import Ranking, Sensitivity, assess_sensitivity, reweigh
 from scoring.domain.uncertainty import columns_near_ceiling, describe_ranking, precision_of
 from scoring.maths import planning
 from scoring.maths.planning import Precision
 from scoring.views.forms.leaderboard import GapForm, WeightsForm
-from scoring.views.leaderboard import page_context, results_page
+from scoring.views.leaderboard import page_context, results_view
 
 PLOTTED_RATINGS_PER_CLIP = (1, 3, 5)
 PLOTTED_PANELS = (5, 7, 10, 15, 20, 30, 40, 50)
@@ -34,7 +34,7 @@ LISTED_RATERS = 25
 LISTED_PAIRS = 30
 
 
-@results_page
+@results_view
 def uncertainty(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     results = current_results(challenge).results
     context = page_context(request, results)
@@ -51,7 +51,7 @@ def uncertainty(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
     return render(request, "scoring/leaderboard/uncertainty.html", context)
 
 
-@results_page
+@results_view
 def sensitivity(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     if challenge.protocol.dimensions_of(scored_by="raters"):
         snapshot = gather_snapshot(challenge)
@@ -93,7 +93,7 @@ def _sensitivity_context(request: ChallengeRequest, results: Results, found: Sen
 
 
 def _weight_rows(found: Sensitivity, results: Results) -> Iterator[tuple[str, Ranking | None]]:
-    titles = {key: {"column": label_text(column.title)} for key, column in results.all_columns().items()}
+    titles = {key: {"column": say(column.title)} for key, column in results.all_columns().items()}
     yield _("Equal weights"), found.equal_weights
     for key, ranking in found.doubled.items():
         yield _("%(column)s doubled") % titles[key], ranking
@@ -116,7 +116,7 @@ def _rank_shifts(title: str, official: Ranking, rows: list[tuple[str, Ranking]],
     return HeatMap(title, labels, list(official.ranks), cells, domain=(-3, 3), centre=0, hide_title=True)
 
 
-@results_page
+@results_view
 def planner(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     results = current_results(challenge).results
     context = page_context(request, results)

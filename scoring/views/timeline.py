@@ -21,8 +21,9 @@ from scoring.domain.duplex.profile import STATES
 from scoring.domain.duplex.protocols import is_full_duplex
 from scoring.domain.duplex.records import team_records
 from scoring.domain.duplex.timelines import RUNS, build_timeline, inspect, recordings_of
-from scoring.views.duplex_filters import RecordFilter
-from scoring.views.timeline_findings import Finding, OverrulingForm, describe
+from scoring.views.forms.duplex import OverrulingForm
+from scoring.views.forms.duplex_filters import RecordFilter
+from scoring.views.timeline_findings import Finding, describe
 
 
 @dataclass(frozen=True)

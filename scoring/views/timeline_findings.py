@@ -3,12 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django import forms
-from django.utils.translation import gettext_lazy as _
-
 from challenge.common.problems import Message
 from challenge.protocol import Level, Protocol, Text
-from challenge.ui.edit_form import EditForm
 from challenge.ui.tags.text import say
 from judging.domain.verdicts import counting_verdicts, verdicts_of
 from judging.models import Verdict
@@ -17,16 +13,7 @@ from scoring.aggregators.duplex.options import label_dimension, task_rules
 from scoring.domain.duplex.badges import Badge, behaviour_title, label_levels, label_title, outcome_badge
 from scoring.domain.duplex.overrulings import can_be_labelled
 from scoring.domain.duplex.timelines import Inspected
-
-
-class OverrulingForm(EditForm, forms.Form):
-    label = forms.ChoiceField(label=_("What the system did"), widget=forms.RadioSelect)
-    reason = forms.CharField(label=_("Reason"), max_length=2000, widget=forms.Textarea({"rows": 2}))
-
-    def __init__(self, protocol: Protocol, response_id: int, data: Any = None, label: str | None = None) -> None:
-        super().__init__(data, auto_id=f"overrule-{response_id}-%s", initial={"label": label})
-        levels = label_levels(protocol)
-        self.fields["label"].choices = {key: say(label_title(key, levels)) for key in levels}  # type: ignore[attr-defined]
+from scoring.views.forms.duplex import OverrulingForm
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from challenge.audio.channels import CHANNELS
 from challenge.common.names import NAME_CHARACTERS
 from challenge.models import Team
 from challenge.ui.edit_form import EditForm
-from challenge.views.forms.uploads import ImportForm
+from challenge.views.forms.uploads import ImportForm, PackageForm
 
 MOST_TEAMS_AT_ONCE = 500
 
@@ -128,3 +128,9 @@ def description_field(*, required: bool) -> forms.FileField:
 
 class DescriptionForm(forms.Form):
     description = description_field(required=True)
+
+
+class HandInForm(PackageForm, ProvenanceForm):
+    package_kind = "team_upload"
+    description = description_field(required=False)
+    channel = channel_field()

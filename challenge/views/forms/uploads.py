@@ -1,20 +1,16 @@
 """Forms that take a package. `templates/challenge/uploads/picker.html` shows their shared part."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from challenge.accounts.access import ChallengeRequest
 from challenge.common import limits
 from challenge.common.problems import InputError
-from challenge.domain.imports import Source
-from challenge.domain.uploads import claim_upload, gone, receive_file
+from challenge.domain.uploads import find_upload, gone, receive_file
 from challenge.models import Upload
 from challenge.readers.intake import PackageKind, reader_for
 from challenge.ui.forms import posted
@@ -37,27 +33,24 @@ class PackageForm(forms.Form):
         return reader_for(self.access.challenge.protocol).example_paths(self.package_kind)
 
     def kept_upload(self) -> Upload | None:
-        """What arrived with a form that was refused, so that nobody sends gigabytes again over a typo."""
+        """The upload that came with a refused form. It is offered again, so that a typo costs no second upload."""
         if not self.is_bound or self.data.get("path"):
             return None
-        return self._named_upload().filter(claimed=False).first()
-
-    def _named_upload(self) -> QuerySet[Upload]:
-        named: Any = self.cleaned_data.get("upload")
-        return self.access.challenge.uploads.filter(pk=named, user=self.access.user)
+        upload = find_upload(self.access.challenge, self.access.user, self.cleaned_data.get("upload"))
+        return upload if upload and not upload.claimed else None
 
     def received_upload(self) -> Upload:
         if self.cleaned_data["package"] is not None:
             return receive_file(self.access.challenge, self.access.user, self.cleaned_data["package"])
         if not self.cleaned_data["upload"]:
             raise InputError("Choose a ZIP or a folder first.")
-        if upload := self._named_upload().first():
+        if upload := find_upload(self.access.challenge, self.access.user, self.cleaned_data["upload"]):
             return upload
         raise gone()
 
 
 class ImportForm(PackageForm):
-    """An organizer's. Only a site administrator may name a path on the server."""
+    """An organizer's import. Only a site administrator may name a path on the server."""
 
     path = forms.CharField(
         label=_("Path on the server"),
@@ -89,16 +82,19 @@ class ImportForm(PackageForm):
             raise forms.ValidationError(_("Write each line as KEY=VALUE."))
         return {key.strip(): value.strip() for key, _equals, value in pairs}
 
-    @contextmanager
-    def source(self, **options: Any) -> Iterator[Source]:
-        """Queue the import inside this, so that an upload is given up only if that succeeds."""
-        options = {**self.cleaned_data["options"], **options}
-        path = self.cleaned_data["path"]
+    def origin(self) -> Upload | Path:
+        path: Path | None = self.cleaned_data["path"]
         if path and (self.cleaned_data["upload"] or self.cleaned_data["package"]):
             raise InputError("Give either an upload or a path on the server, not both.")
-        if path:
-            yield Source(path, options=options)
-            return
-        upload = self.received_upload()
-        with claim_upload(upload) as path:
-            yield Source(path, upload.name, temporary=True, options=options)
+        return path or self.received_upload()
+
+
+class BeginningForm(forms.Form):
+    name = forms.CharField(max_length=1000)
+    size = forms.IntegerField()
+    fingerprint = forms.CharField(max_length=128, required=False)
+
+
+class PieceForm(forms.Form):
+    offset = forms.IntegerField(min_value=0)
+    length = forms.IntegerField(min_value=1)

@@ -21,7 +21,7 @@ from challenge.models import Challenge, LogEntry
 from challenge.protocol import builtin_protocols, read_protocol_source
 from challenge.storage.consistency import lock
 from humdial.api.base import ChallengeResource, Resource
-from humdial.api.errors import error_response
+from humdial.api.errors import ProblemSerializer, error_response
 from humdial.api.fields import MessageField, reason_field
 
 PROTOCOL_CHARACTERS = 1_000_000
@@ -33,6 +33,7 @@ IF_MATCH = OpenApiParameter(
 class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
     protocol = serializers.CharField(source="protocol.name", read_only=True)
     languages = serializers.ListField(source="protocol.languages", child=serializers.CharField(), read_only=True)
+    protocol_warnings = ProblemSerializer(many=True, read_only=True)
 
     class Meta:
         model = Challenge
@@ -40,6 +41,7 @@ class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
             "slug",
             "name",
             "protocol",
+            "protocol_warnings",
             "languages",
             "simulated",
             "deadline",

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from humdial.api.base import ChallengeResource
+from humdial.api.errors import ProblemSerializer
 from humdial.api.fields import MessageField
 from humdial.api.resources.challenges import PROTOCOL_CHARACTERS, version_header
 from scoring.domain.amendments import Amendment, Outcome, TeamEffect, preview_amendment
@@ -39,6 +40,7 @@ class AmendmentSerializer(serializers.Serializer[Amendment]):
     ratings_under_old_rubric = serializers.IntegerField()
     removes_testset = serializers.BooleanField()
     teams = TeamEffectSerializer(many=True)
+    protocol_warnings = ProblemSerializer(many=True, source="warnings")
 
 
 class ProtocolText(ChallengeResource):

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from challenge.storage.consistency import read_challenge
 from humdial.api.base import ChallengeResource
+from humdial.api.errors import ProblemSerializer
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.exports.formats import FORMATS, find_format
 from scoring.domain.exports.live_record import gather_record
@@ -36,6 +37,7 @@ class RowSerializer(serializers.Serializer[Any]):
 class LeaderboardSerializer(serializers.Serializer[Any]):
     simulated = serializers.BooleanField()
     leaderboard = RowSerializer(many=True)
+    protocol_warnings = ProblemSerializer(many=True)
 
 
 class GroupsSerializer(serializers.Serializer[Any]):
@@ -54,7 +56,8 @@ class Figures(ChallengeResource):
 
     @extend_schema(responses=LeaderboardSerializer)
     def leaderboard(self, request: Request, slug: str) -> Response:
-        return self._figures(**leaderboard_json(current_results(self.challenge).results))
+        warnings = [ProblemSerializer(problem).data for problem in self.challenge.protocol_warnings]
+        return self._figures(**leaderboard_json(current_results(self.challenge).results), protocol_warnings=warnings)
 
     @extend_schema(responses=GroupsSerializer)
     def agreement(self, request: Request, slug: str) -> Response:

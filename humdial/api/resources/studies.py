@@ -14,11 +14,11 @@ from annotation.domain.exchange.jobs import IMPORT, queue_import
 from annotation.domain.panel.lifecycle import SETTINGS, change_settings, close_study, open_study, pause_study
 from annotation.domain.studies import official_study
 from annotation.models import Rating, Study
-from challenge.domain.uploads import HandedIn
+from challenge.domain.uploads import HandedIn, claim_source
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import IdFilter
 from humdial.api.resources.jobs import JobSerializer, queued
-from humdial.api.resources.uploads import PackageSerializer, package_source
+from humdial.api.resources.uploads import PackageSerializer, package_origin
 from scoring.domain.audit.samples import CLIPS_PER_TEAM, draw_audit_study
 
 MOVES = {Study.State.OPEN: open_study, Study.State.PAUSED: pause_study, Study.State.CLOSED: close_study}
@@ -143,7 +143,7 @@ class Ratings(ListModelMixin, ChallengeResource):
         )
         options: dict[str, Any] = {key: body[key] for key in ("columns", "missing", "version") if key in body}
         try:
-            with package_source(self, body, options) as source:
+            with claim_source(package_origin(self, body), options) as source:
                 return queued(queue_import(study, source, by=self.user))
         except HandedIn as repeat:
             if (job := repeat.job(IMPORT)).payload["study"] != study.pk:

@@ -25,14 +25,14 @@ from challenge.domain.hand_ins import (
 )
 from challenge.domain.imports import queue_submission
 from challenge.domain.imports.twins import Twins
-from challenge.domain.uploads import HandedIn
+from challenge.domain.uploads import HandedIn, claim_source
 from challenge.models import Role, Submission
 from challenge.ui.downloads import serve_download, serve_protocol
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
 from humdial.api.fields import IdFilter, ReasonSerializer
 from humdial.api.resources.testsets import ImportSerializer
-from humdial.api.resources.uploads import package_source, received_upload
+from humdial.api.resources.uploads import package_origin, received_upload
 from humdial.api.schema import DOWNLOAD_RESPONSES
 
 
@@ -165,7 +165,7 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         options = {**body.get("options", {}), "transcripts": body["transcripts"]}
         options["channel"] = body["channel"] or options.get("channel", "")
         try:
-            with package_source(self, body, options) as source:
+            with claim_source(package_origin(self, body), options) as source:
                 return queue_submission(team, source, self.user, **details)
         except HandedIn as repeat:
             return repeated_submission(team, repeat)

@@ -11,13 +11,13 @@ from rest_framework.response import Response
 from challenge.common.problems import InputError
 from challenge.domain.imports import queue_testset, testsets
 from challenge.domain.team_inputs import inputs_name, prepare_inputs
-from challenge.domain.uploads import HandedIn
+from challenge.domain.uploads import HandedIn, claim_source
 from challenge.models import Item, Job, Role
 from challenge.ui.downloads import serve_download
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import MessageField
 from humdial.api.resources.jobs import JobSerializer, queued
-from humdial.api.resources.uploads import PackageSerializer, package_source
+from humdial.api.resources.uploads import PackageSerializer, package_origin
 from humdial.api.schema import DOWNLOAD_RESPONSES
 
 
@@ -47,7 +47,7 @@ class TestSet(ListModelMixin, ChallengeResource):
     def create(self, request: Request, slug: str) -> Response:
         body = self.read(ImportSerializer)
         try:
-            with package_source(self, body, body.get("options", {})) as source:
+            with claim_source(package_origin(self, body), body.get("options")) as source:
                 return queued(queue_testset(self.challenge, source, self.user))
         except HandedIn as repeat:
             return queued(repeat.job(testsets.KIND))

@@ -1,6 +1,4 @@
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.common.problems import InputError
-from challenge.domain.imports import Source
-from challenge.domain.uploads import WrongOffset, append_piece, begin_upload, claim_upload, receive_file
+from challenge.domain.uploads import WrongOffset, append_piece, begin_upload, receive_file
 from challenge.models import Role, Upload
 from challenge.ui.tags.text import say
 from humdial.api.base import ChallengeResource
@@ -92,15 +89,10 @@ def received_upload(view: ChallengeResource, body: dict[str, Any]) -> Upload:
     return get_object_or_404(view.challenge.uploads, pk=body.get("upload"), user=view.user)
 
 
-@contextmanager
-def package_source(view: ChallengeResource, body: dict[str, Any], options: dict[str, Any]) -> Iterator[Source]:
-    """Queue the import inside this, so that an upload is given up only if that succeeds."""
-    if "path" in body:
-        view.require_administrator()
-        if not os.path.exists(body["path"]):  # noqa: PTH110 (Path.exists raises on a long name)
-            raise InputError("There is no such file or folder.", file=body["path"])
-        yield Source(Path(body["path"]), options=options)
-    else:
-        upload = received_upload(view, body)
-        with claim_upload(upload) as path:
-            yield Source(path, upload.name, temporary=True, options=options)
+def package_origin(view: ChallengeResource, body: dict[str, Any]) -> Upload | Path:
+    if "path" not in body:
+        return received_upload(view, body)
+    view.require_administrator()
+    if not os.path.exists(body["path"]):  # noqa: PTH110 (Path.exists raises on a long name)
+        raise InputError("There is no such file or folder.", file=body["path"])
+    return Path(body["path"])

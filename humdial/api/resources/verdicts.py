@@ -10,10 +10,11 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from challenge.domain.uploads import consume_source
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
 from humdial.api.fields import IdFilter, MessageField, ReasonSerializer
-from humdial.api.resources.uploads import PackageSerializer, package_source
+from humdial.api.resources.uploads import PackageSerializer, package_origin
 from judging.domain.verdict_files.imports import import_verdicts
 from judging.domain.withdrawals import withdraw_verdict
 from judging.models import Verdict
@@ -96,13 +97,8 @@ class Verdicts(ListModelMixin, ChallengeResource):
         body = self.read(VerdictImportSerializer)
         team = get_object_or_404(self.challenge.teams, pk=body["team"])
         choices = {name: body[name] for name in ("language", "judge_name", "audit_only", "version")}
-        with package_source(self, body, {}) as source:
-            pass  # read outside its transaction, which on SQLite would keep raters waiting
-        try:
+        with consume_source(package_origin(self, body)) as source:
             imported = import_verdicts(team, source.path, name=source.name, by=self.user, **choices)
-        finally:
-            if source.temporary:
-                source.path.unlink()
         return Response(ImportedVerdictsSerializer(imported).data)
 
     @extend_schema(request=ReasonSerializer)

@@ -4,8 +4,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from challenge.ui.tags.text import say
 from scoring.aggregators.results import Column
-from scoring.domain.result_formats import label_text
 
 
 class WeightsForm(forms.Form):
@@ -14,7 +14,7 @@ class WeightsForm(forms.Form):
     def __init__(self, columns: list[Column], query: QueryDict) -> None:
         super().__init__(query if any(key.startswith(self.prefix) for key in query) else None)
         for column in columns:
-            title = label_text(column.title)
+            title = say(column.title)
             self.fields[column.key] = forms.FloatField(label=title, initial=column.weight, min_value=0, max_value=1000)
 
     def clean(self) -> dict[str, Any]:

@@ -59,3 +59,10 @@ def test_a_preview_stores_nothing_and_imports_once(study, member, client_of, tmp
     client.post(preview, {"confirm": ""})
     assert "imported already" in client.post(preview, {"confirm": ""}, follow=True).text
     assert study.challenge.jobs.filter(kind="import-ratings").count() == 1
+
+
+def test_a_preview_opens_only_its_own_upload(study, member, client_of):
+    client = client_of(member(study.challenge))
+    preview = client.post(address(study), {"preview": "", "files": SimpleUploadedFile("r.csv", TABLE.encode())}).url
+    assert "no longer kept" in client_of(member(study.challenge)).get(preview, follow=True).text
+    assert "no longer kept" in client.get(f"{address(study)}?preview=nonsense", follow=True).text

@@ -10,7 +10,7 @@ from challenge.jobs.runs import start_run
 from challenge.models import Response
 from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import build_track2
-from judging.inputs.words import words_of
+from judging.domain.exhibits import words_of
 from judging.maths.likeness import tokens_of
 from judging.models import Measurement
 from scoring.domain.evidence import compute_results

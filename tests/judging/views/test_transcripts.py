@@ -5,6 +5,7 @@ from challenge.jobs.runs import start_run
 from judging.domain.transcriber_choice import choose_transcriber, chosen_transcriber
 from judging.speech.transcribers import Transcriber
 from tests.fixtures.browser import serious_accessibility_findings
+from tests.fixtures.forms import hidden_inputs
 from tests.fixtures.stand_in_transcriber import transcription_server
 
 KEY = "sk-very-secret"
@@ -60,3 +61,14 @@ def test_an_administrator_plugs_in_a_server(transactional_db, small, administrat
     page.goto(f"/c/{small.slug}/transcripts/")
     assert page.get_by_role("row", name="Attentive").locator(".num").all_inner_texts() == ["2", "0", "2"]
     assert serious_accessibility_findings(page) == []
+
+
+def test_a_stale_save_does_not_undo_another_choice(administrator, client_of):
+    client = client_of(administrator)
+    opened = hidden_inputs(client.get("/transcriber/"))
+    choose_transcriber("theirs")
+    refused = client.post("/transcriber/", {**opened, "model": "mine"})
+    assert "Nothing was saved" in refused.text
+    assert chosen_transcriber() == Transcriber("theirs")
+    client.post("/transcriber/", {**hidden_inputs(refused), "model": "mine"})
+    assert chosen_transcriber() == Transcriber("mine")
