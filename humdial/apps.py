@@ -1,4 +1,4 @@
-"""Connects the signals by which the apps above `challenge` follow its changes, and triggers follow migrations."""
+"""Connects signals: other apps follow changes to a challenge, and revision triggers follow migrations."""
 
 from typing import Any
 

@@ -45,9 +45,14 @@ class Recorded:
     unchanged: int = 0
 
 
-def counting_ratings(study: Study) -> QuerySet[Rating]:
-    """The ratings that enter scores and agreement: real, not superseded, and of no excluded rater or inactive clip."""
+def counting_ratings(study: Study, restored: Rater | None = None) -> QuerySet[Rating]:
+    """The ratings that enter scores and agreement: real, not superseded, and of no excluded rater or inactive clip.
+
+    `restored` is a rater to be counted as if they were not excluded.
+    """
     excluded = Rater.objects.filter(challenge=study.challenge_id, state=Rater.State.EXCLUDED)
+    if restored:
+        excluded = excluded.exclude(pk=restored.pk)
     inactive = Clip.objects.filter(study=study).exclude(state=Clip.State.ACTIVE)
     ratings = Rating.objects.filter(study=study, kind=Kind.REAL, current=True)
     return ratings.exclude(rater__in=excluded).exclude(clip__in=inactive)

@@ -63,7 +63,7 @@ def create_audit_study(
 
 
 def study_dimensions(study: Study) -> list[Dimension]:
-    """In the protocol's order."""
+    """The dimensions that the study asks about, in the protocol's order."""
     return [dimension for dimension in study.challenge.protocol.dimensions if dimension.key in study.dimensions]
 
 
@@ -107,11 +107,11 @@ def sync_clips(study: Study) -> None:
 def mark_anchor(
     clip: Clip, expected: Mapping[str, Score], feedback: str = "", kind: str = Kind.PRACTICE, by: User | None = None
 ) -> Clip:
-    """Give a clip reference answers, for the practice round or as hidden gold. The real clip is rated as before."""
+    """Makes an example clip with known answers, for practice or as hidden gold. The real clip is rated as before."""
     if kind not in (Kind.PRACTICE, Kind.GOLD):
         raise InputError("An anchor is either a practice clip or a gold clip.")
     copied = {name: getattr(clip, name) for name in ("team_id", "item_id", "language", "dimensions")}
-    anchor, _ = Clip.objects.update_or_create(
+    example, _ = Clip.objects.update_or_create(
         study=clip.study,
         response_id=clip.response_id,
         kind=kind,
@@ -124,7 +124,7 @@ def mark_anchor(
             "marked_by": by,
         },
     )
-    return anchor
+    return example
 
 
 def _rated_dimensions(challenge: Challenge) -> list[str]:

@@ -1,3 +1,5 @@
+"""The clips of a study, and their kinds."""
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -22,7 +24,7 @@ class Damage(models.TextChoices):
 
 
 class Clip(models.Model):
-    """One response as a study presents it. Anchors, gold clips and traps are further clips of the same response."""
+    """One response as a study presents it. Example clips, gold clips and traps are further clips of a response."""
 
     class State(models.TextChoices):
         ACTIVE = "active", _("Active")

@@ -1,3 +1,5 @@
+"""Raters' problem reports, and organizers' decisions about raters and clips."""
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone

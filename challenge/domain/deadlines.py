@@ -66,7 +66,7 @@ def is_past_deadline(challenge: Challenge, moment: datetime | None = None) -> bo
 def set_submission_rules(
     challenge: Challenge, deadline: datetime | None, zone: str, max_attempts: int, actor: User | None = None
 ) -> int:
-    """Returns how many late submissions meet the new deadline. They stay late until `accept_as_on_time`."""
+    """Sets the deadline and attempts. Returns how many late submissions would now be on time; they stay late."""
     _check(deadline, zone)
     if not 1 <= max_attempts <= MAX_ATTEMPTS:
         raise InputError("A team can be given from 1 to %(limit)s attempts.", limit=MAX_ATTEMPTS)

@@ -19,7 +19,7 @@ MAX_OTHER_NAMES = 50
 
 
 def rename_challenge(challenge: Challenge, name: str, actor: User | None = None) -> None:
-    """Its address stays, as links to it are about."""
+    """Changes the name but not the slug, so that links which people hold keep working."""
     name = clean_name(name)
     if name == challenge.name:
         return

@@ -1,4 +1,4 @@
-"""What holds when a team hands in its own package: attempts, lateness and the system description."""
+"""The rules for a team that hands in its own package: attempts, lateness and the system description."""
 
 from datetime import timedelta
 from typing import IO
@@ -23,7 +23,7 @@ LAST_STEP_GRACE = timedelta(minutes=15)  # for a connection that is cut between 
 
 
 def attempts_left(team: Team) -> int:
-    """A package that is still being checked holds an attempt, which comes back unless it is accepted."""
+    """A package that is being checked uses up an attempt. The team gets it back unless the package is accepted."""
     return max(team.challenge.max_attempts - _holding_attempts(team).count(), 0)
 
 
@@ -48,7 +48,7 @@ def hand_in(
     run_by: str = "",
     channel: str = "",
 ) -> Submission:
-    """It is late if its upload ended late, however long its check then waits. A repeat gives the same submission."""
+    """Queues the package's import. Lateness goes by when the upload ended. Sending it twice gives one submission."""
     late = is_past_deadline(team.challenge, max(upload.updated_at, timezone.now() - LAST_STEP_GRACE))
     document = store_description(description) if description else ""
     options = {"from_team": True, "channel": channel}
@@ -69,14 +69,14 @@ def hand_in(
 
 
 def repeated_submission(team: Team, repeat: HandedIn) -> Submission:
-    """What the first request made of an upload that was sent again."""
+    """For an upload that was handed in twice, the submission that the first request created."""
     if submission := team.submissions.filter(job=repeat.job(submissions.KIND)).first():
         return submission
     raise repeat
 
 
 def _first_copy(team: Team, upload: Upload, options: dict[str, object]) -> Submission | None:
-    """The last hand-in, if it was this very file. A sender who missed its answer must not be told of a refusal."""
+    """The last submission, if it was this same file. A sender who retries after a lost answer gets it back."""
     last = _holding_attempts(team).select_related("job").first()
     if not (upload.fingerprint.startswith(CONTENT_HASH) and last and last.job):
         return None
@@ -131,7 +131,7 @@ def attach_description(submission: Submission, file: IO[bytes], actor: User | No
 
 
 def accept_as_on_time(submission: Submission, actor: User | None, reason: str) -> None:
-    """An organizer's pardon, as after an extension or an outage. The submission then counts."""
+    """An organizer accepts a late submission, as after an extension or an outage. The submission then counts."""
     if not reason.strip():
         raise InputError("Give a reason: it goes into the audit log.")
     if not submission.late:

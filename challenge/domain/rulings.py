@@ -10,7 +10,7 @@ from challenge.protocol import Fault
 
 
 def rule_on_language(response: Response, *, wrong: bool, actor: User | None, reason: str) -> None:
-    """Either way. What the import found stays in `found_faults`."""
+    """Rules that a reply is in the wrong language, or that it is not. The import's finding stays in `found_faults`."""
     if not reason.strip():
         raise InputError("Give a reason: it goes into the audit log.")
     names = {"team": response.team.name, "item": name_item(response.item)}

@@ -1,4 +1,4 @@
-"""How the apps above hear of changes here."""
+"""The signal that tells other apps when a challenge's responses have changed."""
 
 from django.dispatch import Signal
 

@@ -59,7 +59,7 @@ def _check_status(challenge: Challenge, status: str) -> None:
 
 
 def count_submission(submission: Submission, actor: User | None = None, reason: str = "") -> None:
-    """An organizer's choice of the submission that counts. An organizer's import that began before it is dropped."""
+    """An organizer chooses the submission that counts. Organizers' imports that began earlier are then dropped."""
     if submission.state != Submission.State.ACCEPTED:
         raise InputError("Only an accepted submission can count.")
     with transaction.atomic():

@@ -1,3 +1,5 @@
+"""Sign-in links, sign-in attempts and the receipts of requests."""
+
 from datetime import timedelta
 from typing import Literal
 
@@ -26,7 +28,7 @@ class SignInLink(models.Model):
 
     @property
     def days(self) -> int:
-        """For how long it was made."""
+        """The number of days for which the link was made."""
         return max(1, round((self.expires_at - self.created_at) / timedelta(days=1)))
 
     @property

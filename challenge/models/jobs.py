@@ -32,7 +32,7 @@ class Run(models.Model):
 
 
 class Job(models.Model):
-    """A unit of background work. The row is the truth; a Celery message only wakes a worker to look for rows."""
+    """A unit of background work. The row holds all its state; a Celery message only wakes a worker to look for rows."""
 
     class State(models.TextChoices):
         PENDING = "pending", _("Waiting")

@@ -15,7 +15,7 @@ def log_action(
 
 
 def name_item(item: Item) -> str:
-    """An item's id alone is shared by its other languages and tasks."""
+    """The item's full name, since items of other languages and tasks may have the same id."""
     return f"{item.language}/{item.task}/{item.key}"
 
 

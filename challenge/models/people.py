@@ -1,3 +1,5 @@
+"""Users, and the roles that they hold in challenges."""
+
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.crypto import salted_hmac

@@ -73,7 +73,7 @@ def judging_progress(challenge: Challenge) -> Progress:
 
 
 def list_judges(challenge: Challenge) -> list[JudgeStanding]:
-    """Those that have a part in the challenge, and those that could be given one."""
+    """The judges that have a part in the challenge, and those that could be given one."""
     default = default_judge()
     appointments = {each.judge_id: each for each in Appointment.objects.filter(challenge=challenge)}
     judges = [judge for judge in Judge.objects.all() if judge.pk in appointments or can_be_asked(judge)]

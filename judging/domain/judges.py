@@ -42,7 +42,7 @@ def default_judge() -> Judge | None:
 
 
 def log_new_settings(judge: Judge, by: User | None = None, changes: Sequence[Message] = ()) -> None:
-    """Its verdicts may no longer count, so each challenge that uses it must know."""
+    """Logs the change in each challenge that uses the judge, since its verdicts may have stopped counting."""
     message = Message("Changed settings of %(judge)s on which its verdicts depend.", judge=judge.name)
     if changes:
         message = Message(
@@ -155,7 +155,7 @@ def appoint_default_judge(challenge: Challenge) -> None:
 
 
 def _is_abandoned(appointment: Appointment) -> bool:
-    """The environment named this model and no longer does, and it scored nothing: most likely it was misspelt."""
+    """Whether the environment no longer names this judge and it never scored, as when its model was misspelt."""
     judge = appointment.judge
     scored = judge.verdicts.filter(response__team__challenge=appointment.challenge_id, status=Verdict.Status.SCORED)
     return judge.from_environment and not can_be_asked(judge) and not scored.exists()

@@ -57,7 +57,7 @@ def _options_of(task: Task) -> str:
 
 
 def retire_outdated(challenge: Challenge) -> None:
-    """What was measured under other task options stops counting. An upgrade alone must change no score."""
+    """Takes measurements made under other task options out of force. A new scorer version alone retires none."""
     measurements = Measurement.objects.filter(response__team__challenge=challenge, current=True)
     for task in challenge.protocol.tasks:
         in_force = Q(scorer__in=task.scorers, signature__endswith=_options_of(task))

@@ -22,7 +22,7 @@ def tasks_taking_prompts(protocol: Protocol) -> list[Task]:
 
 
 def prompt_fields(task: Task) -> Sequence[str]:
-    """Empty where the prompt is sent as it stands."""
+    """The fields that the task's judge input fills in. Empty where the prompt is sent as it stands."""
     fields: Sequence[str] = registry.judge_inputs[task.judge.view].prompt_form.fields if task.judge else ()
     return fields
 
@@ -43,7 +43,7 @@ def with_built_in_prompts(source: str, tasks: Sequence[str] = ()) -> str:
 
 
 def prompt_warnings(protocol: Protocol) -> list[Message]:
-    """A prompt that names no key for a score is most likely another task's, and every verdict would be unreadable."""
+    """Warns of a prompt that names no score's key. It is likely another task's, and no verdict could be read."""
     return [
         Message(
             "The supplied prompt of %(task)s does not mention %(names)s. The judge's answer must give its score "

@@ -141,7 +141,7 @@ def _keep_failure(verdict: Verdict, problem: Message) -> None:
 
 
 def _wav(sha256: str) -> bytes:
-    """Written anew in one format, so that no tag or file name reaches the judge."""
+    """The recording as a fresh WAV file, so that no tag or file name reaches the judge."""
     with open_audio(sha256) as stored:
         samples, rate = decode_audio(stored)
     wav = io.BytesIO()

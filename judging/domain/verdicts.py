@@ -52,8 +52,8 @@ def rubric_digest(protocol: Protocol, task: str, rubric: Rubric, judge: Judge) -
     """
     judging = protocol.task(task).judge
     parameters = {**judge.request_parameters, "max_tokens": None}
-    view = judging.model_dump(include={"view", "options"}) if judging else None
-    return digest_of([rubric.task, rubric.scales, rubric.with_audio, view, judge.model, parameters])
+    judge_input = judging.model_dump(include={"view", "options"}) if judging else None
+    return digest_of([rubric.task, rubric.scales, rubric.with_audio, judge_input, judge.model, parameters])
 
 
 def rubrics_in_force(protocol: Protocol) -> Callable[[Judge, str, str, tuple[str, ...]], str | None]:
@@ -124,7 +124,7 @@ def counting_verdicts(
 
 
 def verdicts_of(response: Response) -> QuerySet[Verdict]:
-    """All of them, failures included, newest first."""
+    """All of a response's verdicts, failures included, newest first."""
     return (
         Verdict.objects.filter(response=response)
         .select_related("judge", "author", "withdrawal__author")

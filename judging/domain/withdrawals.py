@@ -13,7 +13,7 @@ WITHDRAWABLE = (Verdict.Source.OVERRULING, Verdict.Source.IMPORT)
 
 
 def standing_overrulings(response: Response) -> QuerySet[Verdict]:
-    """Oldest first. The last one counts."""
+    """The overrulings that are not withdrawn, oldest first. The last one counts."""
     return response.verdicts.filter(source=Verdict.Source.OVERRULING, withdrawal=None)
 
 

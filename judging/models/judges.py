@@ -7,7 +7,7 @@ from challenge.storage.encryption import SecretField
 
 
 class Judge(models.Model):
-    """A source of verdicts, shared by all challenges. Only an endpoint can be asked."""
+    """A source of verdicts, shared by all challenges. Only a judge that has an endpoint can be asked."""
 
     class Kind(models.TextChoices):
         ENDPOINT = "endpoint", _("Endpoint")

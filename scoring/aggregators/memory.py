@@ -1,3 +1,5 @@
+"""Pausing Python's garbage collector while many small objects are made."""
+
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -5,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collection_paused() -> Iterator[None]:
-    """For work that makes a row for each rating. Rows form no cycles, and searching them for some doubles the time."""
+    """Our rows form no reference cycles, and the collector's search for cycles would double the time."""
     was_enabled = gc.isenabled()
     if was_enabled:  # Otherwise another thread has paused it, and may resume it at any moment.
         gc.disable()

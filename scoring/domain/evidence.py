@@ -42,13 +42,18 @@ def compute_results(challenge: Challenge, *, intervals: bool = True) -> Results:
 @collection_paused()
 @consistent_read()
 def gather_snapshot(
-    challenge: Challenge, *, audit: bool = False, details: bool = False, responses: Responses | None = None
+    challenge: Challenge,
+    *,
+    audit: bool = False,
+    details: bool = False,
+    responses: Responses | None = None,
+    restored: annotation.Rater | None = None,
 ) -> Snapshot:
     """By default, only what enters the scores.
 
     `audit` adds audit studies and the verdicts of every judge and repeat. `details` adds to that all superseded and
     excluded evidence, contents, prompts and raw replies. Without either, `responses` may name the ones to gather in
-    place of all current ones, at most one for each team and item.
+    place of all current ones, at most one for each team and item. `restored` counts a rater who is excluded.
     """
     narrowed = responses is not None
     if responses is None:
@@ -68,10 +73,10 @@ def gather_snapshot(
         snapshot.verdicts = list(verdicts.values())
 
     for study in challenge.studies.all() if audit or details else challenge.studies.filter(purpose="official"):
-        keys, ratings = _counting_ratings(study, responses if narrowed else None, owners)
-        snapshot.ratings += (
-            _with_other_ratings(study, dict(zip(keys, ratings, strict=True)), items) if details else ratings
-        )
+        keys, ratings = _counting_ratings(study, responses if narrowed else None, owners, restored)
+        if details:
+            ratings = list(_with_other_ratings(study, dict(zip(keys, ratings, strict=True)), items))
+        snapshot.ratings += ratings
     return snapshot
 
 
@@ -192,10 +197,10 @@ def _withdrawals(challenge: Challenge) -> dict[int, dict[str, str]]:
 
 
 def _counting_ratings(
-    study: annotation.Study, responses: Responses | None, owners: Owners
+    study: annotation.Study, responses: Responses | None, owners: Owners, restored: annotation.Rater | None
 ) -> tuple[list[int], list[Rating]]:
     """The keys and the ratings that count in this study, in the order of recording."""
-    clips, ratings = study.clips.all(), counting_ratings(study)
+    clips, ratings = study.clips.all(), counting_ratings(study, restored)
     if responses is not None:
         clips = clips.filter(response__in=responses)
         ratings = ratings.filter(clip__in=clips)

@@ -1,9 +1,11 @@
+"""What excluding a rater, or restoring one, would do to the scores and ranks."""
+
 from dataclasses import dataclass, replace
 
-from annotation.models import Clip, Kind, Rater, Study
+from annotation.models import Rater
+from challenge.storage.consistency import read_challenge
 from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import FINAL, OVERALL, Column, Results, Standing
-from scoring.aggregators.snapshot import Rating, item_id
 from scoring.domain.evidence import gather_snapshot, rater_names
 from scoring.domain.result_formats import format_value
 
@@ -50,11 +52,9 @@ class Preview:
 
 def preview_change(rater: Rater) -> Preview:
     """The scores now, and with the rater excluded; or restored, if they are excluded now. Nothing is changed."""
-    challenge = rater.challenge
-    name = rater_names(challenge)[rater.pk]
-    with_them = gather_snapshot(challenge)
-    if rater.state == Rater.State.EXCLUDED:
-        with_them.ratings += _ratings_of(rater, name)
+    with read_challenge(rater.challenge) as challenge:
+        name = rater_names(challenge)[rater.pk]
+        with_them = gather_snapshot(challenge, restored=rater)
     without = replace(with_them, ratings=[rating for rating in with_them.ratings if rating.rater != name])
     theirs = {(each.team, each.item, each.dimension) for each in with_them.ratings if each.rater == name}
     others = {(each.team, each.item, each.dimension) for each in without.ratings}
@@ -65,18 +65,6 @@ def preview_change(rater: Rater) -> Preview:
     columns = [column for column in before.columns if column.key == FINAL or column.source == "raters"]
     teams = [_compare(standing, after, columns, rater.language) for standing in before.standings]
     return Preview(columns, teams, len(theirs), len(theirs - others))
-
-
-def _ratings_of(rater: Rater, name: str) -> list[Rating]:
-    """Those that would count if the rater did."""
-    ratings = rater.ratings.filter(
-        study__purpose=Study.Purpose.OFFICIAL, kind=Kind.REAL, current=True, clip__state=Clip.State.ACTIVE
-    )
-    fields = ("clip__team__name", "clip__item__task", "clip__item__key", "dimension", "score", "label")
-    return [
-        Rating(team, item_id(rater.language, task, key), dimension, label or score, name)
-        for team, task, key, dimension, score, label in ratings.values_list(*fields)
-    ]
 
 
 def _compare(old: Standing, after: Results, columns: list[Column], language: str) -> TeamChange:

@@ -72,7 +72,7 @@ def present_gap(precision: Precision) -> float:
 
 
 def least_gap(precision: Precision) -> float:
-    """What the items leave, however many people rate them."""
+    """The least gap that could be found with these items, however many people rated them."""
     return _detectable(precision.from_items, precision.items - 1)
 
 

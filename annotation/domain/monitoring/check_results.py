@@ -32,7 +32,7 @@ class Checks:
 
 
 def mark_checks(study: Study) -> dict[int, Checks]:
-    """By rater id. A check that an organizer has since removed is held against nobody."""
+    """Counts the checks that each rater passed, by rater id. Checks that an organizer has removed are left out."""
     scales = {dimension.key: _Scale(dimension) for dimension in study.challenge.protocol.dimensions}
     passed: dict[tuple[int, int, str], bool] = defaultdict(lambda: True)
     for rater, clip, kind, dimension, given, expected in _answers(study):

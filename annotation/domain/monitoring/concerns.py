@@ -28,13 +28,13 @@ class Concern:
         return f"{self.kind}:{self.dimension.key}" if self.dimension else self.kind
 
     def has_grown_since(self, evidence: int) -> bool:
-        """Each missed check is news. A statistic is news only once it rests on much more work."""
+        """Whether a dismissed concern returns: after any further missed check, or much more work for a statistic."""
         more = 1 if self.kind in CHECK_KINDS else max(MIN_RATINGS, evidence / 2)
         return self.evidence >= evidence + more
 
 
 def score_concerns(group: Group, place: int) -> list[Concern]:
-    """For the rater at that place in the group."""
+    """The concerns that the scores raise about the rater who has this place in the group."""
     screening = group.screening
     if screening is None or (flag := screening.flags[place]) is None:
         return []

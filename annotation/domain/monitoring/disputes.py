@@ -23,7 +23,7 @@ class Dispute:
 
 
 def find_disputes(group: Group) -> list[Dispute]:
-    """Widest first."""
+    """The clips on which raters disagree, with the widest disagreement first."""
     spread = _label_spread(group) if group.dimension.is_labels else _score_spread(group)
     widest = np.argsort(-spread, kind="stable")[:MOST_LISTED]
     return [_describe(group, int(clip)) for clip in widest if spread[clip] >= LEAST_SPREAD]

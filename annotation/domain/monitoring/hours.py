@@ -28,7 +28,7 @@ class Effort:
 
 
 def measure_effort(assignments: QuerySet[Assignment]) -> dict[int, Effort]:
-    """By rater id."""
+    """Adds up each rater's work, by rater id."""
     worked = assignments.filter(state__in=(Assignment.State.DONE, Assignment.State.REPORTED))
     rows: Any = worked.values("rater").annotate(
         clips=Count("pk", filter=Q(state=Assignment.State.DONE)),

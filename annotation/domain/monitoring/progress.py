@@ -35,7 +35,7 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Progress:
-    """One language's. The pace is that of the last hour on the rating page."""
+    """The progress of one language. The pace is that of the last hour on the rating page."""
 
     language: str
     coverage: Coverage
@@ -71,7 +71,7 @@ def measure_progress(study: Study, groups: Sequence[Group]) -> list[Progress]:
 
 
 def cover_teams(groups: Sequence[Group]) -> dict[int, Coverage]:
-    """By team id."""
+    """How many of its wanted scores each team has, by team id."""
     done: Counter[int] = Counter()
     wanted: Counter[int] = Counter()
     for group in groups:

@@ -40,7 +40,7 @@ def ask_for_more(clip: Clip, count: int = MORE_RATINGS, *, by: User | None) -> i
 
 @transaction.atomic
 def requeue_clip(clip: Clip, reason: str, *, by: User | None) -> None:
-    """Finds nothing wrong with a reported clip, so that it is handed out again, to those who did not report it."""
+    """Dismisses the reports on a clip. It is handed out again, but not to the raters who reported it."""
     reason = require_reason(reason)
     if not _resolve_reports(clip, ProblemReport.State.REQUEUED, reason, by):
         raise InputError("No report about this clip is waiting.")
@@ -60,7 +60,7 @@ def exclude_clip(clip: Clip, reason: str, *, by: User | None) -> None:
 
 @transaction.atomic
 def restore_clip(clip: Clip, reason: str, *, by: User | None) -> int:
-    """Undoes an exclusion. Returns how many reports it had settled, which wait for a decision again."""
+    """Undoes an exclusion. The reports that it had settled wait for a decision again; returns how many."""
     reason = require_reason(reason)
     lock_study(clip.study)
     if not clip.exclusions.filter(lifted_at=None).update(lifted_at=timezone.now(), lifted_by=by, lifted_reason=reason):
@@ -83,14 +83,14 @@ def add_anchor(clip: Clip, expected: Mapping[str, Score], feedback: str, kind: s
 
 @transaction.atomic
 def remove_anchor(anchor: Clip, *, by: User | None) -> None:
-    """Misses on it no longer count against anyone."""
+    """Withdraws an example clip. Missing its answer no longer counts against any rater."""
     if anchor.kind not in (Kind.PRACTICE, Kind.GOLD) or not _withdraw(anchor):
         raise InputError("This clip is not an anchor.")
     log_action(anchor.study.challenge, by, "anchor.removed", Message("Removed the anchor %(clip)s.", clip=anchor.pk))
 
 
 def anchors_of(study: Study) -> QuerySet[Clip]:
-    """Those that an organizer marked, as opposed to the generated gold clips."""
+    """The example clips that an organizer marked. Generated gold clips are not among them."""
     marked = study.clips.filter(kind__in=(Kind.PRACTICE, Kind.GOLD), damage="", state=Clip.State.ACTIVE)
     return marked.order_by("language", "-kind", "pk")
 
@@ -111,7 +111,7 @@ def is_stranded(clip: Clip) -> bool:
 
 
 def find_stranded(study: Study) -> list[Clip]:
-    """Those among the requeued clips."""
+    """The requeued clips that want another rating which nobody is left to give."""
     requeued = ProblemReport.objects.filter(state=ProblemReport.State.REQUEUED).values("assignment__clip")
     return list(filter(is_stranded, study.clips.filter(pk__in=requeued)))
 

@@ -17,7 +17,7 @@ def hide_teams(challenge: Challenge, organizer: User) -> None:
 
 @transaction.atomic
 def show_teams(challenge: Challenge, organizer: User) -> None:
-    """Ends the hiding before rating has closed, which the log then shows."""
+    """Shows team names to the organizer again before rating has closed, and logs that."""
     if challenge.memberships.filter(user=organizer, hides_teams=True).update(hides_teams=False):
         log_action(challenge, organizer, "teams.shown", Message("Chose to see team names before rating had closed."))
 

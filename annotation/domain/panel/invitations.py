@@ -45,7 +45,7 @@ def invite_raters(
 
 @transaction.atomic
 def add_raters(challenge: Challenge, invitees: Sequence[Invitee]) -> list[Rater]:
-    """All or none. Raises InputError with every problem of the list."""
+    """Adds everyone on the list, or nobody. Raises InputError with every problem of the list."""
     if not 0 < len(invitees) <= MAX_AT_ONCE:
         raise InputError("Invite from 1 to %(limit)s raters at a time.", limit=MAX_AT_ONCE)
     report, raters = Report(), []
@@ -66,7 +66,7 @@ def invite_rater(
 
 @transaction.atomic
 def add_rater(challenge: Challenge, name: str, language: str, *, user: User | None = None) -> Rater:
-    """A rater with no link, as those of a kit are."""
+    """Adds a rater who has no personal link, such as one who rates from a kit."""
     name, language = clean_name(name), find_language(challenge, language)
     lock(challenge)
     if fold(name) in map(fold, challenge.raters.filter(language=language).values_list("name", flat=True)):
@@ -94,7 +94,7 @@ def revoke_link(rater: Rater, *, by: User | None) -> None:
 
 @transaction.atomic
 def remove_rater(rater: Rater, *, by: User | None) -> None:
-    """For a mistaken invitation. Whoever has left any evidence stays, and can only be paused or excluded."""
+    """Removes someone invited by mistake. A rater who has left evidence can only be paused or excluded."""
     if rater.assignments.filter(source=Source.KIT, state=Assignment.State.OPEN).exists():
         raise InputError("%(name)s has a kit's sheet, which could then not be imported.", name=rater.name)
     return_assignments(rater)
@@ -113,7 +113,7 @@ def remove_rater(rater: Rater, *, by: User | None) -> None:
 
 @transaction.atomic
 def join_panel(challenge: Challenge, user: User, language: str) -> Rater:
-    """For an organizer who also rates, with the account that they have."""
+    """Makes an organizer a rater too, with the account that they have."""
     if challenge.raters.filter(user=user).exists():
         raise InputError("You are on the panel already.")
     rater = add_rater(challenge, str(user), language, user=user)

@@ -136,5 +136,5 @@ def _role(heading: str) -> str | None:
 
 
 def _is_header(cells: list[str]) -> bool:
-    """`Listener, en` is a person."""
+    """Whether the row names columns. A row with a language in it, such as `Listener, en`, is a person."""
     return any(_role(cell) == "rater" for cell in cells) and not any(_language(cell, ()) for cell in cells)

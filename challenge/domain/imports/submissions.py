@@ -42,7 +42,7 @@ def queue_submission(
     run_by: str = "",
     description: str = "",
 ) -> Submission:
-    """The submission's state and report tell the outcome, and its job the progress."""
+    """Queues a package's import. The submission's job shows the progress, and its state and report the outcome."""
     if not Challenge.objects.exclude(testset_digest="").filter(teams=team).exists():
         raise InputError("Import the test set first: submissions are checked against it.")
     with transaction.atomic():
@@ -125,7 +125,7 @@ def _row(team: Team, item_id: int, response: ResponseData) -> Response:
 
 
 def _take_turn(submission: Submission) -> bool:
-    """Locks the team. False if the submission is settled, as for a slow worker that has lost its lease."""
+    """Locks the team. Returns False if another worker has settled the submission already."""
     team = submission.team = lock(submission.team)
     if lock(submission).state != Submission.State.WAITING:
         return False
@@ -141,14 +141,17 @@ def _take_turn(submission: Submission) -> bool:
 
 
 def _is_overtaken(submission: Submission) -> bool:
-    """Whether a later package has been settled first. One that was unchanged speaks only for the side that sent it."""
+    """Whether a later package was settled first. An unchanged one counts only if the same side sent both.
+
+    The two sides are the team and the organizers.
+    """
     later = submission.team.submissions.filter(pk__gt=submission.pk, late__in={False, submission.late})
     confirmed = later.filter(state=Submission.State.UNCHANGED, by_team=submission.by_team)
     return (later.filter(state=Submission.State.ACCEPTED) | confirmed).exists()
 
 
 def _settle_as_unchanged(submission: Submission) -> bool:
-    """The same replies make no new version, and so cost no attempt."""
+    """Marks a package with the same replies as unchanged, which costs no attempt. Returns whether it did."""
     team = submission.team
     candidates = [team.submission]
     if submission.late:  # A late package may not count, and yet sending it twice must not cost twice.
@@ -164,7 +167,7 @@ def _settle_as_unchanged(submission: Submission) -> bool:
 
 
 def _repeats(submission: Submission, earlier: Submission) -> bool:
-    """A change in any turn is a change, or the answer would tell a team which turn is scored."""
+    """Whether the package repeats the earlier one. All turns are compared, so as not to reveal the scored one."""
     if earlier.digest != submission.digest or (earlier.late and not submission.late):
         return False
     if not earlier.all_turns_digest and not submission.by_team:  # Version 0.1.0 stored none.
@@ -173,7 +176,7 @@ def _repeats(submission: Submission, earlier: Submission) -> bool:
 
 
 def _pass_details(submission: Submission, earlier: Submission) -> None:
-    """A corrected description or run details are taken. After the deadline only missing ones are."""
+    """Copies a new description and run details to the earlier version. A late package only fills in gaps."""
     before = _shown_details(earlier)
     for name, label in _DETAILS.items():
         given, stored = getattr(submission, name), getattr(earlier, name)
@@ -226,6 +229,6 @@ def _accept(submission: Submission) -> None:
 
 
 def _should_count(submission: Submission) -> bool:
-    """The latest counts, but a late one never displaces one made on time."""
+    """The latest submission counts, but a late one never displaces one that was on time."""
     counted = submission.team.submission
     return counted is None or not (_is_overtaken(submission) or (submission.late and not counted.late))

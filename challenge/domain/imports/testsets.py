@@ -1,3 +1,5 @@
+"""Importing a test set, as a job."""
+
 import secrets
 from typing import Any
 

@@ -19,7 +19,7 @@ class Twins:
         return [other for other in self._by_digest[submission.digest] if other.team_id != submission.team_id]
 
     def warnings(self, submission: Submission) -> list[Problem]:
-        """They are never stored in the submission's report, which its team can read."""
+        """Warnings for organizers. They are never stored in the submission's report, which its team can read."""
         return [Problem("warning", _describe(submission, other)) for other in self.of(submission)]
 
 

@@ -162,7 +162,7 @@ def _hold_back(drafts: list[Verdict], stored: Stored, versions: Versions, report
 
 
 def _store(verdicts: list[Verdict], judge: Judge, team: Team, by: User | None) -> None:
-    """The log entry's number marks them as one import, which can be withdrawn as one."""
+    """Stores the verdicts under the number of the log entry, so that the import can be withdrawn as a whole."""
     message = Message("Imported verdicts for %(team)s: %(count)s.", team=team.name, count=len(verdicts))
     link = f"{reverse('verdicts', args=[team.challenge.slug])}?team={team.pk}&judge={judge.pk}"
     entry = log_action(team.challenge, by, "verdicts.imported", message, link=link)

@@ -31,9 +31,6 @@ class DuplexAggregator(Aggregator):
         scenarios = (rules.scenario(key) for key, rules in task_rules(protocol).items())
         self.scenarios = [scenario for scenario in scenarios if scenario]
 
-    def aggregate(self, snapshot: Snapshot, *, intervals: bool = True) -> Results:
-        return self.combine(snapshot, self.tally(snapshot, intervals=intervals), intervals=intervals)
-
     def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> dict[str, TeamTally]:
         return tally_teams(self.protocol, snapshot)
 

@@ -30,7 +30,7 @@ Cells = Mapping[tuple[str, Scenario], Sequence[Assessment]]  # one team's, by la
 
 
 def count_items(cells: Cells) -> dict[tuple[str, str], Count]:
-    """By scope and column key."""
+    """Counts the items behind each of one team's figures, by scope and column key."""
     counts: dict[tuple[str, str], Count] = defaultdict(Count)
     for (language, scenario), assessments in cells.items():
         for count, keys in _cell_counts(scenario, assessments):

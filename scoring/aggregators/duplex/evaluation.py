@@ -25,7 +25,7 @@ def field_of(statuses: Sequence[str]) -> Field:
 
 
 def settle_final(standing: Standing, final: float | None, withheld: Message | None) -> None:
-    """A withheld final must not show through its figures either."""
+    """Sets the final. If it is withheld, the figures that would reveal it are blanked too."""
     standing.final, standing.withheld = None if withheld else final, withheld
     for figures in standing.figures.values() if withheld else []:
         for key in {FINAL, columns.STRICT_FINAL.key} & set(figures):

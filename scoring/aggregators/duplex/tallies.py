@@ -53,7 +53,7 @@ class TeamTally:
         self._last: tuple[OnsetSource, Strata, Totals] | None = None
 
     def assess(self, source: OnsetSource) -> dict[str, Assessment]:
-        """By item."""
+        """Each response's assessment by item, with onsets timed from this source."""
         if self._evidence is None:
             return self._assessments[self.onset_source]
         if source not in self._assessments:

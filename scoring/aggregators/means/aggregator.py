@@ -62,9 +62,6 @@ class WeightedMeans(Aggregator):
         self.final = final_column(protocol, self.measures)
         self.columns = [column for column in [self.final, *(measure.column for measure in self.measures)] if column]
 
-    def aggregate(self, snapshot: Snapshot, *, intervals: bool = True) -> Results:
-        return self.combine(snapshot, self.tally(snapshot, intervals=intervals), intervals=intervals)
-
     def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> dict[str, TeamTally]:
         evidence = Evidence(self.protocol, snapshot)
         languages = self._languages(snapshot)
@@ -260,7 +257,7 @@ def _compare(finals: dict[str, Estimate]) -> tuple[list[Difference], list[Errors
 
 
 def _count_shortfalls(standings: list[Standing], snapshot: Snapshot, evidence: Evidence) -> None:
-    """The team's faults, and what we owe it. A team that was not shortlisted is owed nothing."""
+    """Counts each team's faults and unscored items. A team that was not shortlisted has none outstanding."""
     faults: dict[str, Counter[str]] = defaultdict(Counter)
     for response in snapshot.responses:
         if response.faults:

@@ -26,7 +26,7 @@ TONES = {
 
 
 def explain(result: Calibration) -> list[Message]:
-    """The conclusion first, then whatever else is wrong."""
+    """Sentences on one judge's audit: the conclusion first, then each other fault that was found."""
     if result.conclusion == Conclusion.TOO_FEW:
         return [
             Message(

@@ -1,1 +1,1 @@
-"""What opens each full-duplex decision to inspection: records, timelines and overrulings."""
+"""What pages need to inspect each full-duplex decision: records, timelines and overrulings."""

@@ -1,4 +1,4 @@
-"""Pinning the two delays that the delay score is measured against."""
+"""Reading and writing the delay anchors: the two delays that the delay score is measured against."""
 
 import math
 

@@ -11,7 +11,7 @@ from scoring.domain.duplex.delay_anchors import write_anchors
 def pin_anchors(
     challenge: Challenge, fastest: float | None, baseline: float | None, actor: User | None = None, reason: str = ""
 ) -> None:
-    """They are kept in the challenge's protocol, and so in every release. None lets the teams set one again."""
+    """Writes the anchors into the protocol, and so into every release. None lets the teams' delays set that one."""
     with transaction.atomic():
         # The rest of the protocol may have been edited since the challenge was loaded.
         challenge.refresh_from_db(

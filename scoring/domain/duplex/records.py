@@ -60,10 +60,6 @@ def find_record(challenge: Challenge, response: Response) -> Record:
     return next(current, None) or read_records(challenge, Response.objects.filter(pk=response.pk))[0]
 
 
-def measured_state(challenge: Challenge) -> object:
-    return tuple(each.revision for each in current_tallies(challenge).by_team.values())
-
-
 def _onset_source(tallies: Tallies) -> OnsetSource:
     return shared_onset_source(each.tally for each in tallies.by_team.values() if each.team)
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from challenge.models import Challenge, Item, Response
-from challenge.readers.intake import AudioRef
+from challenge.readers.content import AudioRef
 from challenge.ui.tags.text import say
 from judging.domain.exhibits import words_of
 from judging.maths.timing import Word

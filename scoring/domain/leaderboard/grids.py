@@ -7,10 +7,11 @@ from itertools import groupby
 from django.utils.translation import gettext as _
 
 from challenge.models import Team
+from challenge.ui.tags.text import say
 from scoring.aggregators.results import FINAL, OVERALL, Column, Figure, Results, Standing, Table
 from scoring.domain.leaderboard.links import Links
 from scoring.domain.leaderboard.titles import SOURCES
-from scoring.domain.result_formats import format_value, label_text
+from scoring.domain.result_formats import format_value
 from scoring.domain.sensitivity import reweigh
 
 NO_FIGURE = Figure(None)
@@ -26,7 +27,7 @@ class Heading:
 
     @property
     def title(self) -> str:
-        title = label_text(self.column.title)
+        title = say(self.column.title)
         return f"{title} ({self.column.unit})" if self.column.unit else title
 
     @property
@@ -36,7 +37,7 @@ class Heading:
         if not column.weight:
             return ""
         symbol = column.key if len(column.key) <= SYMBOL_LENGTH else ""
-        parts = [f"{symbol} × {column.weight:.3g}".strip(), label_text(SOURCES.get(column.source))]
+        parts = [f"{symbol} × {column.weight:.3g}".strip(), say(SOURCES.get(column.source))]
         return " · ".join(filter(None, parts))
 
 
@@ -102,7 +103,7 @@ class Grid:
     @property
     def groups(self) -> list[tuple[str, int]]:
         """Headings that span columns, unless the title already says all that they would."""
-        names = [label_text(heading.column.group) for heading in self.headings]
+        names = [say(heading.column.group) for heading in self.headings]
         spans = [(name, len(list(run))) for name, run in groupby(names)]
         return [] if set(names) <= {"", self.title} else spans
 
@@ -113,7 +114,7 @@ def leaderboard_grids(results: Results, scope: str, links: Links, *, parts: bool
     shown = [column for column in results.columns if (parts or column.headline) and _applies(column, figures)]
     groups: dict[str, list[Column]] = {}
     for column in shown:
-        groups.setdefault("" if column.weight else label_text(column.group), []).append(column)
+        groups.setdefault("" if column.weight else say(column.group), []).append(column)
 
     grids = []
     for title, columns in groups.items():
@@ -128,7 +129,7 @@ def table_grid(table: Table, results: Results, scope: str, links: Links) -> Grid
     figures = {team: scopes.get(scope, {}) for team, scopes in table.figures.items()}
     columns = [column for column in table.columns if _applies(column, figures)]
     standings = [standing for standing in results.standings if standing.team in figures]
-    return _grid(label_text(table.title), columns, standings, figures, links) if columns else None
+    return _grid(say(table.title), columns, standings, figures, links) if columns else None
 
 
 def _applies(column: Column, figures: Mapping[str, Mapping[str, Figure]]) -> bool:

@@ -3,9 +3,10 @@
 from django.utils.translation import gettext as _
 
 from challenge.ui.charts import Cell, HeatMap, Intervals, Lines, Point, Row, Series
+from challenge.ui.tags.text import say
 from scoring.aggregators.results import FINAL, OVERALL, Column, Difference, Results, Table
 from scoring.domain.leaderboard.links import Links
-from scoring.domain.result_formats import NO_VALUE, format_value, label_text
+from scoring.domain.result_formats import NO_VALUE, format_value
 from scoring.maths.rounding import round_half_up
 
 UNRANKED_COLOUR = 7
@@ -26,7 +27,7 @@ def interval_plot(
     if not rows:
         return None
     rows.sort(key=lambda row: row.value or 0, reverse=column.better != "lower")
-    title = " · ".join(label_text(label) for label in (column.group, column.title) if label)
+    title = " · ".join(say(label) for label in (column.group, column.title) if label)
     if any(row.low is not None for row in rows):
         title = _("%(column)s, with 95%% intervals") % {"column": title}
     return Intervals(title, rows, digits=column.decimals, unit=column.unit)
@@ -71,10 +72,10 @@ def step_plot(table: Table, results: Results, scope: str = OVERALL) -> Lines | N
         series.append(Series(standing.team, [Point(step, f.value, f.low, f.high) for step, f in steps]))
     first = table.columns[0]
     return Lines(
-        label_text(table.title),
+        say(table.title),
         series,
-        x_ticks={step: label_text(column.title) for step, column in enumerate(table.columns, 1)},
-        x_label=label_text(table.axis),
+        x_ticks={step: say(column.title) for step, column in enumerate(table.columns, 1)},
+        x_label=say(table.axis),
         digits=first.decimals,
         unit=first.unit,
         hide_title=True,

@@ -53,7 +53,7 @@ def find_reference(protocol: Protocol, results: Results, scope: str, *, parts: b
 
 
 def list_differences(protocol: Protocol) -> list[Message]:
-    """What no setting here can be known to match."""
+    """The ways in which a challenge may differ from 2026 whatever its settings are."""
     judged = {task.key for task in protocol.tasks if task.judge}
     if own := sorted(judged - supplied_prompt_hashes(protocol).keys()):
         prompts = Message(

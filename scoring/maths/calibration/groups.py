@@ -83,7 +83,7 @@ class Calibration:
 
     @property
     def agreement(self) -> Conclusion:
-        """The conclusion, were no team favoured."""
+        """The conclusion from agreement alone, leaving aside whether a team is favoured."""
         judge, rater = self.headline(self.closeness), self.headline(self.one_rater)
         has_yardstick = self.one_rater.count >= LEAST_CLIPS
         by_chance = self.spearman_interval is not None and self.spearman_interval[0] <= 0

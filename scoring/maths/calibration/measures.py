@@ -119,7 +119,7 @@ def one_rater_on_labels(clips: Sequence[Clip], levels: Sequence[Value]) -> Close
 
 
 def commonest(clips: Sequence[Clip]) -> Value | None:
-    """What the second yardstick always answers: the score that people gave most often."""
+    """The score that people gave most often. The second yardstick is a judge that always answers with it."""
     counts = Counter(score for clip in clips for score in clip.people.values())
     return max(sorted(counts), key=counts.__getitem__, default=None)
 
