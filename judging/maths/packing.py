@@ -21,12 +21,12 @@ class Window:
     def restore(self, word: Word) -> Word:
         """Put a word heard in this window back on the recording's clock, inside one piece."""
         # Recognisers stretch a word back over the pause before it, so the word is placed by its end.
-        anchor = max(word.end - 2 * MARGIN_SECONDS, (word.start + word.end) / 2)
+        position = max(word.end - 2 * MARGIN_SECONDS, (word.start + word.end) / 2)
         played = 0.0
         for piece in self.pieces:
             shift = piece.start - played
             played += piece.seconds
-            if anchor < played:
+            if position < played:
                 break
         start, end = (min(max(time + shift, piece.start), piece.end) for time in (word.start, word.end))
         return Word(word.text, round(start, 3), round(max(start, end), 3))

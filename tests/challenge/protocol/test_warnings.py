@@ -3,9 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from django.urls import reverse
 
 from challenge.common.problems import InputError
-from challenge.domain.challenges import create_challenge
+from challenge.domain.challenges import create_challenge, replace_protocol
 from challenge.domain.team_protocol import protocol_for_teams
 from challenge.protocol import (
     builtin_protocols,
@@ -74,6 +75,30 @@ def test_a_stored_protocol_warns_and_a_preview_tells_of_the_new_text(db):
     assert [str(warning) for warning in preview_amendment(create_challenge("Right", TRACK2), MISSPELT).warnings] == [
         WARNING
     ]
+
+
+def test_the_editor_asks_before_it_saves_a_new_warning_but_not_for_an_old_one(db, member, client_of):
+    challenge = create_challenge("Edited", TRACK2)
+    client, url = client_of(member(challenge)), reverse("protocol-edit", args=[challenge.slug])
+    assert "tasks[1].options.componnet" in client.post(url, {"source": MISSPELT}).text
+    challenge.refresh_from_db()
+    assert challenge.protocol_source == TRACK2
+    replace_protocol(challenge, MISSPELT)
+    assert client.post(url, {"source": f"# A comment\n{MISSPELT}"}).status_code == 302
+
+
+def test_commands_warn_once_on_standard_error_and_go_on(transactional_db, humdial, tmp_path):
+    file, table = tmp_path / "mine.toml", tmp_path / "table.csv"
+    file.write_text(MISSPELT, encoding="utf-8")
+    table.write_text("team,status,interruption,rejection,delay\nA,baseline,70,30,2.5\nB,ranked,80,50,1\n")
+    for command in (
+        ["protocol", file],
+        ["score", table, "--protocol", file],
+        ["create", "Mine", "--protocol", file],
+        ["export", "Mine", "--out", tmp_path / "results.json"],
+    ):
+        result = humdial(*command)
+        assert (result.exit_code, result.stderr.count(WARNING)) == (0, 1), (command, result.output)
 
 
 def test_every_built_in_protocol_loads_and_is_checked_without_django():
