@@ -20,6 +20,7 @@ def command(archive: Path, signature: str, public_key: str | None, as_json: bool
     Needs no database. Names what differs, and exits with 1, if the archive was altered.
     """
     found = humdial.verify(archive, signature=signature, public_key=public_key)
+    print_problems([] if as_json else found.warnings)
     if as_json:
         print_json(found.as_json())
     elif found.intact:
@@ -32,7 +33,6 @@ def command(archive: Path, signature: str, public_key: str | None, as_json: bool
 
 
 def _tell_intact(found: VerifyResult) -> None:
-    print_problems(found.warnings)
     if found.correction:
         version = found.release.get("aggregator_version", 1)
         click.echo(f"Consistent with version {version} of its aggregator: {found.figures} figures.")

@@ -52,7 +52,7 @@ def verify(file: AnyPath, *, signature: str = "", public_key: str | None = None)
         caveat=found.caveat,
         correction=found.correction,
         differences=found.differences,
-        warnings=[Problem("warning", each) for each in _doubts(found)] if found.intact else [],
+        warnings=[*(Problem("warning", each) for each in _doubts(found) if found.intact), *found.warnings],
     )
 
 

@@ -10,7 +10,7 @@ from challenge.audio.decoding import decode_sound
 from challenge.audio.wav import write_wav
 from challenge.common.problems import InputError, Report
 from challenge.common.text import parse_json, read_text_file
-from challenge.readers.intake import AudioRef
+from challenge.readers.content import AudioRef, ResponseContent
 from challenge.readers.mtr.outputs import Transcripts
 from challenge.readers.shapes import check_shape
 from judging.domain.judge_requests import ask_json
@@ -54,7 +54,7 @@ def segment_recording(path: Path, user_channel: int = 0, denominator: Denominato
     return vote_on_turns([turn for turns in proposals for turn in _usable(turns, facts.seconds)], denominator)
 
 
-def _supplied_transcripts(path: Path) -> dict[str, Any]:
+def _supplied_transcripts(path: Path) -> ResponseContent:
     beside = path.with_suffix(".json")
     if not beside.is_file():
         return {}

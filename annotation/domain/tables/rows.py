@@ -1,5 +1,6 @@
 """One score of a table, and what is tidied once all of them have been read."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,6 +11,8 @@ from challenge.common.problems import Report
 
 UNNAMED_DIMENSION = "score"
 MOST_NAMED = 20
+# An id such as `5ewLaYkgLDEq` has a digit, and a capital after a small letter. Case tells such ids apart.
+GENERATED_ID = re.compile(r"(?=.*\d)(?=.*[a-z][A-Z])[\w-]+", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +61,8 @@ def unify_spellings(rows: list[RatingRow], report: Report, *, exact_systems: boo
 
 
 def warn_of_namesakes(rows: list[RatingRow], report: Report) -> None:
-    for later, first in islice(_respellings(row.rater for row in rows).items(), MOST_NAMED):
+    pairs = _respellings(row.rater for row in rows).items()
+    for later, first in islice((pair for pair in pairs if not all(map(GENERATED_ID.fullmatch, pair))), MOST_NAMED):
         where = next(row for row in rows if row.rater == later)
         report.warning(
             "“%(later)s” and “%(first)s” were taken for two raters. If they are one, spell the name one way.",

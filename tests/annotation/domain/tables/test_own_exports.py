@@ -17,7 +17,7 @@ from challenge.models import Response
 from scoring.domain.exports.live_record import gather_record
 from tests.fixtures.scored import judge_everything, rate_everything
 
-OLD_RELEASE = Path(__file__).parents[2] / "compatibility/0.1.0/track1-release.zip"
+OLD_RELEASE = Path(__file__).parents[3] / "compatibility/0.1.0/track1-release.zip"
 NAMES = {"zh": ["王芳", "Ann", "张伟"], "en": ["Ann", "Peter", "Rosa"]}
 FIGURES = ("ratings", "raters", "clips", "alpha_ordinal", "alpha_interval", "ac2_quadratic", "exact")
 
