@@ -4,16 +4,17 @@ What comes from it is shared between requests, so callers must not change it. Ex
 they need the evidence too.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from challenge.models import Challenge, Response, Team
+from challenge.protocol import Protocol
 from challenge.storage.consistency import consistent_read
 from challenge.storage.revisions import read_revisions
 from scoring.aggregators import snapshot
-from scoring.aggregators.base import Aggregator, load_aggregator
+from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.domain.evidence import gather_snapshot
@@ -21,17 +22,18 @@ from scoring.domain.evidence import gather_snapshot
 KEPT_CHALLENGES = 4
 
 Value = TypeVar("Value")
+TallyTeams = Callable[[Protocol, snapshot.Snapshot], Mapping[str, Any]]
 
 
 class TeamTally(NamedTuple):
     revision: Hashable
     team: snapshot.Team | None  # None while it has no responses
-    tally: Any  # whatever the aggregator's `tally` gave
+    tally: Any
 
 
 @dataclass(frozen=True)
 class Tallies:
-    aggregator: Aggregator
+    protocol: Protocol
     testset: snapshot.Snapshot  # with no teams and no evidence
     by_team: dict[int, TeamTally]  # by the team's key, in the order of the teams
 
@@ -45,12 +47,13 @@ class Current:
 @consistent_read()
 def current_results(challenge: Challenge) -> Current:
     revisions = _read_revisions(challenge)
-    return remember(challenge.pk, "results", revisions, lambda: _combine(_tallies(challenge, revisions)))
+    return remember(challenge.pk, "results", revisions, lambda: _combine(_tallies(challenge, revisions, None)))
 
 
 @consistent_read()
-def current_tallies(challenge: Challenge) -> Tallies:
-    return _tallies(challenge, _read_revisions(challenge))
+def current_tallies(challenge: Challenge, tally: TallyTeams | None = None) -> Tallies:
+    """The tallies behind the leaderboard, or else those that another function makes of the same evidence."""
+    return _tallies(challenge, _read_revisions(challenge), tally)
 
 
 @consistent_read()
@@ -85,13 +88,16 @@ def _read_revisions(challenge: Challenge) -> dict[int, Hashable]:
     return read_revisions(challenge, [0, *challenge.teams.values_list("pk", flat=True)])
 
 
-def _tallies(challenge: Challenge, revisions: dict[int, Hashable]) -> Tallies:
-    _, earlier = _entries(challenge.pk).get("tallies", (None, None))
+def _tallies(challenge: Challenge, revisions: dict[int, Hashable], tally: TallyTeams | None) -> Tallies:
+    name = ("tallies", tally)
+    _, earlier = _entries(challenge.pk).get(name, (None, None))
     kept = earlier.by_team if earlier else {}
-    return remember(challenge.pk, "tallies", revisions, lambda: _tally_changed(challenge.pk, revisions, kept))
+    return remember(challenge.pk, name, revisions, lambda: _tally_changed(challenge.pk, revisions, kept, tally))
 
 
-def _tally_changed(challenge_id: int, revisions: dict[int, Hashable], kept: dict[int, TeamTally]) -> Tallies:
+def _tally_changed(
+    challenge_id: int, revisions: dict[int, Hashable], kept: dict[int, TeamTally], tally: TallyTeams | None
+) -> Tallies:
     """Gathers and tallies only the teams whose revision has moved."""
     challenge = Challenge.objects.get(pk=challenge_id)  # The caller's copy may be older than the revisions.
     names = dict(challenge.teams.values_list("pk", "name"))
@@ -99,16 +105,17 @@ def _tally_changed(challenge_id: int, revisions: dict[int, Hashable], kept: dict
     changed = [key for key in revisions if key not in by_team]
     responses = Response.objects.filter(team__in=changed, current=True) if by_team else None
     evidence = gather_snapshot(challenge, responses=responses)
-    aggregator = load_aggregator(challenge.protocol)
-    teams, tallies = {team.name: team for team in evidence.teams}, aggregator.tally(evidence)
+    protocol, teams = challenge.protocol, {team.name: team for team in evidence.teams}
+    tallies = tally(protocol, evidence) if tally else load_aggregator(protocol).tally(evidence)
     for key in changed:
         name = names.get(key, "")
         by_team[key] = TeamTally(revisions[key], teams.get(name), tallies.get(name))
     testset = snapshot.Snapshot(items=evidence.items, left_out=evidence.left_out, simulated=evidence.simulated)
-    return Tallies(aggregator, testset, {key: by_team[key] for key in revisions})
+    return Tallies(protocol, testset, {key: by_team[key] for key in revisions})
 
 
 def _combine(tallies: Tallies) -> Current:
     scored = [(each.team, each.tally) for each in tallies.by_team.values() if each.team]
     field = replace(tallies.testset, teams=[team for team, _ in scored])
-    return Current(tallies.aggregator.combine(field, {team.name: tally for team, tally in scored}), field.items)
+    results = load_aggregator(tallies.protocol).combine(field, {team.name: tally for team, tally in scored})
+    return Current(results, field.items)

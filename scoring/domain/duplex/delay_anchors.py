@@ -3,11 +3,8 @@
 import math
 
 import tomlkit
-from django.db import transaction
 
 from challenge.common.problems import InputError
-from challenge.domain.challenges import replace_protocol
-from challenge.models import Challenge, User
 from challenge.protocol import Protocol, parse_protocol
 from scoring.aggregators.duplex.options import ANCHOR_PRESETS, Anchors, Equation2Options
 from scoring.domain.duplex.protocols import has_anchors
@@ -64,16 +61,3 @@ def _settings_for(protocol: Protocol, anchors: Anchors) -> dict[str, str | float
         raise InputError("The fastest delay must be less than the baseline's.")
     preset = next((name for name, known in ANCHOR_PRESETS.items() if known == anchors), None)
     return {"anchors": preset} if preset else {"pinned_fastest": fastest, "pinned_baseline": baseline}
-
-
-def pin_anchors(
-    challenge: Challenge, fastest: float | None, baseline: float | None, actor: User | None = None, reason: str = ""
-) -> None:
-    """They are kept in the challenge's protocol, and so in every release. None lets the teams set one again."""
-    with transaction.atomic():
-        # The rest of the protocol may have been edited since the challenge was loaded.
-        challenge.refresh_from_db(
-            fields=["protocol_source"], from_queryset=Challenge.objects.select_for_update(no_key=True)
-        )
-        source = write_anchors(challenge.protocol_source, Anchors(fastest, baseline))
-        replace_protocol(challenge, source, actor, reason)

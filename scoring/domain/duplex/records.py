@@ -1,4 +1,4 @@
-"""Each response with its assessment, for pages that list and plot them. They come from the leaderboard's tallies."""
+"""Each response with its assessment, for pages that list and plot them. They come from the cached tallies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 from challenge.models import Challenge, Response, Team
 from challenge.storage.consistency import consistent_read
 from judging.maths.timing import OnsetSource
+from scoring.aggregators.base import load_aggregator
+from scoring.aggregators.duplex.aggregator import DuplexAggregator
 from scoring.aggregators.duplex.assessment import Assessment
 from scoring.aggregators.duplex.tallies import TeamTally, shared_onset_source, tally_teams
 from scoring.aggregators.snapshot import item_id
@@ -38,7 +40,7 @@ def submitted_teams(challenge: Challenge) -> list[Team]:
 @consistent_read()
 def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list[Record]]:
     """Each team's current responses, in the order of the test set."""
-    tallies = current_tallies(challenge)
+    tallies = _duplex_tallies(challenge)
     source = _onset_source(tallies)
     records: dict[Team, list[Record]] = {team: [] for team in teams}
     for team in teams:
@@ -52,12 +54,18 @@ def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list
 def read_records(challenge: Challenge, responses: QuerySet[Response]) -> list[Record]:
     """Assesses these afresh, so they may be responses that have been replaced."""
     tallies = tally_teams(challenge.protocol, gather_snapshot(challenge, responses=responses))
-    return _records(responses, tallies, _onset_source(current_tallies(challenge)))
+    return _records(responses, tallies, _onset_source(_duplex_tallies(challenge)))
 
 
 def find_record(challenge: Challenge, response: Response) -> Record:
     current = (each for each in team_records(challenge, [response.team])[response.team] if each.response == response.pk)
     return next(current, None) or read_records(challenge, Response.objects.filter(pk=response.pk))[0]
+
+
+def _duplex_tallies(challenge: Challenge) -> Tallies:
+    """Those of Equation 2 serve as they are. A benchmark that is scored by means needs a tally of its own here."""
+    shared = isinstance(load_aggregator(challenge.protocol), DuplexAggregator)
+    return current_tallies(challenge, None if shared else tally_teams)
 
 
 def _onset_source(tallies: Tallies) -> OnsetSource:
