@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from humdial.demo.challenges import import_corpus
+from tests.fixtures.challenges import import_once
 
 SIDES = ("testset", "submissions/Attentive", "submissions/Stubborn")
 TASKS = ("ask", "talk_to_others", "pause")
@@ -29,9 +29,9 @@ def small_corpus(worded_corpus, tmp_path_factory):
 
 @pytest.fixture
 def worded(db, worded_corpus):
-    return import_corpus("Worded", "humdial-track2", worded_corpus, options={"transcripts": True})
+    return import_once("Worded", "humdial-track2", worded_corpus, options={"transcripts": True})
 
 
 @pytest.fixture
 def small(db, small_corpus):
-    return import_corpus("Small", "humdial-track2", small_corpus, {"Stubborn": "baseline"})
+    return import_once("Small", "humdial-track2", small_corpus, {"Stubborn": "baseline"})

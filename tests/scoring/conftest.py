@@ -5,8 +5,9 @@ import pytest
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Response
-from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import build_track2
+from tests.fixtures.challenges import import_once
+from tests.fixtures.replay import replayed
 
 
 @pytest.fixture(scope="session")
@@ -22,13 +23,19 @@ def small_corpus(tmp_path_factory):
 
 @pytest.fixture
 def imported(db, small_corpus):
-    return import_corpus("Duplex", "humdial-track2", small_corpus, {"Stubborn": "baseline"}, {"transcripts": True})
+    return import_once("Duplex", "humdial-track2", small_corpus, {"Stubborn": "baseline"}, {"transcripts": True})
+
+
+@replayed
+def measure(challenge):
+    start_run(challenge, stages=["measure"])
+    run_due_jobs()
+    return challenge
 
 
 @pytest.fixture
 def measured(imported):
-    start_run(imported, stages=["measure"])
-    run_due_jobs()
+    measure(imported)
     return imported
 
 

@@ -4,19 +4,16 @@ import json
 
 import pytest
 
-from benchmarks.harness.stand_in_judge import StandInJudge, material_of
+from benchmarks.harness.stand_in_judge import material_of
 from challenge.domain.challenges import find_challenge
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 
 
 @pytest.fixture
-def judge(settings):
-    with StandInJudge() as judge:
-        for name, value in judge.environment.items():
-            setattr(settings, name, value)
-        judge.materials = lambda: [material_of(request) for request in judge.requests]
-        yield judge
+def judge(stand_in):
+    stand_in.materials = lambda: [material_of(request) for request in stand_in.requests]
+    return stand_in
 
 
 class Lab:
