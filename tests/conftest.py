@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -16,6 +17,11 @@ settings.register_profile(
 )
 settings.register_profile("fuzz", deadline=None, max_examples=5000, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The modules that are loaded by now stay to the end, so the garbage collector need not walk them again."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,12 +8,25 @@ from challenge.domain.challenges import create_challenge
 from challenge.domain.imports import Source, queue_testset
 from challenge.jobs.execution import run_due_jobs
 from challenge.protocol import read_protocol_source
+from tests.fixtures.replay import replayed
+
+
+@replayed
+def create_track1(name):
+    return create_challenge(name, read_protocol_source("humdial-track1"))
+
+
+@replayed
+def import_testset(challenge, folder):
+    queue_testset(challenge, Source(folder))
+    run_due_jobs()
+    return challenge
 
 
 @pytest.fixture
 def challenge(db):
     """Track I, with nothing imported."""
-    return create_challenge("Spring round", read_protocol_source("humdial-track1"))
+    return create_track1("Spring round")
 
 
 @pytest.fixture
@@ -23,9 +36,7 @@ def other_challenge(db):
 
 @pytest.fixture
 def with_testset(challenge, track1_corpus):
-    queue_testset(challenge, Source(track1_corpus / "testset"))
-    run_due_jobs()
-    challenge.refresh_from_db()
+    import_testset(challenge, track1_corpus / "testset").refresh_from_db()
 
 
 @pytest.fixture
