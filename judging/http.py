@@ -124,7 +124,7 @@ def make_http_client(url: httpx.URL, timeout: httpx.Timeout, headers: Mapping[st
 
 
 def may_use_proxy(url: httpx.URL) -> bool:
-    """A proxy cannot reach this machine's loopback."""
+    """False for this machine's own addresses, which a proxy cannot reach."""
     try:
         address = ip_address(url.host)
     except ValueError:

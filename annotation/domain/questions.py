@@ -42,7 +42,7 @@ def ask(dimension: Dimension, language: str) -> Question:
 
 
 def numbers_of(dimension: Dimension) -> dict[Score, str]:
-    """A level goes by its value, and a label by its place in the list."""
+    """The number that a rater sees for each answer: a level's value, or a label's place in the list."""
     if dimension.is_labels:
         return {value: str(place) for place, value in enumerate(dimension.values, start=1)}
     return {value: f"{value:g}" for value in dimension.values}

@@ -23,7 +23,7 @@ MIN_RATINGS_IN_A_WINDOW = 10
 
 
 def coverage_chart(progress: Progress, team_names: Mapping[int, str] | None) -> Bars:
-    """With no names, the teams are sorted by coverage, so that their order tells nothing either."""
+    """Each team's coverage. If names are hidden, teams are sorted by it, so that order gives none away."""
     teams = sorted(progress.by_team.items(), key=lambda team: team_names[team[0]] if team_names else -team[1].percent)
     rows = [
         Row(team_names[team] if team_names else _("Hidden team"), share.percent, note=f"{share.done} / {share.wanted}")

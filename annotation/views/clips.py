@@ -1,4 +1,4 @@
-"""Pages on which an organizer listens: disputed clips, reported problems and anchors."""
+"""Pages on which an organizer listens: disputed clips, reported problems and example clips."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -22,7 +22,7 @@ from challenge.common.problems import Message
 from challenge.models import Challenge
 from challenge.ui.pagination import page_of
 
-# A dashboard that is left open rests this many times as long as it last took, so raters keep the server.
+# An open dashboard waits this many times its last drawing time before it refreshes, to leave the server to raters.
 REST_RATIO = 100
 SHORTEST_REST_SECONDS = 15
 TONES = {Reading.GOOD: "good", Reading.FAIR: "good", Reading.CLIPS_ALIKE: "info", Reading.POOR: "bad"}

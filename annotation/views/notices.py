@@ -1,4 +1,4 @@
-"""What needs the organizer now, most pressing first."""
+"""The dashboard's notices about what the organizer should act on, the most pressing first."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Finding the rater behind a request, and speaking their language."""
+"""The access decorators of the raters' pages. They also switch to the rater's language."""
 
 from functools import wraps
 from typing import Any

@@ -72,7 +72,7 @@ def _invitees(challenge: Challenge, form: InviteForm) -> list[invitations.Invite
 
 
 def _show_links(request: ChallengeRequest, make: Callable[[], list[invitations.Invitation]]) -> HttpResponse:
-    """A reload shows the same links. The CSV travels inside the page, as no other request can read them."""
+    """Shows the new links, again after a reload. Their CSV is in the page, since only hashes are stored."""
     challenge = request.access.challenge
     made = run_once(request, lambda: [[str(each.rater.pk), each.path] for each in make()])
     raters = {str(rater.pk): rater for rater in challenge.raters.all()}

@@ -16,7 +16,7 @@ def needs_first_organizer() -> bool:
 
 
 def first_organizer_path() -> str | None:
-    """None once there is a site administrator, which is also what makes every such link good only once."""
+    """The link's path, or None once there is a site administrator. So the link works only once."""
     if not needs_first_organizer():
         return None
     return reverse("first-organizer", args=[signing.TimestampSigner(salt=SALT, sep=".").sign("first")])

@@ -1,4 +1,4 @@
-"""Personal sign-in links. Whoever makes a link could use it, so it never opens more than its maker may already do."""
+"""Personal sign-in links. Whoever makes a link could use it, so a link never gives more rights than its maker has."""
 
 import hashlib
 import secrets
@@ -76,7 +76,7 @@ def revoke(user: User, links: QuerySet[SignInLink]) -> bool:
 
 
 def end_sessions(user: User) -> None:
-    """Their API tokens end too."""
+    """Signs the user out everywhere, and ends their API tokens."""
     User.objects.filter(pk=user.pk).update(session_epoch=F("session_epoch") + 1)
     user.refresh_from_db(fields=["session_epoch"])
 
@@ -116,7 +116,7 @@ def _who_can_sign_in(challenge: Challenge) -> set[User]:
 
 
 def _opens(link: SignInLink) -> bool:
-    """The maker's rights are asked for again, as the account may have gained rights since."""
+    """Whether the link still signs in. The maker's rights are checked again, as the account may have gained some."""
     return link.state == "valid" and link.user.is_active and may_sign_in_as(link.issued_by, link.user, link.membership)
 
 

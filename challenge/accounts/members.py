@@ -22,7 +22,7 @@ ROLE_NAMES = {
 
 
 def add_member(challenge: Challenge, name: str, role: str, team: Team | None = None, *, by: User | None) -> Membership:
-    """Always makes a new account, with no password, so that a name never leads into somebody else's."""
+    """Makes a new account with no password. It never reuses one, so a name cannot open somebody else's account."""
     with transaction.atomic():
         return _grant(challenge, create_account(name), role, team, by)
 
@@ -48,7 +48,7 @@ def create_account(name: str) -> User:
 
 @transaction.atomic
 def set_password(user: User, password: str) -> None:
-    """Saves it with the user's names, and ends every other way into the account: links, API tokens and sessions."""
+    """Saves the password and the user's names, and ends the account's links, API tokens and sessions."""
     user.set_password(password)
     user.save(update_fields=["password", "name", "username"] if user.pk else None)
     for membership in user.memberships.all():
@@ -73,7 +73,7 @@ def _grant(challenge: Challenge, user: User, role: str, team: Team | None, by: U
 
 
 def remove_member(membership: Membership, *, by: User | None) -> None:
-    """The account stays, as the log names it."""
+    """Takes the role away. The account stays, since the log names it."""
     if membership.role == Role.RATER:
         raise InputError("A rater is paused or excluded on the page of the raters, where their ratings are too.")
     if by == membership.user and membership.role == Role.ORGANIZER and not membership.user.is_superuser:
@@ -90,14 +90,14 @@ def remove_member(membership: Membership, *, by: User | None) -> None:
 
 
 def _revoke_ways_back(organizer: Membership) -> None:
-    """They may have kept the links that they made for fellow organizers and auditors."""
+    """Revokes the links that a removed member made for organizers and auditors, and may have kept."""
     fellows = organizer.challenge.memberships.filter(role__in=[Role.ORGANIZER, Role.AUDITOR]).select_related("user")
     for fellow in fellows:
         revoke(fellow.user, fellow.links.filter(issued_by=organizer.user))
 
 
 def ensure_administrator(username: str) -> User:
-    """For the command line only. It never promotes an account, as organizers may hold links into that."""
+    """For the command line. It never promotes an account, since organizers may hold links to it."""
     username = username.strip()
     if user := find_user(username):
         if not user.is_superuser:

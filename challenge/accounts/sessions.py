@@ -1,16 +1,30 @@
-"""Django's sessions and sign-in, under the names that the settings and stored sessions use."""
+"""Django's sessions and sign-in. The two queries that begin every request are plain SQL.
+
+The ORM would take longer to write them than the database takes to answer them.
+"""
+
+from typing import Any
 
 from django.contrib.auth.backends import ModelBackend
-from django.contrib.sessions.backends.db import SessionStore as SessionStore
+from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
+from django.utils import timezone
 
 from challenge.models import User
 
 BY_LINK = "signed_in_by_link"  # This key marks a session that began with a sign-in link.
 
 
+class SessionStore(db.SessionStore):
+    def load(self) -> dict[str, Any]:
+        for session in Session.objects.raw("SELECT * FROM django_session WHERE session_key = %s", [self.session_key]):
+            if session.expire_date > timezone.now():
+                return self.decode(session.session_data)
+        return super().load()  # This forgets a key that is unknown or has expired.
+
+
 class Backend(ModelBackend):
     """Every stored session names this class, so moving it would sign everyone out."""
 
     def get_user(self, user_id: int) -> User | None:
-        # Every request begins with this, and the ORM would take longer to write it than the database to answer it.
         return next(iter(User.objects.raw("SELECT * FROM challenge_user WHERE id = %s AND is_active", [user_id])), None)

@@ -14,7 +14,7 @@ def find_user(username: str) -> User | None:
 
 
 def find_user_discreetly(username: str) -> User | None:
-    """For those who are not signed in, and must not be told which usernames exist."""
+    """Like `find_user`, but it never tells a visitor which usernames exist."""
     with suppress(InputError):
         return find_user(username)
     return None

@@ -35,7 +35,7 @@ class Stream(Protocol):
 
 
 class WrongOffset(InputError):
-    """The sender is out of step, as after an answer that got lost. It should go on from `upload.received`."""
+    """A piece does not begin where the last one ended. The sender should go on from `upload.received`."""
 
 
 class HandedIn(InputError):

@@ -54,7 +54,7 @@ def claim_next(queue: str) -> Job | None:
 
 
 def claim(job: Job) -> bool:
-    """Whatever its queue and pool hold."""
+    """Takes this one job, whatever else waits in its queue and however full its pool is."""
     claimed = Job.objects.filter(pk=job.pk, state=Job.State.PENDING).update(**(running := _running()))
     if claimed:
         job.state, job.lease, job.due_at = running["state"], running["lease"], running["due_at"]

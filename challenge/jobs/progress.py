@@ -42,7 +42,7 @@ class Wait:
 
 
 def run_failures(*runs: Run) -> list[Failure]:
-    """A failure to plan is not among them: it stops the run, and is the run's error."""
+    """The run's failed replies. A failure to plan is not among them: it stops the run, and is its error."""
     jobs = list(Job.objects.filter(run__in=runs, state=Job.State.FAILED).exclude(stage=""))
     responses = Response.objects.select_related("team", "item").defer("content", "audio", "item__content")
     named = responses.in_bulk({job.payload["response"] for job in jobs if "response" in job.payload})
@@ -71,7 +71,7 @@ def _failed_replies(job: Job, covered: list[Response]) -> Iterator[tuple[Message
 
 
 def run_waits(run: Run) -> list[Wait]:
-    """One for each pool, since the jobs of a pool wait together and only the one that was refused has the reason."""
+    """What the run waits for, once for each pool. A pool waits together, and its refused job has the reason."""
     waiting = run.jobs.filter(state=Job.State.PENDING, held=False, due_at__gt=timezone.now())
     waits = []
     for pool, until, count in waiting.order_by("pool").values_list("pool").annotate(Min("due_at"), Count("id")):

@@ -134,7 +134,7 @@ def run_progress(run: Run) -> list[StageProgress]:
 
 
 def queue_idle_runs() -> None:
-    """Planning is a job too, so that it survives a crash like any other."""
+    """Queues the planning of each run that has no work left. As a job, planning survives a crash."""
     busy = Job.objects.filter(run=OuterRef("pk"), state__in=Job.UNFINISHED)
     for run in Run.objects.filter(~Exists(busy), state=Run.State.RUNNING).select_related("challenge"):
         enqueue_many([JobSpec(ADVANCE, str(run.pk))], run.challenge, run)

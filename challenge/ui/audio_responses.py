@@ -36,7 +36,7 @@ def serve_audio(request: HttpRequest, file: IO[bytes]) -> HttpResponse:
 
 
 def _wanted_bytes(header: str, size: int) -> range | None:
-    """None asks for everything, which is also the answer to a header that we do not understand (RFC 9110, 14.2)."""
+    """The range asked for. None means everything, also for a header that is not understood (RFC 9110, 14.2)."""
     match = _SINGLE_RANGE.fullmatch(header.strip())
     if match is None:
         return None

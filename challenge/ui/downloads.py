@@ -18,7 +18,7 @@ DOWNLOAD_TYPE = "application/octet-stream"
 
 
 def serve_download(request: HttpRequest, stored_name: str, file_name: str) -> HttpResponseBase:
-    """A stored name never gets other content, so it makes an entity tag. A broken download can go on from any byte."""
+    """Serves a stored file so that a broken download can resume. Its name is its ETag, as it never changes."""
     file = open_intact(stored_name)
     size = file.seek(0, os.SEEK_END)
     tag = f'"{digest_of(stored_name)[:32]}"'

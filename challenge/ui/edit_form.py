@@ -88,7 +88,7 @@ class EditForm(forms.BaseForm):
 
 
 def _as_texts(value: Any) -> list[str]:
-    """The same for a stored value and for that value after a trip through the browser."""
+    """A value as text, which is the same before and after a trip through the browser."""
     if isinstance(value, list | tuple | set | models.QuerySet):
         return sorted(text for each in value for text in _as_texts(each))
     if isinstance(value, models.Model):

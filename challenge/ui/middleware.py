@@ -6,7 +6,7 @@ from challenge.storage.files import DamagedFile
 
 
 class DamagedFileMiddleware(MiddlewareMixin):
-    """Answers for a lost or damaged file. The page does not name it, since an audio file's hash would unblind it."""
+    """Shows an error page for a lost or damaged file. It hides the name, which could unblind a clip."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, DamagedFile):

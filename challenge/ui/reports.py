@@ -14,7 +14,7 @@ PROBLEMS_ON_A_PAGE = 100
 
 
 def report_context(request: HttpRequest, report: Report, job: Job | None) -> dict[str, Any]:
-    """For `pages/report.html`. Hundreds of problems are mostly a few kinds, so the kinds come first."""
+    """For `challenge/report.html`. Hundreds of problems are mostly a few kinds, so the kinds come first."""
     problems = [*report.errors, *report.warnings]
     counts = Counter(problem.message.template for problem in problems)
     examples = {problem.message.template: problem for problem in reversed(problems)}

@@ -49,7 +49,7 @@ class SignInView(LoginView):
 @require_safe
 @never_cache
 def enter(request: HttpRequest, token: str) -> HttpResponse:
-    """A link works until it expires, so a chat program's preview of it uses nothing up."""
+    """Signs in by a link. It works until it expires, so a chat program's preview does not use it up."""
     try:
         link = use_link(token)
     except InputError as error:

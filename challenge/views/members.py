@@ -52,7 +52,7 @@ def invite(
 
 
 def show_link(request: ChallengeRequest, challenge: Challenge, path: str) -> HttpResponse:
-    """A reload comes here too, perhaps long after the link was made."""
+    """Shows a new link. A reload comes here too, perhaps long after the link was made."""
     link = find_link(path)
     if link is None or link.state != "valid":
         messages.warning(request, _("The link that this page showed no longer works. Nothing was changed."))
@@ -80,7 +80,7 @@ def renew_link(request: ChallengeRequest, challenge: Challenge, membership_id: i
 
 
 def replace_link(request: ChallengeRequest, membership: Membership, days: int) -> str:
-    """Those who replace their own link stay signed in. Their cookie stays too, as the answer may never reach them."""
+    """Makes a new link. Someone who replaces their own keeps their session, in case the answer is lost."""
     path = issue_link(membership, by=request.user, days=days)
     if membership.user == request.user:
         request.session[HASH_SESSION_KEY] = membership.user.get_session_auth_hash()

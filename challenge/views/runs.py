@@ -82,7 +82,7 @@ def steer_run(request: ChallengeRequest, challenge: Challenge, run_id: int, acti
 @challenge_view(shows_teams=False)
 @require_POST
 def run_again(request: ChallengeRequest, challenge: Challenge, run_id: int) -> HttpResponse:
-    """Unlike resuming, this plans anew, as what stopped the run may have been replaced."""
+    """Starts the run anew. Unlike resuming, this plans again, since what stopped it may have been replaced."""
     run = get_object_or_404(challenge.runs, pk=run_id)
     with errors_as_messages(request):
         run = start_run(challenge, request.user, run.stages, run.options)

@@ -1,4 +1,4 @@
-"""What the resources of a challenge share."""
+"""The base classes of the API's resources, with their access checks."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, cast

@@ -1,4 +1,4 @@
-"""Open to all, so they tell nothing but whether things work."""
+"""Health checks. They are open to all, so they say only whether things work."""
 
 from django.conf import settings
 from django.db import Error

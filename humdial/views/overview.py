@@ -1,3 +1,5 @@
+"""A challenge's first page, with its checklist."""
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe

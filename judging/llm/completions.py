@@ -42,7 +42,7 @@ def as_one_body(text: str) -> str:
 
 
 def read_completion(text: str, model: str, settings: dict[str, Any]) -> Completion:
-    """Raises one of NOT_A_COMPLETION."""
+    """Reads a chat completion's body. Raises one of NOT_A_COMPLETION if it is none."""
     body = json.loads(text)
     # A model that also speaks may put its speech in a choice of its own.
     choice = next((each for each in body["choices"] if each["message"].get("content")), body["choices"][0])

@@ -96,7 +96,7 @@ def read_score(value: object, dimension: Dimension) -> Score:
 
 
 def _is_quoted(found: WrittenObject, answer: str, material: str, dimensions: Sequence[Dimension]) -> bool:
-    """Stray quotation marks can join judged text to the judge's own words, so in loose JSON the scores alone tell."""
+    """Whether the verdict is quoted from the judged text. Loose JSON is compared by its scores alone."""
     if found.value and _letters(answer[found.start : found.end]) in material:
         return True
     scores = next(_with_scores(found.value), {"scores": found.value})["scores"]
@@ -110,7 +110,7 @@ def _letters(text: str) -> str:
 
 
 def _amid_reasoning(found: WrittenObject, answer: str) -> bool:
-    """With prose on both sides, it may be a draft that the model had no room to correct."""
+    """Whether the verdict has prose on both sides, and so may be a draft in a reply that was cut off."""
     return all(_letters(side) not in ("", "json") for side in (answer[: found.start], answer[found.end :]))
 
 
@@ -126,7 +126,7 @@ def _with_scores(value: object, depth: int = 4) -> Iterator[dict[str, Any]]:
 
 
 def _holds_scores(value: dict[str, Any], dimensions: Sequence[Dimension]) -> bool:
-    """Some models leave out the "scores" around them."""
+    """Whether the object holds scores, also without the key "scores", which some models leave out."""
     if any(_with_scores(value)):
         return True
     try:

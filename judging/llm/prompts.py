@@ -1,6 +1,6 @@
 """A prompt is the protocol's own words in a fixed frame, in the item's language. What is judged is delimited.
 
-A supplied prompt replaces all of that, and is filled as its view's `prompt_form` says.
+A supplied prompt replaces all of that, and is filled as its judge input's `prompt_form` says.
 """
 
 import json
@@ -76,7 +76,7 @@ class Rubric:
 def choose_rubric(
     protocol: Protocol, task: str, language: str, takes_audio: bool, faults: Collection[str] = ()
 ) -> Rubric | None:
-    """None when there is nothing to ask: the task is not judged, all is penalised, or the judge would need to hear."""
+    """The rubric for a response. None if the task is not judged, all is penalised, or it needs unheard audio."""
     judging = protocol.task(task).judge
     if judging is None:
         return None

@@ -137,7 +137,7 @@ def _read_words(transcription: _Transcription, seconds: float) -> list[Word]:
 
 
 def _lies_within(segment: _Timed, seconds: float) -> bool:
-    """Back ends that know no times give zeros."""
+    """Whether the segment has real times. Servers that know none give zeros."""
     return segment.start is not None and 0 <= segment.start < min(segment.end or 0, seconds)
 
 

@@ -156,7 +156,7 @@ def compare(request: ChallengeRequest, challenge: Challenge, pk: int) -> HttpRes
 
 
 def _judge_of(challenge: Challenge, pk: int) -> Judge:
-    """Another challenge's imports and simulations are not this one's to see."""
+    """The judge, unless it is another challenge's import or simulation."""
     judge = get_object_or_404(Judge, pk=pk)
     if not can_be_asked(judge) and not judge.appointments.filter(challenge=challenge).exists():
         raise Http404

@@ -1,3 +1,5 @@
+"""The pages of the judge audit, which compares judges with raters."""
+
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

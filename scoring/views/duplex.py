@@ -1,3 +1,5 @@
+"""The pages about turn-taking: scenarios, latency, items, review, profile and delay anchors."""
+
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlencode

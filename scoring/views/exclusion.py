@@ -1,3 +1,5 @@
+"""Excluding or restoring a rater, with a preview of what that does to the scores."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render

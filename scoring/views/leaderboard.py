@@ -25,7 +25,7 @@ RATING_STATES = (Study.State.OPEN, Study.State.PAUSED)
 
 
 def results_view(view: View) -> View:
-    """A page that organizers and auditors read, and that works through all the evidence."""
+    """Like `challenge_view`, for a read-only page of results. It pauses garbage collection, for speed."""
     return require_safe(challenge_view()(collection_paused()(view)))
 
 
@@ -61,7 +61,7 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
     overrulings = Verdict.objects.filter(judge=None, withdrawal=None, response__team__challenge=challenge)
     context |= {
         "reference": reference,
-        # One system alone, or the anchors of 2026, say that the comparison is what the user came for.
+        # One system alone, or the delay anchors of 2026, suggest that the user came for the comparison.
         "reference_open": len(results.standings) == 1 or "anchors" in challenge.protocol.scoring,
         "lacks_anchors": has_anchors(challenge.protocol) and not _has_delay_scale(results),
         "overruled": overrulings.filter(response__current=True).order_by().values("response").distinct().count(),

@@ -1,3 +1,5 @@
+"""Supplying a whole prompt for the judge."""
+
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse

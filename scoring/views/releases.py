@@ -1,4 +1,4 @@
-"""The organizer's pages."""
+"""The organizer's pages about releases: freezing, publishing, downloading and verifying."""
 
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""One full-duplex response on a timeline, with its audio and a form to overrule its label."""
+
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -28,7 +30,7 @@ from scoring.views.timeline_findings import Finding, describe
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Within the team's items that pass the list's filter. The one shown need not pass it any more."""
+    """The previous and next of the team's items that pass the list's filter."""
 
     previous: int | None
     following: int | None
@@ -73,7 +75,7 @@ def timeline(request: ChallengeRequest, challenge: Challenge, response_id: int) 
 
 
 def _overrule(request: ChallengeRequest, challenge: Challenge, findings: list[Finding]) -> bool:
-    """If it fails, the finding's form says why."""
+    """Saves an overruling. If it is refused, the finding's form says why."""
     finding = next((each for each in findings if str(each.inspected.response.pk) == request.POST.get("response")), None)
     if finding is None:
         raise Http404

@@ -43,7 +43,7 @@ def next_practice_clip(study: Study, rater: Rater) -> Clip | None:
 
 
 def find_check(study: Study, rater: Rater, kind: str, avoid_item: int | None, rng: Random) -> Clip | None:
-    """None where the study has nothing to make such a check from. The organizer's own gold comes first."""
+    """Finds or makes a check of this kind, preferring the organizer's own gold. None if there is no material."""
     if kind == Kind.REPEAT:
         return find_repeat(study, rater, avoid_item, rng)
     ready = _ready_checks.first(
@@ -81,7 +81,7 @@ def find_repeat(study: Study, rater: Rater, avoid_item: int | None, rng: Random)
 def _unseen(study: Study | Param, rater: Rater | Param, language: str | Param, kind: str | Param) -> QuerySet[Clip]:
     seen = handed_to(study, rater).filter(kind=kind)
     clips = Clip.objects.filter(study=study, language=language, kind=kind, state=Clip.State.ACTIVE)
-    # A reply that names its system does so in every copy. An organizer's anchor may be an excluded reply on purpose.
+    # A reply that names its system does so in every copy. An example clip may be an excluded reply on purpose.
     reported = Clip.objects.filter(study=study, pk__in=_withheld_from(rater)).values("response")
     excluded = Clip.objects.filter(study=study, kind=Kind.REAL, state=Clip.State.EXCLUDED).values("response")
     made_from_excluded = Q(response__in=excluded) & (Q(kind=Kind.TRAP) | ~Q(damage=""))

@@ -22,7 +22,7 @@ ClipsOfTeam = Callable[[int], list[Clip]]
 
 
 def _candidates(order: str) -> QuerySet[Clip]:
-    """Two, so that one of them is of another dialogue than the last."""
+    """A team's next two open clips. There are two so that one is from another dialogue than the last clip."""
     clips = pool.open_clips(Param("study"), Param("rater"), Param("language"), Param("places"))
     return clips.filter(team=Param("team")).only("team", "item").order_by(order, "position")[:2]
 
@@ -65,11 +65,11 @@ def hand_out(
 
 @dataclass
 class History:
-    """What a rater has been handed in a study, but for what went back to the pool."""
+    """What a rater has been handed in a study, without the clips that went back to the pool."""
 
     by_kind: Counter[str] = field(default_factory=Counter)
     by_team: Counter[int] = field(default_factory=Counter)  # real clips that still count, so a new version catches up
-    rated: int = 0  # practice apart
+    rated: int = 0  # not counting practice
     on_page: int = 0  # held by the rating page, and not yet rated
     last_item: int | None = None
 
@@ -90,14 +90,14 @@ def history_of(study: Study, rater: Rater) -> History:
 
 
 class Dealer:
-    """Deals to one rater inside one transaction that holds the lock of their language, or of the study."""
+    """Hands clips to one rater. Use it in a transaction that holds the lock of their language or of the study."""
 
     def __init__(self, study: Study, rater: Rater, share: int, source: str, rng: Random) -> None:
         self.study, self.rater, self.share, self.source, self.rng = study, rater, share, source, rng
         self.history = history_of(study, rater)
 
     def deal_up_to(self, count: int) -> list[str]:
-        """Returns the tokens of the assignments."""
+        """Assigns at most `count` clips, and returns the tokens of the assignments."""
         tokens: list[str] = []
         while len(tokens) < count and (token := self._deal()):
             tokens.append(token)
@@ -130,7 +130,7 @@ class Dealer:
         return lambda team: query(study=self.study, rater=self.rater, language=language, places=places, team=team)
 
     def _leftovers(self) -> ClipsOfTeam:
-        """Past an even share, only the clips that those still below theirs could never finish between them."""
+        """The clips for a rater who has done their share: only those that the other raters could never finish."""
         if self.study.quota is not None or self.study.ratings_per_clip is None:
             return lambda team: []
         below = [rater for rater, load in pool.workloads(self.study, self.rater).items() if load < self.share]
@@ -168,7 +168,7 @@ class Dealer:
         return due
 
     def _only_late_teams_are_left(self, clip: Clip) -> bool:
-        """Then repeats are mixed in: a run of one team's clips would show that they share it, and shift the scale."""
+        """If so, repeats are mixed in, since a run of one team's clips would weaken the blinding."""
         heard = self.history.by_team
         if not schedule.lagging_teams([clip.team_id], heard):
             return False

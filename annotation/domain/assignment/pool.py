@@ -1,4 +1,4 @@
-"""The places that clips have for ratings, and giving them back."""
+"""The pool of clips that still need ratings. A clip has one place for each rating that it needs."""
 
 import zlib
 from collections.abc import Collection
@@ -23,7 +23,7 @@ _abandoned = Prepared[tuple[int]](
         study=Param("study"),
         state=Assignment.State.OPEN,
         source=Source.PAGE,
-        # This follows from the next, but spares PostgreSQL a search of the seats for each clip in hand.
+        # The next condition implies this one, which spares PostgreSQL a search of the seats for each clip in hand.
         handed_at__lt=Param("cutoff"),
         rater__in=Seat.objects.filter(study=Param("study"), seen_at__lt=Param("cutoff"))
         .exclude(rater=Param("but_for"))
@@ -51,7 +51,7 @@ _place_counts = Prepared[tuple[int, int, int]](
 
 
 def lock_study(study: Study) -> None:
-    """Makes the rest of the transaction the only one that moves this study's clips. On SQLite every transaction is."""
+    """Keeps other transactions from moving this study's clips until this one ends. SQLite needs no lock."""
     _take_locks("pg_advisory_xact_lock(%s, 0)", study.pk)
 
 
@@ -72,7 +72,7 @@ def real_clips(study: Study | Param, language: str | Param) -> QuerySet[Clip]:
 
 
 def handed_to(study: Study | Param, rater: Rater | Param) -> QuerySet[Assignment]:
-    """But for what went back to the pool."""
+    """The rater's assignments, without those that went back to the pool."""
     return Assignment.objects.filter(study=study, rater=rater).exclude(state=Assignment.State.RETURNED)
 
 
@@ -88,7 +88,7 @@ def panel_of(study: Study) -> QuerySet[Rater]:
 
 
 def available_raters(study: Study, language: str) -> QuerySet[Rater]:
-    """Those who can be given more clips. Someone who is known only from an imported table cannot."""
+    """The raters who can be given more clips. Someone who is known only from an imported table cannot."""
     own = Assignment.objects.filter(study=study, rater=OuterRef("pk"))
     only_imported = Q(user=None) & Exists(own.filter(source=Source.IMPORT)) & ~Exists(own.filter(source=Source.KIT))
     return panel_of(study).filter(language=language, state=Rater.State.ACTIVE).exclude(only_imported)
@@ -160,7 +160,7 @@ def return_assignments(rater: Rater) -> None:
 
 
 def return_abandoned(study: Study, but_for: Rater) -> None:
-    """Return the clips of raters who have been away too long, but for the one who has just come back."""
+    """Return the clips of raters who have been away too long, except those of `but_for`."""
     which = {"study": study, "cutoff": timezone.now() - ABANDONED_AFTER, "but_for": but_for}
     if _abandoned(**which):
         with transaction.atomic():

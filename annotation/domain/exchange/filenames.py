@@ -13,7 +13,7 @@ MOST_WORDS = 40
 
 
 def path_of(address: str) -> str:
-    """Without the server, the query and the file's ending, which name no team or item."""
+    """The address without its server, query and file ending, none of which names a team or an item."""
     path = re.sub(r"^https?://[^/]*|^/data/upload/\d+/(?:[0-9a-f]{8}-)?", "", address)
     path = path.partition("?d=")[2] or re.split(r"[?#]", path)[0]  # Label Studio serves local files as ?d=PATH
     return re.sub(r"\.[A-Za-z]\w{1,3}$", "", unquote(path)).replace("\\", "/")
@@ -31,7 +31,7 @@ class NameFinder(Generic[Named]):
             self.by_words[words_of(name_of(candidate))].append(candidate)
 
     def find(self, path: str) -> list[Named]:
-        """All whose name stands in the path as whole words. `Aurora` does not count within `Aurora Lite`."""
+        """Everything whose name is in the path as whole words. `Aurora` does not count within `Aurora Lite`."""
         words = words_of(path)[-MOST_WORDS:]
         spans = [(start, end) for start in range(len(words)) for end in range(start + 1, len(words) + 1)]
         found = [(start, end) for start, end in spans if words[start:end] in self.by_words]

@@ -25,7 +25,7 @@ IMPORT = "import-ratings"
 
 
 def queue_import(study: Study, source: Source, *, by: User | None) -> Job:
-    """The source's options may hold `columns`, `missing` and `version`."""
+    """Queues an import of ratings. The source's options may hold `columns`, `missing` and `version`."""
     Versions(study.challenge.teams.all(), read_options(source.options)[1])  # A wrong one is refused at once.
     return _queue(IMPORT, study, by, source.to_payload())
 
@@ -46,7 +46,7 @@ def queue_kit(study: Study, raters: Sequence[Rater], *, clips_each: int | None =
 
 
 def jobs_of(study: Study) -> QuerySet[Job]:
-    """Newest first. A finished one has `summary` and `warnings` in its result, and a kit its stored `file`."""
+    """The study's imports and kits, newest first. A result has `summary`, `warnings` and, for a kit, `file`."""
     return study.challenge.jobs.filter(kind__in=(IMPORT, KIT), payload__study=study.pk).order_by("-pk")
 
 

@@ -108,7 +108,7 @@ class _SheetReader:
         return not (NO_PROBLEM.fullmatch(normalise(text)) if key == "problem" else self.choices.is_missing(text))
 
     def _read_row(self, cells: dict[str, str], file: str, row: Row) -> bool:
-        """Whether the rater has dealt with the clip."""
+        """Reads one row, and returns whether the rater has dealt with its clip."""
         code = CODE.fullmatch(cells.get("code", ""))
         assignment = self.assignments.get(code[1]) if code else None
         if assignment is None:

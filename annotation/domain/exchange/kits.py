@@ -1,4 +1,4 @@
-"""A blinded kit: for each rater, a sheet to fill in and the audio under names that tell nothing."""
+"""A blinded kit is a ZIP for rating offline. It holds a sheet for each rater, and the audio under random names."""
 
 import io
 import re
@@ -111,7 +111,7 @@ def _reserve_clips(study: Study, raters: Sequence[Rater], clips_each: int | None
 
 
 def _recordings(code: str, card: Card) -> Iterator[tuple[str, Sound]]:
-    """Of the user's side only the last turn, which the reply answers. All of it would treble the size."""
+    """The reply and the user's last turn. The earlier turns would treble the kit's size."""
     if card.reply_sound:
         yield _reply_file(code), card.reply_sound
     if card.turns and (sound := card.turns[-1].sound):
@@ -183,7 +183,7 @@ def _guide(study: Study, language: str) -> Iterator[list[Cell]]:
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
-    """With no date, as files that were rendered together could share a team."""
+    """Adds a file with no date, since dates would show which files were made together for one team."""
     archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 

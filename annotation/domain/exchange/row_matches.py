@@ -252,5 +252,5 @@ class _Matcher:
 
 
 def _item_name(key: str) -> str:
-    """A spreadsheet turns the id 0012 into 12."""
+    """Matches an id also without its leading zeros, since a spreadsheet turns 0012 into 12."""
     return fold(key).lstrip("0") if key.isdigit() else fold(key)

@@ -15,7 +15,7 @@ CLIPS_PER_JOB = 100
 
 
 def queue_audio(study: Study, clips: Iterable[Clip] | None = None) -> None:
-    """For an open study's clips, all by default, in the order of handing out. One job runs at a time."""
+    """Queues the conversion of an open study's clips, in the order of handing out. One job runs at a time."""
     if study.state != Study.State.OPEN:
         return
     if clips is None:
@@ -30,7 +30,7 @@ def queue_audio(study: Study, clips: Iterable[Clip] | None = None) -> None:
 
 
 def prepare_audio(job: Job) -> None:
-    """What the page fetches ahead: the reply, and the user's last turn."""
+    """Converts what the page fetches ahead: the reply, and the user's last turn."""
     wanted = Clip.objects.filter(pk__in=job.payload["clips"], state=Clip.State.ACTIVE)
     clips = wanted.exclude(study__state=Study.State.CLOSED).select_related("item", "response").order_by("position")
     for clip in clips.prefetch_related("study__challenge"):

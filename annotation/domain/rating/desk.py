@@ -1,4 +1,4 @@
-"""What happens at a rater's desk: they are kept in clips, and they rate, correct or report them."""
+"""Saving a rater's ratings, corrections and reports. Each returns the desk: their status and the clips they hold."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -82,7 +82,7 @@ def seat_of(study: Study, rater: Rater) -> Seat:
 
 
 def open_desk(study: Study, rater: Rater) -> Desk:
-    """The clips that the rater held when they left, if they still do, and new ones to make up the hand."""
+    """Gives the rater the clips that they still hold, and new ones up to CLIPS_IN_HAND."""
     with _turn_of(study, rater):
         for stale in (study, rater):
             stale.refresh_from_db(fields=["state"])
@@ -137,7 +137,7 @@ def scores_of(assignment: Assignment) -> dict[str, Score]:
 
 @contextmanager
 def _turn_of(study: Study, rater: Rater) -> Iterator[None]:
-    """Everyone of the rater's language waits while this lasts, so what only reads is done before or after it."""
+    """A transaction that locks the rater's language. Other raters wait for it, so keep it short."""
     pool.return_abandoned(study, but_for=rater)
     with transaction.atomic():
         pool.lock_language(study, rater.language)
@@ -145,7 +145,7 @@ def _turn_of(study: Study, rater: Rater) -> Iterator[None]:
 
 
 def _catch_up(assignment: Assignment) -> None:
-    """While this request waited, its twin from a double click may have come first, or an organizer's decision."""
+    """Reads the states again under the lock, since a double click or an organizer may have changed them."""
     study, rater = assignment.study, assignment.rater
     [row] = _progress(pk=assignment.pk)
     assignment.state, assignment.revision, assignment.rated_at, rater.state, study.state, study.closed_at = row

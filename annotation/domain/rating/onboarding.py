@@ -24,7 +24,7 @@ class Step(StrEnum):
 
 
 def studies_of(rater: Rater) -> list[Study]:
-    """Open studies come first, and of those the one that the rater last worked on."""
+    """The rater's studies. Open ones come first, and of those the one that the rater last worked on."""
     seen_at = Seat.objects.filter(study=OuterRef("pk"), rater=rater).values("seen_at")
     studies = rater.challenge.studies.filter(Q(chosen_raters=None) | Q(chosen_raters=rater))
     studies = studies.alias(seen_at=Subquery(seen_at)).order_by(F("seen_at").desc(nulls_last=True), "pk")
@@ -51,7 +51,7 @@ def steps_of(study: Study, rater: Rater) -> dict[Step, bool]:
 
 
 def next_step(study: Study, rater: Rater) -> Step | None:
-    """Nothing is asked of a rater while there is nothing that they could rate."""
+    """The first step that the rater has not done. None is asked while there is nothing to rate."""
     if study.state != Study.State.OPEN or rater.state != Rater.State.ACTIVE:
         return None
     return next((step for step, done in steps_of(study, rater).items() if not done), None)

@@ -25,7 +25,7 @@ class Chart(ABC):
 
     @abstractmethod
     def draw(self) -> object:
-        """Return what `components/charts/figure.html` shows: a `template`, its `rows` and perhaps a `legend`."""
+        """Return what `challenge/ui/charts/figure.html` shows: a `template`, its `rows` and perhaps a `legend`."""
 
 
 @dataclass(frozen=True, kw_only=True)

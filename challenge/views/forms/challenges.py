@@ -51,7 +51,7 @@ def zone_choices() -> list[tuple[str, Any]]:
 
 
 class ClockField(forms.DateTimeField):
-    """A clock's reading. Its zone is another field's, not the server's."""
+    """A date and time whose zone comes from another field, and not from the server."""
 
     widget = forms.DateTimeInput(attrs={"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
 

@@ -72,7 +72,7 @@ class ChallengeChangeSerializer(serializers.Serializer[Any]):
 
 
 def version_header(challenge: Challenge) -> dict[str, str]:
-    """It changes with anything that a PATCH can change."""
+    """The ETag header. It changes with anything that a PATCH can change."""
     values = [challenge.name, challenge.deadline_zone, challenge.max_attempts, challenge.protocol_source]
     return {"ETag": quote_etag(digest_of([*values, challenge.deadline and challenge.deadline.timestamp()]))}
 

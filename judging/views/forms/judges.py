@@ -14,7 +14,7 @@ GIVEN_BY_ENVIRONMENT = ("url", "model", "new_key", "remove_key", "takes_audio", 
 
 
 class JudgeForm(EditForm, forms.ModelForm):
-    """The stored key is no field of it, so that it cannot reach a page."""
+    """A judge's settings. The stored key is not a field, so that it can never reach a page."""
 
     new_key = forms.CharField(
         label=_("Key"),
