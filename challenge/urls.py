@@ -17,19 +17,24 @@ from challenge.views import (
 )
 
 challenge_patterns = [
-    path("members/", members.members, name="members"),
-    path("members/<int:membership_id>/link/", members.renew_link, name="member-link"),
-    path("members/<int:membership_id>/revoke/", members.revoke_link, name="member-revoke"),
-    path("members/<int:membership_id>/remove/", members.remove, name="member-remove"),
-    path("audio/items/<int:item_id>/<str:role>/", audio.item_audio, name="item-audio"),
-    path("audio/responses/<int:response_id>/<str:role>/", audio.response_audio, name="response-audio"),
+    # The challenge and its members
     path("open/", home.open_challenge, name="challenge-open"),
     path("settings/", challenges.settings, name="settings"),
     path("settings/protocol/", challenges.protocol, name="protocol"),
     path("settings/protocol.toml", challenges.download_protocol, name="protocol-download"),
+    path("log/", log.log, name="log"),
+    path("members/", members.members, name="members"),
+    path("members/<int:membership_id>/link/", members.renew_link, name="member-link"),
+    path("members/<int:membership_id>/revoke/", members.revoke_link, name="member-revoke"),
+    path("members/<int:membership_id>/remove/", members.remove, name="member-remove"),
+    # The test set
     path("testset/", testsets.testset, name="testset"),
     path("testset/items/", testsets.items, name="testset-items"),
     path("testset/imports/<int:job_id>/", testsets.testset_import, name="testset-import"),
+    path("testset/inputs/", portal.inputs, name="inputs"),
+    path("testset/inputs.zip", portal.download_inputs, name="inputs-download"),
+    path("testset/check.toml", portal.download_protocol, name="check-protocol"),
+    # Teams and their submissions
     path("teams/", teams.teams, name="teams"),
     path("teams/shortlist/", teams.shortlist, name="shortlist"),
     path("teams/<int:team_id>/", teams.team_detail, name="team"),
@@ -39,6 +44,7 @@ challenge_patterns = [
     path("teams/submissions/<int:submission_id>/", submissions.submission_detail, name="submission"),
     path("teams/submissions/<int:submission_id>/count/", submissions.make_count, name="submission-count"),
     path("teams/submissions/<int:submission_id>/on-time/", submissions.pardon, name="submission-on-time"),
+    # Runs
     path("runs/", runs.runs, name="runs"),
     path("runs/<int:run_id>/", runs.run_detail, name="run"),
     *(
@@ -46,13 +52,13 @@ challenge_patterns = [
         for action in runs.ACTIONS
     ),
     path("runs/<int:run_id>/again/", runs.run_again, name="run-again"),
-    path("log/", log.log, name="log"),
+    # A team's own pages
     path("portal/", portal.portal, name="portal"),
     path("portal/submissions/<int:submission_id>/", portal.own_submission, name="portal-submission"),
-    path("testset/inputs/", portal.inputs, name="inputs"),
-    path("testset/inputs.zip", portal.download_inputs, name="inputs-download"),
-    path("testset/check.toml", portal.download_protocol, name="check-protocol"),
     path("descriptions/<int:submission_id>/", portal.description, name="submission-description"),
+    # Audio and uploads
+    path("audio/items/<int:item_id>/<str:role>/", audio.item_audio, name="item-audio"),
+    path("audio/responses/<int:response_id>/<str:role>/", audio.response_audio, name="response-audio"),
     path("uploads/", uploads.begin, name="upload-begin"),
     path("uploads/<uuid:upload_id>/", uploads.append, name="upload"),
 ]

@@ -26,13 +26,15 @@ leaderboard_patterns = [
     path("responses/<int:response_id>/language/", drill_down.rule_language, name="response-language"),
 ]
 challenge_patterns = [
-    path("settings/protocol/edit/", protocol.edit_protocol, name="protocol-edit"),
+    path("leaderboard/", include(leaderboard_patterns)),
+    # The judge audit
     path("audit/", audit.overview, name="audit"),
     path("audit/sample/", audit.sample, name="audit-sample"),
     path("audit/rankings/", audit.rankings, name="audit-rankings"),
     path("audit/judges/", audit.judges, name="audit-judges"),
     path("audit/flags/", audit.flags, name="audit-flags"),
     path("audit/<int:judge>/<str:dimension>/<str:language>/", audit.detail, name="audit-detail"),
+    # Turn-taking
     path("duplex/", duplex.scenarios, name="duplex-scenarios"),
     path("duplex/latency/", duplex.latency, name="duplex-latency"),
     path("duplex/items/", duplex.items, name="duplex-items"),
@@ -41,9 +43,9 @@ challenge_patterns = [
     path("duplex/anchors/", duplex.anchors, name="duplex-anchors"),
     path("duplex/timeline/<int:response_id>/", timeline.timeline, name="duplex-timeline"),
     path("duplex/timeline/<int:response_id>/audio/<str:run>/", timeline.audio, name="duplex-audio"),
+    # Exports and releases
     path("exports/", exports.exports, name="exports"),
     path("exports/results.<slug:suffix>", exports.download, name="export-download"),
-    path("leaderboard/", include(leaderboard_patterns)),
     path("releases/", releases.releases, name="releases"),
     path("releases/freezing/<int:job_id>/", releases.freezing, name="release-freezing"),
     path("releases/<int:number>/", releases.release, name="release"),
@@ -52,6 +54,8 @@ challenge_patterns = [
     path("releases/<int:number>/results.<slug:suffix>", releases.download, name="release-download"),
     path("scores/", public.team_results, name="team-results"),
     path("scores/feedback.html", public.team_report, name="team-report"),
+    # Changes that show their effect on the scores first
+    path("settings/protocol/edit/", protocol.edit_protocol, name="protocol-edit"),
     path("raters/<int:rater_id>/exclusion/", exclusion.exclusion, name="rater-exclusion"),
     path("judge/prompts/supply/", prompts.supply_prompt, name="judge-prompts-supply"),
 ]

@@ -17,7 +17,7 @@ from annotation.domain.blinding.name_masks import mask_names
 from annotation.domain.monitoring.disputes import find_disputes
 from annotation.domain.panel import clips as decisions
 from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
-from annotation.views.forms.panel import MAX_REASON, AnchorForm
+from annotation.views.forms.panel import MAX_REASON, ExampleClipForm
 from annotation.views.study_frame import chosen_group, chosen_language, go_back, render_study, study_view
 from challenge.accounts.access import ChallengeRequest
 from challenge.common.text import storable_text
@@ -62,7 +62,7 @@ def problems(request: ChallengeRequest, study: Study) -> HttpResponse:
 
 
 @study_view
-def anchors(request: ChallengeRequest, study: Study) -> HttpResponse:
+def example_clips(request: ChallengeRequest, study: Study) -> HttpResponse:
     language = chosen_language(request, study)
     marked = _with_content(decisions.anchors_of(study).filter(language=language))
     page = page_of(request, _with_content(real_clips(study, language)).order_by("position"), CLIPS_ON_A_PAGE)
@@ -72,18 +72,18 @@ def anchors(request: ChallengeRequest, study: Study) -> HttpResponse:
         "rows": _show(request, study, page),
         "language_code": language,
     }
-    return render_study(request, study, "anchors", **context)
+    return render_study(request, study, "example_clips", **context)
 
 
 @study_view
 def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResponse:
     clip = get_object_or_404(_with_content(study.clips.all()), pk=clip_id)
-    form = AnchorForm(clip, posted(request))
+    form = ExampleClipForm(clip, posted(request))
     if form.is_valid():
         with errors_on(form), form.saving(clip, form.stored_values):
             feedback, kind = form.cleaned_data["feedback"], form.cleaned_data["kind"]
             decisions.add_anchor(clip, form.expected(), feedback, kind, by=request.user)
-            messages.success(request, _("The clip is now an anchor."))
+            messages.success(request, _("The clip is now an example clip."))
             url = reverse("study-anchors", args=[study.challenge.slug, study.pk])
             return redirect(f"{url}?language={clip.language}")
 
@@ -123,7 +123,7 @@ def decide(request: ChallengeRequest, study: Study, clip_id: int) -> HttpRespons
                     messages.info(request, _("The report about it waits again. Requeue the clip to hand it out."))
             case "unmark":
                 decisions.remove_anchor(clip, by=by)
-                done = _("The anchor is removed.")
+                done = _("The example clip is removed.")
             case _unknown:
                 return HttpResponseBadRequest()
         messages.success(request, done)

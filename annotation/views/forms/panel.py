@@ -67,8 +67,10 @@ class SettingsForm(EditForm, forms.ModelForm):
         help_texts = {
             "ratings_per_clip": _("Leave it empty to have every rater hear every clip."),
             "quota": _("Leave it empty to share the work evenly."),
-            "offer_practice": _("It uses the clips that you mark under Anchors, and is skipped if there are none."),
-            "gold_percent": _("Your own gold anchors first, then damaged copies of real replies."),
+            "offer_practice": _(
+                "It uses the clips that you mark under Example clips, and is skipped if there are none."
+            ),
+            "gold_percent": _("Your own gold example clips first, then damaged copies of real replies."),
             "trap_percent": _("A clip that tells an attentive rater what to answer."),
             "repeat_percent": _("A clip that the rater has heard before."),
             "break_minutes": _("0 switches the reminder off."),
@@ -105,7 +107,7 @@ class SettingsForm(EditForm, forms.ModelForm):
         return values
 
 
-class AnchorForm(EditForm, forms.Form):
+class ExampleClipForm(EditForm, forms.Form):
     kind = forms.ChoiceField(
         label=_("Use it for"),
         choices=[(Kind.PRACTICE, _("The practice round")), (Kind.GOLD, _("A hidden gold clip"))],
@@ -133,13 +135,13 @@ class AnchorForm(EditForm, forms.Form):
         self.initial = self.stored_values(clip)
 
     def stored_values(self, clip: Clip) -> dict[str, Any]:
-        """Those of the latest anchor that was made from the clip, if there is one."""
-        anchor = anchors_of(clip.study).filter(response=clip.response_id).order_by("pk").last()
-        anchor = anchor or Clip(kind=Kind.PRACTICE)
-        values: dict[str, Any] = {"kind": anchor.kind, "feedback": anchor.feedback}
+        """The values of the latest example clip that was made from the clip, if there is one."""
+        example = anchors_of(clip.study).filter(response=clip.response_id).order_by("pk").last()
+        example = example or Clip(kind=Kind.PRACTICE)
+        values: dict[str, Any] = {"kind": example.kind, "feedback": example.feedback}
         for each in self.dimensions:
             places = {level.value: index for index, level in enumerate(each.levels)}
-            values[f"level_{each.key}"] = places.get(anchor.expected.get(each.key))
+            values[f"level_{each.key}"] = places.get(example.expected.get(each.key))
         return values
 
     def expected(self) -> dict[str, Score]:
