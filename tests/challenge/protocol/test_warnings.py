@@ -90,7 +90,8 @@ def test_the_editor_asks_before_it_saves_a_new_warning_but_not_for_an_old_one(db
 def test_commands_warn_once_on_standard_error_and_go_on(transactional_db, humdial, tmp_path):
     file, table = tmp_path / "mine.toml", tmp_path / "table.csv"
     file.write_text(MISSPELT, encoding="utf-8")
-    table.write_text("team,status,interruption,rejection,delay\nA,baseline,70,30,2.5\nB,ranked,80,50,1\n")
+    rows = [f"{team},{language}" for team in ("A,baseline,70,30,2.5", "B,ranked,80,50,1") for language in ("zh", "en")]
+    table.write_text("\n".join(["team,status,interruption,rejection,delay,language", *rows]), encoding="utf-8")
     for command in (
         ["protocol", file],
         ["score", table, "--protocol", file],
