@@ -39,12 +39,13 @@ class Shape:
 
     def __init__(self, plain_keys: str, /, **other_keys: Key) -> None:
         self.keys = dict.fromkeys(plain_keys.split(), Key()) | other_keys
-        self._values_of = attrgetter(*(key.field or name for name, key in self.keys.items()))
-        self._special = list(other_keys.items())
+        self._getters = [(name, attrgetter(key.field or name)) for name, key in self.keys.items()]
+        self._other_keys = other_keys
 
     def write(self, source: Any, *, every_key: bool = False) -> dict[str, Any]:
-        written = dict(zip(self.keys, self._values_of(source), strict=True))
-        for name, key in self._special:
+        """With `every_key`, as in exports, optional keys are written even while they are empty."""
+        written = {name: value_of(source) for name, value_of in self._getters}
+        for name, key in self._other_keys.items():
             if key.optional and not written[name] and not every_key:
                 del written[name]
             elif key.shape:

@@ -5,21 +5,11 @@ from typing import Any
 
 from challenge.common.problems import Message
 from challenge.protocol import Text
-from scoring.aggregators.results import FINAL, OVERALL, Column, Label, Results, Standing
+from scoring.aggregators.results import FINAL, OVERALL, Column, Results, Standing
 from scoring.domain import archive_schema as schema
 from scoring.maths.rounding import round_half_up
 
 NO_VALUE = "–"
-
-
-def label_text(label: Label | None, language: str | None = None) -> str:
-    """In the given language, or else the reader's."""
-    from django.utils import translation
-
-    from challenge.ui.tags.text import say
-
-    with translation.override(language or translation.get_language()):
-        return say(label)
 
 
 def format_value(value: float | None, column: Column) -> str:

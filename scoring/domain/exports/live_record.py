@@ -66,7 +66,7 @@ def _panels(challenge: Challenge, record: Record) -> list[dict[str, Any]]:
     for study in challenge.studies.order_by("id"):
         for profile in summarise_profiles(study):
             sources = record.rating_sources[study.name, profile.language]
-            conditions = {"sources": dict(sources), **_loudness(study, profile.language, sources)}
+            conditions = _loudness(study, profile.language, sources)
             panels.append({"study": study.name, "purpose": study.purpose, **conditions, **schema.PANEL.write(profile)})
     return panels
 

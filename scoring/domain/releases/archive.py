@@ -122,8 +122,8 @@ def open_record(files: Files, signature: str = "") -> Record:
     version = about.get("aggregator_version", 1)  # Archives of version 0.1.0 name none.
     if type(version) is not int or version < 1:
         raise ValueError(f"aggregator_version in {ABOUT} must be a whole number from 1.")
-    origin = {"software": about.get("software", ""), "aggregator_version": version}
-    return Record(about["challenge"], source, decode_evidence(files), models, signature, **origin)
+    name, snapshot, software = about["challenge"], decode_evidence(files), about.get("software", "")
+    return Record(name, source, snapshot, models, signature, software=software, aggregator_version=version)
 
 
 def _inside(path: PurePosixPath, root: PurePosixPath) -> str:

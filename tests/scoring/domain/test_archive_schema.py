@@ -20,7 +20,7 @@ from tests.fixtures.scored import score_everything
 
 ROOT = Path(__file__).parents[3]
 OLD_ARCHIVES = sorted(ROOT.glob("tests/compatibility/0.1.0/*-release.zip"))
-KEYED_BY_ANSWERS = ("education", "experience", "proficiency", "sources")
+KEYED_BY_ANSWERS = ("education", "experience", "proficiency")
 
 
 @pytest.mark.parametrize("path", OLD_ARCHIVES, ids=lambda path: path.stem)
@@ -52,7 +52,7 @@ def test_a_new_release_has_the_keys_of_an_old_one_and_no_others_than_these(track
     release = freeze_release(score_everything(track1))
     new, old = (key_paths(read_archive(path)[1]) for path in (Path(release.archive.path), OLD_ARCHIVES[0]))
     old = {path for path in old if not path.startswith(schema.CALIBRATIONS + "/")}  # The new release has no audit.
-    assert sorted(old ^ new) == ["models.json/panels/sources", "release.json/aggregator_version"]
+    assert sorted(old ^ new) == ["release.json/aggregator_version"]
     stored = key_paths({schema.RESULTS: release.results})
     assert stored == {path for path in old if path.startswith(schema.RESULTS) and "json/items/" not in path}
 

@@ -68,6 +68,10 @@ def test_track2_feedback_explains_each_item_under_the_name_that_the_team_knows(r
     Feedback.objects.update(items=old)
     assert read_items() == items
 
+    Feedback.objects.update(items=old)
+    released.releases.get().archive.delete(save=False)
+    assert [tasks[item["item"]] for item in read_items()] == ["ask"]
+
 
 def test_an_overruling_is_marked_only_where_it_changed_the_score(scored):
     response = Response.objects.filter(team__name="Aurora", item__task="task1").first()
