@@ -21,6 +21,7 @@ from scoring.domain.evidence import gather_snapshot
 
 KEPT_CHALLENGES = 4
 
+Name = TypeVar("Name", bound=Hashable)
 Value = TypeVar("Value")
 TallyTeams = Callable[[Protocol, snapshot.Snapshot], Mapping[str, Any]]
 
@@ -64,13 +65,21 @@ def remember_for_team(team: Team, name: str, compute: Callable[[], Value]) -> Va
 
 def remember(challenge: int, name: Hashable, revision: object, compute: Callable[[], Value]) -> Value:
     """The value that is kept under this name, computed anew unless it is of this revision."""
+    return remember_each(challenge, {name: revision}, lambda _: {name: compute()})[name]
+
+
+def remember_each(
+    challenge: int, revisions: Mapping[Name, object], compute: Callable[[list[Name]], Mapping[Name, Value]]
+) -> dict[Name, Value]:
+    """Like `remember` for several names. One call of `compute` gives the values of all that are out of date."""
     entries = _entries(challenge)
-    entry = entries.get(name)
-    if entry is None or entry[0] != revision:
+    found = {name: entry for name in revisions if (entry := entries.get(name)) and entry[0] == revisions[name]}
+    if stale := [name for name in revisions if name not in found]:
         with collection_paused():
-            entry = entries[name] = revision, compute()
-    value: Value = entry[1]
-    return value
+            values = compute(stale)
+        for name in stale:
+            found[name] = entries[name] = revisions[name], values[name]
+    return {name: found[name][1] for name in revisions}
 
 
 def forget_results() -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from django.db.models import QuerySet
 
@@ -15,7 +14,7 @@ from scoring.aggregators.duplex.assessment import Assessment
 from scoring.aggregators.duplex.tallies import TeamTally, shared_onset_source, tally_teams
 from scoring.aggregators.snapshot import item_id
 from scoring.domain.evidence import gather_snapshot
-from scoring.domain.results_cache import Tallies, current_tallies, remember
+from scoring.domain.results_cache import Tallies, current_tallies, remember_each
 
 
 @dataclass(slots=True)
@@ -42,19 +41,26 @@ def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list
     """Each team's current responses, in the order of the test set."""
     tallies = _duplex_tallies(challenge)
     source = _onset_source(tallies)
-    records: dict[Team, list[Record]] = {team: [] for team in teams}
-    for team in teams:
-        if (kept := tallies.by_team.get(team.pk)) and kept.team:
-            read = partial(_records, team.responses.filter(current=True), {kept.team.name: kept.tally}, source)
-            records[team] = remember(challenge.pk, ("records", team.pk), (kept.revision, source), read)
-    return records
+    names = {key: each.team.name for key, each in tallies.by_team.items() if each.team}
+
+    def read(stale: list[tuple[str, int]]) -> dict[tuple[str, int], list[Record]]:
+        responses = Response.objects.filter(team__in=[key for _, key in stale], current=True)
+        records = _records(responses, {names[key]: tallies.by_team[key].tally for _, key in stale}, source)
+        return {(kind, key): records[names[key]] for kind, key in stale}
+
+    revisions = {
+        ("records", team.pk): (tallies.by_team[team.pk].revision, source) for team in teams if team.pk in names
+    }
+    kept = remember_each(challenge.pk, revisions, read)
+    return {team: kept.get(("records", team.pk), []) for team in teams}
 
 
 @consistent_read()
 def read_records(challenge: Challenge, responses: QuerySet[Response]) -> list[Record]:
     """Assesses these afresh, so they may be responses that have been replaced."""
     tallies = tally_teams(challenge.protocol, gather_snapshot(challenge, responses=responses))
-    return _records(responses, tallies, _onset_source(_duplex_tallies(challenge)))
+    by_team = _records(responses, tallies, _onset_source(_duplex_tallies(challenge)))
+    return [record for records in by_team.values() for record in records]
 
 
 def find_record(challenge: Challenge, response: Response) -> Record:
@@ -72,10 +78,14 @@ def _onset_source(tallies: Tallies) -> OnsetSource:
     return shared_onset_source(each.tally for each in tallies.by_team.values() if each.team)
 
 
-def _records(responses: QuerySet[Response], tallies: dict[str, TeamTally], source: OnsetSource) -> list[Record]:
-    records = []
+def _records(
+    responses: QuerySet[Response], tallies: dict[str, TeamTally], source: OnsetSource
+) -> dict[str, list[Record]]:
+    """By the name of the team."""
+    records: dict[str, list[Record]] = {team: [] for team in tallies}
     rows = responses.order_by("item_id").values_list("id", "team__name", "item__language", "item__task", "item__key")
     for response, team, language, task, key in rows:
         tally, item = tallies[team], item_id(language, task, key)
-        records.append(Record(response, team, language, task, key, tally.assess(source)[item], item in tally.overruled))
+        assessment = tally.assess(source)[item]
+        records[team].append(Record(response, team, language, task, key, assessment, item in tally.overruled))
     return records
