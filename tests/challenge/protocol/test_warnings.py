@@ -96,7 +96,7 @@ def test_commands_warn_once_on_standard_error_and_go_on(transactional_db, humdia
         ["protocol", file],
         ["score", table, "--protocol", file],
         ["create", "Mine", "--protocol", file],
-        ["export", "Mine", "--out", tmp_path / "results.json"],
+        ["prompts", "Mine"],
     ):
         result = humdial(*command)
         assert (result.exit_code, result.stderr.count(WARNING)) == (0, 1), (command, result.output)
