@@ -8,7 +8,6 @@ from django.db.models import Count, Min
 from django.utils import timezone
 
 from annotation.domain.monitoring.profiles import summarise_profiles
-from annotation.domain.panel.lifecycle import TITLES
 from annotation.models import Assignment, Source, Study
 from challenge.common.problems import InputError, Message
 from challenge.domain.team_inputs import known_names
@@ -65,9 +64,8 @@ def _panels(challenge: Challenge, record: Record) -> list[dict[str, Any]]:
     panels = []
     for study in challenge.studies.order_by("id"):
         for profile in summarise_profiles(study):
-            sources = record.rating_sources[study.name, profile.language]
-            conditions = _loudness(study, profile.language, sources)
-            panels.append({"study": study.name, "purpose": study.purpose, **conditions, **schema.PANEL.write(profile)})
+            loudness = _loudness(study, profile.language, record.rating_sources[study.name, profile.language])
+            panels.append({"study": study.name, "purpose": study.purpose, **loudness, **schema.PANEL.write(profile)})
     return panels
 
 
@@ -78,10 +76,10 @@ def _loudness(study: Study, language: str, sources: Counter[str]) -> dict[str, A
     done = study.assignments.filter(state=Assignment.State.DONE, source__in=PLAYED_HERE, clip__language=language)
     began = done.aggregate(first=Min("handed_at"))["first"] or timezone.now()
     changes = study.challenge.log.filter(action="study.changed", created_at__gt=began).values_list("message", flat=True)
-    # Version 0.1.0 logged a setting by its name, and later ones log its title.
-    names = ("level_loudness", str(TITLES["level_loudness"]))
     for change in map(Message.from_json, changes):
-        is_ours = str(change.params.get("study")) == (study.name or "the official study")
-        if is_ours and any(name in str(change) for name in names):
+        # The heading names the study and the settings. Version 0.1.0 logged it alone, and later ones as a first line.
+        heading = change.params.get("lines", [change])[0].params
+        is_ours = heading["study"] == study.name if study.name else isinstance(heading["study"], Message)
+        if is_ours and "level_loudness" in heading["changes"]:
             return {"level_loudness": None, "loudness_changed": True}
     return {"level_loudness": study.level_loudness}
