@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.views import clips, dashboard, exchange, flags, raters, rating, rating_requests, study_settings
 
@@ -30,7 +30,7 @@ study_patterns = [
     path("exchange/kits/<int:job_id>/", exchange.download_kit, name="study-kit"),
     path("exchange/raters/<int:rater_id>/withdraw/", exchange.withdraw, name="study-kit-withdraw"),
 ]
-challenge_patterns = [
+challenge_patterns: list[URLPattern | URLResolver] = [
     path("raters/", include(rater_patterns)),
     path("studies/", dashboard.first_study, name="studies"),
     path("studies/<int:study_id>/", include(study_patterns)),

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from scoring.views import (
     audit,
@@ -25,7 +25,7 @@ leaderboard_patterns = [
     path("responses/<int:response_id>/", drill_down.response_evidence, name="response-evidence"),
     path("responses/<int:response_id>/language/", drill_down.rule_language, name="response-language"),
 ]
-challenge_patterns = [
+challenge_patterns: list[URLPattern | URLResolver] = [
     path("leaderboard/", include(leaderboard_patterns)),
     # The judge audit
     path("audit/", audit.overview, name="audit"),

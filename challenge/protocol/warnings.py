@@ -41,7 +41,7 @@ def _find_doubts(protocol: Protocol) -> Iterator[Mistake]:
     if protocol.reader in registry.readers:
         yield from registry.readers[protocol.reader].find_warnings(protocol)
     for number, task in enumerate(protocol.tasks, 1):
-        classes = [*task_option_classes(protocol, task), ProfileOptions]
+        classes: list[type[BaseModel]] = [*task_option_classes(protocol, task), ProfileOptions]
         yield from _check_table(f"tasks[{number}].options", task.options, classes)
         yield from _check_success(f"tasks[{number}].options.success", task, protocol)
         if task.judge:
