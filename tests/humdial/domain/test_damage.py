@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from challenge.domain.challenges import create_challenge
-from challenge.domain.imports import Source, queue_submission, queue_testset
+from challenge.domain.imports import Source, queue_submission, queue_testset, submissions
 from challenge.domain.unused_files import unused_audio
 from challenge.jobs.execution import execute, reclaim_abandoned, run_due_jobs
 from challenge.jobs.leases import claim
@@ -85,20 +85,24 @@ def test_a_lost_file_holds_up_only_the_responses_that_need_it(store, track2):
     assert unmeasured == {each for each in Response.objects.all() if sha256 in str(each.audio)}
 
 
-@pytest.fixture
-def broken_package(track1_corpus, tmp_path):
-    """It has audio of its own, and one file of replies that cannot be read."""
-    package = shutil.copytree(track1_corpus / "submissions" / "Aurora", tmp_path / "broken")
-    for path in package.rglob("*.wav"):
+def with_other_audio(package, copy):
+    for path in shutil.copytree(package, copy).rglob("*.wav"):
         path.write_bytes(path.read_bytes()[:-2] + b"\x01\x01")
-    (package / "HD-Track1/zh/HD-Track1-T1.jsonl").write_text("{broken")
-    return package
+    return Source(copy)
 
 
-def test_a_rejected_package_leaves_no_audio(track1, broken_package, django_capture_on_commit_callbacks):
+@pytest.mark.parametrize("kind", ["testset", "submission"])
+def test_a_package_that_is_rejected_after_it_was_read_leaves_no_audio(
+    kind, track1, track1_corpus, tmp_path, monkeypatch, django_capture_on_commit_callbacks
+):
     before = set(stored_files("audio/"))
     with django_capture_on_commit_callbacks(execute=True):
-        queue_submission(track1.teams.first(), Source(broken_package))
+        if kind == "testset":  # it differs from the one that the submissions answer
+            queue_testset(track1, with_other_audio(track1_corpus / "testset", tmp_path / "other"))
+        else:
+            monkeypatch.setattr(submissions, "read_description", lambda intake: intake.report.error("A late fault."))
+            package = with_other_audio(track1_corpus / "submissions/Aurora", tmp_path / "other")
+            queue_submission(track1.teams.first(), package)
         run_due_jobs(["default"])
     assert Job.objects.get(kind="store.prune").result["files"] > 0
     assert set(stored_files("audio/")) == before
