@@ -44,13 +44,15 @@ def main(count: int) -> None:
     with scratch_folder() as folder, Postgres(folder / "postgres") as postgres:
         original, backup = Installation(folder / "original"), folder / "backup.zip"
         slug = fill(original, folder / "corpus", count)
-        seconds, megabytes = original.measure("backup", "--out", backup)
-        print(f"Backup of {backup.stat().st_size / 1e6:,.0f} MB: {seconds:.0f} s, {megabytes:.0f} MB of memory")
+        cost = original.measure("backup", "--out", backup)
+        print(
+            f"Backup of {backup.stat().st_size / 1e6:,.0f} MB: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB of memory"
+        )
         signatures = {"original": freeze(original, slug)}
         for name, variables in {"SQLite": {}, "PostgreSQL": {"DATABASE_URL": postgres.url}}.items():
             restored = Installation(folder / f"on-{name}", variables)
-            seconds, megabytes = restored.measure("restore", backup)
-            print(f"Restore on {name}: {seconds:.0f} s, {megabytes:.0f} MB of memory")
+            cost = restored.measure("restore", backup)
+            print(f"Restore on {name}: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB of memory")
             signatures[name] = freeze(restored, slug)
     for name, signature in signatures.items():
         print(f"{name:>10}: {signature}")

@@ -37,8 +37,9 @@ def measure_imports(installation: Installation, folder: Path, count: int) -> Non
     click.echo(f"| Import | Recordings | GB | Seconds | Peak MB (target {MEMORY_TARGET_MB}) |\n|---|---|---|---|---|")
     for kind, arguments in packages.items():
         sizes = [file.stat().st_size for file in Path(str(arguments[0])).rglob("*.wav")]
-        seconds, megabytes = installation.measure("import", kind, "imports", *arguments)
-        click.echo(f"| {kind} | {len(sizes):,} | {sum(sizes) / 1e9:.1f} | {seconds:.0f} | {megabytes:.0f} |")
+        cost = installation.measure("import", kind, "imports", *arguments)
+        gigabytes = sum(sizes) / 1e9
+        click.echo(f"| {kind} | {len(sizes):,} | {gigabytes:.1f} | {cost.seconds:.0f} | {cost.megabytes:.0f} |")
 
 
 def copies(rows: Iterable[Any], **changes: Any) -> list[Any]:

@@ -5,29 +5,18 @@ It runs the real commands on a simulated test set and one team. A count of 50 ne
 
 import sqlite3
 import tempfile
-import time
-from collections.abc import Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
-import psutil
 
-from benchmarks.installation import Installation, kill_tree, wait_for
+from benchmarks.installation import Cost, Installation, kill_tree, wait_for
 from humdial.demo.corpus import build_track2
 
 MEMORY_TARGET_MB = 500
 ITEMS_PER_COUNT = 20  # two languages, ten scenarios
 TEAM = "Attentive"
-
-
-@dataclass(frozen=True)
-class Cost:
-    wall: float
-    cpu: float
-    megabytes: float
 
 
 @click.command(help=__doc__)
@@ -40,11 +29,10 @@ def main(counts: tuple[int, ...]) -> None:
         for step, cost in run_steps(count).items():
             last_count, last_cpu = earlier.get(step, (count, 0))
             added = (count - last_count) * ITEMS_PER_COUNT
-            slope = f"{1000 * (cost.cpu - last_cpu) / added:.1f}" if added else ""
-            print(
-                f"{count:>5} {step:<18}{cost.wall:>8.1f}{cost.cpu:>8.1f}{cost.megabytes:>9.0f}{slope:>28}", flush=True
-            )
-            earlier[step] = count, cost.cpu
+            slope = f"{1000 * (cost.cpu_seconds - last_cpu) / added:.1f}" if added else ""
+            figures = f"{cost.seconds:>8.1f}{cost.cpu_seconds:>8.1f}{cost.megabytes:>9.0f}{slope:>28}"
+            print(f"{count:>5} {step:<18}{figures}", flush=True)
+            earlier[step] = count, cost.cpu_seconds
     print(f"targets: an even cost for each added item, and imports under {MEMORY_TARGET_MB} MB")
     interrupt(counts[0])
 
@@ -65,27 +53,8 @@ def run_steps(count: int) -> dict[str, Cost]:
     with tempfile.TemporaryDirectory() as scratch:
         installation, imports = prepare(Path(scratch), count)
         return {
-            step: cost_of(installation, command) for step, command in (imports | {"run": ["run", "growth"]}).items()
+            step: installation.measure(*command) for step, command in (imports | {"run": ["run", "growth"]}).items()
         }
-
-
-def cost_of(installation: Installation, arguments: Sequence[object]) -> Cost:
-    """Memory is that of the command and its worker together, sampled 20 times a second."""
-    began, cpu_before, peak = time.monotonic(), children_cpu(), 0
-    command = installation.start(*arguments)
-    while command.process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            process = psutil.Process(command.process.pid)
-            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-        time.sleep(0.05)
-    if command.process.returncode:
-        raise RuntimeError(command.output)
-    return Cost(time.monotonic() - began, children_cpu() - cpu_before, peak / 2**20)
-
-
-def children_cpu() -> float:
-    times = psutil.Process().cpu_times()
-    return float(times.children_user + times.children_system)
 
 
 def interrupt(count: int) -> None:

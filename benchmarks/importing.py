@@ -16,10 +16,9 @@ def main(count: int) -> None:
         installation.run("create", "bench", "--protocol", "humdial-track1")
         installation.run("import", "testset", "bench", folder / "testset")
         for package in sorted((folder / "submissions").glob("*.zip")):
-            seconds, megabytes = installation.measure("import", "submission", "bench", package, "--team", package.stem)
-            print(
-                f"{package.name} ({package.stat().st_size / 1e6:.0f} MB): {seconds:.1f} s, {megabytes:.0f} MB of memory"
-            )
+            cost = installation.measure("import", "submission", "bench", package, "--team", package.stem)
+            size = package.stat().st_size / 1e6
+            print(f"{package.name} ({size:.0f} MB): {cost.seconds:.1f} s, {cost.megabytes:.0f} MB of memory")
 
 
 if __name__ == "__main__":

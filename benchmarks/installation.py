@@ -34,7 +34,7 @@ def wait_for(condition: Callable[[], T | None], seconds: float = 120, what: str 
 
 
 def kill_tree(process: subprocess.Popen[Any]) -> None:
-    """kill -9, children included."""
+    """Kills the process and its children, as `kill -9` does."""
     if process.poll() is None:
         children = psutil.Process(process.pid).children(recursive=True)
         process.kill()
@@ -42,6 +42,20 @@ def kill_tree(process: subprocess.Popen[Any]) -> None:
             with suppress(psutil.NoSuchProcess):
                 child.kill()
     process.wait()
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What a command and its children took."""
+
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # the most that they held at once
+
+
+def _children_cpu() -> float:
+    times = psutil.Process().cpu_times()
+    return float(times.children_user + times.children_system)
 
 
 @dataclass
@@ -79,9 +93,9 @@ class Installation:
         command = [sys.executable, str(ROOT / "manage.py"), *arguments]
         return subprocess.check_output(command, env=self.environment, encoding="utf-8")
 
-    def measure(self, *arguments: object) -> tuple[float, float]:
-        """Runs a command. Returns its seconds, and the most megabytes that it and its children held at once."""
-        began, peak = time.perf_counter(), 0
+    def measure(self, *arguments: object) -> Cost:
+        """Runs a command to its end. Its memory is sampled 20 times a second."""
+        began, cpu_before, peak = time.perf_counter(), _children_cpu(), 0
         command = self.start(*arguments)
         process = psutil.Process(command.process.pid)
         while command.process.poll() is None:
@@ -90,7 +104,7 @@ class Installation:
             time.sleep(0.05)
         if command.process.returncode:
             raise RuntimeError(f"humdial {arguments} failed:\n{command.output}")
-        return time.perf_counter() - began, peak / 1e6
+        return Cost(time.perf_counter() - began, _children_cpu() - cpu_before, peak / 1e6)
 
     def start(self, *arguments: object) -> Server:
         """`humdial ARGUMENTS`, in the background. End it with `kill_tree`."""

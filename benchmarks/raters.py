@@ -59,7 +59,7 @@ class HttpRater:
 
     @property
     def clip(self) -> Json | None:
-        """The one on show; None when there is nothing left to rate."""
+        """The clip on show, or None when there is nothing left to rate."""
         return next(iter(self.state["clips"]), None)
 
     def fetch_audio(self) -> None:

@@ -23,7 +23,7 @@ def find_program(name: str) -> str | None:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """One that PostgreSQL's own user can enter."""
+    """A temporary folder that PostgreSQL's own user can enter."""
     with tempfile.TemporaryDirectory(prefix="humdial-", ignore_cleanup_errors=True) as name:
         Path(name).chmod(0o755)
         yield Path(name)

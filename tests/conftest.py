@@ -44,7 +44,7 @@ def english():
 
 @pytest.fixture(autouse=True)
 def no_earlier_inputs():
-    """Their archive is named by row ids, which come round again in the next test."""
+    """The archive of a test set's inputs is named by row ids, which the next test may use again."""
     from django.conf import settings
 
     shutil.rmtree(settings.MEDIA_ROOT / "cache" / "inputs", ignore_errors=True)

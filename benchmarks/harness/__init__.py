@@ -1,1 +1,1 @@
-"""What benchmarks and tests share: stand-ins, real processes and people at work in a browser."""
+"""What benchmarks and tests share: a stand-in judge, and people at work in a real browser."""
