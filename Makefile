@@ -9,7 +9,7 @@ run: $(VENV)/.runtime $(TRANSLATIONS)  ## Serve the demo
 	$(BIN)/humdial demo $(ARGS)
 
 test: $(VENV)/.development  ## Run the tests
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.development  ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
