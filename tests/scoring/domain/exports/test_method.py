@@ -36,7 +36,10 @@ def test_listening_conditions_are_claimed_only_for_what_was_played_here(scored):
     own = Rating.objects.filter(rater__name="Rosa Thorn").count()
     assert f"{own} ratings with loudness levelled · {2 * own} ratings imported" in english
 
-    change_settings(scored.studies.get(), by=None, level_loudness=False)
+    official = scored.studies.get()
+    change_settings(scored.studies.create(name="Judge audit 1", purpose="audit"), by=None, level_loudness=False)
+    assert not any("switched" in panel for panel in rows(gather_record(scored), "Panel"))
+    change_settings(official, by=None, level_loudness=False)
     assert all("switched during the study" in panel for panel in rows(gather_record(scored), "Panel"))
 
 
