@@ -6,7 +6,7 @@ The rest of this package is what spans the apps: settings, URLs, the worker, the
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "agreement", "calibrate", "check", "measure", "score", "verify"]
 
 if TYPE_CHECKING:
