@@ -46,12 +46,6 @@ def is_silent(samples: Samples) -> bool:
     return not samples.size or (float(samples.max()) - float(samples.min())) / 2 < SILENCE_PEAK
 
 
-def probe_audio(content: IO[bytes], file: str = "") -> AudioFacts:
-    """Decodes the whole file, since a header can promise what the rest does not hold."""
-    content.seek(0)
-    return decode_sound(content.read(), file).facts
-
-
 def decode_audio(content: IO[bytes]) -> tuple[Samples, int]:
     """Samples by frame and channel, and their rate."""
     content.seek(0)

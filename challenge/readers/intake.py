@@ -299,6 +299,7 @@ def read_submission(protocol: Protocol, intake: Intake, items: Sequence[ItemData
     found = {response.item: response for response in _collect(reading, lambda: reader.read_submission(reading, items))}
     if reading is intake:
         require_reply(intake, found.values(), items)
+        _warn_of_copies(intake, found, items)
     else:
         intake.report.add(reading.report.errors)
     return [found.get(item.id) or ResponseData(item.id, faults=[Fault.MISSING]) for item in items if not item.left_out]
@@ -325,6 +326,16 @@ def _is_reply(response: ResponseData, item: ItemData | None) -> bool:
     # A duplex output has a name of its own, so it cannot be the test set's file handed back by mistake.
     sounds = [ref for role, ref in response.audio.items() if role != "reply" or ref not in item.audio.values()]
     return bool(set(response.content.get("replies", [])) - said or (sounds and Fault.NO_AUDIO not in response.faults))
+
+
+def _warn_of_copies(intake: Intake, found: dict[ItemId, ResponseData], items: Sequence[ItemData]) -> None:
+    """Only full-duplex outputs are counted, since a count of dialogue replies would depend on the scored turn."""
+    if copies := sum(found[item.id].audio.get("output") in item.audio.values() for item in items if item.id in found):
+        intake.report.warning(
+            "Outputs that are only a copy of their input: %(count)s. The user's voice counts as the system's in them.",
+            file=intake.package.name,
+            count=copies,
+        )
 
 
 def _collect(intake: Intake, read: Callable[[], Iterable[T]]) -> list[T]:

@@ -7,17 +7,15 @@ from dataclasses import dataclass
 from typing import IO, Protocol
 
 import numpy as np
-import numpy.typing as npt
 import soundfile
 import soxr
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from challenge.audio.decoders import Samples
 from challenge.audio.decoding import decode_audio
 from challenge.storage.audio import open_audio
 from challenge.storage.files import DamagedFile, open_intact
-
-Samples = npt.NDArray[np.float32]
 
 RATE = 48_000
 TARGET_LUFS = -23.0

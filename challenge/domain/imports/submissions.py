@@ -88,13 +88,6 @@ def _import(submission: Submission, job: Job) -> None:
         if intake.report.errors:
             raise InputError.of([*intake.report.errors, *intake.report.warnings])
         submission.all_turns_digest = digest_all_turns(reader_for(challenge.protocol), intake, testset)
-    # Only full-duplex outputs are counted, since a count of dialogue replies would depend on the scored turn.
-    if copies := sum(each.audio.get("output") in items[each.item].audio.values() for each in responses):
-        intake.report.warning(
-            "Outputs that are only a copy of their input: %(count)s. The user's voice counts as the system's in them.",
-            file=intake.package.name,
-            count=copies,
-        )
     if description and not submission.description:
         submission.description = keep_description(description)
     submission.problems = intake.report.to_json()

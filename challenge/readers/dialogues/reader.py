@@ -6,9 +6,10 @@ from typing import Annotated, Any
 from challenge.common.problems import Message
 from challenge.protocol import Settings
 from challenge.protocol.validation_messages import spelled
+from challenge.readers.audio_index import AudioIndex
 from challenge.readers.dialogues.records import TaskOptions, read_records, task_options
 from challenge.readers.dialogues.replies import ReplyReader
-from challenge.readers.dialogues.testset import input_files, item_of, read_items
+from challenge.readers.dialogues.testset import add_user_audio, input_files, item_of, read_items
 from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData, require_reply
 from challenge.readers.turns import with_each_turn_scored
 
@@ -53,12 +54,22 @@ class DialogueReader(Reader):
     def check(self, intake: Intake, testset: Intake | None) -> None:
         """With no test set, the package's own dialogues stand in for it."""
         answered = read_records(self.protocol, intake)
+        asked = self._read_inputs(testset) if testset else (item_of(self.protocol, each) for each in answered.values())
         items: list[ItemData] = []
-        for record in (read_records(self.protocol, testset) if testset else answered).values():
-            item = item_of(self.protocol, record)
+        for item in asked:
             is_labelled = all(turn["emotion"] for turn in item.content["turns"])
             items += [item] if is_labelled else self._possible_items(item)
+        intake.open_input = testset.open_audio if testset else None
         require_reply(intake, list(ReplyReader(self.protocol, intake, answered).read(items)), items)
+
+    def _read_inputs(self, testset: Intake) -> Iterable[ItemData]:
+        """The test set's items, with or without labels. The user's audio shows which channel of a reply holds it."""
+        index = AudioIndex(testset.package, self.protocol.languages)
+        for record in read_records(self.protocol, testset).values():
+            item = item_of(self.protocol, record)
+            if "audio" in self.protocol.needs_of(item.task):
+                add_user_audio(record, item, index, testset)
+            yield item
 
     def _possible_items(self, item: ItemData) -> Iterable[ItemData]:
         is_known = task_options(self.protocol.task(item.task)).scored_turn == "last"

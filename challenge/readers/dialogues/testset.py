@@ -22,7 +22,7 @@ def read_items(protocol: Protocol, intake: Intake) -> Iterator[ItemData]:
     _report_gaps(protocol, items, intake)
     index = AudioIndex(intake.package, protocol.languages)
     for record, item in intake.track(list(zip(records, items, strict=True))):
-        _add_audio(record, item, index, intake)
+        add_user_audio(record, item, index, intake)
         yield item
 
 
@@ -64,7 +64,7 @@ def _report_gaps(protocol: Protocol, items: Sequence[ItemData], intake: Intake) 
                 intake.report.warning("The test set has no dialogue here, so no final can be given.", file=name)
 
 
-def _add_audio(record: Record, item: ItemData, index: AudioIndex, intake: Intake) -> None:
+def add_user_audio(record: Record, item: ItemData, index: AudioIndex, intake: Intake) -> None:
     for position, (turn_id, turn) in enumerate(record.turns.items()):
         usual = f"{item.key}_{turn_id}.wav"
         name = field_of(turn, "split_audio_file", "input_audio") or usual

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from challenge.audio.names import audio_stem, find_possible_audio, has_audio_suffix
 from challenge.common.packages import Member, Package
+from challenge.common.problems import Report
 from challenge.common.tables.headers import normalise
 from challenge.protocol import Protocol
 from challenge.readers.duplex.options import DuplexOptions
@@ -30,6 +31,13 @@ class Recording:
     @property
     def file(self) -> str:
         return str([*self.audio, *self.documents][0])
+
+    def only_audio(self, report: Report) -> Member | None:
+        """The recording's audio file. Two of them are an error, since either could be the one that is meant."""
+        if len(self.audio) > 1:
+            report.error("The same recording is also at %(other)s.", file=self.file, other=str(self.audio[1]))
+            return None
+        return self.audio[0]
 
 
 def find_recordings(members: Sequence[Member]) -> list[Recording]:

@@ -29,7 +29,8 @@ def find_outputs(intake: Intake) -> list[Recording]:
 
 def read_output(intake: Intake, recording: Recording, heard: AudioRef | None, tolerance: float) -> Audio | None:
     """A silent output is accepted with a warning. So is one whose length differs from its input's."""
-    audio = intake.output(recording.audio[0], heard)
+    member = recording.only_audio(intake.report)
+    audio = intake.output(member, heard) if member else None
     if audio is None:
         return None
     if heard is not None and abs(audio.facts.seconds - heard["seconds"]) > tolerance:
@@ -82,8 +83,8 @@ class SubmissionReading:
             slot = self._slot_of(recording)
             if slot is None or slot not in slots:
                 self.report.warning("No input of the test set has this name and place.", file=recording.file)
-            elif slot in matched or len(recording.audio) > 1:
-                other = matched[slot].file if slot in matched else str(recording.audio[1])
+            elif slot in matched:
+                other = matched[slot].file
                 self.report.error("The same recording is also at %(other)s.", file=recording.file, other=other)
             else:
                 matched[slot] = recording

@@ -9,9 +9,9 @@ from challenge.protocol.warnings import find_unread_keys
 from challenge.readers.duplex.blind import blind_inputs, draw_blind_names, keep_blind_names
 from challenge.readers.duplex.options import DuplexOptions
 from challenge.readers.duplex.outputs import SubmissionReading
-from challenge.readers.duplex.team_check import check_against_blind_inputs, check_form, find_blind_inputs
+from challenge.readers.duplex.team_check import check_form, read_blind_inputs
 from challenge.readers.duplex.testset import TestSetReading
-from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData
+from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData, read_submission
 
 
 class DuplexReader(Reader):
@@ -56,7 +56,8 @@ class DuplexReader(Reader):
     def check(self, intake: Intake, testset: Intake | None) -> None:
         if testset is None:
             check_form(intake)
-        elif find_blind_inputs(testset):
-            check_against_blind_inputs(intake, testset, self.options.length_tolerance)
+        elif items := read_blind_inputs(testset):
+            intake.open_input = testset.open_audio
+            read_submission(self.protocol, intake, items)
         else:
             super().check(intake, testset)

@@ -139,12 +139,8 @@ class TestSetReading:
 
 
 def read_only_audio(intake: Intake, recording: Recording) -> Audio | None:
-    if len(recording.audio) > 1:
-        intake.report.error(
-            "The same recording is also at %(other)s.", file=recording.file, other=str(recording.audio[1])
-        )
-        return None
-    return intake.audio(recording.audio[0])
+    member = recording.only_audio(intake.report)
+    return intake.audio(member) if member else None
 
 
 def _check_annotation(annotation: Annotation, seconds: float, shape: ScenarioShape, file: str, report: Report) -> None:

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, Field
 
 from challenge.audio.channels import Choice, channels_differ, find_input
 from challenge.audio.decoding import Sound
-from challenge.audio.names import find_possible_audio, has_audio_suffix
+from challenge.audio.names import audio_stem, find_possible_audio, has_audio_suffix
 from challenge.common.packages import Member
 from challenge.common.problems import Message
 from challenge.common.tables.headers import normalise
@@ -147,7 +147,7 @@ class OutputReading:
         if turn := TURN_FOLDER.fullmatch(path.parent.name):
             task = next((key for key, options in self.options.items() if options.recordings), "")
             return task, turn_key(path.stem, int(turn[1]))
-        named, folder_task = ROUND_FILE.search(path.stem), self._task_of(path)
+        named, folder_task = ROUND_FILE.search(audio_stem(path)), self._task_of(path)
         return (folder_task, round_key(int(named[1]), int(named[2]))) if named and folder_task else None
 
     def _task_of(self, path: PurePosixPath) -> str | None:

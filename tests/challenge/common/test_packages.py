@@ -9,7 +9,7 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from challenge.audio.decoding import probe_audio
+from challenge.audio.decoding import decode_sound
 from challenge.common import limits
 from challenge.common.packages import Package
 from challenge.common.problems import InputError
@@ -93,13 +93,13 @@ def wav(samples, rate=16000, **options):
     "options", [{}, {"subtype": "FLOAT"}, {"format": "FLAC"}, {"format": "OGG"}, {"format": "MP3"}]
 )
 def test_the_usual_formats_decode_without_ffmpeg(options):
-    facts = probe_audio(wav(0.3 * np.sin(np.arange(16000) / 5), **options))
+    facts = decode_sound(wav(0.3 * np.sin(np.arange(16000) / 5), **options).getvalue()).facts
     assert (round(facts.seconds, 1), facts.silent) == (1, False)
 
 
 @pytest.mark.parametrize("samples", [np.zeros(100), np.zeros(0), np.full(100, 0.2), np.resize([1e-4, -1e-4], 100)])
 def test_nothing_audible_is_silence(samples):
-    assert probe_audio(wav(samples)).silent
+    assert decode_sound(wav(samples).getvalue()).facts.silent
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_nothing_audible_is_silence(samples):
 )
 def test_unusable_audio_is_named_with_its_cause(content, cause):
     with pytest.raises(InputError, match=f"a.wav: .*{cause}"):
-        probe_audio(content, "a.wav")
+        decode_sound(content.getvalue(), "a.wav")
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 
+import humdial
 from challenge.common import limits
 from challenge.common.packages import Package
 from challenge.protocol import parse_protocol, read_protocol_source
@@ -80,6 +81,7 @@ def read(tmp_path_factory):
             inputs={file.name: kept[file.sha256] for file in reader_for(protocol).team_inputs(items) if file.sha256},
             stored=[kept[audio["sha256"]] for response in responses for audio in response.audio.values()],
             said="\n".join(map(str, first.report.problems + second.report.problems)),
+            root=root,
             errors=first.report.errors + second.report.errors,
         )
 
@@ -133,6 +135,16 @@ def test_a_file_that_is_there_is_named_and_never_called_missing(read, layout):
     assert found.response.faults == ["no_audio"]
     if layout.protocol != "naturalness":  # where only the audio names an item
         assert f"{layout.input}.pcm: The audio cannot be decoded" in read(layout, raw, raw).said
+
+
+def test_check_finds_the_users_voice_in_a_dialogues_reply_as_an_import_does(read):
+    root = read(LAYOUTS["dialogues"], {".wav": encode(BOTH)}).root
+    result = humdial.check(root / "out", "humdial-track1", testset=root / "set")
+    assert "the left channel is the input" in " ".join(map(str, result.warnings))
+
+
+def test_a_round_that_was_converted_and_has_two_endings_is_found(read):
+    assert read(MTR, {".wav.flac": encode(BOTH)}).stored == [encode(BOTH)]
 
 
 def test_a_test_sets_channels_are_mixed_with_a_warning(read):

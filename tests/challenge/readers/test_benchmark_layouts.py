@@ -103,8 +103,8 @@ def test_any_record_gives_an_item_or_a_problem(tmp_path_factory, change):
 
 
 def write_sample(folder, chunks):
-    for role in ("input", "output"):
-        write_audio(folder / f"{role}.wav", 3)
+    write_audio(folder / "input.wav", 3)
+    write_audio(folder / "output.wav", 3.01)  # not a copy of the input
     write_json(folder / "turn_taking.json", [{"timestamp": [1, 1.2]}])
     write_json(folder / "output.json", {"chunks": chunks})
 

@@ -15,8 +15,9 @@ RATE = 8000
 class Files:
     """Writes a small Track II package, file by file."""
 
-    def __init__(self, root: Path):
+    def __init__(self, root: Path, pitch=0.1):
         self.root = root
+        self.pitch = pitch
         self.written = 0
 
     def path(self, name):
@@ -25,7 +26,7 @@ class Files:
 
     def audio(self, name, seconds=3.0):
         self.written += 1
-        tone = 0.3 * np.sin(np.arange(round(seconds * RATE)) * (0.1 + self.written / 1000))
+        tone = 0.3 * np.sin(np.arange(round(seconds * RATE)) * (self.pitch + self.written / 1000))
         soundfile.write(self.path(name), tone, RATE)
 
     def json(self, name, value, encoding="utf-8"):
@@ -57,7 +58,7 @@ def inputs(tmp_path):
 
 @pytest.fixture
 def outputs(tmp_path):
-    return Files(tmp_path / "outputs")
+    return Files(tmp_path / "outputs", pitch=0.5)  # so that no output is a copy of an input
 
 
 @pytest.fixture

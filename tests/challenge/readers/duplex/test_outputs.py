@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 
+import humdial
 from challenge.common.packages import Package
 from challenge.readers.intake import Intake, reader_for
 
@@ -131,3 +134,23 @@ def test_a_team_can_check_its_outputs_against_the_blind_inputs(inputs, outputs, 
         "test-000003_output.wav",
     ]
     assert alone.report.problems == []
+
+
+def test_check_warns_of_outputs_that_are_copies_as_an_import_does(inputs, outputs, protocol, tmp_path):
+    inputs.item("cn/ask/01")
+    (tmp_path / "blind").mkdir()
+    for name in (tmp_path / "blind/test-000001.wav", outputs.path("a/test-000001_output.wav")):
+        shutil.copy(inputs.path("cn/ask/01.wav"), name)
+    shutil.copy(inputs.path("cn/ask/01.wav"), outputs.path("b/cn/ask/01_output.wav"))
+    for package, testset in (("a", tmp_path / "blind"), ("b", inputs.root)):
+        result = humdial.check(outputs.root / package, protocol, testset=testset)
+        assert "only a copy of their input: 1." in said(result.warnings)[-1]
+
+
+def test_check_rejects_an_output_in_two_formats_as_an_import_does(inputs, outputs, protocol):
+    inputs.audio("test/test-000001.wav")
+    outputs.audio("test-000001_output.wav")
+    outputs.audio("test-000001_output.flac")
+    for testset in (inputs.root, None):
+        (error,) = humdial.check(outputs.root, protocol, testset=testset).errors
+        assert "The same recording is also at" in str(error)
