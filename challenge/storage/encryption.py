@@ -67,4 +67,4 @@ def encrypt_stored(model: str, field: str) -> migrations.RunPython:
         for row in apps.get_model(model).objects.exclude(**{field: ""}):
             row.save(update_fields=[field])
 
-    return migrations.RunPython(save_again, elidable=False)
+    return migrations.RunPython(save_again, migrations.RunPython.noop)  # Restoring an older backup migrates backwards.
