@@ -35,7 +35,6 @@ class Point:
     low: float | None = None
     high: float | None = None
     label: Text = ""
-    radius: float = 4.5
 
 
 @dataclass(frozen=True)
@@ -209,7 +208,7 @@ class Scatter(PlotOptions, Chart):
             tooltip(f"{point.label} ({x}, {y})".strip()),
             cx=percent(x_axis.position(point.x)),
             cy=percent(100 - y_axis.position(point.y or 0)),
-            r=point.radius,
+            r=4.5,
         )
 
 
