@@ -16,6 +16,7 @@ from challenge.domain.team_inputs import inputs_name, write_inputs
 from challenge.jobs.execution import run_due_jobs
 from challenge.protocol import read_protocol_source
 from challenge.readers.intake import reader_for
+from tests.fixtures.replay import replayed
 
 
 def download(client, challenge, **headers):
@@ -71,14 +72,19 @@ def test_the_offline_check_says_what_the_portal_says(challenge, team, competing,
     assert [str(problem) for problem in team.submission.report.problems if str(problem) not in output] == []
 
 
-@pytest.fixture
-def handed_out(db, track2_corpus):
-    """A Track II challenge with no submissions, whose blind test set teams have."""
+@replayed
+def hand_out_inputs(track2_corpus):
     challenge = create_challenge("Duplex", read_protocol_source("humdial-track2"))
     queue_testset(challenge, Source(track2_corpus / "testset"))
     run_due_jobs()
     write_inputs(challenge, io.BytesIO())
     return challenge
+
+
+@pytest.fixture
+def handed_out(db, track2_corpus):
+    """A Track II challenge with no submissions, whose blind test set teams have."""
+    return hand_out_inputs(track2_corpus)
 
 
 def audio_by_blind_name(challenge):
