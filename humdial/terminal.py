@@ -66,7 +66,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    lines = [list(header), *(["–" if cell is None else _printable(str(cell)) for cell in row] for row in rows)]
+    lines = [["–" if cell is None else _printable(str(cell)) for cell in row] for row in [header, *rows]]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         cells = (cell + " " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True))

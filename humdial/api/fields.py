@@ -7,6 +7,7 @@ from django_filters import NumberFilter
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
 from challenge.ui.tags.text import say
 
 
@@ -30,6 +31,15 @@ class IdFilter(NumberFilter):
 
 class ReasonSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(max_length=1000, help_text="For the audit log.")
+
+
+class NewLinkSerializer(serializers.Serializer[Any]):
+    days = serializers.IntegerField(default=DEFAULT_DAYS, min_value=1, max_value=MAX_DAYS)
+
+
+class LinkSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    link = serializers.CharField(help_text="A personal sign-in link. It is shown only this once.")
 
 
 def reason_field() -> serializers.CharField:

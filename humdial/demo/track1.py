@@ -71,9 +71,7 @@ def _simulate_verdicts(challenge: Challenge, judge: Judge, favour: float) -> Non
             each.key: _nearest(each, rng.gauss(true_quality(response, each.key) + bias, 0.4)) for each in dimensions
         }
         reasons = {each.key: _reason(each, scores[each.key], response.item.language) for each in dimensions}
-        verdicts.append(
-            draft_verdict(response, judge, scores, reasons, reply_length=len(response.content["replies"][-1]))
-        )
+        verdicts.append(draft_verdict(response, judge, scores, reasons))
     Verdict.objects.bulk_create(verdicts)
 
 

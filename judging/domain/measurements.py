@@ -43,11 +43,6 @@ class StoredAnalyses:
         self._unsaved = []
 
 
-def case_of(response: Response, task: Task) -> Case:
-    item = response.item
-    return Case(item.language, item.task, item.key, item.content, response.content, task.options, response.faults)
-
-
 def signature_of(scorer: str, task: Task) -> str:
     return f"v{registry.scorers[scorer].version} {DETECTOR} {_options_of(task)}"
 
@@ -83,8 +78,9 @@ def measure_response(
     response: Response, task: Task, scorers: list[str], cache: StoredAnalyses, transcriber: Transcriber | None
 ) -> None:
     """Run these scorers, and let their measurements supersede any earlier ones."""
-    case = case_of(response, task)
-    signals = Signals(case, response.item.audio | response.audio, open_audio, cache, transcriber)
+    item = response.item
+    case = Case(item.language, item.task, item.key, item.content, response.content, task.options, response.faults)
+    signals = Signals(case, item.audio | response.audio, open_audio, cache, transcriber)
     measurements = []
     for name in scorers:
         scorer: Scorer = registry.scorers[name]

@@ -20,7 +20,8 @@ from judging.domain.judges import can_be_asked
 from judging.domain.retries import retry_or_stop, stop_for
 from judging.domain.verdicts import rubric_digest
 from judging.http import ServiceError, Unavailable
-from judging.llm.client import Completion, connect
+from judging.llm.client import connect
+from judging.llm.completions import Completion
 from judging.llm.dialect import Question
 from judging.llm.exhibits import NotReady, Prompt
 from judging.llm.parsing import parse_reply

@@ -23,8 +23,7 @@ from judging.http import (
     read_server_reply,
     without_key,
 )
-from judging.llm.completions import NOT_A_COMPLETION, as_one_body, read_completion
-from judging.llm.completions import Completion as Completion
+from judging.llm.completions import NOT_A_COMPLETION, Completion, as_one_body, read_completion
 from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question
 
 MOST_REPLY_BYTES = 2_000_000

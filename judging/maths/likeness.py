@@ -15,7 +15,6 @@ Floats = NDArray[np.float32]
 
 RATE = 16_000
 FRAME, HOP = 512, 320
-FRAMES_PER_SECOND = RATE // HOP
 BANDS, COEFFICIENTS = 26, 12
 DYNAMIC_RANGE = 1e-5  # a band with less than this share of the loudest band's power is background
 

@@ -9,11 +9,11 @@ from rest_framework.mixins import DestroyModelMixin, ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, full_url, issue_link, revoke_links
+from challenge.accounts.links import full_url, issue_link, revoke_links
 from challenge.accounts.members import add_member, remove_member
 from challenge.models import Membership, Role
 from humdial.api.base import IDEMPOTENCY_KEY, ChallengeResource
-from humdial.api.resources.teams import LinkSerializer
+from humdial.api.fields import LinkSerializer, NewLinkSerializer
 
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):
@@ -24,11 +24,7 @@ class MemberSerializer(serializers.ModelSerializer[Membership]):
         fields = read_only_fields = ["id", "name", "role", "team"]
 
 
-class MemberLinkSerializer(serializers.Serializer[Any]):
-    days = serializers.IntegerField(default=DEFAULT_DAYS, min_value=1, max_value=MAX_DAYS)
-
-
-class NewMemberSerializer(MemberLinkSerializer):
+class NewMemberSerializer(NewLinkSerializer):
     name = serializers.CharField(max_length=200)
     role = serializers.ChoiceField([role.value for role in Role if role != Role.RATER])
     team = serializers.IntegerField(required=False)
@@ -58,10 +54,10 @@ class Members(ListModelMixin, DestroyModelMixin, ChallengeResource):
 
         return Response(self.once(invite), 201)
 
-    @extend_schema(request=MemberLinkSerializer, responses={201: LinkSerializer}, parameters=[IDEMPOTENCY_KEY])
+    @extend_schema(request=NewLinkSerializer, responses={201: LinkSerializer}, parameters=[IDEMPOTENCY_KEY])
     @action(["post"], detail=True)
     def link(self, request: Request, slug: str, pk: int) -> Response:
-        member, days = self._find(pk), self.read(MemberLinkSerializer)["days"]
+        member, days = self._find(pk), self.read(NewLinkSerializer)["days"]
         return Response(self.once(lambda: self._issue(member, days)), 201)
 
     @extend_schema(request=None, responses={204: None})

@@ -16,10 +16,9 @@ from annotation.domain.panel.invitations import Invitation, give_link, invite_ra
 from annotation.domain.panel.raters import exclude_rater, pause_rater, restore_rater, resume_rater
 from annotation.domain.studies import official_study
 from annotation.models import Dismissal, Rater
-from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, full_url
+from challenge.accounts.links import full_url
 from humdial.api.base import IDEMPOTENCY_KEY, ChallengeResource
-from humdial.api.fields import MessageField, ReasonSerializer, reason_field
-from humdial.api.resources.teams import LinkSerializer
+from humdial.api.fields import LinkSerializer, MessageField, NewLinkSerializer, ReasonSerializer, reason_field
 
 
 class RaterSerializer(serializers.ModelSerializer[Rater]):
@@ -46,10 +45,6 @@ class RaterSerializer(serializers.ModelSerializer[Rater]):
             "link_revoked",
         ]
         fields = [*read_only_fields, "state", "excluded", "reason"]
-
-
-class NewLinkSerializer(serializers.Serializer[Any]):
-    days = serializers.IntegerField(default=DEFAULT_DAYS, min_value=1, max_value=MAX_DAYS)
 
 
 class NewRaterSerializer(NewLinkSerializer):

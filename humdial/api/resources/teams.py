@@ -77,8 +77,3 @@ class Teams(ListModelMixin, RetrieveModelMixin, ChallengeResource):
             )
         set_team_status(team, body.get("status", team.status), self.user, body.get("reason", ""))
         return TeamSerializer(team).data
-
-
-class LinkSerializer(serializers.Serializer[Any]):
-    id = serializers.IntegerField()
-    link = serializers.CharField(help_text="A personal sign-in link. It is shown only this once.")

@@ -35,3 +35,9 @@ def test_undefined_figures_are_null(humdial, tmp_path):
     (file := tmp_path / "r.csv").write_text("rater,item,score\nAnn,1,4\nBo,1,4\n")
     (group,) = json.loads(humdial("agreement", file, "--json").stdout)["groups"]
     assert [group[key] for key in ("language", "alpha_ordinal", "alpha_interval", "ac2_quadratic")] == [None] * 4
+
+
+def test_a_name_in_a_heading_sends_no_command_to_the_terminal(humdial, tmp_path):
+    (file := tmp_path / "r.csv").write_text("rater,item,dimension,score\nAnn,1,to\x07ne,4\nBo,1,to\x07ne,5\n")
+    result = humdial("agreement", file)
+    assert (result.exit_code, "\x07" in result.stdout) == (0, False)

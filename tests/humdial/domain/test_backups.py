@@ -10,10 +10,13 @@ from django.db import connection
 from annotation.models import Rating
 from benchmarks.installation import ROOT, Installation
 from challenge.common.problems import InputError
+from challenge.storage.encryption import KEY_FILE
 from humdial.domain.backups.restore import check_backup, restore_backup
 from humdial.domain.backups.save import save_backup
 from scoring.domain.releases.freeze import freeze_release
 from tests.fixtures.scored import rate_everything, score_everything
+
+FIRST_BACKUP = ROOT / "tests/compatibility/0.1.0/backup.zip"
 
 
 def tables_of(backup):
@@ -35,6 +38,44 @@ def test_a_backup_restores_every_row_and_gives_the_same_signature(transactional_
     new_installation.run("restore", tmp_path / "second.zip")
     assert signature in new_installation.run("release", "track-i", "--out", tmp_path / "release.zip").stdout
     assert "is in use" in new_installation.run("restore", tmp_path / "second.zip", check=False).stderr
+
+
+def write_first_backup(path, rows):
+    """A backup in the form of version 0.1.0, with one row in each of these tables."""
+    with zipfile.ZipFile(FIRST_BACKUP) as first, zipfile.ZipFile(path, "w") as archive:
+        manifest = json.loads(first.read("manifest.json"))
+        tables = {label: {"columns": list(row), "rows": 1} for label, row in rows.items()}
+        archive.writestr("manifest.json", json.dumps({**manifest, "tables": tables, "files": 0}))
+        for label, row in rows.items():
+            archive.writestr(f"tables/{label}.jsonl", json.dumps(list(row.values())))
+
+
+def test_plain_keys_of_the_first_version_become_encrypted_and_still_work(new_installation, tmp_path):
+    """The installation has been started once, so the restore migrates backwards, loads the rows, and upgrades."""
+    judge_key, transcriber_key = "sk-judge".ljust(2000, "j"), "sk-transcriber".ljust(500, "t")  # the longest allowed
+    server = {"id": 1, "model": "m", "url": "http://127.0.0.1:9/v1"}
+    rows = {
+        "judging.judge": {**server, "name": "Old", "key": judge_key, "created_at": "2026-12-25 07:24:13+00:00"},
+        "judging.transcriberchoice": {**server, "key": transcriber_key},
+    }
+    write_first_backup(tmp_path / "old.zip", rows)
+    new_installation.run("prune", "--dry-run")
+    new_installation.run("restore", tmp_path / "old.zip")
+
+    keys_in_use = (
+        "from judging.domain.judge_requests import endpoint_of;"
+        "from judging.domain.transcriber_choice import chosen_transcriber;"
+        "from judging.models import Judge;"
+        "print(endpoint_of(Judge.objects.get()).key, chosen_transcriber().key)"
+    )
+    assert new_installation.manage("shell", "-v0", "-c", keys_in_use).split() == [judge_key, transcriber_key]
+
+    new_installation.run("backup", "--out", tmp_path / "new.zip")
+    with zipfile.ZipFile(tmp_path / "new.zip") as archive:
+        assert all(b'"encrypted:' in archive.read(f"tables/{label}.jsonl") for label in rows)
+        everything = b"".join(map(archive.read, archive.namelist()))
+    for secret in (b"sk-judge", b"sk-transcriber", (new_installation.home / "store" / KEY_FILE).read_bytes()):
+        assert secret not in everything
 
 
 def test_raters_go_on_during_a_backup_which_holds_one_moment(transactional_db, track1, tmp_path):
@@ -78,7 +119,7 @@ def test_a_flipped_bit_is_refused_in_plain_words_unless_it_changes_nothing(db, a
 
 
 def test_a_damaged_backup_restores_nothing(new_installation, tmp_path):
-    damaged = bytearray((ROOT / "tests/compatibility/0.1.0/backup.zip").read_bytes())
+    damaged = bytearray(FIRST_BACKUP.read_bytes())
     damaged[len(damaged) * 3 // 4] ^= 1
     (tmp_path / "bad.zip").write_bytes(damaged)
     result = new_installation.run("restore", tmp_path / "bad.zip", check=False)
