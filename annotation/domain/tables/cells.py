@@ -10,7 +10,7 @@ from typing import Any
 from challenge.common.tables.reader import parse_number
 
 # "4分", "4 - nearly human", "4 (good)" and "4/5" all mean 4. "4-5" and "3 or 4" do not.
-LABELLED_SCORE = re.compile(r"(\d+(?:\.\d+)?)(?:\s*分|\s*/\s*(?:5|7|10|100)|\s*[-–:=(]\s*[^\W\d]\D*)")
+LABELLED_SCORE = re.compile(r"([-+−]?\d+(?:\.\d+)?)(?:\s*分|\s*/\s*(?:5|7|10|100)|\s*[-–:=(]\s*[^\W\d]\D*)")
 MEDIA = re.compile(r"\.(?:wav|flac|mp3|ogg|opus|m4a|aac|webm|mp4|png|jpe?g)(?:$|[?#])|^(?:https?|s3|gs)://", re.I)
 
 

@@ -9,6 +9,7 @@ from statistics import median
 from annotation.domain.tables import names
 from annotation.domain.tables.cells import counts_rows, decides, is_media, parse_score
 from annotation.domain.tables.choices import Choices
+from annotation.domain.tables.tools import labelstudio
 from annotation.domain.tables.tools.export import Export
 from challenge.common.names import fold
 from challenge.common.problems import Message
@@ -70,7 +71,7 @@ def choose_questions(
     """The columns to read, and why each of the others is doubted."""
     doubts = {}
     for candidate in candidates:
-        if not _is_dimension(candidate.name, choices) and (doubt := _doubt(candidate, candidates, roles)):
+        if not _is_dimension(candidate.name, choices) and (doubt := _doubt(candidate, candidates, roles, export.tool)):
             doubts[candidate.index] = doubt
     taken = [candidate for candidate in candidates if candidate.index not in doubts]
 
@@ -98,12 +99,14 @@ def _could_be_answers(candidate: Candidate) -> bool:
     return _is_question(candidate.name) or 2 <= len(labels) <= min(MOST_LABELS, len(candidate.cells) / 2)
 
 
-def _doubt(candidate: Candidate, candidates: list[Candidate], roles: dict[str, int]) -> Message | None:
+def _doubt(candidate: Candidate, candidates: list[Candidate], roles: dict[str, int], tool: str) -> Message | None:
+    raters, clips = candidate.keys(roles, ("rater",)), candidate.keys(roles, CLIP_ROLES)
     if candidate.numbers and _is_question(candidate.name):
-        return None
+        # Label Studio puts a task's data, such as a predicted score, among the answers.
+        is_data = tool == labelstudio.TOOL and candidate.is_fixed_by(clips)
+        return Message("it never differs for one clip") if is_data else None
     if _is_metadata(candidate.name):
         return Message("its heading is usual for metadata")
-    raters, clips = candidate.keys(roles, ("rater",)), candidate.keys(roles, CLIP_ROLES)
     if _counts_up(candidate, raters):
         return Message("it numbers the rows")
     if "rater" in roles and candidate.is_fixed_by(raters):

@@ -34,15 +34,12 @@ class RatingsTable:
     layouts: list[Layout] = field(default_factory=list)
 
 
-def read_ratings(
-    source: Path | Table, *, name: str | None = None, required: Sequence[str] = (), choices: Choices = NO_CHOICES
-) -> RatingsTable:
-    """Raises InputError with every problem found. `required` lists optional columns that the caller needs.
+def read_ratings(source: Path | Table, *, choices: Choices = NO_CHOICES) -> RatingsTable:
+    """Raises InputError with every problem found.
 
     Only a rater's first score for a clip is kept, since a second is not independent of it.
     """
-    name = name or (source.file if isinstance(source, Table) else source.name)
-    table = read_files({name: source}, choices, required)
+    table = read_files({source.file if isinstance(source, Table) else source.name: source}, choices)
     report = Report(table.warnings)
     return RatingsTable(drop_repeats(table.rows, report), report.warnings, table.layouts)
 
@@ -50,7 +47,7 @@ def read_ratings(
 def read_files(
     sources: Mapping[str, Path | Table], choices: Choices, required: Sequence[str] = (), *, verdicts: bool = False
 ) -> RatingsTable:
-    """Every score in the files or tables. The keys of `sources` are their names in messages."""
+    """Every score in the files or tables, which `sources` names. `required` lists optional columns that are needed."""
     report = Report()
     exports = []
     for file, source in sources.items():
@@ -103,11 +100,11 @@ class _TableReader:
                 if not self.is_missing(row.cells[column.index]):
                     self.answers.setdefault(self._dimension(row, column), Counter())[row.cells[column.index]] += 1
         self.labelled = set(filter(self._has_labels, self.answers))
-        for row in self.table.rows:
+        for position, row in enumerate(self.table.rows):
             if self._is_note(row):
                 self.report.warning("This line is not a rating and was skipped.", file=self.place, line=row.line)
             elif self._is_whole(row):
-                yield from self._read_row(row)
+                yield from self._read_row(row, position)
         if self.blank_lines:
             self.report.warning(
                 "Empty scores were skipped: %(count)s, the first on this line.",
@@ -150,7 +147,7 @@ class _TableReader:
                 )
         return len(self.report.errors) == errors_before
 
-    def _read_row(self, row: Row) -> Iterator[RatingRow]:
+    def _read_row(self, row: Row, position: int) -> Iterator[RatingRow]:
         cells = {role: row.cells[index] for role, index in self.layout.roles.items()}
         kind = _kind(cells["kind"]) if cells.get("kind") else self.layout.export.kind
         if kind is None:
@@ -172,6 +169,7 @@ class _TableReader:
                     task=cells.get("task", ""),
                     file=self.place,
                     line=row.line,
+                    position=position,
                     column=self.table.header[column.index],
                     study=cells.get("study", ""),
                     levels=self._levels(dimension),

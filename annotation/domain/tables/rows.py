@@ -29,6 +29,7 @@ class RatingRow:
     task: str = ""
     file: str = ""
     line: int = 0
+    position: int = 0  # of the row in its table; one line of JSON may hold many rows
     column: str = ""
     levels: tuple[float | str, ...] = ()  # the whole scale, where the file tells it
     # Only our own exports have these three.
@@ -39,7 +40,7 @@ class RatingRow:
     @property
     def unit(self) -> tuple[str, str | int]:
         """The key of the item, which is the same for all systems. With no item column, each row is its own item."""
-        return (self.task, self.item) if self.item else (self.file, self.line)
+        return (self.task, self.item) if self.item else (self.file, self.position)
 
 
 def unify_spellings(rows: list[RatingRow], report: Report, *, exact_systems: bool) -> list[RatingRow]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from annotation.domain.tables import names
 from annotation.domain.tables.cells import as_cell, is_media
-from annotation.domain.tables.tools.export import Export, describe_clips, media_columns
+from annotation.domain.tables.tools.export import Export, column, describe_clips, media_columns
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Report
 from challenge.common.tables.headers import normalise
@@ -17,7 +17,7 @@ from challenge.common.text import parse_json
 
 TOOL = "MTurk"
 NUMBERED = re.compile(r"(\D*)(\d{1,3})(\D*)")
-CHECK_CLIPS = re.compile(r"input\.(?:tp|trap\w*|gold\w*)", re.I)
+CHECK_CLIPS = re.compile(r"input\.(?:tp\d*|tp_\w+|trap\w*|gold\w*)", re.I)
 
 Record = dict[str, str]
 Records = list[tuple[int, Record]]
@@ -35,7 +35,8 @@ def recognise(table: Table, report: Report) -> Export | None:
     records = [(row.line, _unpack(table, row, report)) for row in _accepted(table, report).rows]
     slots = _find_slots(records)
     if slots:
-        records = _without_checks(list(_one_clip_a_row(records, slots)), next(iter(slots)), table.place, report)
+        checks, records = _find_check_clips(records), list(_one_clip_a_row(records, slots))
+        records = _without_checks(records, next(iter(slots)), checks, table.place, report)
     if not records:
         return Export(replace(table, rows=[]), TOOL)
     table = replace(table_of(table.file, table.sheet, records), header_line=table.header_line)
@@ -48,7 +49,9 @@ def recognise(table: Table, report: Report) -> Export | None:
         item = table.header.index(next(iter(slots)))
         shown = [item]
     else:
-        shown = media_columns(table, inputs) or list(inputs)
+        # One recording may be shown with several texts, such as each system's written reply to it.
+        media = media_columns(table, inputs)
+        shown = [index for index in inputs if not media or index in media or _has_prose(column(table, index))]
         item = plain.index("hitid") if "hitid" in plain else next(iter(shown), -1)
         shown = shown or [item]
     clips = [tuple(row.cells[index] for index in shown) for row in table.rows]
@@ -64,6 +67,10 @@ def _is(prefix: str, heading: str) -> bool:
 def _is_input(heading: str) -> bool:
     """Whether the column describes the clip. People also add columns such as `system` to a batch afterwards."""
     return _is("input.", heading) or names.COLUMNS.find(heading) in ("system", "item", "language", "dimension")
+
+
+def _has_prose(cells: list[str]) -> bool:
+    return any(" " in cell or not cell.isascii() for cell in cells)
 
 
 def _name(heading: str, slots: Slots) -> str:
@@ -145,8 +152,10 @@ def _find_slots(records: Records) -> Slots:
     ]
     # A page that shuffles its clips answers with the address of each, and then the order of the inputs says nothing.
     clips.sort(key=lambda name: (not _is("answer.", name), not fold(name).endswith("url"), -len(families[name])))
-    for clip in clips:
-        stem = fold(clip[: clip.rindex("N") + 1]) if _is("answer.", clip) else ""
+    # The scores of `Answer.qN_url` begin with `Answer.qN`. Those of `Answer.url_N` may be any answers.
+    stems = [(clip, fold(clip[: clip.rindex("N") + 1])) for clip in clips if _is("answer.", clip)]
+    stems += [(clip, "answer." if _is("answer.", clip) else "") for clip in clips]
+    for clip, stem in stems:
         fellows = {
             name: family
             for name, family in families.items()
@@ -169,14 +178,17 @@ def _one_clip_a_row(records: Records, slots: Slots) -> Iterator[tuple[int, Recor
             yield line, shared | {name: record.get(family[number], "") for name, family in slots.items()}
 
 
-def _without_checks(records: Records, clip: str, file: str, report: Report) -> Records:
-    """P.808 hides a trapping clip and a gold clip among each row's clips. Their answers test the worker."""
-    checks = {
+def _find_check_clips(records: Records) -> set[str]:
+    """P.808 hides trapping clips and gold clips among each row's clips. Their answers test the worker."""
+    return {
         cell
         for _, record in records
         for heading, cell in record.items()
         if CHECK_CLIPS.fullmatch(heading) and is_media(cell)
     }
+
+
+def _without_checks(records: Records, clip: str, checks: set[str], file: str, report: Report) -> Records:
     kept = [(line, record) for line, record in records if record[clip] not in checks]
     if count := len(records) - len(kept):
         report.warning(

@@ -71,6 +71,20 @@ def numbered_inputs():
     )
 
 
+def shuffled_answers():
+    """The page shuffles the inputs and answers with each clip's address. It has a second gold clip."""
+    rows = []
+    for rater, item in product(RATERS, ITEMS):
+        heard = [(url(system, item), SCORES[rater, system, item]) for system in SYSTEMS] + [(url("gold", "g"), 5)]
+        row = hit(rater, item, **{f"Input.audio_{n}": address for n, (address, _) in enumerate(heard)})
+        row["Input.gold_url_2"] = url("gold", "g")
+        _random.shuffle(heard)
+        for n, (address, score) in enumerate(heard):
+            row |= {f"Answer.url_{n}": address, f"Answer.rating_{n}": score}
+        rows.append(row)
+    return as_csv(rows)
+
+
 def annotation(n, rater, system, item, /, **fields):
     task = CLIPS.index((system, item))
     return {
@@ -137,6 +151,14 @@ LAYOUTS = {
     ),
     "p808.csv": p808(),
     "mturk numbered inputs.csv": numbered_inputs(),
+    "mturk shuffled answers.csv": shuffled_answers(),
+    "mturk with one recording and several texts.csv": table(
+        lambda n, r, s, i, x: hit(r, s + i, **{"Input.url": url("user", i), "Input.reply": f"I am {s}", "Answer.x": x})
+    ),
+    "label studio with a copy of each task.csv": table(lambda n, r, s, i, x: annotation(n, r, s, i, id=n, warmth=x)),
+    "label studio with a predicted score.csv": table(
+        lambda n, r, s, i, x: annotation(n, r, s, i, predicted_mos=int(i[1]), warmth=x)
+    ),
     "label studio rating.csv": table(
         lambda n, r, s, i, x: annotation(n, r, s, i, item=i, voice=s, pitch=len(s), stars=json.dumps([{"rating": x}]))
     ),
@@ -212,6 +234,29 @@ def test_webmushras_comparisons_are_read(run):
         )
     )
     assert [group["ratings"] for group in run(graded)["groups"]] == [24, 24]
+
+
+def test_two_answers_to_one_question_are_not_a_score(run):
+    def row(n, r, s, i, x):
+        return annotation(n, r, s, i, warmth='[{"rating":4},{"rating":3}]' if n == 1 else x)
+
+    tasks = json.loads(full_json())
+    tasks[0]["annotations"][0]["result"] *= 2
+    for refused in (run(table(row)), run(json.dumps(tasks), name="r.json")):
+        assert refused["groups"] is None
+        assert "is not a score" in refused["stderr"]
+
+
+def test_a_labelled_score_may_have_a_sign(run):
+    answers = ("-1 - worse", "0 - same", "+1 - better")
+    (group,) = run(table(lambda n, r, s, i, x: {"rater": r, "item": s + i, "score": answers[n % 3]}))["groups"]
+    assert group["levels"] == [-1, 0, 1]
+
+
+def test_one_line_of_json_with_no_item_holds_many_clips(run):
+    rows = [{"rater": rater, "system": system, "score": score} for (rater, system, _), score in SCORES.items()]
+    (group,) = run(json.dumps(rows), name="r.json")["groups"]
+    assert (group["ratings"], group["alpha_ordinal"]) == (24, None)
 
 
 def test_a_form_may_ask_for_numbers_and_labels(run):

@@ -13,9 +13,9 @@ HEADER = "rater,system,item,language,dimension,score\n"
 
 @pytest.fixture
 def read(tmp_path):
-    def read_text(text, **options):
+    def read_text(text):
         (tmp_path / "r.csv").write_text(text, encoding="utf-8")
-        return read_ratings(tmp_path / "r.csv", **options)
+        return read_ratings(tmp_path / "r.csv")
 
     return read_text
 
