@@ -104,7 +104,7 @@ def sync_clips(study: Study) -> None:
     return_to_pool(Assignment.objects.filter(study=study, clip__state=Clip.State.RETIRED))
 
 
-def mark_anchor(
+def mark_example_clip(
     clip: Clip, expected: Mapping[str, Score], feedback: str = "", kind: str = Kind.PRACTICE, by: User | None = None
 ) -> Clip:
     """Makes an example clip with known answers, for practice or as hidden gold. The real clip is rated as before."""

@@ -64,7 +64,7 @@ def problems(request: ChallengeRequest, study: Study) -> HttpResponse:
 @study_view
 def example_clips(request: ChallengeRequest, study: Study) -> HttpResponse:
     language = chosen_language(request, study)
-    marked = _with_content(decisions.anchors_of(study).filter(language=language))
+    marked = _with_content(decisions.example_clips_of(study).filter(language=language))
     page = page_of(request, _with_content(real_clips(study, language)).order_by("position"), CLIPS_ON_A_PAGE)
     context = {
         "marked": _show(request, study, marked),
@@ -82,7 +82,7 @@ def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResp
     if form.is_valid():
         with errors_on(form), form.saving(clip, form.stored_values):
             feedback, kind = form.cleaned_data["feedback"], form.cleaned_data["kind"]
-            decisions.add_anchor(clip, form.expected(), feedback, kind, by=request.user)
+            decisions.add_example_clip(clip, form.expected(), feedback, kind, by=request.user)
             messages.success(request, _("The clip is now an example clip."))
             url = reverse("study-anchors", args=[study.challenge.slug, study.pk])
             return redirect(f"{url}?language={clip.language}")
@@ -122,7 +122,7 @@ def decide(request: ChallengeRequest, study: Study, clip_id: int) -> HttpRespons
                 if decisions.restore_clip(clip, reason, by=by):
                     messages.info(request, _("The report about it waits again. Requeue the clip to hand it out."))
             case "unmark":
-                decisions.remove_anchor(clip, by=by)
+                decisions.remove_example_clip(clip, by=by)
                 done = _("The example clip is removed.")
             case _unknown:
                 return HttpResponseBadRequest()

@@ -69,8 +69,8 @@ def run_kit(job: Job) -> dict[str, Any]:
     study, by = _study_and_author(job)
     raters = list(study.challenge.raters.filter(pk__in=job.payload["raters"]))
     with tempfile.TemporaryFile() as archive:
-        options = {"clips_each": job.payload["clips_each"], "on_progress": progress_reporter(job)}
-        clips = write_kit(study, raters, archive, by=by, **options)
+        clips_each = job.payload["clips_each"]
+        clips = write_kit(study, raters, archive, clips_each=clips_each, by=by, on_progress=progress_reporter(job))
         stored = default_storage.save(f"cache/kits/{secrets.token_hex(16)}.zip", File(archive))
     summary = Message("Clips: %(clips)s. Raters: %(raters)s.", clips=clips, raters=len(raters))
     return {"summary": summary.to_json(), "warnings": [], "file": stored}

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotation.domain.assignment.pool import fresh_raters, lock_study, return_to_pool
 from annotation.domain.panel.raters import require_reason
-from annotation.domain.studies import mark_anchor, sync_clips
+from annotation.domain.studies import mark_example_clip, sync_clips
 from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
 from challenge.common.problems import InputError, Message
 from challenge.models import User
@@ -75,21 +75,21 @@ def restore_clip(clip: Clip, reason: str, *, by: User | None) -> int:
 
 
 @transaction.atomic
-def add_anchor(clip: Clip, expected: Mapping[str, Score], feedback: str, kind: str, *, by: User | None) -> Clip:
-    anchor = mark_anchor(clip, expected, feedback, kind, by)
+def add_example_clip(clip: Clip, expected: Mapping[str, Score], feedback: str, kind: str, *, by: User | None) -> Clip:
+    example = mark_example_clip(clip, expected, feedback, kind, by)
     log_action(clip.study.challenge, by, "anchor.marked", Message("Marked clip %(clip)s as an anchor.", clip=clip.pk))
-    return anchor
+    return example
 
 
 @transaction.atomic
-def remove_anchor(anchor: Clip, *, by: User | None) -> None:
+def remove_example_clip(clip: Clip, *, by: User | None) -> None:
     """Withdraws an example clip. Missing its answer no longer counts against any rater."""
-    if anchor.kind not in (Kind.PRACTICE, Kind.GOLD) or not _withdraw(anchor):
+    if clip.kind not in (Kind.PRACTICE, Kind.GOLD) or not _withdraw(clip):
         raise InputError("This clip is not an anchor.")
-    log_action(anchor.study.challenge, by, "anchor.removed", Message("Removed the anchor %(clip)s.", clip=anchor.pk))
+    log_action(clip.study.challenge, by, "anchor.removed", Message("Removed the anchor %(clip)s.", clip=clip.pk))
 
 
-def anchors_of(study: Study) -> QuerySet[Clip]:
+def example_clips_of(study: Study) -> QuerySet[Clip]:
     """The example clips that an organizer marked. Generated gold clips are not among them."""
     marked = study.clips.filter(kind__in=(Kind.PRACTICE, Kind.GOLD), damage="", state=Clip.State.ACTIVE)
     return marked.order_by("language", "-kind", "pk")

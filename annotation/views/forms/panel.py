@@ -6,7 +6,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotation.domain.assignment.pool import panel_of
-from annotation.domain.panel.clips import anchors_of
+from annotation.domain.panel.clips import example_clips_of
 from annotation.domain.panel.lifecycle import SETTINGS, TITLES, WORDING
 from annotation.models import Clip, Kind, Rater, Study
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
@@ -136,7 +136,7 @@ class ExampleClipForm(EditForm, forms.Form):
 
     def stored_values(self, clip: Clip) -> dict[str, Any]:
         """The values of the latest example clip that was made from the clip, if there is one."""
-        example = anchors_of(clip.study).filter(response=clip.response_id).order_by("pk").last()
+        example = example_clips_of(clip.study).filter(response=clip.response_id).order_by("pk").last()
         example = example or Clip(kind=Kind.PRACTICE)
         values: dict[str, Any] = {"kind": example.kind, "feedback": example.feedback}
         for each in self.dimensions:

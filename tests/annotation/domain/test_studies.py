@@ -2,7 +2,7 @@ import pytest
 
 from annotation.domain.rating.desk import open_desk
 from annotation.domain.ratings import counting_ratings
-from annotation.domain.studies import create_audit_study, mark_anchor, official_study, sync_clips
+from annotation.domain.studies import create_audit_study, mark_example_clip, official_study, sync_clips
 from annotation.models import Clip, Kind
 from challenge.common.problems import InputError
 from challenge.domain.teams import set_team_status
@@ -71,11 +71,11 @@ def test_an_audit_keeps_to_its_sample():
         create_audit_study(challenge, "Other", ["kindness"], sample)
 
 
-def test_marking_an_anchor_again_changes_it_and_its_answers_must_be_on_the_scale():
+def test_marking_an_example_again_changes_it_and_its_answers_must_be_on_the_scale():
     study = make_study()
     clip = study.clips.first()
-    mark_anchor(clip, {D2: 2})
-    mark_anchor(clip, {D2: 4}, "On second thoughts.")
+    mark_example_clip(clip, {D2: 2})
+    mark_example_clip(clip, {D2: 4}, "On second thoughts.")
     assert [each.expected for each in study.clips.filter(kind=Kind.PRACTICE)] == [{D2: 4}]
     with pytest.raises(InputError, match="not on the scale"):
-        mark_anchor(clip, {D2: 6})
+        mark_example_clip(clip, {D2: 6})

@@ -14,7 +14,7 @@ import pyloudnorm
 import pytest
 import soundfile
 
-from annotation.domain.studies import mark_anchor, official_study
+from annotation.domain.studies import mark_example_clip, official_study
 from annotation.models import Assignment
 from benchmarks.harness.rating_page import clip_on_show, pass_steps, rate_clip
 from challenge.accounts.links import issue_link
@@ -79,7 +79,7 @@ def planted(transactional_db, track1_corpus, tmp_path):
     Team.objects.filter(name="Basalt").update(other_names=["玄武岩", "Quarry Labs"])
     Submission.objects.update(hardware="Basalt's GPU", run_by="Basalt")
     study = configure(official_study(challenge), state="open", gold_percent=25, trap_percent=25)
-    mark_anchor(study.clips.filter(team__name="Basalt", language="en").first(), {D2: 2}, "Typical of Basalt.")
+    mark_example_clip(study.clips.filter(team__name="Basalt", language="en").first(), {D2: 2}, "Typical of Basalt.")
     return study
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotation.domain.panel.clips import add_anchor
+from annotation.domain.panel.clips import add_example_clip
 from annotation.domain.panel.raters import exclude_rater
 from annotation.domain.rating.desk import open_desk, report_problem
 from annotation.domain.rating.texts import instructions
@@ -27,7 +27,7 @@ def busy_study(items=20):
     reported = open_desk(study, add_rater(study)).in_hand[0]
     report_problem(reported, "other", "<b>crackles</b>")
     clip = study.clips.filter(kind=Kind.REAL).first()
-    add_anchor(clip, {D2: 4, D3: 4}, "Warm and clear.", Kind.PRACTICE, by=None)
+    add_example_clip(clip, {D2: 4, D3: 4}, "Warm and clear.", Kind.PRACTICE, by=None)
     return study, raters[0], pages_of(study, raters[0], f"clips/{clip.pk}/")
 
 

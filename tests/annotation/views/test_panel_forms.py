@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation.domain.panel.clips import add_anchor, anchors_of
+from annotation.domain.panel.clips import add_example_clip, example_clips_of
 from annotation.domain.panel.invitations import invite_rater, revoke_link
 from annotation.domain.panel.lifecycle import change_settings
 from annotation.models import Kind
@@ -79,14 +79,14 @@ def test_settings_opened_earlier_do_not_revert_a_change_and_keep_what_was_typed(
     assert study.consent_text == {"en": "Do you agree?"}
 
 
-def test_an_anchor_form_opened_earlier_does_not_replace_anothers_answers(study, organizer):
+def test_an_example_clip_form_opened_earlier_does_not_replace_anothers_answers(study, organizer):
     clip = study.clips.get()
     url = reverse("study-clip", args=[study.challenge.slug, study.pk, clip.pk])
     typed = {"kind": Kind.PRACTICE, f"level_{D2}": 0, f"level_{D3}": 0}
     opened = organizer.get(url)
-    add_anchor(clip, {D2: 5, D3: 5}, "", Kind.PRACTICE, by=None)
+    add_example_clip(clip, {D2: 5, D3: 5}, "", Kind.PRACTICE, by=None)
 
     refused = organizer.post(url, hidden_inputs(opened) | typed)
-    assert anchors_of(study).get().expected == {D2: 5, D3: 5}
+    assert example_clips_of(study).get().expected == {D2: 5, D3: 5}
     organizer.post(url, hidden_inputs(refused) | typed)
-    assert anchors_of(study).get().expected == {D2: 1, D3: 1}
+    assert example_clips_of(study).get().expected == {D2: 1, D3: 1}

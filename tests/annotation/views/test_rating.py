@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from annotation.domain.panel.invitations import invite_rater
 from annotation.domain.panel.raters import exclude_rater
 from annotation.domain.rating.desk import open_desk, scores_of
-from annotation.domain.studies import mark_anchor
+from annotation.domain.studies import mark_example_clip
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Rating
 from benchmarks.harness.rating_page import answer, clip_on_show, listen, pass_steps, rate_clip
 from tests.fixtures.browser import serious_accessibility_findings
@@ -182,7 +182,7 @@ def test_a_rater_resumes_after_a_reload_corrects_their_last_rating_and_reports_a
 
 def test_practice_gives_feedback_and_a_long_stretch_brings_a_reminder(sit):
     study = configure(make_study(), break_minutes=45)
-    mark_anchor(study.clips.first(), {D2: 5, D3: 2}, "Warm, but robotic.")
+    mark_example_clip(study.clips.first(), {D2: 5, D3: 2}, "Warm, but robotic.")
     page = sit(study)
     expect(page.locator("#practice-badge")).to_be_visible()
     rate_clip(page, 5, 4)

@@ -11,7 +11,7 @@ from annotation.domain.blinding.cards import present
 from annotation.domain.panel.clips import exclude_clip
 from annotation.domain.rating.desk import open_desk, report_problem
 from annotation.domain.ratings import counting_ratings
-from annotation.domain.studies import create_audit_study, mark_anchor
+from annotation.domain.studies import create_audit_study, mark_example_clip
 from annotation.models import Kind
 from benchmarks.harness.rating_page import count_beeps
 from challenge.models import Response
@@ -89,16 +89,16 @@ def test_a_text_audit_gets_written_traps_on_its_own_scale_and_shuffled_words_as_
 
 def test_the_organizers_own_gold_is_used_first_and_hides_its_answers():
     study = make_study(items=12, gold_percent=25)
-    anchors = [mark_anchor(clip, {D2: 5}, "Flawless.", Kind.GOLD) for clip in study.clips.order_by("item")[:4]]
+    examples = [mark_example_clip(clip, {D2: 5}, "Flawless.", Kind.GOLD) for clip in study.clips.order_by("item")[:4]]
     gold = first_of(Kind.GOLD, study)
-    assert gold.clip in anchors
+    assert gold.clip in examples
     assert present(gold).practice is None
 
 
 @pytest.mark.parametrize("offered", [True, False])
 def test_practice_comes_first_unless_it_is_switched_off(offered):
     study = make_study(offer_practice=offered)
-    mark_anchor(study.clips.first(), {D2: 4}, "Warm.")
+    mark_example_clip(study.clips.first(), {D2: 4}, "Warm.")
     kinds = [each.kind for each in open_desk(study, add_rater(study)).in_hand]
     assert kinds == [Kind.PRACTICE if offered else Kind.REAL, Kind.REAL]
 

@@ -32,15 +32,6 @@ def study():
     return make_study(teams=2, items=2)
 
 
-@pytest.fixture
-def take(study, tmp_path):
-    def import_text(text, **options):
-        (tmp_path / "r.csv").write_text(text, encoding="utf-8")
-        return import_ratings(study, tmp_path / "r.csv", **options)
-
-    return import_text
-
-
 @pytest.mark.parametrize("imported_before", [True, False])
 def test_an_old_file_does_not_rate_a_corrected_reply(study, take, imported_before):
     if imported_before:

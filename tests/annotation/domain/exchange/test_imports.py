@@ -1,7 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.domain.exchange.imports import import_ratings
 from annotation.domain.ratings import counting_ratings
 from annotation.domain.studies import sync_clips
 from annotation.models import Rating, Study
@@ -19,15 +18,6 @@ HEADER = "rater,system,item,language,dimension,score\n"
 @pytest.fixture
 def study():
     return make_study(teams=2, items=2, languages=("zh", "en"), state=Study.State.DRAFT)
-
-
-@pytest.fixture
-def take(study, tmp_path):
-    def import_text(text):
-        (tmp_path / "r.csv").write_text(text, encoding="utf-8")
-        return import_ratings(study, tmp_path / "r.csv")
-
-    return import_text
 
 
 def stored(study):

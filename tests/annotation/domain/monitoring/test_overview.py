@@ -8,7 +8,7 @@ from annotation.domain.monitoring.groups import load_groups
 from annotation.domain.monitoring.hours import hours_sheet
 from annotation.domain.monitoring.overview import survey_study
 from annotation.domain.monitoring.profiles import summarise_profiles
-from annotation.domain.panel.clips import add_anchor, exclude_clip, remove_anchor
+from annotation.domain.panel.clips import add_example_clip, exclude_clip, remove_example_clip
 from annotation.domain.panel.raters import exclude_rater
 from annotation.domain.ratings import NewRating, counting_ratings, record_ratings
 from annotation.domain.studies import create_audit_study
@@ -64,13 +64,13 @@ def test_only_the_careless_rater_is_flagged_and_the_reasons_are_plain():
 def test_gold_and_repeats_pass_within_one_level_and_removed_gold_counts_for_nothing():
     study = make_study(teams=1, items=2)
     rater, (first, second) = add_rater(study), study.clips.all()
-    gold = [add_anchor(clip, both(5), "", Kind.GOLD, by=None) for clip in (first, second)]
+    gold = [add_example_clip(clip, both(5), "", Kind.GOLD, by=None) for clip in (first, second)]
     answers = [(gold[0], both(4), ""), (gold[1], {D2: 5, D3: 3}, ""), (first, both(2), ""), (second, both(2), "")]
     answers += [(first, both(3), Kind.REPEAT), (second, both(4), Kind.REPEAT)]
     record_ratings(study, [NewRating(rater, *answer) for answer in answers])
     checks = survey_study(study).raters[0].checks
     assert (checks.gold.passed, checks.gold.total, checks.repeats.passed, checks.repeats.total) == (1, 2, 1, 2)
-    remove_anchor(gold[1], by=None)
+    remove_example_clip(gold[1], by=None)
     assert survey_study(study).raters[0].checks.gold.missed == 0
 
 

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from annotation.domain.monitoring.overview import survey_study
 from annotation.domain.monitoring.raters import report_rater
-from annotation.domain.panel.clips import add_anchor
+from annotation.domain.panel.clips import add_example_clip
 from annotation.domain.panel.flags import dismiss_flags, undo_dismissal
 from annotation.domain.ratings import NewRating, record_ratings
 from annotation.maths.simulation import Habit
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db
 
 
 def miss_gold(study, rater, clips):
-    gold = [add_anchor(clip, {D2: 5, D3: 5}, "", Kind.GOLD, by=None) for clip in clips]
+    gold = [add_example_clip(clip, {D2: 5, D3: 5}, "", Kind.GOLD, by=None) for clip in clips]
     record_ratings(study, [NewRating(rater, clip, {D2: 1, D3: 1}) for clip in gold])
 
 
