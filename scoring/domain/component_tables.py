@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from challenge.common.names import fold
 from challenge.common.problems import InputError, Report
 from challenge.common.tables.headers import Vocabulary, without_note
 from challenge.common.tables.reader import Row, Table, is_blank, parse_number, read_table
@@ -66,6 +67,7 @@ class ComponentReader:
         self.languages = Vocabulary({code: LANGUAGE_NAMES.get(code, []) for code in protocol.languages})
         self.report = Report()
         self.teams: dict[str, TeamComponents] = {}
+        self.spellings: dict[str, str] = {}  # A team keeps the spelling of its first row.
         self.statuses: dict[str, str] = {}
         self.last_team = ""
         self.columns: dict[str, str | None] = {}
@@ -141,6 +143,7 @@ class ComponentReader:
             return refuse("This row has more cells than the header. Is a decimal comma splitting a number?")
         if not name:
             return refuse("The team's name is empty.")
+        name = self.spellings.setdefault(fold(name), name)
         language = self.languages.find(cells["language"]) if "language" in cells else OVERALL
         if language is None:
             known = ", ".join(self.protocol.languages)

@@ -56,6 +56,10 @@ def test_a_chinese_table_with_merged_team_cells_saved_by_excel_reads_like_a_clea
     assert score("赛道一成绩", header, *rows, encoding="gbk") == [("极光队", 3.75, 1)]
 
 
+def test_spellings_of_the_same_name_are_one_team(score):
+    assert score(HEADER, f"Aurora (A),zh,{FOURS}", f"aurora （A）,en,{TWOS}") == [("Aurora (A)", 3, 1)]
+
+
 def test_languages_may_stand_in_the_headings_and_dimensions_go_by_their_other_names(tmp_path):
     book = Workbook()
     names = [dimension.aliases[0] for dimension in TRACK1.dimensions]
@@ -76,6 +80,7 @@ def test_languages_may_stand_in_the_headings_and_dimensions_go_by_their_other_na
         ([HEADER, f"A,fr,{FOURS}"], 2, "“fr” is not one of: zh, en"),
         ([HEADER, f",zh,{FOURS}"], 2, "name is empty"),
         ([HEADER, f"A,zh,{FOURS}", f"A,ZH,{TWOS}"], 3, "repeats “A” of line 2"),
+        ([HEADER, f"A,zh,{FOURS}", f"a,zh,{TWOS}"], 3, "repeats “A” of line 2"),
         ([HEADER, f"A,zh,{FOURS},5"], 2, "more cells than the header"),
         ([HEADER, f"A,zh,{FOURS}9"], 2, "task3_d3: 49 is above 5"),
         ([HEADER, f"A,zh,0.{FOURS}"], 2, "task1_d1: 0.4 is below 1"),
