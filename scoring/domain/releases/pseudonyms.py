@@ -2,6 +2,7 @@
 
 import re
 
+from challenge.common.names import fold
 from challenge.models import Challenge
 from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.evidence import rater_names
@@ -17,12 +18,14 @@ class Pseudonyms:
         self._by_name = {name: pseudonym(key) for key, name in rater_names(challenge).items()}
         # Imported raters may be called "2" or "A", which names nobody, and masking it would garble the text.
         raters = challenge.raters.values_list("id", "name")
-        self._typed = {name.casefold(): pseudonym(key) for key, name in raters if len(name) > 1 and not name.isdigit()}
-        longest_first = "|".join(map(re.escape, sorted(self._typed, key=len, reverse=True))) or "(?!)"
+        named = {name: pseudonym(key) for key, name in raters if len(name) > 1 and not name.isdigit()}
+        self._typed = {fold(name): alias for name, alias in named.items()}
+        # Folding turns “Weiß” into “weiss”, which a pattern does not take for the same word, so it needs both.
+        longest_first = "|".join(map(re.escape, sorted([*named, *self._typed], key=len, reverse=True))) or "(?!)"
         self._pattern = re.compile(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", re.IGNORECASE)
 
     def mask(self, text: str) -> str:
-        return self._pattern.sub(lambda match: self._typed.get(match[0].casefold(), "rater"), text)
+        return self._pattern.sub(lambda match: self._typed.get(fold(match[0]), "rater"), text)
 
     def apply(self, snapshot: Snapshot) -> None:
         for rating in snapshot.ratings:

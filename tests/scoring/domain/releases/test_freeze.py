@@ -15,6 +15,7 @@ from judging.models import Verdict
 from scoring.domain.evidence import compute_results
 from scoring.domain.exports.text_tables import to_latex
 from scoring.domain.releases.freeze import freeze_release
+from scoring.domain.releases.pseudonyms import Pseudonyms
 from scoring.domain.releases.publication import publish_release
 from scoring.domain.releases.stored import release_changes, release_record, release_results, verify_release
 from tests.fixtures.releases import files_of
@@ -64,6 +65,11 @@ def test_a_rater_who_leaves_changes_no_pseudonym_and_one_called_by_a_number_garb
     first = freeze_release(score_everything(track1), note="Round 2")
     unused.delete()
     assert (first.note, freeze_release(track1)) == ("Round 2", first)
+
+
+def test_a_name_that_changes_when_folded_is_masked_in_either_spelling(track1):
+    rater = Rater.objects.create(challenge=track1, name="Jana Weiß", language="en")
+    assert Pseudonyms(track1).mask("Jana Weiß, JANA WEISS") == f"rater-{rater.pk:03}, rater-{rater.pk:03}"
 
 
 def test_track_two_is_frozen_with_its_warnings(track2, client):
