@@ -102,12 +102,6 @@ def assess_responses(protocol: Protocol, snapshot: Snapshot, source: OnsetSource
     return by_team
 
 
-@dataclass(frozen=True)
-class Assessments:
-    by_team: dict[str, dict[str, Assessment]]
-    onset_source: OnsetSource
-
-
-def assess_snapshot(protocol: Protocol, snapshot: Snapshot) -> Assessments:
-    source = onset_source(snapshot.measured_values().values())
-    return Assessments(assess_responses(protocol, snapshot, source), source)
+def assess_snapshot(protocol: Protocol, snapshot: Snapshot) -> dict[str, dict[str, Assessment]]:
+    """Like `assess_responses`, with onsets timed as all the snapshot's teams together allow."""
+    return assess_responses(protocol, snapshot, onset_source(snapshot.measured_values().values()))

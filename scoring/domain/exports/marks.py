@@ -46,10 +46,13 @@ def list_marks(record: Record) -> dict[Reply, list[Mark]]:
     columns = record.results.all_columns().values()
     in_seconds = {key for column in columns if column.unit == SECONDS for key in column.dimensions}
     for value in record.results.items:
+        # An aggregator may also give values of measures that the protocol does not list, which have no title.
+        if value.dimension not in dimensions:
+            continue
         if value.value is not None or value.fault or value.outstanding or value.excluded:
             unit = SECONDS if value.dimension in in_seconds else ""
             marks[value.team, value.item].append(_mark(dimensions[value.dimension], value, unit))
-    if has_anchors(record.protocol):
+    if has_anchors(record.protocol) and SUCCESS in dimensions:
         _add_behaviours(record, marks)
     for reply, (official, judged) in _verdicts(record.snapshot).items():
         for mark in marks.get(reply, []):
@@ -87,7 +90,7 @@ def _add_behaviours(record: Record, marks: dict[Reply, list[Mark]]) -> None:
     protocol = record.protocol
     key, levels, rules = label_dimension(protocol), label_levels(protocol), task_rules(protocol)
     tasks = {item.id: item.task for item in record.snapshot.items}
-    for team, items in assess_snapshot(protocol, record.snapshot).by_team.items():
+    for team, items in assess_snapshot(protocol, record.snapshot).items():
         for item, assessment in items.items():
             if assessment.basis == "nothing":
                 continue

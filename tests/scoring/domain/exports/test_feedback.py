@@ -84,3 +84,11 @@ def test_an_overruling_is_marked_only_where_it_changed_the_score(scored):
         **dict.fromkeys(kept, (False, True)),
     }
     assert place == 0
+
+
+def test_feedback_leaves_out_a_measure_that_the_protocol_does_not_list(measured):
+    record = gather_record(measured)
+    for key in ("success", "first_response_delay"):
+        record.protocol_source = record.protocol_source.replace(f'key = "{key}"', f'key = "own_{key}"')
+    told = {mark["dimension"] for items in list_feedback(record).values() for item in items for mark in item["marks"]}
+    assert told == {"stop_latency", "response_latency"}
