@@ -16,13 +16,13 @@ from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.evidence import gather_snapshot
-from scoring.maths.rounding import round_half_up
+from scoring.domain.result_formats import format_value
 
 
 @dataclass(frozen=True)
 class Outcome:
     final: float | None
-    shown: str  # the final with the protocol's decimals
+    shown: str  # the final as the leaderboard writes it
     rank: int | None
     provisional: bool
     withheld: Message | None
@@ -100,8 +100,7 @@ def preview_amendment(challenge: Challenge, source: str, *, file: str = "") -> A
         transaction.set_rollback(True)
     before, after = (aggregate(state.protocol, state.snapshot, intervals=False) for state in (old, new))
     teams = [
-        TeamEffect(each.team, _outcome(before, each.team, old.protocol), _outcome(after, each.team, new.protocol))
-        for each in before.standings
+        TeamEffect(each.team, _outcome(before, each.team), _outcome(after, each.team)) for each in before.standings
     ]
     reworded = _reworded_dimensions(old.protocol, new.protocol)
     ratings = new.snapshot.counted_ratings()
@@ -125,10 +124,10 @@ def _read_state(challenge: Challenge) -> _State:
     return _State(challenge.protocol_source, challenge.protocol, has_testset, gather_snapshot(challenge), verdicts)
 
 
-def _outcome(results: Results, team: str, protocol: Protocol) -> Outcome:
+def _outcome(results: Results, team: str) -> Outcome:
     standing = results.standing(team)
     assert standing is not None
-    shown = "–" if standing.final is None else f"{round_half_up(standing.final, protocol.decimals):f}"
+    shown = format_value(standing.final, results.columns[0])
     return Outcome(standing.final, shown, standing.rank, standing.provisional, standing.withheld)
 
 

@@ -11,6 +11,7 @@ from humdial.domain.tokens import issue_token
 from judging.domain.verdicts import counting_verdicts
 from judging.models import Measurement
 from scoring.domain.amendments import preview_amendment
+from scoring.domain.duplex.delay_anchors import read_anchors, write_anchors
 from scoring.domain.evidence import compute_results
 from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.forms import hidden_inputs
@@ -150,3 +151,9 @@ def test_in_the_browser_lines_are_numbered_and_a_change_goes_through_its_preview
     expect(page.get_by_text("The protocol is saved.")).to_be_visible()
     track1.refresh_from_db()
     assert track1.protocol_source == edited
+
+
+def test_the_preview_writes_a_duplex_final_as_the_leaderboard_does_whatever_the_decimals(measured):
+    source = write_anchors(measured.protocol_source, read_anchors("2026")).replace("decimals = 1", "decimals = 3")
+    outcomes = [team.after for team in preview_amendment(measured, source).teams]
+    assert [outcome.shown for outcome in outcomes] == [f"{outcome.final:.1f}" for outcome in outcomes]
