@@ -17,16 +17,17 @@ def format_value(value: float | None, column: Column) -> str:
     return NO_VALUE if value is None else f"{round_half_up(value, column.decimals):f}"
 
 
+def round_value(value: float | None, column: Column) -> float | None:
+    """The value as the column shows it."""
+    return None if value is None else float(round_half_up(value, column.decimals))
+
+
 def leaderboard_json(results: Results) -> dict[str, Any]:
     return {"leaderboard": [_row(results, standing) for standing in results.standings]}
 
 
 def _row(results: Results, standing: Standing) -> dict[str, Any]:
     columns = results.all_columns()
-
-    def rounded(key: str) -> float | None:
-        value = standing.figure(key).value
-        return None if value is None else float(round_half_up(value, columns[key].decimals))
 
     def figure(key: str, scope: str) -> dict[str, Any]:
         return schema.FIGURE.write(standing.figure(key, scope), every_key=True)
@@ -37,7 +38,7 @@ def _row(results: Results, standing: Standing) -> dict[str, Any]:
         "status": standing.status,
         "final": standing.final,
         "rank": standing.rank,
-        **{key: rounded(key) for key in results.summary_keys},
+        **{key: round_value(standing.figure(key).value, columns[key]) for key in results.summary_keys},
         "interval": None if final.low is None else [final.low, final.high],
         "rank_range": plain(standing.rank_range),
         "provisional": standing.provisional,

@@ -42,7 +42,7 @@ def assess_sensitivity(protocol: Protocol, snapshot: Snapshot, results: Results)
     if len(ranks) < 2:
         return None
     finals = {s.team: s.figure(FINAL).value or 0 for s in results.standings if s.team in ranks}
-    weights = official_weights(results)
+    weights = {column.key: column.weight for column in results.columns if column.weight}
     varied = weights if len(weights) > 1 else {}
     languages = results.languages if len(results.languages) > 1 else []
     effects = load_aggregator(protocol).rater_effects(snapshot, results)
@@ -55,10 +55,6 @@ def assess_sensitivity(protocol: Protocol, snapshot: Snapshot, results: Results)
         without_rater={rater: _rank(own, ranks) for rater, own in effects.without.items()} if effects else {},
         unbiased=_rank(effects.unbiased, ranks) if effects else None,
     )
-
-
-def official_weights(results: Results) -> dict[str, float]:
-    return {column.key: column.weight for column in results.columns if column.weight}
 
 
 def reweigh(results: Results, weights: Mapping[str, float], scope: str = OVERALL) -> Ranking | None:

@@ -35,7 +35,7 @@ def chosen_scope(request: HttpRequest, languages: list[str]) -> str:
 
 
 def page_context(request: ChallengeRequest, results: Results) -> dict[str, Any]:
-    """What `leaderboard/frame.html` and the language switch need."""
+    """What `scoring/leaderboard/frame.html` and the language switch need."""
     return {
         "results": results,
         "scope": chosen_scope(request, results.languages),

@@ -8,11 +8,12 @@ from scoring.aggregators.results import OVERALL, Results
 from scoring.domain.leaderboard.grids import leaderboard_grids, table_grid
 from scoring.domain.leaderboard.links import Links
 from scoring.domain.leaderboard.plots import step_plot
-from scoring.domain.leaderboard.titles import FAULTS, SOURCES
+from scoring.domain.leaderboard.titles import FAULTS, SOURCES, say_note
 from scoring.domain.result_formats import format_value
 
 register = template.Library()
 register.filter("in_column", format_value)
+register.filter("say_note", say_note)
 
 
 @register.inclusion_tag("scoring/leaderboard/tables.html")

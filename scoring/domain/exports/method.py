@@ -15,12 +15,12 @@ from challenge.ui.tags.text import language_title, say
 from scoring.aggregators.results import FINAL, Column, Results
 from scoring.domain.exports.record import Record
 from scoring.domain.exports.setting_titles import describe_setting
-from scoring.domain.leaderboard.titles import SOURCES
+from scoring.domain.leaderboard.titles import SOURCES, say_note
 
 
 def caveats(record: Record) -> list[str]:
     """The warnings that every export of the figures must carry."""
-    warnings = [say(note.message) for note in record.results.notes if note.warning]
+    warnings = [say_note(note) for note in record.results.notes if note.warning]
     return [*status_caveats(record.results, record.snapshot.simulated), *warnings]
 
 
@@ -45,7 +45,7 @@ def describe_method(record: Record, *, keys: bool = True) -> Iterator[tuple[str,
     yield _("Languages"), ", ".join(map(language_title, results.languages))
     yield _("Items"), str(len(record.snapshot.items))
     yield _("Final"), _equation(record, keys) or _("This protocol defines no overall score.")
-    for note in [*caveats(record), *(say(note.message) for note in results.notes if not note.warning)]:
+    for note in [*caveats(record), *(say_note(note) for note in results.notes if not note.warning)]:
         yield _("Note"), note
     for problem in find_protocol_warnings(protocol):
         yield _("Note"), say(problem)

@@ -12,7 +12,7 @@ from scoring.domain.audit.rows import judges_verdicts
 from scoring.domain.audit.sheets import calibration_sheets
 from scoring.domain.exports.method import describe_method
 from scoring.domain.exports.record import Record
-from scoring.maths.rounding import round_half_up
+from scoring.domain.result_formats import round_value
 
 Rows = Iterator[list[Cell]]
 
@@ -27,9 +27,9 @@ def leaderboard(record: Record) -> list[Sheet]:
         cells: list[Cell] = [standing.team, standing.status]
         if results.has_final:
             final, column = standing.figure(FINAL), results.columns[0]
-            cells += [standing.final, standing.rank, _rounded(final.low, column), _rounded(final.high, column)]
+            cells += [standing.final, standing.rank, round_value(final.low, column), round_value(final.high, column)]
             cells += standing.rank_range or [None, None]
-        cells += [_rounded(standing.figure(column.key).value, column) for column in columns]
+        cells += [round_value(standing.figure(column.key).value, column) for column in columns]
         note = " ".join([say(standing.withheld), *warnings]).strip()
         return [*cells, sum(standing.penalties.values()), standing.unscored, note]
 
@@ -40,7 +40,7 @@ def leaderboard(record: Record) -> list[Sheet]:
 def by_language(record: Record) -> list[Sheet]:
     columns = record.results.columns
     rows: Rows = (
-        [standing.team, language, *(_rounded(standing.figure(c.key, language).value, c) for c in columns)]
+        [standing.team, language, *(round_value(standing.figure(c.key, language).value, c) for c in columns)]
         for standing in record.results.standings
         for language in record.results.languages
     )
@@ -180,10 +180,6 @@ def build_sheets(record: Record, name: str) -> list[Sheet]:
 
 def _place(item: str) -> list[str]:
     return item.split("/", 2)
-
-
-def _rounded(value: float | None, column: Column) -> float | None:
-    return None if value is None else float(round_half_up(value, column.decimals))
 
 
 def _cell(value: Any) -> Cell:

@@ -6,8 +6,7 @@ from challenge.ui.charts import Cell, HeatMap, Intervals, Lines, Point, Row, Ser
 from challenge.ui.tags.text import say
 from scoring.aggregators.results import FINAL, OVERALL, Column, Difference, Results, Table
 from scoring.domain.leaderboard.links import Links
-from scoring.domain.result_formats import NO_VALUE, format_value
-from scoring.maths.rounding import round_half_up
+from scoring.domain.result_formats import NO_VALUE, format_value, round_value
 
 UNRANKED_COLOUR = 7
 MOST_TEAMS_IN_MATRIX = 20
@@ -20,10 +19,9 @@ def interval_plot(
     for standing in results.standings:
         figure = standing.figure(column.key, scope)
         if figure.value is not None:
-            value = float(round_half_up(figure.value, column.decimals))
             href = links.figure(standing.team, column) if links else ""
             colour = UNRANKED_COLOUR if results.has_final and standing.rank is None else 0
-            rows.append(Row(standing.team, value, figure.low, figure.high, href, colour))
+            rows.append(Row(standing.team, round_value(figure.value, column), figure.low, figure.high, href, colour))
     if not rows:
         return None
     rows.sort(key=lambda row: row.value or 0, reverse=column.better != "lower")

@@ -12,7 +12,7 @@ from scoring.aggregators.results import FINAL, Column, Results, Standing
 from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.exports.method import full_title
 from scoring.domain.exports.record import Record
-from scoring.maths.rounding import round_half_up
+from scoring.domain.result_formats import round_value
 
 Fingerprint = dict[str, Any]
 FINGERPRINT_VERSION = 3
@@ -149,8 +149,7 @@ def _moves(columns: list[Column], old: Standing, new: Standing) -> Iterator[Move
     """The headline figures that differ after rounding."""
     for column in columns:
         before, after = (s.final if column.key == FINAL else s.figure(column.key).value for s in (old, new))
-        shown = {None if value is None else round_half_up(value, column.decimals) for value in (before, after)}
-        if column.headline and len(shown) > 1:
+        if column.headline and round_value(before, column) != round_value(after, column):
             yield Move(column, before, after)
 
 

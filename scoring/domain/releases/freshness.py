@@ -9,8 +9,8 @@ from challenge.models import Challenge
 from scoring.aggregators.results import OVERALL, Results
 from scoring.domain.releases.publication import public_releases
 from scoring.domain.releases.stored import release_results
+from scoring.domain.result_formats import round_value
 from scoring.domain.results_cache import current_results
-from scoring.maths.rounding import round_half_up
 from scoring.models.releases import Release
 
 
@@ -52,7 +52,7 @@ def _as_shown(results: Results, layout: Results) -> dict[str, Any]:
         standing.team: [
             (standing.status, standing.final, standing.rank, standing.unscored),
             *(
-                None if value is None else round_half_up(value, column.decimals)
+                round_value(value, column)
                 for scope in [OVERALL, *layout.languages]
                 for column in layout.columns
                 for figure in [standing.figure(column.key, scope)]

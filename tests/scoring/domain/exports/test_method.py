@@ -6,11 +6,14 @@ from django.utils import translation
 
 from annotation.domain.panel.lifecycle import change_settings
 from annotation.models import Assignment, Rating
+from challenge.common.problems import Message
 from challenge.models import Challenge
+from scoring.aggregators.results import Note
 from scoring.domain.exports.formats import export_json
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.method import describe_method
 from scoring.domain.exports.reports import render_report
+from scoring.domain.leaderboard.titles import say_note
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.stored import release_record
 from tests.fixtures.releases import files_of
@@ -67,3 +70,10 @@ def test_the_chinese_report_has_only_names_in_english(scored):
     scored.studies.update(name="Judge audit 1")
     names = {"Aurora", "Basalt", "Cinder", "Track", "Simulated", "judge", "HumDial", "humdial", "track", "eval"}
     assert english_in_chinese_report(gather_record(scored)) - names <= {"Krippendorff", "Gwet", "Holm"}
+
+
+def test_a_note_names_its_languages_in_the_readers_language():
+    note = Note(Message("%(team)s (%(counts)s)", team="en", counts="zh: 2, en: 1"))
+    with translation.override("zh-hans"):
+        assert re.fullmatch(r"en \(中文: 2, 英.: 1\)", say_note(note))
+    assert note.message.params["counts"] == "zh: 2, en: 1"
