@@ -22,7 +22,7 @@ from benchmarks.harness.stand_in_judge import StandInJudge
 from benchmarks.installation import ROOT, Installation
 from humdial.demo.corpus import build_track1, build_track2
 
-PACKAGES = ("humdial", "scoring", "annotation", "judging", "challenge")
+PACKAGES = ("humdial", "scoring", "annotation", "judging", "driving", "challenge")
 TOLERATED_RATIO = 1.1
 
 Figures = dict[str, float]  # CPU milliseconds, by name

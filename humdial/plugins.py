@@ -48,6 +48,9 @@ VERDICT_FORMATS = {
     "full-duplex-bench": "judging.domain.verdict_files.full_duplex_bench.SampleVerdicts",
 }
 
+# A live system's `kind`, and its adapter.
+SYSTEM_KINDS: dict[str, str] = {}
+
 # The stages of a run.
 STAGES = {
     "judge": "judging.domain.judge_stage.stage",

@@ -15,6 +15,7 @@ from challenge.common import limits
 from challenge.common.problems import InputError
 from challenge.common.text import decode_text, parse_json, refuse_large_text, storable_text
 
+DRIVE_SUFFIX = ".drive.json"  # the record of a drive, which no reader should take for replies
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _DIRECTORY_BYTES_PER_FILE = 400
@@ -54,7 +55,9 @@ class Package:
         except BaseException:
             self.close()
             raise
-        self.members = sorted(self._sources, key=str)
+        files = sorted(self._sources, key=str)
+        self.members = [member for member in files if not member.path.name.endswith(DRIVE_SUFFIX)]
+        self.drive_members = [member for member in files if member.path.name.endswith(DRIVE_SUFFIX)]
 
     @property
     def folder_name(self) -> str:

@@ -28,6 +28,7 @@ judge_inputs = Registry("JUDGE_INPUTS")
 aggregators = Registry("AGGREGATORS")
 
 verdict_formats = Registry("VERDICT_FORMATS")
+system_kinds = Registry("SYSTEM_KINDS")
 stages = Registry("STAGES")
 job_handlers = Registry("JOB_HANDLERS")
 job_cleanups = Registry("JOB_CLEANUPS")

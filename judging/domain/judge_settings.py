@@ -7,9 +7,9 @@ from django.db import transaction
 from challenge.common.problems import InputError, Message
 from challenge.domain.changes import Label, describe_changes
 from challenge.models import User
+from challenge.services.http import Misconfigured
 from judging.domain.judges import log_new_settings
 from judging.domain.trials import outdate_first_trials
-from judging.http import Misconfigured
 from judging.llm.client import chat_url, check_key
 from judging.models import Judge, Verdict
 

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 from challenge.common.problems import InputError, Message
 from challenge.jobs.queue import Retry, StopRun, hold_pool
 from challenge.models import Job
-from judging.http import Misconfigured, Rejected, ServiceError, Throttled, Unavailable, Unreachable
+from challenge.services.http import Misconfigured, Rejected, ServiceError, Throttled, Unavailable, Unreachable
 from judging.llm.client import NeedsAudio
 from judging.models import Judge, Verdict
 

@@ -10,10 +10,10 @@ from challenge.common.problems import InputError, Message, Problem
 from challenge.jobs.queue import JobSpec, StopRun
 from challenge.jobs.runs import SkipStage, Stage
 from challenge.models import Challenge, Job, Response, Run
+from challenge.services.http import ServiceError
 from judging.domain.measurements import StoredAnalyses, measure_response, reopen_wrong_transcripts, signature_of
 from judging.domain.retries import retry_later
 from judging.domain.transcriber_choice import chosen_transcriber, wants_transcripts
-from judging.http import ServiceError
 from judging.models import Measurement
 from judging.speech.transcribers import Transcriber
 

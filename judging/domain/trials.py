@@ -16,11 +16,11 @@ from challenge.common.text import digest_of
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter, release_connection
 from challenge.models import Challenge, Job
 from challenge.protocol import Dimension, Settings, Text
+from challenge.services.http import ServiceError
 from challenge.storage.encryption import UnreadableSecret
 from judging.domain.judge_requests import address_of, endpoint_of
 from judging.domain.judges import can_be_asked, default_judge
 from judging.domain.retries import retry_later, retry_now
-from judging.http import ServiceError
 from judging.inputs.dialogue import SCORED_REPLY, USER
 from judging.llm.client import connect
 from judging.llm.dialect import Question

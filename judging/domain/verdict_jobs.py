@@ -12,6 +12,8 @@ from challenge.common.problems import InputError, Message, Problem
 from challenge.common.text import digest_of
 from challenge.jobs.queue import StopRun, release_connection
 from challenge.models import Job, Response
+from challenge.services.completions import Completion
+from challenge.services.http import ServiceError, Unavailable
 from challenge.storage.audio import open_audio
 from challenge.storage.encryption import UnreadableSecret
 from judging.domain.exhibits import build_exhibit
@@ -19,9 +21,7 @@ from judging.domain.judge_requests import address_of, endpoint_of
 from judging.domain.judges import can_be_asked
 from judging.domain.retries import retry_or_stop, stop_for
 from judging.domain.verdicts import rubric_digest
-from judging.http import ServiceError, Unavailable
 from judging.llm.client import connect
-from judging.llm.completions import Completion
 from judging.llm.dialect import Question
 from judging.llm.exhibits import NotReady, Prompt
 from judging.llm.parsing import parse_reply

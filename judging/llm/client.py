@@ -9,7 +9,8 @@ from typing import Any
 import httpx
 
 from challenge.common.problems import Message
-from judging.http import (
+from challenge.services.completions import NOT_A_COMPLETION, Completion, as_one_body, read_completion
+from challenge.services.http import (
     Flagged,
     Misconfigured,
     NoCredit,
@@ -23,7 +24,6 @@ from judging.http import (
     read_server_reply,
     without_key,
 )
-from judging.llm.completions import NOT_A_COMPLETION, Completion, as_one_body, read_completion
 from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question
 
 MOST_REPLY_BYTES = 2_000_000

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, Field, FiniteFloat, ValidationErro
 
 from challenge.common.encrypted_keys import refuse_encrypted
 from challenge.common.problems import InputError, Message
-from judging.http import (
+from challenge.services.http import (
     Misconfigured,
     Rejected,
     ServerReply,

@@ -13,7 +13,7 @@ from huggingface_hub import snapshot_download
 
 from challenge.common.environment import speech_threads
 from challenge.common.problems import Message
-from judging.http import Misconfigured
+from challenge.services.http import Misconfigured
 from judging.maths.timing import Word
 from judging.speech.conversion import converted_whisper
 from judging.speech.resampling import RATE, Samples

@@ -6,8 +6,8 @@ import pytest
 from benchmarks.harness.stand_in_judge import StandInJudge, audio_of
 from benchmarks.installation import free_port
 from challenge.common.problems import InputError
+from challenge.services.http import Misconfigured, Rejected, Unavailable, Unreachable, read_retry_after
 from judging.domain.judge_requests import ask_json, check_endpoint
-from judging.http import Misconfigured, Rejected, Unavailable, Unreachable, read_retry_after
 from judging.llm.client import (
     Client,
     Endpoint,

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.harness.stand_in_judge import FORBIDDEN, StandInJudge, audio_of
+from challenge.services.completions import as_one_body
+from challenge.services.http import Misconfigured, Rejected, Throttled, Unavailable
 from judging.domain.judge_requests import check_endpoint
-from judging.http import Misconfigured, Rejected, Throttled, Unavailable
 from judging.llm.client import Client, Endpoint, NeedsAudio
-from judging.llm.completions import as_one_body
 from judging.llm.dialect import Dialect
 from tests.fixtures.judge_client import QUESTION, SPOKEN, client_of
 

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from judging.http import Misconfigured, Unavailable
+from challenge.services.http import Misconfigured, Unavailable
 from judging.maths.timing import Span
 from judging.speech.transcribers import Transcriber
 from tests.fixtures.stand_in_transcriber import localai, openai, transcription_server, vllm

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from huggingface_hub import snapshot_download
 
+from challenge.services.http import Misconfigured
 from humdial.demo.corpus.lines import samples_of
-from judging.http import Misconfigured
 from judging.maths.likeness import tokens_of
 from judging.speech.conversion import converted_whisper
 from judging.speech.transcribers import Transcriber

@@ -4,7 +4,7 @@ import os
 import httpx
 import pytest
 
-from judging.http import (
+from challenge.services.http import (
     Flagged,
     Misconfigured,
     NoCredit,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from challenge.common.text import storable_text
-from judging.http import as_error
+from challenge.services.http import as_error
 
 _EVENT = re.compile(r"^data:(.*)$", re.MULTILINE)
 _STREAM_BEGINS = re.compile(r"\s*(data|event|id|retry)?:")

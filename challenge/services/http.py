@@ -1,4 +1,4 @@
-"""What the clients of judges and transcribers share: the connection, and the errors that sort its failures."""
+"""The connection to a model's server, and the errors that sort its failures."""
 
 import json
 import math
@@ -27,7 +27,7 @@ FLAGGED = re.compile(r"flagged_input|requires moderation|content_policy|content_
 
 
 class ServiceError(InputError):
-    """A judge or a transcriber has failed. The subclass says whether another try can help."""
+    """A judge, a transcriber or a live system has failed. The subclass says whether another try can help."""
 
     def __init__(self, message: Message, retry_after: float | None = None) -> None:
         super().__init__(message.template, **message.params)

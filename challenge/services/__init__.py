@@ -1,0 +1,1 @@
+"""What the clients of judges, transcribers and live systems share."""

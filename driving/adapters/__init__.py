@@ -1,0 +1,1 @@
+"""One adapter for each kind of system. `humdial/plugins.py` lists them."""

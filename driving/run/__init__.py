@@ -1,0 +1,1 @@
+"""A drive over a whole test set, with no database."""
