@@ -1,10 +1,16 @@
 """A protocol's dimensions as the questions that raters answer."""
 
 import json
+import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 
-from challenge.protocol import Dimension
-from challenge.protocol.schema import Score
+from annotation.models import Study
+from challenge.protocol import Dimension, Protocol
+from challenge.protocol.schema import Level, Score
+
+_SIDE_BY_SIDE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_LEVELS = {method: [Level(**each) for each in scale["levels"]] for method, scale in _SIDE_BY_SIDE["scales"].items()}
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,23 @@ class Question:
     title: str
     text: str
     options: list[Option]
+
+
+def comparable_dimensions(protocol: Protocol) -> list[Dimension]:
+    """What a side-by-side test can ask about: whatever people can put in order, and the reply as a whole."""
+    ordered = [each for each in protocol.dimensions if each.scored_by != "scorer" and not each.is_labels]
+    overall = Dimension(**_SIDE_BY_SIDE["overall"], tasks=[task.key for task in protocol.tasks])
+    return ordered if any(each.key == overall.key for each in ordered) else [*ordered, overall]
+
+
+def scale_of(study: Study, key: str) -> Dimension:
+    """A dimension as the study asks it. A side-by-side test puts the scale of its method in place of the protocol's."""
+    protocol = study.challenge.protocol
+    if not study.is_side_by_side:
+        return protocol.dimension(key)
+    dimension = {each.key: each for each in comparable_dimensions(protocol)}[key]
+    levels = [level for level in _LEVELS[study.method] if level.value or study.allow_ties]
+    return dimension.model_copy(update={"levels": levels, "step": _SIDE_BY_SIDE["scales"][study.method].get("step")})
 
 
 def ask(dimension: Dimension, language: str) -> Question:

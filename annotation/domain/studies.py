@@ -7,8 +7,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.domain.assignment.pool import lock_study, return_to_pool
+from annotation.domain.questions import scale_of
 from annotation.domain.rating.audio_jobs import queue_audio
 from annotation.domain.ratings import check_scores
+from annotation.domain.trials.plans import follow_protocol, sync_trials
 from annotation.models import Assignment, Clip, Kind, Rater, Study
 from challenge.common.problems import InputError
 from challenge.models import Challenge, Response, Team, User
@@ -64,10 +66,13 @@ def create_audit_study(
 
 def study_dimensions(study: Study) -> list[Dimension]:
     """The dimensions that the study asks about, in the protocol's order."""
+    if study.is_side_by_side:
+        return [scale_of(study, key) for key in study.dimensions]
     return [dimension for dimension in study.challenge.protocol.dimensions if dimension.key in study.dimensions]
 
 
 def sync_studies(challenge: Challenge) -> None:
+    follow_protocol(challenge)
     studies = list(challenge.studies.all())
     for study in studies:
         sync_clips(study)
@@ -81,6 +86,9 @@ def sync_clips(study: Study) -> None:
 
     A retired clip keeps its ratings, and they count again if the reply does. An audit gains no clips.
     """
+    if study.is_side_by_side:
+        queue_audio(study, sync_trials(study))
+        return
     lock_study(study)
     responses = Response.objects.filter(team__challenge=study.challenge, current=True)
     if study.purpose == Study.Purpose.OFFICIAL:

@@ -1,16 +1,18 @@
-from annotation.models.clips import Clip, Damage, Kind
+from annotation.models.clips import Clip, Control, Damage, Kind
 from annotation.models.oversight import Dismissal, Exclusion, ProblemReport
 from annotation.models.raters import Rater, Seat
 from annotation.models.ratings import Assignment, Rating, Source
-from annotation.models.studies import Study
+from annotation.models.studies import Method, Study
 
 __all__ = [
     "Assignment",
     "Clip",
+    "Control",
     "Damage",
     "Dismissal",
     "Exclusion",
     "Kind",
+    "Method",
     "ProblemReport",
     "Rater",
     "Rating",

@@ -20,7 +20,7 @@ def new_token() -> str:
 
 
 class Assignment(models.Model):
-    """One clip put before one rater. Its token is the only name of the clip that the rater ever sees."""
+    """One clip or trial put before one rater. Its token is the only name of it that the rater ever sees."""
 
     class State(models.TextChoices):
         OPEN = "open", _("Handed out")
@@ -35,6 +35,7 @@ class Assignment(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     source = models.CharField(max_length=10, choices=Source, default=Source.PAGE)  # only the page's are abandoned
     token = models.CharField(max_length=24, unique=True, default=new_token)
+    order = models.JSONField(null=True, blank=True)  # of a trial: the places of its clips, in the order shown
 
     created_at = models.DateTimeField(default=timezone.now)
     handed_at = models.DateTimeField(default=timezone.now)  # moves when a returned clip is handed out again
@@ -64,10 +65,13 @@ class Assignment(models.Model):
 
 
 class Rating(models.Model):
-    """One person's answer on one dimension of one clip. A correction adds a row and clears `current` here."""
+    """One person's answer on one dimension of one clip. A correction adds a row and clears `current` here.
+
+    The answer to a pair is stored on its lead, and says how much better that clip is than the other.
+    """
 
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="ratings")
-    # These four repeat the assignment's, so that a whole study is read with no join.
+    # These four repeat the assignment's, so that a whole study is read with no join. MUSHRA rates each of its clips.
     study = models.ForeignKey("annotation.Study", models.CASCADE, related_name="ratings", db_index=False)
     clip = models.ForeignKey("annotation.Clip", models.RESTRICT, related_name="ratings")
     rater = models.ForeignKey("annotation.Rater", models.RESTRICT, related_name="ratings")
@@ -89,7 +93,7 @@ class Rating(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["assignment", "dimension"], condition=models.Q(current=True), name="one_current_rating"
+                fields=["assignment", "dimension", "clip"], condition=models.Q(current=True), name="one_current_rating"
             ),
             models.CheckConstraint(
                 condition=models.Q(score__isnull=False, label="") | (models.Q(score=None) & ~models.Q(label="")),

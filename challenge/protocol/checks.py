@@ -32,9 +32,23 @@ def find_mistakes(protocol: Protocol) -> Iterator[Mistake]:
         yield from list(_scale(f"dimensions[{number}]", dimension)) or _penalty(f"dimensions[{number}]", dimension)
     for number, component in enumerate(protocol.components, 1):
         yield from find_unknown_names(f"components[{number}].dimensions", component.dimensions, dimensions)
+    yield from _side_by_side(protocol)
     weights = [component.weight for component in protocol.components if component.weight is not None]
     if weights and abs(sum(weights) - 1) > 1e-6:
         yield "components", Message("the weights add up to %(total)s, not to 1", total=round(sum(weights), 6))
+
+
+def _side_by_side(protocol: Protocol) -> Iterator[Mistake]:
+    rules, asked = protocol.side_by_side, [each.key for each in protocol.dimensions_of(scored_by="side-by-side")]
+    if bool(rules) != bool(asked):
+        yield "side_by_side", Message("this table and a dimension that is scored by “side-by-side” need each other")
+    elif rules and rules.method == "mushra" and len(asked) > 1:
+        yield "dimensions", Message("MUSHRA asks one question")
+    elif rules and rules.reference and rules.method != "mushra":
+        yield "side_by_side.reference", Message("only MUSHRA has a reference")
+    for number, component in enumerate(protocol.components, 1):
+        if set(component.dimensions) & set(asked):
+            yield f"components[{number}].dimensions", Message("side-by-side answers cannot enter a final")
 
 
 def _aggregator(protocol: Protocol) -> list[Mistake]:
@@ -85,7 +99,10 @@ def find_prompt_mistake(judge: Judging, prompt: str) -> PromptMistake | None:
 def _scale(key: str, dimension: Dimension) -> Iterator[Mistake]:
     values: list[Any] = [level.value for level in dimension.levels]
     yield from _repeats(f"{key}.levels", values)
-    if dimension.scored_by != "scorer" and len(values) < 2:
+    if dimension.scored_by == "side-by-side":
+        if values:
+            yield f"{key}.levels", Message("remove this key, as the side-by-side test has a scale of its own")
+    elif dimension.scored_by != "scorer" and len(values) < 2:
         yield f"{key}.levels", Message("a scale needs at least two levels")
     elif dimension.is_labels and not all(isinstance(value, str) for value in values):
         yield f"{key}.levels", Message("levels must be all numbers or all labels")

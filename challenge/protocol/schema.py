@@ -83,7 +83,7 @@ class Dimension(Settings):
     key: Key
     title: Text
     tasks: list[Key] = Field(min_length=1)
-    scored_by: Literal["judge", "raters", "scorer"]
+    scored_by: Literal["judge", "raters", "scorer", "side-by-side"]
     aliases: list[str] = []  # other names in imported tables and verdicts
     question: Text = NO_TEXT
     levels: list[Level] = []
@@ -158,6 +158,15 @@ class Component(Settings):
     weight: float | None = Field(None, ge=0)
 
 
+class SideBySide(Settings):
+    """The test by which raters compare all teams, on the dimensions that are scored by "side-by-side"."""
+
+    method: Literal["preference", "cmos", "mushra"]
+    items: int | None = Field(None, ge=1)  # for each pair, or for MUSHRA in all; by default every item
+    allow_ties: bool = True  # preference only
+    reference: bool = False  # MUSHRA only: the test set's recordings are the reference
+
+
 class Protocol(Settings):
     format: Literal[1]
     name: Key
@@ -169,6 +178,7 @@ class Protocol(Settings):
     decimals: int = Field(2, ge=0, le=6)  # of the final
     ratings_per_clip: int = Field(3, ge=1)
     rater_instructions: Text = NO_TEXT
+    side_by_side: SideBySide | None = None
     reading: dict[str, Any] = {}  # the reader's options
     scoring: dict[str, Any] = {}  # the aggregator's options
     tasks: list[Task] = Field(min_length=1)

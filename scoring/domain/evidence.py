@@ -72,7 +72,7 @@ def gather_snapshot(
     else:
         snapshot.verdicts = list(verdicts.values())
 
-    for study in challenge.studies.all() if audit or details else challenge.studies.filter(purpose="official"):
+    for study in challenge.studies.filter(purpose__in=["official", "audit"] if audit or details else ["official"]):
         keys, ratings = _counting_ratings(study, responses if narrowed else None, owners, restored)
         if details:
             ratings = list(_with_other_ratings(study, dict(zip(keys, ratings, strict=True)), items))

@@ -8,7 +8,7 @@ from typing import Any
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from annotation.models import Clip, Kind, Rater, Rating, Study
+from annotation.models import Clip, Kind, Method, Rater, Rating, Study
 from challenge.models import Challenge, Response
 from challenge.protocol import Protocol
 from challenge.ui.tags.text import say
@@ -90,7 +90,7 @@ def as_text(value: Any) -> str:
 
 def rating_rows(response: Response) -> list[RatingRow]:
     """Those that count first. Gold clips and traps were made from this reply, but are not it."""
-    ratings = Rating.objects.filter(clip__response=response, clip__kind=Kind.REAL)
+    ratings = Rating.objects.filter(clip__response=response, clip__kind=Kind.REAL, study__method=Method.RATING)
     rows: dict[tuple[int, datetime | None], RatingRow] = {}
     for rating in ratings.select_related("rater", "study", "clip").order_by("id"):
         key = rating.assignment_id, None if rating.current else rating.rated_at
