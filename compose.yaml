@@ -42,7 +42,7 @@ services:
       start_period: 60s
   judge:
     <<: *worker
-    command: worker --queue default --queue judge
+    command: worker --queue default --queue judge --queue drive
   speech:
     <<: *worker
     command: worker --queue speech

@@ -5,7 +5,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -15,7 +15,7 @@ from waitress import create_server
 
 from challenge.common import environment, limits
 from humdial.domain.database import open_database
-from humdial.worker.process import child_worker
+from humdial.worker.process import child_worker, drive_worker
 
 DEFAULT_PORT = 8000
 WORKER_NICENESS = 10  # when the cores are all busy, raters go before jobs
@@ -36,7 +36,10 @@ def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bo
     greet(address)
     click.echo(f"Serving at {address}/ from {settings.HUMDIAL_HOME}. Stop with Ctrl-C.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with child_worker(WORKER_NICENESS) if with_worker else nullcontext():
+    with ExitStack() as workers:
+        if with_worker:
+            workers.enter_context(child_worker(WORKER_NICENESS))
+            workers.enter_context(drive_worker())
         server.run()
 
 

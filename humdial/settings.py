@@ -28,6 +28,7 @@ HUMDIAL_QUEUES = {
     "default": 3,
     "speech": env.speech_threads(),
     "judge": env.count("HUMDIAL_JUDGE_THREADS", 64),
+    "drive": env.count("HUMDIAL_DRIVE_THREADS", 4),
 }
 # A job whose worker has been silent this long goes to another worker.
 HUMDIAL_LEASE_SECONDS = env.count("HUMDIAL_LEASE_SECONDS", 20)

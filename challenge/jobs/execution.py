@@ -51,7 +51,7 @@ def reclaim_abandoned() -> None:
             expired.update(state=Job.State.PENDING, lease="", lost_leases=F("lost_leases") + 1)
 
 
-def run_due_jobs(queues: Sequence[str] = ("default", "speech", "judge")) -> None:
+def run_due_jobs(queues: Sequence[str] = ("default", "speech", "judge", "drive")) -> None:
     """Works in this thread until nothing is due. For scripts and tests that want no worker."""
     while True:
         queue_idle_runs()

@@ -12,6 +12,7 @@ from django.utils import timezone
 from challenge.common.problems import Message
 from challenge.models import Challenge, Job, Run
 
+DRIVE_QUEUE = "drive"  # Its jobs keep time, so it gets a process of its own.
 _PROGRESS_SECONDS = 0.5
 
 
@@ -20,7 +21,7 @@ class JobSpec:
     kind: str
     key: str
     payload: dict[str, Any] = field(default_factory=dict)
-    queue: str = "default"  # or "speech" or "judge"
+    queue: str = "default"  # or "speech", "judge" or "drive"
     pool: str = ""
     pool_limit: int = 0
     max_attempts: int = 5

@@ -1,5 +1,6 @@
 """Which workers are alive."""
 
+import threading
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -9,6 +10,7 @@ from django.utils import timezone
 from challenge.models import Worker
 
 SIGN_OF_LIFE_SECONDS = 10
+stopping = threading.Event()  # set once this process's worker is shutting down
 
 
 def note_worker(name: str, queues: Sequence[str]) -> None:

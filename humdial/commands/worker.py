@@ -1,8 +1,11 @@
+from contextlib import nullcontext
+
 import click
 from django.conf import settings
 
+from challenge.jobs.queue import DRIVE_QUEUE
 from humdial.domain.database import open_database
-from humdial.worker.process import run_worker
+from humdial.worker.process import drive_worker, run_worker
 
 
 @click.command()
@@ -15,9 +18,11 @@ from humdial.worker.process import run_worker
 )
 @click.option("--follow-parent", is_flag=True, hidden=True)
 def command(queues: tuple[str, ...], follow_parent: bool) -> None:
-    """Run a Celery worker for imports, speech and the judge."""
+    """Run a Celery worker for imports, speech, the judge and drives."""
     served = list(queues or settings.HUMDIAL_QUEUES)
     if not follow_parent:
         open_database()
         click.echo(f"Working on: {', '.join(served)}. Stop with Ctrl-C.", err=True)
-    run_worker(served, follow_parent=follow_parent)
+    here = [queue for queue in served if queue != DRIVE_QUEUE] or served
+    with nullcontext() if here == served else drive_worker():
+        run_worker(here, follow_parent=follow_parent)

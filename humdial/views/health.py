@@ -1,12 +1,12 @@
 """Health checks. They are open to all, so they say only whether things work."""
 
-from django.conf import settings
 from django.db import Error
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from challenge.jobs.workers import served_queues
+from humdial.worker.process import shared_queues
 
 
 @require_safe
@@ -23,4 +23,4 @@ def ready(request: HttpRequest) -> JsonResponse:
         served = served_queues()
     except Error:
         return JsonResponse({"status": "no database"}, status=503)
-    return JsonResponse({"status": "ok", "workers": {queue: queue in served for queue in settings.HUMDIAL_QUEUES}})
+    return JsonResponse({"status": "ok", "workers": {queue: queue in served for queue in shared_queues()}})

@@ -11,8 +11,8 @@ from django.db import connection
 from challenge.jobs.execution import reclaim_abandoned
 from challenge.jobs.leases import count_claimable
 from challenge.jobs.runs import queue_idle_runs
-from challenge.jobs.workers import SIGN_OF_LIFE_SECONDS, note_worker
-from humdial.worker.tasks import drain, idle_threads, stopping
+from challenge.jobs.workers import SIGN_OF_LIFE_SECONDS, note_worker, stopping
+from humdial.worker.tasks import drain, idle_threads
 
 logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.25

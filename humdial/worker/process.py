@@ -1,20 +1,27 @@
-"""Runs the worker in this process, or keeps one running as a child process."""
+"""Runs the worker in this process, or keeps workers running as child processes."""
 
 import logging
 import os
+import socket
 import subprocess
 import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 import psutil
 from django.conf import settings
+from django.db import Error, connection
+
+from challenge.jobs.queue import DRIVE_QUEUE, release_connection
+from challenge.jobs.workers import SIGN_OF_LIFE_SECONDS, note_worker, stopping
+from challenge.models import Job
 
 logger = logging.getLogger(__name__)
 RESTART_SECONDS = 1
+STAND_BY_SECONDS = 0.5
 PARENT_CHECK_SECONDS = 0.25
 PARENT_VARIABLE = "HUMDIAL_PARENT_PID"  # on Windows, a launcher stands between a process and its child
 
@@ -24,7 +31,7 @@ def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
     from celery.signals import setup_logging, worker_ready, worker_shutting_down
 
     from humdial.worker.dispatcher import dispatch_forever, worker_name
-    from humdial.worker.tasks import app, stopping
+    from humdial.worker.tasks import app
 
     dispatcher = threading.Thread(target=dispatch_forever, args=[queues], name="dispatcher", daemon=True)
     setup_logging.connect(lambda **_: None, weak=False)  # This keeps Celery from replacing Django's logging.
@@ -57,31 +64,66 @@ def _exit_with_parent() -> None:
     os._exit(0)
 
 
+def shared_queues() -> list[str]:
+    """The queues that one process can serve together. A drive's clock would wait for their jobs to free Python."""
+    return [queue for queue in settings.HUMDIAL_QUEUES if queue != DRIVE_QUEUE]
+
+
+def child_worker(niceness: int = 0) -> AbstractContextManager[None]:
+    """Keeps a worker for the shared queues running for the length of the block, and starts another if it dies."""
+    return _supervising(lambda finished: _keep_running(shared_queues(), niceness, finished))
+
+
+def drive_worker() -> AbstractContextManager[None]:
+    """The same for drives, at this process's priority. It starts with the first job, as most sites never have one."""
+
+    def supervise(finished: threading.Event) -> None:
+        _stand_by(DRIVE_QUEUE, finished)
+        _keep_running([DRIVE_QUEUE], 0, finished)
+
+    return _supervising(supervise)
+
+
 @contextmanager
-def child_worker(niceness: int = 0) -> Iterator[None]:
-    """Keeps a worker running for the length of the block, and starts another if it dies."""
+def _supervising(supervise: Callable[[threading.Event], None]) -> Iterator[None]:
     finished = threading.Event()
-    environment = {**os.environ, PARENT_VARIABLE: str(os.getpid())}
-
-    def supervise() -> None:
-        while not finished.is_set():
-            command = [sys.executable, "-m", "humdial", "worker", "--follow-parent"]
-            # Its own group keeps Ctrl-C away from it. In a session of its own, Linux would ignore its niceness.
-            with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0) as child:
-                if niceness and sys.platform != "win32":
-                    with suppress(OSError):  # The process may have a lower priority already.
-                        os.setpriority(os.PRIO_PROCESS, child.pid, niceness)
-                while child.poll() is None and not finished.wait(RESTART_SECONDS):
-                    pass
-                if finished.is_set():
-                    child.kill()
-                else:
-                    logger.warning("The worker ended with status %s; starting another", child.returncode)
-
-    supervisor = threading.Thread(target=supervise, name="worker-supervisor", daemon=True)
+    supervisor = threading.Thread(target=supervise, args=[finished], name="worker-supervisor", daemon=True)
     supervisor.start()
     try:
         yield
     finally:
         finished.set()
         supervisor.join()
+
+
+def _stand_by(queue: str, finished: threading.Event) -> None:
+    """Returns once the queue has a job. Until then it gives signs of life, so that the queue counts as served."""
+    name, next_sign_of_life = f"{queue}-{os.getpid()}@{socket.gethostname()}", 0.0
+    while not finished.wait(STAND_BY_SECONDS):
+        try:
+            if Job.objects.filter(state__in=Job.UNFINISHED, queue=queue).exists():
+                break
+            if time.monotonic() >= next_sign_of_life:
+                note_worker(name, [queue])
+                next_sign_of_life = time.monotonic() + SIGN_OF_LIFE_SECONDS
+            release_connection()
+        except Error:  # The other workers report an outage.
+            connection.close()
+    connection.close()
+
+
+def _keep_running(queues: Sequence[str], niceness: int, finished: threading.Event) -> None:
+    environment = {**os.environ, PARENT_VARIABLE: str(os.getpid())}
+    command = [sys.executable, "-m", "humdial", "worker", "--follow-parent", *(f"--queue={each}" for each in queues)]
+    while not finished.is_set():
+        # Its own group keeps Ctrl-C away from it. In a session of its own, Linux would ignore its niceness.
+        with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0) as child:
+            if niceness and sys.platform != "win32":
+                with suppress(OSError):  # The process may have a lower priority already.
+                    os.setpriority(os.PRIO_PROCESS, child.pid, niceness)
+            while child.poll() is None and not finished.wait(RESTART_SECONDS):
+                pass
+            if finished.is_set():
+                child.kill()
+            else:
+                logger.warning("The worker ended with status %s; starting another", child.returncode)

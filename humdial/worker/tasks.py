@@ -11,6 +11,7 @@ from django.db import Error, connection
 from challenge.jobs.execution import execute
 from challenge.jobs.leases import claim_next
 from challenge.jobs.queue import release_connection
+from challenge.jobs.workers import stopping
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,6 @@ app.conf.update(
     broker_transport_options={"polling_interval": 0.05} if settings.CELERY_BROKER_URL.startswith("memory:") else {},
 )
 
-stopping = threading.Event()
 _busy: Counter[str] = Counter()
 _busy_lock = threading.Lock()
 
