@@ -10,6 +10,7 @@ from challenge.common.tables.reader import Table, table_of
 from challenge.common.text import json_records
 
 MOST_VALUES = 4_000_000
+EXPORTED_SHEETS = ("ratings", "verdicts", "comparisons")
 
 
 def parse_json_tables(text: str, file: str) -> list[Table]:
@@ -20,8 +21,8 @@ def parse_json_tables(text: str, file: str) -> list[Table]:
         raise InputError("The file is empty.", file=file)
     _, first = records[0]
     if {"leaderboard", "agreement"} <= first.keys():
-        sheets = {name: first[name] for name in ("ratings", "verdicts") if isinstance(first.get(name), list)}
-        if not sheets.get("ratings"):
+        sheets = {name: first[name] for name in EXPORTED_SHEETS if isinstance(first.get(name), list)}
+        if not (sheets.get("ratings") or sheets.get("comparisons")):
             raise own.no_ratings(file)
         return [_table(file, name, list(enumerate(rows, start=1))) for name, rows in sheets.items() if rows]
     if "annotations" in first:

@@ -16,6 +16,7 @@ from challenge.common.tables.headers import normalise, without_note
 from challenge.common.tables.reader import Table
 
 VOCABULARIES = (names.COLUMNS, names.FALLBACK_COLUMNS, names.FILE_COLUMNS)
+SIDES = ("system_a", "system_b")  # the roles that only a table of pairs has
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Layout:
     @property
     def summary(self) -> Message:
         header = self.table.header
-        taken = [f"{role} = {header[self.roles[role]]}" for role in ROLES if role in self.roles]
+        taken = [f"{role} = {header[self.roles[role]]}" for role in (*ROLES, *SIDES) if role in self.roles]
         taken.append(f"{SCORE} = " + " + ".join(header[each.index] for each in self.score_columns))
         place = f"{self.table.place} ({self.export.tool})" if self.export.tool else self.table.place
         message = Message("Columns of %(file)s: %(taken)s.", file=place, taken=", ".join(taken)[:1000])
@@ -63,13 +64,14 @@ class Layout:
             "file": self.table.place,
             "tool": self.export.tool or None,
             **{role: header[self.roles[role]] if role in self.roles else None for role in ROLES},
+            **{role: header[self.roles[role]] for role in SIDES if role in self.roles},
             "scores": [header[each.index] for each in self.score_columns],
             "unused": [header[index] for index in self.unused],
         }
 
 
 def looks_like_header(cells: list[str]) -> bool:
-    roles = set(map(_usual_role, cells)) - {None}
+    roles = set(map(usual_role, cells)) - {None}
     return "item" in roles and (len(roles) > 1 or any(names.NUMBERED_RATER.fullmatch(cell) for cell in cells))
 
 
@@ -160,7 +162,7 @@ class _LayoutFinder:
         cells = [cell for cell in self._cells(index) if cell]
         if "rater" not in self.roles or len(set(zip(*who, strict=True))) < 2 or len(set(cells)) < len(cells):
             return False
-        others = [self._cells(each) for each in self._free() if _usual_role(self.table.header[each]) == "item"]
+        others = [self._cells(each) for each in self._free() if usual_role(self.table.header[each]) == "item"]
         is_id = normalise(self.table.header[index]) in ("id", "编号")
         return counts_rows(cells) or (is_id and any(len(set(other)) < len(other) for other in others))
 
@@ -203,7 +205,7 @@ class _LayoutFinder:
         if self.export.tool:
             columns = {index: name for index, name in self.export.answers.items() if index in free}
         else:
-            columns = {index: header[index] for index in free if _usual_role(header[index]) in (None, SCORE)}
+            columns = {index: header[index] for index in free if usual_role(header[index]) in (None, SCORE)}
         candidates = find_candidates(self.export, columns, self.choices)
         doubts: dict[int, Message] = {}
         if headed_score is not None:
@@ -232,7 +234,7 @@ class _LayoutFinder:
             return self.export.scores[index]
         heading = self.export.answers.get(index) or self.table.header[index]
         name = without_note(heading)
-        if _usual_role(name) != SCORE:
+        if usual_role(name) != SCORE:
             return name
         if is_alone:
             return ""
@@ -271,5 +273,5 @@ class _LayoutFinder:
             seen.add(name)
 
 
-def _usual_role(heading: str) -> str | None:
+def usual_role(heading: str) -> str | None:
     return next(filter(None, (vocabulary.find(heading) for vocabulary in VOCABULARIES)), None)

@@ -45,8 +45,8 @@ class RatingRow:
 
 def unify_spellings(rows: list[RatingRow], report: Report, *, exact_systems: bool) -> list[RatingRow]:
     """Gives `Aurora` and `aurora` the spelling that came first. Raters keep theirs, as crowd ids differ by case."""
-    dimensions = _respellings(row.dimension for row in rows)
-    labels = _respellings(row.score for row in rows if isinstance(row.score, str) and not row.levels)
+    dimensions = find_respellings(row.dimension for row in rows)
+    labels = find_respellings(row.score for row in rows if isinstance(row.score, str) and not row.levels)
     systems = {} if exact_systems else _respell_systems(rows, report)
     if not (dimensions or labels or systems):
         return rows
@@ -62,7 +62,7 @@ def unify_spellings(rows: list[RatingRow], report: Report, *, exact_systems: boo
 
 
 def warn_of_namesakes(rows: list[RatingRow], report: Report) -> None:
-    pairs = _respellings(row.rater for row in rows).items()
+    pairs = find_respellings(row.rater for row in rows).items()
     for later, first in islice((pair for pair in pairs if not all(map(GENERATED_ID.fullmatch, pair))), MOST_NAMED):
         where = next(row for row in rows if row.rater == later)
         report.warning(
@@ -98,7 +98,7 @@ def _occasion(row: RatingRow) -> tuple[object, ...]:
     return row.study, row.kind, row.rater, row.unit, row.language, row.dimension
 
 
-def _respellings(names: Iterable[str]) -> dict[str, str]:
+def find_respellings(names: Iterable[str]) -> dict[str, str]:
     """Maps each later spelling of a name to its first spelling."""
     first: dict[str, str] = {}
     return {name: first[fold(name)] for name in dict.fromkeys(names) if first.setdefault(fold(name), name) != name}
@@ -106,7 +106,7 @@ def _respellings(names: Iterable[str]) -> dict[str, str]:
 
 def _respell_systems(rows: list[RatingRow], report: Report) -> dict[str, str]:
     """Maps systems to their first spelling, except where one rater scored both spellings on the same item."""
-    respellings = _respellings(row.system for row in rows)
+    respellings = find_respellings(row.system for row in rows)
     scored = defaultdict(set)
     first_rows: dict[str, RatingRow] = {}
     for row in rows if respellings else ():

@@ -13,12 +13,13 @@ TOOL = "humdial"
 PLACE = ("item", "language", "task", "dimension")
 RATINGS = {*PLACE, "rater", "system", "score", "study", "assignment", "counts", "excluded"}
 VERDICTS = {*PLACE, "judge", "team", "score", "counts", "repeat", "status"}
+COMPARISONS = {*PLACE, "rater", "system_a", "system_b", "choice", "score", "study", "test", "assignment", "excluded"}
 AGREEMENT = {"study", "dimension", "shared_clips", "levels"}
 FIGURES = (AGREEMENT, {"team", "faults", "unscored"}, {"team", "scored_by", "penalty"})
 
 
 def is_header(cells: list[str]) -> bool:
-    return any(headings <= set(cells) for headings in (RATINGS, VERDICTS, *FIGURES))
+    return any(headings <= set(cells) for headings in (RATINGS, VERDICTS, COMPARISONS, *FIGURES))
 
 
 def read_export(tables: Sequence[Table], report: Report, *, verdicts: bool) -> list[Export]:
