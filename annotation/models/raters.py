@@ -39,10 +39,13 @@ class Rater(models.Model):
     paused_by_organizer = models.BooleanField(default=False)
     link_revoked = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
+    # Someone who came by a shared link rates one batch of that study, and is on no other study's panel.
+    crowd = models.ForeignKey("annotation.Crowd", models.CASCADE, null=True, blank=True, related_name="+")
 
     education = models.CharField(max_length=20, choices=Education, blank=True)
     experience = models.CharField(max_length=20, choices=Experience, blank=True)
     proficiency = models.CharField(max_length=20, choices=Proficiency, blank=True)
+    background = models.JSONField(null=True, blank=True)  # {question: answer}, never shown for one person
     consented_at = models.DateTimeField(null=True, blank=True)
     consented_to = models.TextField(blank=True)  # the wording, which an organizer may change later
     headphone_failures = models.PositiveIntegerField(default=0)

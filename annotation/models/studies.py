@@ -59,6 +59,7 @@ class Study(models.Model):
 
     ask_consent = models.BooleanField(default=True)
     ask_profile = models.BooleanField(default=True)
+    ask_background = models.BooleanField(default=False)
     show_instructions = models.BooleanField(default=True)
     check_headphones = models.BooleanField(default=True)
     offer_practice = models.BooleanField(default=True)

@@ -14,6 +14,7 @@ from annotation.domain.rating import onboarding, texts
 from annotation.domain.rating.onboarding import Step
 from annotation.domain.studies import study_dimensions
 from annotation.models import ProblemReport, Rater, Study
+from annotation.views.crowds.participants import ending_page
 from annotation.views.forms.onboarding import STEP_FORMS
 from annotation.views.rater_access import owner_key, rater_view, requested_study
 from challenge.accounts.access import ChallengeRequest
@@ -29,6 +30,8 @@ def rate(request: ChallengeRequest, rater: Rater) -> HttpResponse:
     study = requested_study(request, rater)
     if study is None:
         return render(request, "annotation/rating/no_study.html")
+    if rater.crowd_id and (ending := ending_page(request, rater)):
+        return ending
     context = {
         "rater": rater,
         "study": study,

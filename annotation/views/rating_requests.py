@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from annotation.domain.blinding.cards import REPLY, Sound, present_clip, team_names
+from annotation.domain.crowds.stages import follow_desk
 from annotation.domain.rating import desk
 from annotation.domain.rating.lookups import find_assignment
 from annotation.domain.rating.onboarding import next_step
@@ -73,10 +74,10 @@ def json_view(view: Callable[..., Json]) -> View:
 def clips(request: ChallengeRequest, rater: Rater) -> Json:
     study = requested_study(request, rater)
     if study is None or next_step(study, rater):
-        return {"redirect": reverse("rate", args=[rater.challenge.slug]) + (f"?study={study.pk}" if study else "")}
-    state = _state(study, desk.open_desk(study, rater))
+        return _redirect(rater, study)
+    state = _state(study, rater, desk.open_desk(study, rater))
     last = desk.last_rated(study, rater)
-    if last is None or state["status"] in (desk.Status.CLOSED, desk.Status.EXCLUDED):
+    if last is None or "redirect" in state or state["status"] in (desk.Status.CLOSED, desk.Status.EXCLUDED):
         return state | {"previous": None}
     card = _card(study, last.token, last.clip, team_names(study.challenge_id))
     return state | {"previous": {"clip": card, "scores": desk.scores_of(last), "revision": last.revision}}
@@ -86,7 +87,7 @@ def clips(request: ChallengeRequest, rater: Rater) -> Json:
 def rating(request: ChallengeRequest, rater: Rater, token: str) -> Json:
     assignment = _own_assignment(rater, token)
     submitted = desk.Submitted(**dict(RatingBody.model_validate_json(request.body)))
-    return _state(assignment.study, desk.submit_rating(assignment, submitted))
+    return _state(assignment.study, rater, desk.submit_rating(assignment, submitted))
 
 
 @json_view
@@ -94,7 +95,7 @@ def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
     assignment = _own_assignment(rater, token)
     body = ProblemBody.model_validate_json(request.body)
     note = body.note.replace("\0", "").strip()
-    return _state(assignment.study, desk.report_problem(assignment, body.problem, note, body.spent_seconds))
+    return _state(assignment.study, rater, desk.report_problem(assignment, body.problem, note, body.spent_seconds))
 
 
 @require_safe
@@ -123,7 +124,15 @@ def _refuse(error: InputError, status: int, **more: float) -> JsonResponse:
     return JsonResponse({"refusal": {"message": say(error), **more}}, status=status)
 
 
-def _state(study: Study, at_desk: desk.Desk) -> Json:
+def _redirect(rater: Rater, study: Study | None) -> Json:
+    return {"redirect": reverse("rate", args=[rater.challenge.slug]) + (f"?study={study.pk}" if study else "")}
+
+
+def _state(study: Study, rater: Rater, at_desk: desk.Desk) -> Json:
+    if rater.crowd_id:
+        if (going_on := follow_desk(study, rater, at_desk)) is None:
+            return _redirect(rater, study)
+        at_desk = going_on
     names = team_names(study.challenge_id)
     return {
         "study": study.pk,

@@ -10,10 +10,10 @@ from django.db.models import Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from annotation.domain.assignment import check_clips, pool
+from annotation.domain.assignment import batches, check_clips, pool
 from annotation.domain.prepared import Param, Prepared, PreparedInsert, PreparedUpdate
 from annotation.maths import schedule
-from annotation.models import Assignment, Clip, Kind, Rater, Source, Study
+from annotation.models import Assignment, Clip, Kind, Participant, Rater, Source, Study
 
 # The share moves when raters join or leave. It is worked out again after this many clips, and on reaching it.
 SHARE_LIFETIME = 20
@@ -95,6 +95,7 @@ class Dealer:
     def __init__(self, study: Study, rater: Rater, share: int, source: str, rng: Random) -> None:
         self.study, self.rater, self.share, self.source, self.rng = study, rater, share, source, rng
         self.history = history_of(study, rater)
+        self.participant = Participant.objects.select_related("crowd").get(rater=rater) if rater.crowd_id else None
 
     def deal_up_to(self, count: int) -> list[str]:
         """Assigns at most `count` clips, and returns the tokens of the assignments."""
@@ -106,19 +107,33 @@ class Dealer:
     def _deal(self) -> str | None:
         if self.rater.state != Rater.State.ACTIVE:
             return None
+        if self.participant and self.participant.stage != Participant.Stage.RATING:
+            return self._deal_to_qualify(self.participant)
         real_clips = self.history.by_kind[Kind.REAL]
         if real_clips >= self.share or real_clips % SHARE_LIFETIME == SHARE_LIFETIME - 1:
             self.share = pool.share_of(self.study, self.rater)
         clip = self._choose_real(self._within_share() if real_clips < self.share else self._leftovers())
         if clip is None:
             return None
-        practising = real_clips == 0 and self.study.offer_practice and self.source == Source.PAGE
+        return self._deal_practice() or self._deal_check(self._checks_due(clip)) or self._assign(clip, Kind.REAL)
+
+    def _deal_to_qualify(self, participant: Participant) -> str | None:
+        if participant.stage != Participant.Stage.QUALIFYING:
+            return None
+        due = batches.qualifying_checks_due(participant, self.history.by_kind)
+        return self._deal_practice() or self._deal_check(due)
+
+    def _deal_practice(self) -> str | None:
+        practising = not self.history.by_kind[Kind.REAL] and self.study.offer_practice and self.source == Source.PAGE
         if practising and (practice := check_clips.next_practice_clip(self.study, self.rater)):
             return self._assign(practice, Kind.PRACTICE)
-        for kind in self._checks_due(clip):
+        return None
+
+    def _deal_check(self, kinds: list[str]) -> str | None:
+        for kind in kinds:
             if check := check_clips.find_check(self.study, self.rater, kind, self.history.last_item, self.rng):
                 return self._assign(check, kind)
-        return self._assign(clip, Kind.REAL)
+        return None
 
     def _open_clips(self) -> QuerySet[Clip]:
         return pool.open_clips(self.study, self.rater, self.rater.language, pool.places_of(self.study))
@@ -131,7 +146,7 @@ class Dealer:
 
     def _leftovers(self) -> ClipsOfTeam:
         """The clips for a rater who has done their share: only those that the other raters could never finish."""
-        if self.study.quota is not None or self.study.ratings_per_clip is None:
+        if self.participant or self.study.quota is not None or self.study.ratings_per_clip is None:
             return lambda team: []
         below = [rater for rater, load in pool.workloads(self.study, self.rater).items() if load < self.share]
         theirs = Q(assignments__rater__in=below, assignments__kind=Kind.REAL, assignments__state__in=pool.HAD)
@@ -158,6 +173,8 @@ class Dealer:
         study, counts = self.study, self.history.by_kind
         percents = {Kind.GOLD: study.gold_percent, Kind.TRAP: study.trap_percent, Kind.REPEAT: study.repeat_percent}
         secret = salted_hmac("annotation.checks", f"{study.pk}:{self.rater.pk}", algorithm="sha256").hexdigest()
+        if self.participant:
+            return batches.batch_checks_due(self.participant, counts, secret)
         due: list[str] = [
             kind
             for kind, percent in percents.items()

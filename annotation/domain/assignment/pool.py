@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotation.domain.prepared import Param, Prepared
 from annotation.maths.schedule import even_share
-from annotation.models import Assignment, Clip, Kind, ProblemReport, Rater, Seat, Source, Study
+from annotation.models import Assignment, Clip, Kind, Participant, ProblemReport, Rater, Seat, Source, Study
 
 ABANDONED_AFTER = timedelta(minutes=20)
 HOLDING = (Assignment.State.OPEN, Assignment.State.DONE)
@@ -82,9 +82,9 @@ def reported_clips() -> QuerySet[ProblemReport, int]:
 
 
 def panel_of(study: Study) -> QuerySet[Rater]:
-    """The raters who take part in a study, whatever their state."""
+    """The raters among whom a study's work is shared, whatever their state. A crowd is not among them."""
     chosen = study.chosen_raters.all()
-    return chosen if chosen.exists() else Rater.objects.filter(challenge=study.challenge_id)
+    return chosen if chosen.exists() else Rater.objects.filter(challenge=study.challenge_id, crowd=None)
 
 
 def available_raters(study: Study, language: str) -> QuerySet[Rater]:
@@ -114,6 +114,8 @@ def workloads(study: Study, rater: Rater) -> dict[int, int]:
 
 def share_of(study: Study, rater: Rater) -> int:
     """How many real clips the rater should do in all."""
+    if rater.crowd_id:
+        return Participant.objects.values_list("batch_clips", flat=True).get(rater=rater)
     loads = workloads(study, rater)
     left = _open_counts(study=study, rater=rater, language=rater.language, places=places_of(study))
     possible = loads[rater.pk] + sum(count for _, count in left)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import Case, OuterRef, Subquery, When
 
-from annotation.models import Clip, Kind, Rating, Study
+from annotation.models import Clip, Kind, Rater, Rating, Study
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 from challenge.storage.bulk import read_rows
@@ -31,11 +31,11 @@ class Checks:
     repeats: Tally = field(default_factory=Tally)
 
 
-def mark_checks(study: Study) -> dict[int, Checks]:
+def mark_checks(study: Study, only: Rater | None = None) -> dict[int, Checks]:
     """Counts the checks that each rater passed, by rater id. Checks that an organizer has removed are left out."""
     scales = {dimension.key: _Scale(dimension) for dimension in study.challenge.protocol.dimensions}
     passed: dict[tuple[int, int, str], bool] = defaultdict(lambda: True)
-    for rater, clip, kind, dimension, given, expected in _answers(study):
+    for rater, clip, kind, dimension, given, expected in _answers(study, only):
         passed[rater, clip, kind] &= scales[dimension].is_close(given, expected, within=int(kind != Kind.TRAP))
 
     checks: dict[int, Checks] = defaultdict(Checks)
@@ -47,12 +47,13 @@ def mark_checks(study: Study) -> dict[int, Checks]:
     return dict(checks)
 
 
-def _answers(study: Study) -> Iterator[tuple[int, int, str, str, Score, Score]]:
+def _answers(study: Study, only: Rater | None) -> Iterator[tuple[int, int, str, str, Score, Score]]:
     """Rater, clip, kind and dimension, then what was given and what was expected."""
     known = study.clips.filter(kind__in=(Kind.GOLD, Kind.TRAP)).exclude(state=Clip.State.EXCLUDED)
     answers = dict(known.values_list("pk", "expected"))
     given = ("rater_id", "clip_id", "kind", "dimension", "score", "label")
-    marked = study.ratings.filter(kind__in=(Kind.GOLD, Kind.TRAP), current=True)
+    ratings = study.ratings.filter(rater=only) if only else study.ratings.all()
+    marked = ratings.filter(kind__in=(Kind.GOLD, Kind.TRAP), current=True)
     for rater, clip, kind, dimension, score, label in read_rows(marked, *given):
         if (expected := answers.get(clip, {}).get(dimension)) is not None:
             yield rater, clip, kind, dimension, label or score, expected
@@ -65,7 +66,7 @@ def _answers(study: Study) -> Iterator[tuple[int, int, str, str, Score, Score]]:
         dimension=OuterRef("dimension"),
         current=True,
     )
-    repeats = study.ratings.filter(kind=Kind.REPEAT, current=True).annotate(
+    repeats = ratings.filter(kind=Kind.REPEAT, current=True).annotate(
         first_score=Case(When(label="", then=Subquery(first.values("score")))),
         first_label=Case(When(score=None, then=Subquery(first.values("label")))),
     )

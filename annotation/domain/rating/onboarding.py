@@ -19,12 +19,15 @@ LEFT, RIGHT = 0, 1
 class Step(StrEnum):
     CONSENT = "consent"
     PROFILE = "profile"
+    BACKGROUND = "background"
     HEADPHONES = "headphones"
     INSTRUCTIONS = "instructions"
 
 
 def studies_of(rater: Rater) -> list[Study]:
     """The rater's studies. Open ones come first, and of those the one that the rater last worked on."""
+    if rater.crowd_id:
+        return list(rater.challenge.studies.filter(crowd=rater.crowd_id))
     seen_at = Seat.objects.filter(study=OuterRef("pk"), rater=rater).values("seen_at")
     studies = rater.challenge.studies.filter(Q(chosen_raters=None) | Q(chosen_raters=rater))
     studies = studies.alias(seen_at=Subquery(seen_at)).order_by(F("seen_at").desc(nulls_last=True), "pk")
@@ -43,6 +46,8 @@ def steps_of(study: Study, rater: Rater) -> dict[Step, bool]:
         steps[Step.CONSENT] = rater.consented_at is not None
     if study.ask_profile:
         steps[Step.PROFILE] = bool(rater.education)
+    if study.ask_background:
+        steps[Step.BACKGROUND] = rater.background is not None
     if study.check_headphones and has_audio(study):
         steps[Step.HEADPHONES] = rater.headphones_passed_at is not None
     if study.show_instructions:
@@ -65,6 +70,11 @@ def record_consent(study: Study, rater: Rater) -> None:
 def record_profile(rater: Rater, education: str, experience: str, proficiency: str) -> None:
     rater.education, rater.experience, rater.proficiency = education, experience, proficiency
     rater.save(update_fields=["education", "experience", "proficiency"])
+
+
+def record_background(rater: Rater, answers: dict[str, str]) -> None:
+    rater.background = answers
+    rater.save(update_fields=["background"])
 
 
 def record_briefing(study: Study, rater: Rater) -> None:

@@ -6,6 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotation.domain.effects import MAX_BEEPS
+from annotation.domain.monitoring.backgrounds import QUESTIONS, UNDISCLOSED
 from annotation.domain.rating import onboarding
 from annotation.domain.rating.onboarding import Step
 from annotation.models import Rater, Study
@@ -41,6 +42,20 @@ class ProfileForm(StepForm):
         onboarding.record_profile(rater, **self.cleaned_data)
 
 
+class BackgroundForm(StepForm):
+    title = _("Optional questions")
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        for key, question in QUESTIONS.items():
+            self.fields[key] = forms.ChoiceField(
+                label=question.title, choices=list(question.answers.items()), initial=UNDISCLOSED, required=False
+            )
+
+    def complete(self, study: Study, rater: Rater) -> None:
+        onboarding.record_background(rater, {key: answer or UNDISCLOSED for key, answer in self.cleaned_data.items()})
+
+
 class HeadphonesForm(StepForm):
     title = _("Headphones")
     left = forms.TypedChoiceField(
@@ -64,6 +79,7 @@ class InstructionsForm(StepForm):
 STEP_FORMS: dict[Step, type[StepForm]] = {
     Step.CONSENT: ConsentForm,
     Step.PROFILE: ProfileForm,
+    Step.BACKGROUND: BackgroundForm,
     Step.HEADPHONES: HeadphonesForm,
     Step.INSTRUCTIONS: InstructionsForm,
 }

@@ -67,6 +67,7 @@ class SettingsForm(EditForm, forms.ModelForm):
         help_texts = {
             "ratings_per_clip": _("Leave it empty to have every rater hear every clip."),
             "quota": _("Leave it empty to share the work evenly."),
+            "ask_background": _("Answering is optional, and only totals are reported."),
             "offer_practice": _(
                 "It uses the clips that you mark under Example clips, and is skipped if there are none."
             ),

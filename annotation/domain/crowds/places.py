@@ -1,0 +1,61 @@
+"""How many more people a crowd can take, and freeing the places of those who left."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.utils import timezone
+
+from annotation.domain.assignment import pool
+from annotation.models import Assignment, Crowd, Kind, Participant, Rater
+from challenge.storage.consistency import lock
+
+Stage = Participant.Stage
+
+
+def with_outcome_accepted() -> Q:
+    """Those who completed a batch, or who failed its checks and whom an organizer has restored."""
+    return Q(stage=Stage.COMPLETED) | Q(stage=Stage.FAILED_CHECKS) & ~Q(rater__state=Rater.State.EXCLUDED)
+
+
+def places_taken(crowd: Crowd) -> int:
+    """Whoever was screened out, failed checks or left makes room for another."""
+    return crowd.participants.filter(Q(stage__in=Participant.AT_WORK) | with_outcome_accepted()).count()
+
+
+def unpromised_ratings(crowd: Crowd, language: str) -> int:
+    """The ratings that the study still needs, less the rest of the batches that are under way."""
+    study = crowd.study
+    wanted = pool.places_of(study) + F("extra_ratings") - F("taken")
+    clips = pool.real_clips(study, language).exclude(pk__in=pool.reported_clips())
+    needed = clips.alias(wanted=wanted).filter(wanted__gt=0).aggregate(total=Sum(wanted, default=0))["total"]
+    at_work = crowd.participants.filter(stage__in=Participant.AT_WORK, rater__language=language)
+    promised = at_work.aggregate(total=Sum("batch_clips", default=0))["total"]
+    held = study.assignments.filter(rater__in=at_work.values("rater"), kind=Kind.REAL, state__in=pool.HOLDING)
+    return max(0, int(needed - promised + held.count()))
+
+
+def languages_of(crowd: Crowd) -> list[str]:
+    """The languages in which the study has clips."""
+    study = crowd.study
+    return [code for code in study.challenge.protocol.languages if pool.real_clips(study, code).exists()]
+
+
+def idle_since(crowd: Crowd) -> datetime:
+    return timezone.now() - timedelta(minutes=crowd.idle_minutes)
+
+
+def release_abandoned(crowd: Crowd) -> None:
+    """Frees the place and the unrated clips of everyone who has been away too long. Their ratings so far count."""
+    idle = crowd.participants.filter(stage__in=Participant.AT_WORK, seen_at__lt=idle_since(crowd))
+    for key, rater in idle.values_list("pk", "rater"):
+        with transaction.atomic():
+            lock(crowd)
+            if idle.filter(pk=key).update(stage=Stage.ABANDONED, ended_at=timezone.now()):
+                pool.lock_study(crowd.study)
+                pool.return_to_pool(Assignment.objects.filter(study=crowd.study, rater=rater))
+
+
+def count_stages(participants: QuerySet[Participant]) -> dict[str, int]:
+    counts = dict(participants.order_by().values_list("stage").annotate(Count("pk")))
+    return {stage: counts.get(stage, 0) for stage in Stage.values}
