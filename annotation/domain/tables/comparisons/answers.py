@@ -98,7 +98,9 @@ def _key(text: str) -> float | str:
 
 
 def _is_cmos(cells: Sequence[Cell], choices: PairChoices, are_choices: bool) -> bool:
-    is_headed = any(words.ANSWER_COLUMNS[0].find(name) == CMOS for name in (cells[0].row.column, cells[0].row.dimension))
+    is_headed = any(
+        words.ANSWER_COLUMNS[0].find(name) == CMOS for name in (cells[0].row.column, cells[0].row.dimension)
+    )
     if choices.scale or choices.positive or is_headed:
         return True
     grades = [grade for cell in cells if (grade := grade_of(cell.text)) is not None]

@@ -25,7 +25,9 @@ def find_sides(header: list[str], choices: PairChoices) -> dict[str, int]:
         if chosen:
             matches = [index for index, heading in enumerate(header) if fold(heading) == fold(chosen)]
         else:
-            matches = [i for each in words.SIDE_COLUMNS for i, name in enumerate(header) if each.find(_own(name)) == role]
+            matches = [
+                i for each in words.SIDE_COLUMNS for i, name in enumerate(header) if each.find(_own(name)) == role
+            ]
         found |= {role: matches[0]} if matches else {}
     return found if len(set(found.values())) == len(SIDES) else {}
 
@@ -104,4 +106,6 @@ def _holds_sides(table: Table, index: int, sides: dict[str, int], choices: Choic
         return False
     columns = (column(table, each)[:SAMPLED_ROWS] for each in (index, *sides.values()))
     rows = [row for row in zip(*columns, strict=True) if not choices.is_missing(row[0])]
-    return 2 * sum(cell in pair or (not cell.isdigit() and side_of(cell) is not None) for cell, *pair in rows) > len(rows)
+    return 2 * sum(cell in pair or (not cell.isdigit() and side_of(cell) is not None) for cell, *pair in rows) > len(
+        rows
+    )

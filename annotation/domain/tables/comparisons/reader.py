@@ -122,7 +122,8 @@ def _warn_of_repeats(cells: list[Cell], report: Report) -> None:
         cell.row
         for cell in cells
         for row in [cell.row]
-        if seen.setdefault((row.rater, row.unit, row.language, row.dimension, cell.first, cell.second), cell) is not cell
+        if seen.setdefault((row.rater, row.unit, row.language, row.dimension, cell.first, cell.second), cell)
+        is not cell
     ]
     if repeats:
         report.warning(

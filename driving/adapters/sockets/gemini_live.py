@@ -1,0 +1,102 @@
+"""Gemini Live."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+import httpx
+
+from challenge.common.problems import Message
+from challenge.services.http import Misconfigured
+from driving.adapters.sockets.base import (
+    READY,
+    REPLY_DONE,
+    SocketStream,
+    SocketSystem,
+    TurnOptions,
+    decode,
+    encode,
+    find,
+    merged,
+)
+from driving.adapters.sockets.connection import Json, socket_address
+from driving.interfaces.stream import Notice, Signal, Sound, Stop
+
+RATE_IN, RATE_OUT = 16_000, 24_000
+
+
+class GeminiStream(SocketStream):
+    rate_out = RATE_OUT
+    _turn = 0
+
+    async def start(self) -> None:
+        settings = self.settings
+        setup: Json = {
+            "model": settings.model if "/" in settings.model else f"models/{settings.model}",
+            "generationConfig": {"responseModalities": ["AUDIO"]},
+            "outputAudioTranscription": {},
+        }
+        if settings.voice:
+            voice = {"prebuiltVoiceConfig": {"voiceName": settings.voice}}
+            setup["generationConfig"]["speechConfig"] = {"voiceConfig": voice}
+        if settings.instructions:
+            setup["systemInstruction"] = {"parts": [{"text": settings.instructions}]}
+        if detection := {"disabled": True} if self.marks_turns else settings.turn_detection:
+            setup["realtimeInputConfig"] = {"automaticActivityDetection": detection}
+        await self.connection.send({"setup": merged(setup, self.system.options.session)})
+        await self.wait_for(READY)
+
+    async def send(self, pcm: bytes) -> None:
+        audio = {"data": encode(pcm), "mimeType": f"audio/pcm;rate={RATE_IN}"}
+        await self.connection.send({"realtimeInput": {"audio": audio}})
+
+    async def send_turn(self, pcm: bytes) -> None:
+        await self.connection.send({"realtimeInput": {"activityStart": {}}})
+        await super().send_turn(pcm)
+        await self.connection.send({"realtimeInput": {"activityEnd": {}}})
+
+    def read(self, message: bytes) -> Iterator[Signal]:
+        event = json.loads(message)
+        if event.get("error"):
+            raise self.connection.failure(event["error"])
+        if event.get("setupComplete") is not None:
+            yield READY
+        if event.get("goAway") is not None:
+            yield Notice("go_away")
+        usage = event.get("usageMetadata")
+        self.count(input_tokens=find(usage, "promptTokenCount"), output_tokens=find(usage, "responseTokenCount"))
+        content = event.get("serverContent") or {}
+        for part in find(content, "modelTurn", "parts") or ():
+            if blob := part.get("inlineData"):
+                yield self._read_audio(blob)
+        if text := find(content, "outputTranscription", "text"):
+            yield self.words(text)
+        # Where we mark the turns, it only means that we did not wait out the last reply's playback.
+        if content.get("interrupted") and not self.marks_turns:
+            yield Stop()
+        if content.get("turnComplete") and content.get("interactionStatus") != "IN_PROGRESS":
+            self._turn += 1
+            yield Notice(REPLY_DONE)
+
+    def _read_audio(self, blob: Json) -> Sound:
+        kind = blob.get("mimeType") or "audio/pcm"
+        if not re.fullmatch(rf"audio/pcm(; ?rate={RATE_OUT})?", kind):
+            words = self.connection.excerpt(kind)
+            raise Misconfigured(Message("The system uses audio that the driver cannot: %(words)s", words=words))
+        return Sound(decode(blob.get("data") or ""), str(self._turn))
+
+
+class GeminiLive(SocketSystem):
+    Options = TurnOptions
+    dialects = ("v1beta", "v1", "v1alpha")  # versions of the API
+    stream_type = GeminiStream
+    example = "wss://generativelanguage.googleapis.com"
+    needs_model = True
+    rate_in = RATE_IN
+
+    def address(self) -> httpx.URL:
+        path = f"/ws/google.ai.generativelanguage.{self.dialect}.GenerativeService.BidiGenerateContent"
+        return socket_address(self.settings, path, self.example)
+
+    def headers(self) -> Mapping[str, str]:
+        return {"x-goog-api-key": self.settings.key} if self.settings.key else {}

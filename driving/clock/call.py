@@ -1,0 +1,144 @@
+"""One session on the clock. All sessions share an event loop, so nothing here may take long."""
+
+import asyncio
+from collections.abc import Coroutine, Iterable
+from typing import Any
+
+import numpy as np
+
+from challenge.common import limits
+from challenge.common.problems import Message
+from challenge.readers.drive_record import Event
+from challenge.services.http import Unavailable
+from driving.clock.loudspeaker import WIDTH, Loudspeaker
+from driving.interfaces.speech import FULL_SCALE
+from driving.interfaces.stream import Notice, Sound, Stop, Stream, Words
+
+# The driver looks at the time this often, even between longer steps. A pause would make it read late, too.
+TICK = 0.02
+QUIET_LEVEL = 10 ** (-46 / 20)  # of the root mean square: above a codec's noise, and far below speech
+STALL_SECONDS = 3
+PHRASE_GAP_SECONDS = 1
+
+
+class Late(Unavailable):
+    """The driver, or the network behind it, did not keep up."""
+
+
+def is_quiet(pcm: bytes) -> bool:
+    samples = np.frombuffer(pcm, "<i2", len(pcm) // WIDTH).astype(np.float32)
+    return not samples.size or float(samples.std()) < QUIET_LEVEL * FULL_SCALE
+
+
+def add_words(events: list[Event], at: float, text: str, last_words_at: float) -> None:
+    """Words come a few letters at a time. Those that follow closely make one event."""
+    if events and events[-1].kind == "words" and at - last_words_at < PHRASE_GAP_SECONDS:
+        events[-1] = Event(at=events[-1].at, kind="words", text=events[-1].text + text)
+    else:
+        events.append(Event(at=round(at, 3), kind="words", text=text))
+
+
+class Call:
+    """Time 0 is when it is made, so make it as soon as the server is ready."""
+
+    def __init__(self, stream: Stream, max_lateness: float) -> None:
+        self.stream, self.max_lateness = stream, max_lateness
+        self.loudspeaker = Loudspeaker(stream.rate_out)
+        self.events: list[Event] = []
+        self.worst_lateness = 0.0
+        self._clock = asyncio.get_running_loop().time
+        self._start = self._clock()
+        self._last_words_at = 0.0
+        self._last_reply: str | None = None
+        self._sends_silence = False
+
+    def now(self) -> float:
+        return self._clock() - self._start
+
+    async def listen_during(self, work: Coroutine[Any, Any, None]) -> None:
+        """Raises the first failure of either, and leaves no task behind."""
+        try:
+            async with asyncio.TaskGroup() as group:
+                listening = group.create_task(self._listen())
+                await work
+                listening.cancel()
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+    async def send_on_time(self, chunks: Iterable[bytes]) -> None:
+        """Each deadline is counted from time 0, so that delays do not add up."""
+        step = self.stream.step
+        for number, chunk in enumerate(chunks, 1):
+            for ticks_left in reversed(range(max(1, round(step / TICK)))):
+                due = number * step - ticks_left * TICK
+                await asyncio.sleep(due - self.now())
+                self._check_lateness(due)
+            await self.stream.send(chunk)
+            self._check_lateness(number * step)
+
+    def has_heard_until(self, at: float) -> bool:
+        """False if audio is overdue. That shows only where a system sends its silence as audio too."""
+        owes_audio = self.stream.continuous and (self._sends_silence or not self.loudspeaker.end)
+        return self.loudspeaker.end >= at or not owes_audio
+
+    def check_stall(self, at: float) -> None:
+        """A model can hang behind a socket that still answers."""
+        if not self.has_heard_until(at - STALL_SECONDS):
+            raise Unavailable(
+                Message(
+                    "The system sent no audio for %(seconds)s s, though its kind sends even its silence.",
+                    seconds=STALL_SECONDS,
+                )
+            )
+
+    def _check_lateness(self, due: float) -> None:
+        self.worst_lateness = max(self.worst_lateness, self.now() - due)
+        if self.worst_lateness > self.max_lateness:
+            raise Late(
+                Message(
+                    "The driver fell %(late)s ms behind its clock, and the limit is %(limit)s ms. "
+                    "Run fewer sessions at once, or use a machine or a network that is less busy.",
+                    late=round(self.worst_lateness * 1000),
+                    limit=round(self.max_lateness * 1000),
+                )
+            )
+
+    async def _listen(self) -> None:
+        while True:
+            signal = await self.stream.receive()
+            at = self.now()
+            match signal:
+                case Sound(pcm, reply) if pcm:
+                    self._play(at, pcm, reply)
+                case Stop():
+                    await self._stop(at)
+                case Words(text):
+                    add_words(self.events, at, text, self._last_words_at)
+                    self._last_words_at = at
+                case Notice(kind, text):
+                    self._note(at, kind, text)
+
+    def _play(self, at: float, pcm: bytes, reply: str) -> None:
+        start = self.loudspeaker.play(at, pcm, reply)
+        if self.loudspeaker.end - at > limits.AUDIO_SECONDS:
+            raise too_much_audio()
+        if self.stream.continuous:
+            self._sends_silence = self._sends_silence or is_quiet(pcm)
+        elif reply != self._last_reply:
+            self._last_reply = reply
+            self._note(start, "onset")
+
+    async def _stop(self, at: float) -> None:
+        played = self.loudspeaker.stop(at)
+        self._last_reply = None
+        self.events = [event for event in self.events if event.kind != "onset" or event.at <= round(at, 3)]
+        self._note(at, "stop" if played else "user_heard")
+        for reply, seconds in played.items():
+            await self.stream.stopped(reply, seconds)
+
+    def _note(self, at: float, kind: str, text: str = "") -> None:
+        self.events.append(Event(at=round(at, 3), kind=kind, text=text))
+
+
+def too_much_audio() -> Unavailable:
+    return Unavailable(Message("The system sent more than %(limit)s s of audio at once.", limit=limits.AUDIO_SECONDS))
