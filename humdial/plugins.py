@@ -49,7 +49,12 @@ VERDICT_FORMATS = {
 }
 
 # A live system's `kind`, and its adapter.
-SYSTEM_KINDS: dict[str, str] = {}
+SYSTEM_KINDS = {
+    "realtime": "driving.adapters.sockets.realtime.Realtime",
+    "openai-live": "driving.adapters.sockets.openai_live.OpenAILive",
+    "gemini-live": "driving.adapters.sockets.gemini_live.GeminiLive",
+    "moshi": "driving.adapters.sockets.moshi.Moshi",
+}
 
 # The stages of a run.
 STAGES = {
