@@ -51,7 +51,7 @@ def simulate_audit(design: Design, favour: float, rng: np.random.Generator) -> l
         quality = strength[:, None] + rng.normal(0, ITEM, ITEMS) + rng.normal(0, REPLY, (design.teams, ITEMS))
         judged = design.judge_range * quality + design.judge_offset + rng.normal(0, JUDGE_NOISE, quality.shape)
         judged[0] += favour
-        for (team, item), score in np.ndenumerate(_on_scale(design.centre + judged)):
+        for (team, item), score in np.ndenumerate(on_scale(design.centre + judged)):
             candidates.append(Candidate(len(truth), f"team{team}", language, "task", (float(score),)))
             truth.append((team, item, float(quality[team, item])))
     leanings = {
@@ -66,12 +66,12 @@ def simulate_audit(design: Design, favour: float, rng: np.random.Generator) -> l
         raters = rng.choice(design.raters, design.ratings_per_clip, replace=False)
         opinions = worth + leanings[clip.language][raters, team] + rng.normal(0, RATER_NOISE, len(raters))
         rows.append(verdict)
-        for rater, score in zip(raters, _on_scale(design.centre + opinions), strict=True):
+        for rater, score in zip(raters, on_scale(design.centre + opinions), strict=True):
             rows.append(replace(verdict, rater=f"{clip.language}{rater}", score=float(score), kind="human"))
     return rows
 
 
-def _on_scale(values: np.ndarray) -> np.ndarray:
+def on_scale(values: np.ndarray) -> np.ndarray:
     return np.clip(np.floor(values + 0.5), 1, 5)
 
 

@@ -30,6 +30,7 @@ challenge_patterns: list[URLPattern | URLResolver] = [
     # The judge audit
     path("audit/", audit.overview, name="audit"),
     path("audit/sample/", audit.sample, name="audit-sample"),
+    path("audit/corrected/", audit.corrected, name="audit-corrected"),
     path("audit/rankings/", audit.rankings, name="audit-rankings"),
     path("audit/judges/", audit.judges, name="audit-judges"),
     path("audit/flags/", audit.flags, name="audit-flags"),

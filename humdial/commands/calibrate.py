@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -40,6 +41,9 @@ def command(files: tuple[Path, ...], raters: Any, scale: Scale | None, as_json: 
         print_json(audit.as_json())
     else:
         _print_groups(audit.groups)
+        _print_corrected_scores(audit.groups)
+        if audit.corrected:
+            _print_corrected_leaderboard(audit.corrected)
 
 
 def _print_groups(groups: Sequence["Calibration"]) -> None:
@@ -57,3 +61,34 @@ def _print_groups(groups: Sequence["Calibration"]) -> None:
         rows.append([result.judge, result.dimension, result.language or None, result.clips, *shown])
     click.echo()
     print_table(["Judge", "Dimension", "Language", "Clips", *MEASURES], rows)
+
+
+def _print_corrected_scores(groups: Sequence["Calibration"]) -> None:
+    """A group of which people rated every clip needs no correction."""
+    from scoring.domain.audit.explanations import describe_narrowing
+
+    sampled = [result for result in groups if any(each.clips < each.judged for each in result.corrected)]
+    if sampled:
+        click.echo("\nScores as people would have given them. These hold only if the rated clips were drawn at random.")
+    for result in sampled:
+        click.echo()
+        print_table([" · ".join(filter(None, [result.judge, result.dimension, result.language]))], [])
+        rows = []
+        for each in result.corrected:
+            figures = each.judge_mean, each.sample_mean, each.estimate, each.low, each.high
+            shown = [None if figure is None else f"{figure:z.2f}" for figure in figures]
+            rows.append([each.system or None, f"{each.clips} of {each.judged}", *shown])
+        print_table(["System", "Rated", "Judge", "People's sample", "Corrected", "Low", "High"], rows)
+        if narrowed := [each.narrowed for each in result.corrected if each.narrowed is not None]:
+            click.echo(describe_narrowing(fmean(narrowed)))
+
+
+def _print_corrected_leaderboard(corrected: dict[str, Any]) -> None:
+    click.echo("\nThe leaderboard as people would have scored it")
+    rows = []
+    for row in corrected["leaderboard"]:
+        ranks, official = row["rank_range"] and "{}–{}".format(*row["rank_range"]), row["official"]
+        rows.append([row["rank"], row["team"], row["final"], ranks, official["rank"], official["final"]])
+    print_table(["Rank", "Team", "Final", "Rank range", "Official rank", "Official final"], rows)
+    for sentence in corrected["warnings"] + corrected["summary"]:
+        print_table([sentence], [])

@@ -17,7 +17,7 @@ from judging.domain.verdicts import draft_verdict
 from judging.models import Judge, Verdict
 from scoring.domain.audit.samples import draw_audit_study
 from scoring.domain.releases.freeze import freeze_release
-from scoring.domain.releases.publication import publish_release
+from scoring.domain.releases.publication import publish_release, show_audit
 
 NAME = "Track I sample"
 DIALOGUES = 24
@@ -47,7 +47,9 @@ def build_track1_sample() -> Challenge:
     audit = draw_audit_study(challenge, ["task3_d1"], clips_per_team=40, seed=1)
     simulate_raters(audit, true_quality, [Habit.HONEST] * 3, seed=2)
     Study.objects.filter(pk=audit.pk).update(state=Study.State.CLOSED)
-    publish_release(freeze_release(challenge, note="Simulated data."), offer_archive=True)
+    release = freeze_release(challenge, note="Simulated data.")
+    publish_release(release, offer_archive=True)
+    show_audit(release)
     return challenge
 
 

@@ -12,6 +12,9 @@ from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Snapshot
 
+# By team and item, then by dimension: a number in place of the judge's score, or of a label's success (1 or 0).
+Corrections = dict[tuple[str, str], dict[str, float]]
+
 
 @dataclass(frozen=True)
 class Component:
@@ -75,6 +78,13 @@ class Aggregator(ABC):
 
     def rater_effects(self, snapshot: Snapshot, results: Results) -> RaterEffects | None:
         """None where raters have no part in the final."""
+        return None
+
+    def aggregate_corrected(self, snapshot: Snapshot, corrections: Corrections) -> Results | None:
+        """Score with these values in place of verdicts. Only their means over a whole task have a meaning.
+
+        The results' columns are the final and those that are such means. None where there is no such column.
+        """
         return None
 
 

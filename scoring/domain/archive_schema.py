@@ -23,6 +23,7 @@ EVIDENCE_REST = "evidence/challenge.json"
 RESULTS = "figures/results.json"
 AGREEMENTS = "figures/agreement.json"
 CALIBRATIONS = "figures/calibration.json"
+CORRECTED = "figures/corrected.json"  # only with an audit, and not in archives from before it was added
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,17 @@ CALIBRATION = Shape(
     fit=Key(Shape("judge human cross_validated_mae")),
     length=Key(Shape("per_doubling low high flagged")),
     ceiling=Key(Shape("judge_share human_share flagged")),
+    corrected=Key(
+        Shape("system estimate low high clips judged judge_mean sample_mean slope narrowed atypical"), 1, optional=True
+    ),
+)
+
+# CORRECTED, which is null while people have rated too little.
+CORRECTED_LEADERBOARD = Shape(
+    "partial",
+    results=Key(LEADERBOARD),
+    samples=_rows("dimension language clips judged narrowed atypical lacking"),
+    open_questions=_rows("first second gap more_clips"),
 )
 
 # Who rated, in each entry of "panels" in MODELS.

@@ -31,6 +31,7 @@ class Release(models.Model):
     fingerprint = models.JSONField()  # counts and hashes of the evidence, for "What changed"
     audience = models.CharField(_("Who may see it"), max_length=16, choices=Audience, default=Audience.ORGANIZERS)
     offers_archive = models.BooleanField(_("Let the public download the archive"), default=False)
+    public_audit = models.TextField(blank=True)  # JSON: what its page says of the judge audit; empty to say nothing
     created_by = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField()
 
@@ -40,6 +41,10 @@ class Release(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("release", args=[self.challenge.slug, self.number])
+
+    @property
+    def shows_audit(self) -> bool:
+        return bool(self.public_audit)
 
     @property
     def is_public(self) -> bool:

@@ -21,6 +21,8 @@ from challenge.ui.pagination import page_of
 from judging.domain.verdicts import counting_verdicts
 from judging.models import Appointment, Judge, Verdict
 from scoring.aggregators.base import aggregate, load_aggregator
+from scoring.domain.audit.corrected import correct_leaderboard
+from scoring.domain.audit.corrected_table import lay_out_corrected
 from scoring.domain.audit.disagreements import largest_disagreements
 from scoring.domain.audit.explanations import HEADLINES, TONES, explain
 from scoring.domain.audit.flag_decisions import decide_flag
@@ -124,6 +126,14 @@ def detail(request: ChallengeRequest, challenge: Challenge, judge: int, dimensio
             ],
         }
     return render(request, "scoring/audit/detail.html", context)
+
+
+@challenge_view()
+def corrected(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    protocol, snapshot = challenge.protocol, gather_snapshot(challenge, audit=True)
+    leaderboard = correct_leaderboard(protocol, snapshot)
+    table = leaderboard and lay_out_corrected(protocol, aggregate(protocol, snapshot), leaderboard)
+    return render(request, "scoring/audit/corrected.html", {"corrected": table})
 
 
 @challenge_view()

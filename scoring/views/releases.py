@@ -14,14 +14,17 @@ from challenge.jobs.workers import served_queues
 from challenge.models import Challenge, Job
 from challenge.protocol import parse_protocol
 from challenge.storage.files import open_intact
+from challenge.ui.forms import errors_on
 from challenge.ui.pagination import page_of
+from scoring.domain.audit.corrected_table import lay_out_corrected
 from scoring.domain.exports.formats import FORMATS
 from scoring.domain.exports.reports import results_context
 from scoring.domain.releases.addenda import add_addendum
 from scoring.domain.releases.freeze import JOB_KIND, queue_release
 from scoring.domain.releases.freshness import check_freshness
 from scoring.domain.releases.keys import describe_key_change, signing_key_is_lost
-from scoring.domain.releases.publication import describe_feedback_risk, publish_release
+from scoring.domain.releases.public_audit import decode_public_audit
+from scoring.domain.releases.publication import describe_feedback_risk, publish_release, show_audit
 from scoring.domain.releases.stored import release_changes, release_record, release_results, verify_release
 from scoring.domain.results_cache import current_results
 from scoring.models.releases import Release
@@ -73,7 +76,7 @@ def freezing(request: ChallengeRequest, challenge: Challenge, job_id: int) -> Ht
 @challenge_view()
 def release(request: ChallengeRequest, challenge: Challenge, number: int) -> HttpResponse:
     shown = get_object_or_404(challenge.releases, number=number)
-    initial = {"audience": shown.audience, "offer_archive": shown.offers_archive}
+    initial = {"audience": shown.audience, "offer_archive": shown.offers_archive, "shows_audit": shown.shows_audit}
     posted = request.POST if request.method == "POST" else None
     adds = "text" in request.POST
     form = AudienceForm(None if adds else posted, initial=initial)
@@ -83,9 +86,11 @@ def release(request: ChallengeRequest, challenge: Challenge, number: int) -> Htt
         messages.success(request, _("Added the addendum."))
         return redirect(shown)
     if form.is_valid():
-        publish_release(shown, by=request.user, **form.cleaned_data)
-        messages.success(request, _("Saved."))
-        return redirect(shown)
+        with errors_on(form):
+            show_audit(shown, form.cleaned_data.pop("shows_audit"), by=request.user)
+            publish_release(shown, by=request.user, **form.cleaned_data)
+            messages.success(request, _("Saved."))
+            return redirect(shown)
     previous = challenge.releases.filter(number__lt=number).first()
     context = {**release_context(request, shown, previous), "form": form, "formats": FORMATS}
     context |= {"addendum_form": addendum_form, "freshness": check_freshness(challenge)}
@@ -127,11 +132,14 @@ def archive_response(shown: Release) -> FileResponse:
 
 
 def release_context(request: HttpRequest, shown: Release, previous: Release | None) -> dict[str, Any]:
-    results = release_results(shown)
+    results, protocol = release_results(shown), parse_protocol(shown.protocol_source, check=False)
+    audit = decode_public_audit(shown.public_audit) if shown.shows_audit else None
     return {
         **results_context(results, chosen_scope(request, results.languages)),
         "release": shown,
-        "protocol": parse_protocol(shown.protocol_source, check=False),
+        "protocol": protocol,
+        "findings": audit and [(protocol.dimension(each.dimension).title, each) for each in audit.findings],
+        "corrected": audit and lay_out_corrected(protocol, results, audit.corrected),
         "previous": previous,
         "key_change": describe_key_change(previous, shown),
         "changes": previous and release_changes(previous, shown),

@@ -30,7 +30,7 @@ _ROUTES = {
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-prompts-supply judge-detail judge-test judge-official judge-compare
         verdicts verdicts-import verdict
-        audit audit-sample audit-judges audit-flags audit-rankings audit-detail
+        audit audit-sample audit-judges audit-flags audit-rankings audit-detail audit-corrected
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
         leaderboard-items response-evidence response-language
         duplex-scenarios duplex-latency duplex-items duplex-review duplex-profile duplex-anchors duplex-timeline
@@ -55,7 +55,7 @@ _API_ROUTES = {
         runs-list runs-detail verdicts-list releases-list releases-detail releases-archive
         submissions-on-time responses-language responses-overrule leaderboard agreement calibration export
         protocol protocol-preview members-link runs-failures raters-flags releases-addenda verdicts-withdraw
-        responses-flag responses-flags
+        responses-flag responses-flags corrected
     """,
 }
 

@@ -17,7 +17,7 @@ from humdial.api.resources.results import RowSerializer
 from scoring.domain.releases.addenda import add_addendum
 from scoring.domain.releases.freeze import queue_release
 from scoring.domain.releases.freshness import is_out_of_date
-from scoring.domain.releases.publication import publish_release, released_feedback
+from scoring.domain.releases.publication import publish_release, released_feedback, show_audit
 from scoring.domain.releases.stored import release_results
 from scoring.domain.result_formats import leaderboard_json
 from scoring.domain.results_cache import current_results
@@ -38,12 +38,13 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
     addenda = AddendumSerializer(many=True, read_only=True)
     out_of_date = serializers.SerializerMethodField(help_text="Whether the results have changed since it was frozen.")
     leaderboard = serializers.SerializerMethodField()
+    shows_audit = serializers.BooleanField(required=False, help_text="Whether its page shows the judge audit.")
 
     class Meta:
         model = Release
         read_only_fields = ["number", "signature", "note", "unscored", "accepted_because", "created_at", "leaderboard"]
         read_only_fields += ["public_key", "addenda", "out_of_date"]
-        fields = [*read_only_fields, "audience", "offers_archive"]
+        fields = [*read_only_fields, "audience", "offers_archive", "shows_audit"]
 
     @extend_schema_field(RowSerializer(many=True))
     def get_leaderboard(self, release: Release) -> Any:
@@ -87,6 +88,7 @@ class Releases(ListModelMixin, RetrieveModelMixin, ChallengeResource):
 
     def partial_update(self, request: Request, slug: str, number: int) -> Response:
         release, body = self.get_object(), self.read(ReleaseSerializer, partial=True)
+        show_audit(release, body.get("shows_audit", release.shows_audit), by=self.user)
         offer = body.get("offers_archive", release.offers_archive)
         publish_release(release, body.get("audience", release.audience), offer_archive=offer, by=self.user)
         return Response(ReleaseSerializer(release).data)

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from challenge.storage.consistency import read_challenge
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
+from scoring.domain.audit.corrected_formats import corrected_json
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.exports.formats import FORMATS, find_format
 from scoring.domain.exports.live_record import gather_record
@@ -45,12 +46,18 @@ class GroupsSerializer(serializers.Serializer[Any]):
     groups = serializers.ListField(child=serializers.DictField())
 
 
+class CorrectedSerializer(serializers.Serializer[Any]):
+    simulated = serializers.BooleanField()
+    corrected = serializers.DictField(allow_null=True, help_text="Null until people have audited enough.")
+
+
 class Figures(ChallengeResource):
     title = _("Results")
     summaries = {
         "leaderboard": _("Read the leaderboard as it stands"),
         "agreement": _("Read the raters' agreement, by study, language and dimension"),
         "calibration": _("Read the audit of each judge against the raters"),
+        "corrected": _("Read the leaderboard as people would have scored it"),
         "export": _("Download an export"),
     }
 
@@ -66,6 +73,11 @@ class Figures(ChallengeResource):
     @extend_schema(responses=GroupsSerializer)
     def calibration(self, request: Request, slug: str) -> Response:
         return self._figures(groups=[group.as_json() for group in self._record().calibrations])
+
+    @extend_schema(responses=CorrectedSerializer)
+    def corrected(self, request: Request, slug: str) -> Response:
+        record = self._record()
+        return self._figures(corrected=corrected_json(record.results, record.corrected))
 
     @extend_schema(
         parameters=[

@@ -1,20 +1,21 @@
 """The aggregator "duplex": Equation 2 from evidence, or from a table of components."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import isnan
 
 import numpy as np
 
 from challenge.common.problems import InputError
 from challenge.protocol import Protocol
-from scoring.aggregators.base import Aggregator, Component, TeamComponents
+from scoring.aggregators.base import Aggregator, Component, Corrections, TeamComponents
 from scoring.aggregators.duplex import columns, notes
 from scoring.aggregators.duplex.evaluation import Evaluation, field_of, settle_final
 from scoring.aggregators.duplex.figures import name_components, number
-from scoring.aggregators.duplex.options import Equation2Options, TaskRules, task_rules
+from scoring.aggregators.duplex.options import Equation2Options, TaskRules, label_dimension, task_rules
 from scoring.aggregators.duplex.tallies import TeamTally, tally_teams
 from scoring.aggregators.ranks import rank_standings
-from scoring.aggregators.results import OVERALL, Figure, Results, Standing
+from scoring.aggregators.results import FINAL, OVERALL, Figure, Results, Standing
 from scoring.aggregators.snapshot import Snapshot
 from scoring.maths.equation2 import Components, Floats, average_languages, score_finals
 
@@ -36,6 +37,14 @@ class DuplexAggregator(Aggregator):
 
     def combine(self, snapshot: Snapshot, tallies: Mapping[str, TeamTally], *, intervals: bool = True) -> Results:
         return Evaluation(self.protocol, self.scenarios, self.rules, snapshot, tallies).results(intervals)
+
+    def aggregate_corrected(self, snapshot: Snapshot, corrections: Corrections) -> Results | None:
+        key = label_dimension(self.protocol)
+        if not (successes := {reply: scores[key] for reply, scores in corrections.items() if key in scores}):
+            return None
+        evaluation = Evaluation(self.protocol, self.scenarios, self.rules, snapshot, self.tally(snapshot), successes)
+        results = evaluation.results(intervals=True)
+        return replace(results, columns=[each for each in results.columns if each.key in {FINAL, *columns.COMPONENTS}])
 
     def components(self) -> list[Component]:
         return [

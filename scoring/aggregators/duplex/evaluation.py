@@ -16,6 +16,7 @@ from scoring.aggregators.results import FINAL, OVERALL, Column, Figure, Note, Re
 from scoring.aggregators.snapshot import ELIMINATED, RANKED_STATUSES, Snapshot
 from scoring.maths.duplex import standings as maths
 from scoring.maths.duplex.languages import Scenario
+from scoring.maths.duplex.tallies import Tally
 from scoring.maths.equation2 import Field, Floats, Rules
 
 
@@ -40,7 +41,10 @@ class Evaluation:
         rules: Rules,
         snapshot: Snapshot,
         tallies: Mapping[str, TeamTally],
+        successes: Mapping[tuple[str, str], float] | None = None,
     ) -> None:
+        """`successes` replace those that the judge's labels give, by team and item."""
+        self.successes = successes
         self.protocol, self.scenarios, self.rules, self.snapshot = protocol, scenarios, rules, snapshot
         self.teams = [team for team in snapshot.teams if team.name in tallies]
         self.tallies = [tallies[team.name] for team in self.teams]
@@ -85,6 +89,8 @@ class Evaluation:
         for language, scenario in self.strata:
             by_team = [each.by_item[language, scenario] for each in totals]
             tallies.setdefault(language, {})[scenario] = np.concatenate(by_team, axis=1)
+        if self.successes:
+            self._replace_successes(tallies, self.successes)
 
         official = maths.score_officially(tallies, self.field, self.rules)
         strict = maths.score_strictly(tallies, self.field, self.rules)
@@ -101,6 +107,14 @@ class Evaluation:
         self._rank(results, values, draws)
         results.notes = list(self._notes(totals, official))
         results.method = self._method(official, resampled=draws is not None)
+
+    def _replace_successes(self, tallies: maths.Strata, successes: Mapping[tuple[str, str], float]) -> None:
+        for column, tally in enumerate(self.tallies):
+            assessed = tally.assess(self.onset_source)
+            for (language, scenario), items in self.strata.items():
+                for row, item in enumerate(items):
+                    if (tally.team, item) in successes and assessed[item].basis == "verdict":
+                        tallies[language][scenario][row, column, Tally.SUCCESSES] = successes[tally.team, item]
 
     def _name(self, official: maths.Standings, strict: maths.Standings, rules: Rules) -> Named:
         exact = replace(rules, rounds=False)

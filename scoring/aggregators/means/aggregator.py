@@ -10,7 +10,7 @@ import numpy as np
 
 from challenge.common.problems import InputError, Message
 from challenge.protocol import Protocol
-from scoring.aggregators.base import Aggregator, Component, RaterEffects, TeamComponents
+from scoring.aggregators.base import Aggregator, Component, Corrections, RaterEffects, TeamComponents
 from scoring.aggregators.means import options
 from scoring.aggregators.means.evidence import Evidence
 from scoring.aggregators.means.measures import breakdown_measures, final_column, leaderboard_measures
@@ -29,7 +29,7 @@ from scoring.aggregators.results import (
     Standing,
     Table,
 )
-from scoring.aggregators.snapshot import ELIMINATED, Snapshot
+from scoring.aggregators.snapshot import ELIMINATED, Snapshot, Verdict
 from scoring.maths.intervals import Errors, Estimate
 from scoring.maths.planning import Precision, measure_precision
 from scoring.maths.rounding import exactly, round_half_up
@@ -108,6 +108,19 @@ class WeightedMeans(Aggregator):
         evidence = Evidence(self.protocol, replace(snapshot, verdicts=[], measurements=[]))
         panel = list(dict.fromkeys(rating.rater for rating in snapshot.counted_ratings()))
         return measure_rater_effects(evidence, panel, results)
+
+    def aggregate_corrected(self, snapshot: Snapshot, corrections: Corrections) -> Results | None:
+        keys = {key for scores in corrections.values() for key in scores}
+        means = [measure.column for measure in self.measures if measure.share_of is None and not measure.column.tags]
+        if not (columns := [column for column in means if keys.intersection(column.dimensions)]):
+            return None
+        numeric = {dimension.key for dimension in self.protocol.dimensions if not dimension.is_labels}
+        verdicts = [
+            Verdict(*reply, {key: value for key, value in scores.items() if key in numeric})
+            for reply, scores in corrections.items()
+        ]
+        results = self.aggregate(replace(snapshot, verdicts=snapshot.verdicts + verdicts))
+        return replace(results, columns=[self.final, *columns] if self.final else columns)
 
     def components(self) -> list[Component]:
         if not self.final:

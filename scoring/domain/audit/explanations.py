@@ -1,5 +1,7 @@
 """The audit in plain words."""
 
+from collections.abc import Sequence
+
 from challenge.common.problems import Message
 from scoring.maths.calibration import LEAST_CLIPS, Calibration, Conclusion
 
@@ -36,6 +38,21 @@ def explain(result: Calibration) -> list[Message]:
             )
         ]
     return [*_on_teams(result), _on_agreement(result), *_on_habits(result)]
+
+
+def describe_atypical(teams: Sequence[str]) -> Message:
+    return Message(
+        "Going by the judge's scores, the rated clips are not a random sample for: %(teams)s. "
+        "Their corrected scores and intervals may be wrong.",
+        teams=", ".join(teams),
+    )
+
+
+def describe_narrowing(share: float) -> Message:
+    """What the judge added to the people's ratings."""
+    if round(share, 2) <= 0:
+        return Message("The judge's scores add no precision to the people's ratings.")
+    return Message("The judge's scores make the intervals %(share)s narrower than ratings alone.", share=f"{share:.0%}")
 
 
 def _on_teams(result: Calibration) -> list[Message]:

@@ -10,6 +10,7 @@ from scoring.maths.calibration import Calibration
 MEASURES = ("bias", "mae", "spearman", "kendall", "quadratic_kappa", "accuracy", "kappa")
 YARDSTICK_MEASURES = ("mae", "spearman", "accuracy", "kappa")
 TEAM_FIELDS = ("system", "clips", "judge_mean", "human_mean", "bias", "relative", "low", "high")
+CORRECTED_FIELDS = ("estimate", "low", "high", "clips", "judged", "judge_mean", "sample_mean", "slope", "narrowed")
 
 
 def calibration_sheets(results: Sequence[Calibration]) -> list[Sheet]:
@@ -28,6 +29,17 @@ def calibration_sheets(results: Sequence[Calibration]) -> list[Sheet]:
         Sheet("Calibration", header, [list(row.values()) for row in rows]),
         Sheet("Judge bias by team", ["judge", "dimension", "language", "team", *TEAM_FIELDS[1:], "flagged"], teams),
     ]
+
+
+def corrected_scores_sheet(results: Sequence[Calibration]) -> Sheet:
+    rows: list[list[Cell]] = [
+        [result.judge, result.dimension, result.language, score.system]
+        + [getattr(score, field) for field in CORRECTED_FIELDS]
+        + [_yes_no(score.atypical)]
+        for result in results
+        for score in result.corrected
+    ]
+    return Sheet("Corrected scores", ["judge", "dimension", "language", "team", *CORRECTED_FIELDS, "atypical"], rows)
 
 
 def _row(result: Calibration) -> dict[str, Cell]:

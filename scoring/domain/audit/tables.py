@@ -10,8 +10,9 @@ from annotation.domain.tables.reader import RatingsTable, read_files
 from annotation.domain.tables.rows import RatingRow
 from annotation.domain.tables.scales import Scale, check_scores
 from annotation.domain.tables.tools import own
-from challenge.common.problems import InputError, Problem, Report
+from challenge.common.problems import InputError, Message, Problem, Report
 from challenge.common.tables.reader import Table
+from scoring.domain.audit.explanations import describe_atypical
 from scoring.maths.calibration import Calibration, calibrate
 from scoring.maths.calibration.clips import MOST_LEVELS, AuditRow, Value
 
@@ -69,7 +70,17 @@ def audit_scores(
             "dimension alike.",
             file=file,
         )
-    return results, report.warnings
+    return results, report.warnings + warn_of_samples(results, file)
+
+
+def warn_of_samples(results: Sequence[Calibration], file: str) -> list[Problem]:
+    problems = []
+    for result in results:
+        if teams := [each.system for each in result.corrected if each.atypical]:
+            group = " · ".join(filter(None, [result.judge, result.dimension, result.language]))
+            message = Message("%(group)s: %(warning)s", group=group, warning=describe_atypical(teams))
+            problems.append(Problem("warning", message, file))
+    return problems
 
 
 def nothing_to_audit(file: str) -> InputError:

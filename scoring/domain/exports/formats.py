@@ -8,6 +8,7 @@ from typing import IO, Any
 from challenge.common.problems import InputError, Message
 from challenge.common.tables.writer import write_csv, write_xlsx
 from challenge.protocol.prompts import supplied_prompt_hashes
+from scoring.domain.audit.corrected_formats import corrected_json
 from scoring.domain.exports.record import Record
 from scoring.domain.exports.reports import render_report, write_feedback_reports
 from scoring.domain.exports.sheets import SHEETS, build_sheets
@@ -40,6 +41,7 @@ def export_json(record: Record) -> dict[str, Any]:
         "models": record.models,
         "agreement": [group.as_json() for group in record.agreements],
         "calibration": [calibration.as_json() for calibration in record.calibrations],
+        "corrected": corrected_json(record.results, record.corrected),
         "ratings": _sheet_json(record, "ratings"),
         "verdicts": _sheet_json(record, "verdicts"),
     }
@@ -64,7 +66,7 @@ def _csv_format(sheet: str) -> Format:
         Message("Any one sheet, in a form that Excel opens with Chinese intact."),
         "text/csv; charset=utf-8",
         lambda record, target: write_csv(target, build_sheets(record, sheet)[0]),
-        needs_details=sheet in ("ratings", "verdicts", "method", "agreement", "calibration"),
+        needs_details=sheet in ("ratings", "verdicts", "method", "agreement", "calibration", "corrected"),
     )
 
 

@@ -11,6 +11,7 @@ from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Rating, Snapshot
 from scoring.domain import archive_schema as schema
+from scoring.domain.audit.corrected import CorrectedLeaderboard, correct_leaderboard
 from scoring.domain.audit.rows import audit_snapshot
 from scoring.domain.result_formats import plain
 from scoring.maths.calibration import Calibration
@@ -46,6 +47,7 @@ class Record:
     public_key: str = ""  # of the release's seal
     item_names: dict[str, list[str]] = field(default_factory=dict)  # by item id, what teams know it as; never archived
     aggregator_version: int | None = None  # the one that the release was made with; None means the latest
+    archives_corrected: bool = False  # whether the release's archive states the scores corrected by people
 
     @property
     def protocol(self) -> Protocol:
@@ -58,6 +60,10 @@ class Record:
     @cached_property
     def calibrations(self) -> list[Calibration]:
         return audit_snapshot(self.protocol, self.snapshot)
+
+    @cached_property
+    def corrected(self) -> CorrectedLeaderboard | None:
+        return correct_leaderboard(self.protocol, self.snapshot, self.aggregator_version)
 
     @cached_property
     def rating_sources(self) -> dict[tuple[str, str], Counter[str]]:

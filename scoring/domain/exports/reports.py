@@ -11,6 +11,7 @@ from django.utils.safestring import mark_safe
 from django.utils.text import slugify
 
 from scoring.aggregators.results import FINAL, OVERALL, Results, Standing
+from scoring.domain.audit.corrected_table import lay_out_corrected
 from scoring.domain.audit.explanations import explain
 from scoring.domain.exports.feedback import ItemFeedback, feedback_context, list_feedback
 from scoring.domain.exports.method import describe_method, status_caveats, study_title
@@ -51,6 +52,7 @@ def render_report(record: Record) -> str:
             for calibration in record.calibrations
             if calibration.clips
         ],
+        "corrected": lay_out_corrected(record.protocol, results, record.corrected),
         "method": list(describe_method(record, keys=False)),
     }
     return render_to_string("scoring/exports/report.html", context)

@@ -8,8 +8,9 @@ from challenge.common.tables.writer import Cell, Sheet
 from challenge.ui.tags.text import say
 from scoring.aggregators.results import FINAL, OVERALL, Column, Figure, ItemValue, Standing
 from scoring.aggregators.snapshot import Verdict
+from scoring.domain.audit.corrected_formats import corrected_sheets
 from scoring.domain.audit.rows import judges_verdicts
-from scoring.domain.audit.sheets import calibration_sheets
+from scoring.domain.audit.sheets import calibration_sheets, corrected_scores_sheet
 from scoring.domain.exports.method import describe_method
 from scoring.domain.exports.record import Record
 from scoring.domain.result_formats import round_value
@@ -156,6 +157,10 @@ def calibration(record: Record) -> list[Sheet]:
     return calibration_sheets(record.calibrations)
 
 
+def corrected(record: Record) -> list[Sheet]:
+    return [*corrected_sheets(record.results, record.corrected), corrected_scores_sheet(record.calibrations)]
+
+
 SHEETS: dict[str, Callable[[Record], list[Sheet]]] = {
     "leaderboard": leaderboard,
     "by-language": by_language,
@@ -167,6 +172,7 @@ SHEETS: dict[str, Callable[[Record], list[Sheet]]] = {
     "differences": differences,
     "agreement": agreement,
     "calibration": calibration,
+    "corrected": corrected,
 }
 
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -39,17 +40,21 @@ class Manifest(BaseModel):
 
 def compute_figures(record: Record) -> dict[str, Any]:
     """Everything that follows from the protocol and the evidence, by file."""
-    return {
+    figures: dict[str, Any] = {
         schema.RESULTS: schema.LEADERBOARD.write(record.results),
         **compute_audit_figures(record),
     }
+    if record.archives_corrected:
+        figures[schema.CORRECTED] = record.corrected and schema.CORRECTED_LEADERBOARD.write(record.corrected)
+    return figures
 
 
 def compute_audit_figures(record: Record) -> dict[str, Any]:
     """The figures that need no aggregator, by file."""
+    calibrations = [each if record.archives_corrected else replace(each, corrected=[]) for each in record.calibrations]
     return {
         schema.AGREEMENTS: [group.as_json() for group in record.agreements],
-        schema.CALIBRATIONS: [schema.CALIBRATION.write(calibration) for calibration in record.calibrations],
+        schema.CALIBRATIONS: [schema.CALIBRATION.write(calibration) for calibration in calibrations],
     }
 
 
@@ -123,7 +128,9 @@ def open_record(files: Files, signature: str = "") -> Record:
     if type(version) is not int or version < 1:
         raise ValueError(f"aggregator_version in {ABOUT} must be a whole number from 1.")
     name, snapshot, software = about["challenge"], decode_evidence(files), about.get("software", "")
-    return Record(name, source, snapshot, models, signature, software=software, aggregator_version=version)
+    record = Record(name, source, snapshot, models, signature, software=software, aggregator_version=version)
+    record.archives_corrected = schema.CORRECTED in files
+    return record
 
 
 def _inside(path: PurePosixPath, root: PurePosixPath) -> str:

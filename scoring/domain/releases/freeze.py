@@ -64,6 +64,7 @@ def freeze_release(
         files = _gather_files(challenge, pseudonyms)
     on_progress(1, STEPS)
     record = open_record(files)  # read back, so that the figures come from the very bytes that `verify` will see
+    record.archives_corrected = any(calibration.corrected for calibration in record.calibrations)
     files |= {name: encode(figures) for name, figures in compute_figures(record).items()}
     on_progress(2, STEPS)
     record.signature = sign(files, record)

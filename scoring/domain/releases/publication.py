@@ -8,6 +8,8 @@ from challenge.domain.hand_ins import teams_still_competing
 from challenge.models import Challenge, User
 from challenge.models.log import log_action
 from scoring.domain.releases.feedback import present_feedback
+from scoring.domain.releases.public_audit import encode_public_audit
+from scoring.domain.releases.stored import release_record
 from scoring.models.releases import Feedback, Release
 
 Audience = Release.Audience
@@ -26,6 +28,20 @@ def publish_release(
     release.audience, release.offers_archive = wanted
     release.save(update_fields=["audience", "offers_archive"])
     log_action(release.challenge, by, "release.audience", _describe(release))
+
+
+def show_audit(release: Release, shown: bool = True, *, by: User | None = None) -> None:
+    """Puts the audit's conclusions and the corrected leaderboard on the release's page. They come from its archive."""
+    if release.shows_audit == shown:
+        return
+    release.public_audit = encode_public_audit(release_record(release)) if shown else ""
+    if shown:
+        message = Message("Put the judge audit on the page of release %(number)s.", number=release.number)
+    else:
+        message = Message("Took the judge audit off the page of release %(number)s.", number=release.number)
+    with transaction.atomic():
+        release.save(update_fields=["public_audit"])
+        log_action(release.challenge, by, "release.audit", message)
 
 
 def describe_feedback_risk(challenge: Challenge) -> Message | None:

@@ -17,6 +17,7 @@ from scoring.maths.calibration.clips import (
     pair_scores,
     pair_successes,
 )
+from scoring.maths.calibration.correction import CorrectedScore, Regression, gather_replies
 from scoring.maths.calibration.measures import Closeness
 from scoring.maths.calibration.teams import TeamBias, bias_by_team
 
@@ -64,6 +65,7 @@ class Calibration:
     ceiling: habits.Ceiling | None = None
     repeats: Closeness = NO_CLIPS
     other_judges: dict[str, Closeness] = field(default_factory=dict)
+    corrected: list[CorrectedScore] = field(default_factory=list)  # for labels, the share of the wanted one
 
     @property
     def ordered(self) -> bool:
@@ -154,6 +156,8 @@ def _calibrate_group(
         result.other_judges[other] = _compare(shared, levels)
     if result.constant_answer is None:
         return result
+    ends = (float(min(levels)), float(max(levels))) if result.ordered else (0.0, 1.0)
+    result.corrected = Regression(gather_replies(judged, judge)).scores(ends)
     result.alt_test = run_annotator_test(rated, [clip.judges[judge][0] for clip in rated], epsilon)
     result.constant_alt_test = run_annotator_test(rated, [result.constant_answer] * len(rated), epsilon)
     if result.ordered:

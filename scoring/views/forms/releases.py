@@ -43,3 +43,8 @@ class AudienceForm(forms.Form):
         help_text=_("Anyone can then verify it. It holds the test set's texts and answers, and every team's replies."),
         required=False,
     )
+    shows_audit = forms.BooleanField(
+        label=_("Show the judge audit on its page"),
+        help_text=_("Every conclusion on the official judge, and the leaderboard as people would have scored it."),
+        required=False,
+    )
