@@ -20,4 +20,7 @@ AUDIO_SAMPLES = 100_000_000  # over all channels; bounds the memory that decodin
 WAV_CHUNKS = 200_000  # of one file: enough for a WAV header every 20 ms
 AUDIO_FRAMES = 500_000  # in one compressed file; the longest audio has 360,000 of Opus's shortest frames
 JOINED_FILES = 5_000  # compressed files that are joined into one; each needs a new decoder
+DRIVE_RECORD_BYTES = 256 * MB  # with all its takes
+DRIVE_SUMMARY_CHARACTERS = 100_000
+TAKE_EVENTS = 200  # that are kept of one recording
 DOCUMENT_BYTES = 50 * MB

@@ -3,7 +3,7 @@ from challenge.models.challenges import Challenge, Item, LogEntry
 from challenge.models.jobs import Job, Run, Worker
 from challenge.models.people import Membership, Role, User
 from challenge.models.revisions import Revision
-from challenge.models.teams import Response, Submission, Team
+from challenge.models.teams import Response, Submission, Take, Team
 from challenge.models.uploads import Upload
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "SignInAttempt",
     "SignInLink",
     "Submission",
+    "Take",
     "Team",
     "Upload",
     "User",

@@ -62,6 +62,7 @@ class Submission(models.Model):
     description = models.FileField(max_length=200, blank=True)  # the system description, a PDF
     hardware = models.CharField(_("Where it was run"), max_length=200, blank=True)
     run_by = models.CharField(_("Who ran it"), max_length=200, blank=True)
+    drive = models.JSONField(null=True, blank=True)  # a DriveSummary, if a drive made the package
     job = models.ForeignKey("challenge.Job", models.SET_NULL, null=True, blank=True, related_name="+")
     submitted_by = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -82,6 +83,20 @@ class Submission(models.Model):
             self.digest,
             self.all_turns_digest,
         )
+
+
+class Take(models.Model):
+    """What a drive recorded while it played one recording to a system."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="takes")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=64)  # of the item's audio that was played
+    events = models.JSONField()  # each has "at", "kind" and "text"
+    omitted = models.PositiveIntegerField(default=0)  # events past the limit
+    worst_lateness = models.FloatField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["submission", "item", "role"], name="one_take_per_recording")]
 
 
 class Response(models.Model):

@@ -4,7 +4,7 @@ Content is stored as JSON, and its digest identifies the item or response. So a 
 starts to write another key makes every reply a new one, without evidence.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 
@@ -84,3 +84,8 @@ class ResponseContent(_RoundStart, total=False):
     # MTR-DuplexBench
     windows: dict[str, list[float]]  # the start and end of each part of the round
     transcripts: dict[str, list[dict[str, Any]]]  # the timed segments of "user" and "model"
+
+
+def has_simulated_user(item: Mapping[str, Any]) -> bool:
+    """Whether the user is played from a profile. It goes by the item, so it tells a rater nothing of the team."""
+    return "profile" in item and not item.get("turns")

@@ -15,6 +15,7 @@ from challenge.domain.imports.twins import Twins
 from challenge.domain.teams import count_submission
 from challenge.models import Challenge, Submission
 from challenge.protocol import Fault
+from challenge.readers.drive_summary import describe_drive
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 from challenge.ui.pagination import page_of
 from challenge.ui.reports import report_context
@@ -53,6 +54,7 @@ def submission_detail(request: ChallengeRequest, challenge: Challenge, submissio
         "submission": submission,
         "form": form,
         "twins": Twins(challenge).of(submission),
+        "drive": list(describe_drive(submission.drive)) if submission.drive else [],
         "description_form": DescriptionForm() if may_attach else None,
         **report_context(request, submission.report, submission.job),
     }

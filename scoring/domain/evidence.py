@@ -91,6 +91,8 @@ def _team(team: models.Team) -> Team:
     details: dict[str, Any] = {"architecture_level": team.architecture_level}
     if team.submission:
         details |= {field: getattr(team.submission, field) for field in ("hardware", "run_by", "version", "digest")}
+        if team.submission.drive:  # The key is absent otherwise, so that earlier content keeps its signature.
+            details["drive"] = team.submission.drive
     return Team(team.name, team.status, details)
 
 

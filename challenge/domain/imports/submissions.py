@@ -11,14 +11,16 @@ from challenge.common.text import digest_of
 from challenge.domain.changes import Label, describe_changes, with_changes
 from challenge.domain.imports.description import keep_description
 from challenge.domain.imports.digests import digest_all_turns
+from challenge.domain.imports.drives import keep_takes, pass_drive, read_drive
 from challenge.domain.imports.sources import Source, discard_source, open_source
 from challenge.domain.imports.twins import Twins
 from challenge.domain.teams import make_current
 from challenge.domain.unused_files import prune_after
 from challenge.jobs.queue import JobSpec, enqueue
-from challenge.models import Challenge, Job, Response, Submission, Team, User
+from challenge.models import Challenge, Job, Response, Submission, Take, Team, User
 from challenge.models.log import log_action
 from challenge.readers.description import read_description
+from challenge.readers.drive_summary import Origin
 from challenge.readers.intake import ItemId, ResponseData, read_submission, reader_for
 from challenge.storage.consistency import lock
 
@@ -41,6 +43,7 @@ def queue_submission(
     hardware: str = "",
     run_by: str = "",
     description: str = "",
+    driven_here: bool = False,
 ) -> Submission:
     """Queues a package's import. The submission's job shows the progress, and its state and report the outcome."""
     if not Challenge.objects.exclude(testset_digest="").filter(teams=team).exists():
@@ -56,9 +59,8 @@ def queue_submission(
             run_by=run_by,
             description=description,
         )
-        spec = JobSpec(
-            KIND, str(submission.pk), source.to_payload(), pool=f"team-{team.pk}", pool_limit=1, max_attempts=3
-        )
+        payload = {**source.to_payload(), "driven_here": driven_here}
+        spec = JobSpec(KIND, str(submission.pk), payload, pool=f"team-{team.pk}", pool_limit=1, max_attempts=3)
         submission.job = enqueue(spec, team.challenge)
         submission.save(update_fields=["job"])
     return submission
@@ -88,19 +90,22 @@ def _import(submission: Submission, job: Job) -> None:
         if intake.report.errors:
             raise InputError.of([*intake.report.errors, *intake.report.warnings])
         submission.all_turns_digest = digest_all_turns(reader_for(challenge.protocol), intake, testset)
+        origin: Origin = "team" if submission.by_team else "server" if job.payload.get("driven_here") else "organizer"
+        submission.drive, takes = read_drive(intake, items, origin)
     if description and not submission.description:
         submission.description = keep_description(description)
     submission.problems = intake.report.to_json()
     rows = [_row(submission.team, items[response.item].pk, response) for response in responses]
     submission.digest = digest_of([row.digest for row in rows])
     with transaction.atomic():
-        if not _take_turn(submission) or _settle_as_unchanged(submission):
+        if not _take_turn(submission) or _settle_as_unchanged(submission, takes):
             return
     staged = [key for start in range(0, len(rows), _BATCH) for key in _stage(rows[start : start + _BATCH])]
     with transaction.atomic():
-        if _take_turn(submission) and not _settle_as_unchanged(submission):
+        if _take_turn(submission) and not _settle_as_unchanged(submission, takes):
             # Only now, as an earlier try that died may have read other files from the same folder.
             submission.responses.set(staged)
+            keep_takes(submission, takes)
             _accept(submission)
 
 
@@ -143,7 +148,7 @@ def _is_overtaken(submission: Submission) -> bool:
     return (later.filter(state=Submission.State.ACCEPTED) | confirmed).exists()
 
 
-def _settle_as_unchanged(submission: Submission) -> bool:
+def _settle_as_unchanged(submission: Submission, takes: list[Take]) -> bool:
     """Marks a package with the same replies as unchanged, which costs no attempt. Returns whether it did."""
     team = submission.team
     candidates = [team.submission]
@@ -154,6 +159,7 @@ def _settle_as_unchanged(submission: Submission) -> bool:
         return False
     if not _is_overtaken(submission):
         _pass_details(submission, earlier)
+        pass_drive(submission, earlier, takes)
     submission.state = Submission.State.UNCHANGED
     submission.save()
     return True

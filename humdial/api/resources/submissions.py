@@ -52,6 +52,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
             "file_name",
             "hardware",
             "run_by",
+            "drive",
             "created_at",
             "problems",
         ]

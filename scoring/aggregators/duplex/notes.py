@@ -78,6 +78,13 @@ def estimate_notes(estimated: int, labelled: int) -> Iterator[Note]:
 
 
 def hardware_notes(teams: Sequence[Team]) -> Iterator[Note]:
+    if own := [team.name for team in teams if team.details.get("drive", {}).get("clock") == "system"]:
+        message = Message(
+            "These were run as commands and kept their own clock, so the driver did not measure their delays: "
+            "%(teams)s.",
+            teams=", ".join(own),
+        )
+        yield Note(message)
     setups: dict[tuple[str, ...], list[Team]] = {}
     for team in teams:
         setups.setdefault(tuple(" ".join(part.casefold().split()) for part in _setup(team)), []).append(team)

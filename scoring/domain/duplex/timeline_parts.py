@@ -13,6 +13,7 @@ MOST_TICKS = 16
 PHRASE_GAP, PHRASE_SECONDS = 0.6, 20.0
 # Shares of the clock's width that text needs at the smallest zoom.
 WORD_SHARE, LABEL_SHARE, CAPTION_SHARE = 0.06, 0.19, 0.3
+DRAWN_EVENTS = ("onset", "stop", "cut_off")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,25 @@ class Caption:
     words: list[Word]
 
 
+@dataclass(frozen=True)
+class DriveEvent:
+    place: Mark  # its text is the event's title
+    detail: str
+
+
+@dataclass(frozen=True)
+class DriveLog:
+    """What the driver recorded of one lane."""
+
+    events: list[DriveEvent]
+    remarks: list[str]  # who vouches for it, and how late the driver was
+
+    @property
+    def rows(self) -> list[list[Mark]]:
+        """The events that are drawn. The others are only listed, as they would crowd the clock."""
+        return pack_rows(event.place for event in self.events if event.place.kind in DRAWN_EVENTS)
+
+
 @dataclass
 class Lane:
     title: str
@@ -77,6 +97,7 @@ class Lane:
     intervals: list[list[Mark]] = field(default_factory=list)  # in rows
     states: list[Mark] = field(default_factory=list)
     outcome: Badge | None = None
+    drive: DriveLog | None = None
     audio_url: str = ""  # this lane together with the user's
 
 

@@ -15,6 +15,7 @@ from judging.maths.timing import Word
 from judging.models import Measurement
 from scoring.aggregators.duplex.assessment import Assessment
 from scoring.domain.duplex.badges import Badge, behaviour_title, label_levels, outcome_badge
+from scoring.domain.duplex.drive_logs import drive_log
 from scoring.domain.duplex.profile import STATES, trace_of
 from scoring.domain.duplex.records import Record, find_record
 from scoring.domain.duplex.timeline_parts import Lane, Mark, Timeline, pack_rows, place_captions
@@ -79,7 +80,7 @@ def _user_lane(item: Item, shown: Sequence[Inspected], run: str, seconds: float)
 
 
 def _system_lane(challenge: Challenge, inspected: Inspected, run: str, seconds: float) -> Lane:
-    response, values, (_heard, said) = inspected.response, inspected.values, RUNS[run]
+    response, values, (heard, said) = inspected.response, inspected.values, RUNS[run]
     assessment = inspected.record.assessment
     lane, channel = Lane(response.team.name, "system"), response.item.content.get("model_channel")
     if recordings_of(response, run):
@@ -87,6 +88,7 @@ def _system_lane(challenge: Challenge, inspected: Inspected, run: str, seconds: 
     if said in response.audio:
         _add_waveform(lane, response.audio[said]["sha256"], channel, seconds)
     lane.captions = place_captions(inspected.words.get(said if channel is None else f"{said}:{channel}", []), seconds)
+    lane.drive = drive_log(response, heard if channel is None else "", seconds)
     if run == "event" and (behaviour := behaviour_title(assessment, label_levels(challenge.protocol))):
         marked = _("%(label)s (estimate)") % {"label": say(behaviour)} if assessment.basis == "estimate" else behaviour
         lane.outcome = Badge(marked, outcome_badge(assessment).tone)

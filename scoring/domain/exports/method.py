@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from annotation.models import Rater, Source, Study
 from challenge.protocol import find_protocol_warnings
 from challenge.protocol.prompts import supplied_prompt_hashes
+from challenge.readers.drive_summary import describe_drive
 from challenge.ui.tags.text import language_title, say
 from scoring.aggregators.results import FINAL, Column, Results
 from scoring.domain.exports.record import Record
@@ -59,6 +60,9 @@ def describe_method(record: Record, *, keys: bool = True) -> Iterator[tuple[str,
     for column in results.columns:
         if keys and column.key != FINAL and column.dimensions != (column.key,):
             yield column.key, full_title(column)
+    for team in record.snapshot.teams:
+        for title, fact in describe_drive(team.details["drive"]) if "drive" in team.details else ():
+            yield f"{team.name} · {say(title)}", say(fact)
     yield from _describe_judging(record, keys)
     for scorer in record.models.get("scorers", []):
         yield _("Scorer"), " · ".join(filter(None, [scorer["scorer"], scorer["signature"], scorer["transcriber"]]))

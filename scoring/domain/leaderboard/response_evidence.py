@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from annotation.models import Clip, Kind, Method, Rater, Rating, Study
 from challenge.models import Challenge, Response
 from challenge.protocol import Protocol
+from challenge.readers.content import has_simulated_user
 from challenge.ui.tags.text import say
 from judging.domain.verdicts import counting_verdicts, verdicts_of
 from judging.models import Verdict
@@ -25,6 +26,7 @@ class Exchange:
     audio: str
     reply: str | None
     scored: bool
+    simulated: bool  # whether the user was
 
 
 @dataclass
@@ -47,15 +49,18 @@ class VerdictCard:
 def conversation(challenge: Challenge, response: Response) -> list[Exchange]:
     """The turns up to the scored one. Empty where an item is not a dialogue."""
     item, replies = response.item, response.content.get("replies", [])
-    turns = item.content.get("turns", [])
-    scored = item.content.get("scored_turn", len(turns) - 1)
+    content = item.content | response.content  # A simulated user's turns come with the response.
+    turns = content.get("turns", [])
+    scored = content.get("scored_turn", len(turns) - 1)
+    recordings = dict(_recordings(challenge, response))
     return [
         Exchange(
             text=turn.get("text", ""),
             emotion=turn.get("emotion", ""),
-            audio=reverse("item-audio", args=[challenge.slug, item.pk, role]) if role in item.audio else "",
+            audio=recordings.get(role, ""),
             reply=replies[position] if position < len(replies) else None,
             scored=position == scored,
+            simulated=has_simulated_user(item.content),
         )
         for position, turn in enumerate(turns[: scored + 1])
         for role in [f"turn{position}"]
@@ -64,20 +69,23 @@ def conversation(challenge: Challenge, response: Response) -> list[Exchange]:
 
 def other_recordings(challenge: Challenge, response: Response) -> list[tuple[str, str]]:
     """The role and address of each recording that the conversation does not show."""
-    turns = response.item.content.get("turns", [])
+    turns = (response.item.content | response.content).get("turns", [])
     shown = {"reply", *(f"turn{position}" for position in range(len(turns)))} if turns else set()
+    return [(role, address) for role, address in _recordings(challenge, response) if role not in shown]
+
+
+def _recordings(challenge: Challenge, response: Response) -> list[tuple[str, str]]:
     return [
         (role, reverse(page, args=[challenge.slug, owner.pk, role]))
         for page, owner in (("item-audio", response.item), ("response-audio", response))
         for role in owner.audio
-        if role not in shown
     ]
 
 
 def other_content(response: Response) -> list[tuple[str, str]]:
     """What a protocol keeps beside the conversation, such as the options of a question."""
     item = response.item
-    shown = CONVERSATION_KEYS if item.content.get("turns") else frozenset()
+    shown = CONVERSATION_KEYS if (item.content | response.content).get("turns") else frozenset()
     entries = [*item.tags.items(), *item.content.items(), *response.content.items()]
     return [(key, as_text(value)) for key, value in entries if key not in shown and value not in (None, "", {}, [])]
 
