@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.views import clips, dashboard, exchange, flags, raters, rating, rating_requests, study_settings
+from annotation.views.crowds import organizer, participants
 
 rater_patterns = [
     path("", raters.panel, name="raters"),
@@ -19,6 +20,11 @@ study_patterns = [
     path("agreement/", dashboard.agreement, name="study-agreement"),
     path("state/", study_settings.set_state, name="study-state"),
     path("settings/", study_settings.edit, name="study-settings"),
+    path("crowd/", organizer.overview, name="study-crowd"),
+    path("crowd/settings/", organizer.edit_terms, name="study-crowd-terms"),
+    path("crowd/link/", organizer.renew_link, name="study-crowd-link"),
+    path("crowd/pay.<str:suffix>", organizer.download_pay, name="study-crowd-pay"),
+    path("crowd/paid/", organizer.mark_paid, name="study-crowd-paid"),
     path("disputed/", clips.disputed, name="study-disputed"),
     path("problems/", clips.problems, name="study-problems"),
     path("anchors/", clips.example_clips, name="study-anchors"),
@@ -43,4 +49,5 @@ challenge_patterns: list[URLPattern | URLResolver] = [
 ]
 urlpatterns = [
     path("c/<slug:slug>/", include(challenge_patterns)),
+    path("join/<slug:token>/", participants.join, name="crowd-join"),
 ]

@@ -16,7 +16,7 @@ from annotation.domain.monitoring.overview import Overview
 from annotation.domain.monitoring.progress import Progress
 from annotation.domain.panel.clips import find_stranded
 from annotation.maths.agreement import Reading
-from annotation.models import Rater, Study
+from annotation.models import Crowd, Rater, Study
 from challenge.ui.tags.text import language_title, say
 
 MOST_RATERS_LISTED = 8
@@ -93,9 +93,10 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
 def _about_progress(study: Study, progress: Progress) -> Iterator[Notice]:
     names = {"language": language_title(progress.language), "count": progress.raters, "wanted": study.ratings_per_clip}
     invite = (_("Invite raters"), reverse("raters", args=[study.challenge.slug]))
-    if not progress.raters and (progress.coverage.left or not progress.coverage.done):
+    wants_panel = not Crowd.objects.filter(study=study, is_open=True).exists()
+    if wants_panel and not progress.raters and (progress.coverage.left or not progress.coverage.done):
         yield Notice("warn", _("Nobody is rating in %(language)s") % names, "", *invite)
-    elif progress.coverage.left and progress.raters < (study.ratings_per_clip or 0):
+    elif wants_panel and progress.coverage.left and progress.raters < (study.ratings_per_clip or 0):
         detail = _("Each clip wants %(wanted)s ratings from different people. Active raters: %(count)s.") % names
         yield Notice("warn", _("Too few raters in %(language)s") % names, detail, *invite)
 
@@ -116,7 +117,8 @@ def _about_absentees(overview: Overview) -> Iterator[Notice]:
     for report in overview.raters:
         rater = report.rater
         since = max(study.opened_at, report.effort.last_at or rater.created_at)
-        if rater.user_id and rater.state == Rater.State.ACTIVE and timezone.now() - since > ABSENT_AFTER:
+        has_share = rater.user_id and not rater.crowd_id and rater.state == Rater.State.ACTIVE
+        if has_share and timezone.now() - since > ABSENT_AFTER:
             idle[rater.language].append(rater)
     absent = []
     for language, raters in idle.items():

@@ -6,26 +6,27 @@ from urllib.parse import quote, urlsplit
 
 from django.contrib import messages
 from django.db.models import Count
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.domain.monitoring.hours import hours_sheet
+from annotation.domain.monitoring.hours import daily_hours_sheet, hours_sheet
 from annotation.domain.panel import invitations
 from annotation.domain.panel.hidden_teams import hide_teams, show_teams
 from annotation.domain.panel.invitee_lists import read_saved_list, read_typed_list
 from annotation.domain.panel.raters import pause_rater, resume_rater
 from annotation.models import Assignment
 from annotation.views.forms.panel import InviteForm, NewLinkForm, language_choices
+from annotation.views.sheets import serve_sheets
 from annotation.views.study_frame import go_back
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, find_link, full_url
 from challenge.accounts.receipts import run_once
 from challenge.common.problems import InputError
 from challenge.common.tables.reader import refuse_large_table
-from challenge.common.tables.writer import Sheet, write_csv, write_xlsx
+from challenge.common.tables.writer import Sheet, write_csv
 from challenge.models import Challenge, Role, SignInLink
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 from challenge.ui.pagination import page_of
@@ -42,7 +43,7 @@ def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
                 request, lambda: invitations.invite_raters(challenge, invitees, by=request.user, days=days)
             )
 
-    page = page_of(request, challenge.raters.order_by("language", "pk"))
+    page = page_of(request, challenge.raters.filter(crowd=None).order_by("language", "pk"))
     rated = Assignment.objects.filter(rater__in=list(page), state=Assignment.State.DONE)
     clips = dict(rated.values_list("rater").annotate(Count("pk")))
     links = SignInLink.objects.filter(membership__challenge=challenge, membership__role=Role.RATER)
@@ -54,6 +55,7 @@ def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "page": page,
         "rows": [(rater, latest.get(rater.user_id), clips.get(rater.pk, 0)) for rater in page],
         "languages": language_choices(challenge),
+        "crowds": challenge.studies.exclude(crowd=None),
         "own_rater": challenge.raters.filter(user=request.user).first(),
     }
     return render(request, "annotation/panel/raters.html", context)
@@ -172,12 +174,8 @@ def set_hiding(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
 
 @challenge_view(shows_teams=False)
 def hours(request: ChallengeRequest, challenge: Challenge, suffix: str) -> FileResponse:
-    if suffix not in ("csv", "xlsx"):
-        raise Http404
-    sheet, data = hours_sheet(challenge), io.BytesIO()
-    if suffix == "csv":
-        write_csv(data, sheet)
-    else:
-        write_xlsx(data, [sheet])
-    data.seek(0)
-    return FileResponse(data, as_attachment=True, filename=f"{challenge.slug}-hours.{suffix}")
+    """A workbook has both sheets, and `?by=day` puts the days first, which makes them the CSV file's."""
+    sheets = [hours_sheet(challenge), daily_hours_sheet(challenge)]
+    if request.GET.get("by") == "day":
+        return serve_sheets(sheets[::-1], f"{challenge.slug}-hours-by-day", suffix)
+    return serve_sheets(sheets, f"{challenge.slug}-hours", suffix)

@@ -5,6 +5,7 @@ from rest_framework.routers import SimpleRouter
 from humdial.api import reference
 from humdial.api.resources import (
     challenges,
+    crowds,
     jobs,
     judges,
     members,
@@ -37,6 +38,7 @@ for prefix, resource in {
     "responses": responses.Responses,
     "raters": raters.Raters,
     "studies": studies.Studies,
+    "crowds": crowds.Crowds,
     "ratings": studies.Ratings,
     "appointments": judges.Appointments,
     "runs": runs.Runs,

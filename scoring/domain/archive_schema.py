@@ -150,4 +150,7 @@ CORRECTED_LEADERBOARD = Shape(
 )
 
 # Who rated, in each entry of "panels" in MODELS.
-PANEL = Shape("language raters excluded simulated consented passed_headphone_check education experience proficiency")
+PANEL = Shape(
+    "language raters excluded simulated consented passed_headphone_check education experience proficiency",
+    backgrounds=Key(optional=True),
+)

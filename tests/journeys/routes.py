@@ -9,7 +9,7 @@ SIGNED_IN = "outsider rater member auditor organizer"
 _ROUTES = {
     EVERYONE: """
         health health-ready sign-in sign-out set_language enter first-organizer published-2026
-        public-leaderboard public-release public-archive api-root api-docs
+        public-leaderboard public-release public-archive api-root api-docs crowd-join
     """,
     SIGNED_IN: "home account tokens",
     "rater member auditor organizer": "challenge-open challenge-overview",
@@ -26,6 +26,7 @@ _ROUTES = {
         raters raters-join hide-teams rater-hours
         rater rater-link rater-revoke rater-pause rater-resume rater-exclusion rater-flags
         rater-remove studies study study-agreement study-state study-settings
+        study-crowd study-crowd-terms study-crowd-link study-crowd-pay study-crowd-paid
         study-disputed study-problems study-anchors
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-prompts-supply judge-detail judge-test judge-official judge-compare
@@ -55,6 +56,7 @@ _API_ROUTES = {
         runs-list runs-detail verdicts-list releases-list releases-detail releases-archive
         submissions-on-time responses-language responses-overrule leaderboard agreement calibration export
         protocol protocol-preview members-link runs-failures raters-flags releases-addenda verdicts-withdraw
+        crowds-list crowds-detail crowds-link crowds-summary crowds-participants crowds-payments raters-hours
         responses-flag responses-flags corrected
     """,
 }

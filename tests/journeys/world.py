@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from django.urls import reverse
 
 from annotation.domain.assignment.handout import hand_out
+from annotation.domain.crowds.arrivals import Newcomer, admit
+from annotation.domain.crowds.terms import set_terms
 from annotation.domain.exchange.jobs import queue_kit
 from annotation.domain.panel.invitations import add_rater
 from annotation.domain.studies import official_study
@@ -67,6 +69,8 @@ def build_world(track1, track2):
     rater = Rater.objects.create(challenge=track1, user=people["rater"], name="Rita", language="en")
     assignment = hand_out(study, rater, 1, source=Source.KIT)[0]
     kit = queue_kit(study, [add_rater(track1, "Contractor", "en")], clips_each=1, by=None)
+    crowd = set_terms(study, by=None)
+    admit(crowd, Newcomer("5f1a2b3c4d5e6f7a8b9c0d1e", "a browser's key", "en"))
     freezing, run = queue_release(track1), start_run(track1)
     start_run(track2)
     run_due_jobs()
@@ -97,6 +101,8 @@ def build_world(track1, track2):
         "dimension": "task3_d1",
         "language": "en",
         ("item-audio", "role"): "turn0",
+        ("crowd-join", "token"): crowd.token,
+        ("api-crowds", "pk"): crowd.pk,
         ("judge", "pk"): endpoint.pk,
         ("verdict", "pk"): verdict.pk,
         ("study-kit", "job_id"): kit.pk,

@@ -1,4 +1,4 @@
-"""Admitting newcomers. Anyone can type any id, so a participant is recognised by their browser and never by their id."""
+"""Admitting newcomers. Anyone can type any id, so a participant is recognised only by their browser."""
 
 import hashlib
 import re

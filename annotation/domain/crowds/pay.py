@@ -32,6 +32,11 @@ class Payment:
     bonus: Decimal
 
     @property
+    def key(self) -> str:
+        """It changes with the outcome, so that a part payment is never taken for the whole."""
+        return f"{self.participant.pk}:{self.outcome}"
+
+    @property
     def approve(self) -> bool:
         return self.outcome == Stage.COMPLETED
 
@@ -104,10 +109,10 @@ def pay_sheet(crowd: Crowd) -> Sheet:
 
 
 @transaction.atomic
-def mark_paid(crowd: Crowd, keys: Collection[int], *, by: User | None) -> list[Payment]:
-    """Takes these participants off the lists, so that nobody is paid twice. Returns the payments that were due."""
+def mark_paid(crowd: Crowd, keys: Collection[str], *, by: User | None) -> list[Payment]:
+    """Takes the payments with these keys off the lists, so that nobody is paid twice. Returns those that were due."""
     crowd, wanted = lock(crowd), set(keys)
-    due = [each for each in list_payments(crowd) if each.is_due and each.participant.pk in wanted]
+    due = [each for each in list_payments(crowd) if each.is_due and each.key in wanted]
     for each in due:
         each.participant.paid = each.amount
     Participant.objects.bulk_update([each.participant for each in due], ["paid"], batch_size=200)

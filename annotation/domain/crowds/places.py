@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from annotation.domain.assignment import pool
@@ -13,14 +13,14 @@ from challenge.storage.consistency import lock
 Stage = Participant.Stage
 
 
-def with_outcome_accepted() -> Q:
+def accepted() -> Q:
     """Those who completed a batch, or who failed its checks and whom an organizer has restored."""
     return Q(stage=Stage.COMPLETED) | Q(stage=Stage.FAILED_CHECKS) & ~Q(rater__state=Rater.State.EXCLUDED)
 
 
 def places_taken(crowd: Crowd) -> int:
     """Whoever was screened out, failed checks or left makes room for another."""
-    return crowd.participants.filter(Q(stage__in=Participant.AT_WORK) | with_outcome_accepted()).count()
+    return crowd.participants.filter(Q(stage__in=Participant.AT_WORK) | accepted()).count()
 
 
 def unpromised_ratings(crowd: Crowd, language: str) -> int:
@@ -54,8 +54,3 @@ def release_abandoned(crowd: Crowd) -> None:
             if idle.filter(pk=key).update(stage=Stage.ABANDONED, ended_at=timezone.now()):
                 pool.lock_study(crowd.study)
                 pool.return_to_pool(Assignment.objects.filter(study=crowd.study, rater=rater))
-
-
-def count_stages(participants: QuerySet[Participant]) -> dict[str, int]:
-    counts = dict(participants.order_by().values_list("stage").annotate(Count("pk")))
-    return {stage: counts.get(stage, 0) for stage in Stage.values}

@@ -77,7 +77,9 @@ class Group:
 def load_groups(study: Study, language: str | None = None) -> list[Group]:
     """By language, then by dimension, in the protocol's order. The queries do not grow with the data."""
     # A table may have brought ratings by someone who was not chosen for the study.
-    members = Q(pk__in=panel_of(study)) | Exists(study.assignments.filter(rater=OuterRef("pk")))
+    own = study.assignments.filter(rater=OuterRef("pk"))
+    # Of a crowd, only those belong here who have qualified.
+    members = Q(pk__in=panel_of(study)) | Exists(own.filter(Q(kind=Kind.REAL) | Q(rater__crowd=None)))
     panel = list(study.challenge.raters.filter(members).order_by("pk"))
     dimensions = study_dimensions(study)
     ratings = {dimension.key: _load_ratings(study, dimension, language) for dimension in dimensions}

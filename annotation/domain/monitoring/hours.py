@@ -1,12 +1,14 @@
 """The time that raters have put in, as their rating page measured it."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from django.db.models import Avg, Count, Max, Min, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce, TruncDate
+from django.utils import timezone
 
-from annotation.models import Assignment
+from annotation.models import Assignment, Rater
 from challenge.common.tables.writer import Cell, Sheet
 from challenge.models import Challenge
 
@@ -29,8 +31,21 @@ class Effort:
 
 def measure_effort(assignments: QuerySet[Assignment]) -> dict[int, Effort]:
     """Adds up each rater's work, by rater id."""
+    return {row.pop("rater"): Effort(**row) for row in _add_up(assignments, "rater")}
+
+
+def effort_by_day(challenge: Challenge) -> list[tuple[Rater, date, Effort]]:
+    """Days are those of the site's time zone. A reported clip falls on the day on which it was handed out."""
+    work = Assignment.objects.filter(rater__challenge=challenge)
+    rows = list(_add_up(work.annotate(day=TruncDate(Coalesce("rated_at", "handed_at"))), "rater", "day"))
+    raters = challenge.raters.in_bulk()
+    rows.sort(key=lambda row: (row["rater"], row["day"]))
+    return [(raters[row.pop("rater")], row.pop("day"), Effort(**row)) for row in rows]
+
+
+def _add_up(assignments: QuerySet[Assignment], *by: str) -> Any:
     worked = assignments.filter(state__in=(Assignment.State.DONE, Assignment.State.REPORTED))
-    rows: Any = worked.values("rater").annotate(
+    return worked.values(*by).annotate(
         clips=Count("pk", filter=Q(state=Assignment.State.DONE)),
         timed_clips=Count("spent_seconds", filter=Q(state=Assignment.State.DONE)),
         seconds=Sum("spent_seconds"),
@@ -38,7 +53,6 @@ def measure_effort(assignments: QuerySet[Assignment]) -> dict[int, Effort]:
         first_at=Min("rated_at"),
         last_at=Max("rated_at"),
     )
-    return {row.pop("rater"): Effort(**row) for row in rows}
 
 
 def hours_sheet(challenge: Challenge) -> Sheet:
@@ -52,3 +66,12 @@ def hours_sheet(challenge: Challenge) -> Sheet:
         rows.append([*who, effort.clips, effort.timed_clips, hours, effort.first_at, effort.last_at])
     header = ["rater", "language", "status", "simulated", "clips", "timed_clips", "hours", "first_at", "last_at"]
     return Sheet("Hours", header, rows)
+
+
+def daily_hours_sheet(challenge: Challenge) -> Sheet:
+    zone = timezone.get_current_timezone_name()
+    rows: list[list[Cell]] = []
+    for rater, day, effort in effort_by_day(challenge):
+        hours = None if effort.hours is None else round(effort.hours, 3)
+        rows.append([rater.name, rater.language, day.isoformat(), zone, effort.clips, effort.timed_clips, hours])
+    return Sheet("Hours by day", ["rater", "language", "day", "time_zone", "clips", "timed_clips", "hours"], rows)

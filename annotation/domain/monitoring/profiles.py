@@ -3,9 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 
-from annotation.models import Assignment, Rater, Study
+from annotation.domain.monitoring.backgrounds import Totals, total_backgrounds
+from annotation.models import Assignment, Kind, Rater, Study
 
 NOT_ASKED = "not_asked"
 
@@ -23,10 +24,12 @@ class PanelProfile:
     education: dict[str, int]
     experience: dict[str, int]
     proficiency: dict[str, int]
+    backgrounds: Totals
 
 
 def summarise_profiles(study: Study) -> list[PanelProfile]:
     rated = study.assignments.filter(rater=OuterRef("pk"), state=Assignment.State.DONE)
+    rated = rated.filter(Q(kind=Kind.REAL) | Q(rater__crowd=None))  # A qualifying set makes nobody a rater.
     raters = list(study.challenge.raters.filter(Exists(rated)))
     profiles = []
     for language in study.challenge.protocol.languages:
@@ -44,6 +47,7 @@ def summarise_profiles(study: Study) -> list[PanelProfile]:
                     education=dict(Counter(rater.education or NOT_ASKED for rater in counted)),
                     experience=dict(Counter(rater.experience or NOT_ASKED for rater in counted)),
                     proficiency=dict(Counter(rater.proficiency or NOT_ASKED for rater in counted)),
+                    backgrounds=total_backgrounds(counted),
                 )
             )
     return profiles

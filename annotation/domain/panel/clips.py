@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation.domain.assignment.pool import fresh_raters, lock_study, return_to_pool
 from annotation.domain.panel.raters import require_reason
 from annotation.domain.studies import mark_example_clip, sync_clips
-from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
+from annotation.models import Clip, Crowd, Exclusion, Kind, ProblemReport, Study
 from challenge.common.problems import InputError, Message
 from challenge.models import User
 from challenge.models.log import log_action
@@ -28,7 +28,7 @@ def ask_for_more(clip: Clip, count: int = MORE_RATINGS, *, by: User | None) -> i
     clip.refresh_from_db(fields=["taken", "extra_ratings"])
     fresh_ears = fresh_raters(clip).count()
     wanted = max((study.ratings_per_clip or 0) + clip.extra_ratings, clip.taken)
-    more = min(count, fresh_ears - (wanted - clip.taken))
+    more = count if _takes_newcomers(study) else min(count, fresh_ears - (wanted - clip.taken))
     if study.ratings_per_clip is None or more < 1:
         raise InputError("Every active rater has rated this clip or is due to. Invite another rater first.")
     clip.extra_ratings = wanted + more - study.ratings_per_clip
@@ -107,13 +107,18 @@ def reported_clips_of(study: Study) -> QuerySet[Clip]:
 def is_stranded(clip: Clip) -> bool:
     """Whether the clip wants another rating, and nobody is left who could give it."""
     wants_more = clip.taken < (clip.study.ratings_per_clip or 1) + clip.extra_ratings
-    return clip.kind == Kind.REAL and clip.state == Clip.State.ACTIVE and wants_more and not fresh_raters(clip)
+    is_active = clip.kind == Kind.REAL and clip.state == Clip.State.ACTIVE
+    return is_active and wants_more and not fresh_raters(clip) and not _takes_newcomers(clip.study)
 
 
 def find_stranded(study: Study) -> list[Clip]:
     """The requeued clips that want another rating which nobody is left to give."""
     requeued = ProblemReport.objects.filter(state=ProblemReport.State.REQUEUED).values("assignment__clip")
     return list(filter(is_stranded, study.clips.filter(pk__in=requeued)))
+
+
+def _takes_newcomers(study: Study) -> bool:
+    return Crowd.objects.filter(study=study, is_open=True).exists()
 
 
 def _withdraw(clip: Clip) -> bool:

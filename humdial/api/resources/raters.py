@@ -10,6 +10,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.domain.monitoring.hours import effort_by_day
 from annotation.domain.monitoring.raters import report_rater
 from annotation.domain.panel.flags import dismiss_flags, undo_dismissal
 from annotation.domain.panel.invitations import Invitation, give_link, invite_rater, revoke_link
@@ -37,6 +38,7 @@ class RaterSerializer(serializers.ModelSerializer[Rater]):
             "name",
             "language",
             "simulated",
+            "crowd",
             "education",
             "experience",
             "proficiency",
@@ -76,6 +78,13 @@ class UndoneDismissalSerializer(serializers.Serializer[Any]):
     dismissal = serializers.IntegerField()
 
 
+class DaySerializer(serializers.Serializer[Any]):
+    rater = serializers.IntegerField()
+    day = serializers.DateField(help_text="In the site's time zone.")
+    clips = serializers.IntegerField()
+    hours = serializers.FloatField(allow_null=True, help_text="Null where no clip was timed.")
+
+
 class Raters(ListModelMixin, RetrieveModelMixin, ChallengeResource):
     title = _("Raters")
     summaries = {
@@ -85,6 +94,7 @@ class Raters(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         "partial_update": _("Pause, exclude or restore a rater"),
         "link": _("Replace a rater's link"),
         "revoke": _("Revoke a rater's link"),
+        "hours": _("List the hours that raters worked, by day"),
         "flags": _("List what a rater is flagged for"),
         "dismiss": _("Dismiss a rater's flags"),
         "undismiss": _("Undo a dismissal of flags"),
@@ -121,6 +131,15 @@ class Raters(ListModelMixin, RetrieveModelMixin, ChallengeResource):
     def revoke(self, request: Request, slug: str, pk: int) -> Response:
         revoke_link(self.get_object(), by=self.user)
         return Response(status=204)
+
+    @extend_schema(responses=DaySerializer(many=True))
+    @action(["get"], detail=False, filter_backends=[])
+    def hours(self, request: Request, slug: str) -> Response:
+        days: Any = [
+            {"rater": rater.pk, "day": day, "clips": effort.clips, "hours": effort.hours}
+            for rater, day, effort in effort_by_day(self.challenge)
+        ]
+        return self.get_paginated_response(DaySerializer(self.paginate_queryset(days), many=True).data)
 
     @extend_schema(responses=FlagSerializer(many=True))
     @action(["get"], detail=True, pagination_class=None, filter_backends=[])

@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from annotation.domain.monitoring.backgrounds import describe_totals
 from annotation.models import Rater, Source, Study
 from challenge.protocol import find_protocol_warnings
 from challenge.protocol.prompts import supplied_prompt_hashes
@@ -122,6 +123,8 @@ def _describe_panel(panel: dict[str, Any], sources: Counter[str]) -> Iterator[st
     answers = {"education": Rater.Education, "experience": Rater.Experience, "proficiency": Rater.Proficiency}
     for question, choices in answers.items():
         yield ", ".join(f"{label}: {panel[question][key]}" for key, label in choices.choices if key in panel[question])
+    for title, counts in describe_totals(panel.get("backgrounds", {})):
+        yield f"{title} ({counts})"
 
 
 def _equation(record: Record, keys: bool) -> str:

@@ -1,11 +1,14 @@
-"""Removes private details from a release. Raters' names become pseudonyms, even inside typed reasons and notes."""
+"""Removes private details from a release. Raters' names and ids become pseudonyms, even inside typed text."""
 
 import re
 
+from annotation.models import Participant
 from challenge.common.names import fold
 from challenge.models import Challenge
 from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.evidence import rater_names
+
+SHORTEST_MASKED_ID = 5  # Participants type their own ids, and masking "the" or "100" would garble the text.
 
 
 def pseudonym(rater_id: int) -> str:
@@ -19,6 +22,10 @@ class Pseudonyms:
         # Imported raters may be called "2" or "A", which names nobody, and masking it would garble the text.
         raters = challenge.raters.values_list("id", "name")
         named = {name: pseudonym(key) for key, name in raters if len(name) > 1 and not name.isdigit()}
+        participants = Participant.objects.filter(rater__challenge=challenge).values_list(
+            "rater", "platform_id", "platform_session"
+        )
+        named |= {each: pseudonym(key) for key, *ids in participants for each in ids if len(each) >= SHORTEST_MASKED_ID}
         self._typed = {fold(name): alias for name, alias in named.items()}
         # Folding turns “Weiß” into “weiss”, which a pattern does not take for the same word, so it needs both.
         longest_first = "|".join(map(re.escape, sorted([*named, *self._typed], key=len, reverse=True))) or "(?!)"
