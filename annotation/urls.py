@@ -1,6 +1,16 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from annotation.views import clips, dashboard, exchange, flags, raters, rating, rating_requests, study_settings
+from annotation.views import (
+    clips,
+    dashboard,
+    exchange,
+    flags,
+    raters,
+    rating,
+    rating_requests,
+    side_by_side,
+    study_settings,
+)
 from annotation.views.crowds import organizer, participants
 
 rater_patterns = [
@@ -39,6 +49,7 @@ study_patterns = [
 challenge_patterns: list[URLPattern | URLResolver] = [
     path("raters/", include(rater_patterns)),
     path("studies/", dashboard.first_study, name="studies"),
+    path("studies/new/", side_by_side.new, name="side-by-side-new"),
     path("studies/<int:study_id>/", include(study_patterns)),
     path("rate/", rating.rate, name="rate"),
     path("rate/headphones/", rating.headphone_sound, name="rate-headphones"),

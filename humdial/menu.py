@@ -9,12 +9,9 @@ from scoring.domain.duplex.protocols import is_full_duplex
 
 
 def _has_raters(challenge: Challenge) -> bool:
-    """A judge audit can bring raters to a protocol that has none of its own."""
-    return any(dimension.levels for dimension in challenge.protocol.dimensions)
-
-
-def _has_study(challenge: Challenge) -> bool:
-    return bool(challenge.protocol.dimensions_of(scored_by="raters")) or challenge.studies.exists()
+    """A judge audit or a side-by-side test can bring raters to a protocol that has none of its own."""
+    protocol = challenge.protocol
+    return any(each.levels for each in protocol.dimensions) or bool(protocol.side_by_side) or challenge.studies.exists()
 
 
 def _has_turn_taking(challenge: Challenge) -> bool:
@@ -30,7 +27,7 @@ MENU = {
     ],
     Message("Evaluate"): [
         Tab(Message("Your submissions"), "portal", "upload", roles=("team",)),
-        Tab(Message("Human rating"), "studies", "activity", applies=_has_study),
+        Tab(Message("Human rating"), "studies", "activity"),
         Tab(Message("Rate clips"), "rate", "headphones", roles=("rater",)),
         Tab(Message("Judge"), "judge", "scale", applies=uses_judge),
         Tab(Message("Transcripts"), "transcripts", "file", applies=can_use_words),

@@ -1,4 +1,4 @@
-"""Sounds and texts made for checking raters, so that an organizer has nothing to record."""
+"""Sounds and texts made for checking raters and for anchoring MUSHRA, so that an organizer has nothing to record."""
 
 from dataclasses import dataclass
 from random import Random
@@ -54,6 +54,22 @@ class Beeps:
         beeps = np.concatenate([_silence(_PAUSE_BEFORE_BEEPS), np.tile(_beep(loudness), self.count)])
         start = max(0, (len(samples) - len(beeps)) * 2 // 3)
         return np.concatenate([samples[:start], beeps, samples[start + len(beeps) :]])
+
+
+@dataclass(frozen=True)
+class LowPass:
+    """MUSHRA's anchor: flat up to `hertz`, 60 dB down a seventh above that, and with no delay."""
+
+    hertz: int
+
+    def apply(self, samples: Samples) -> Samples:
+        from scipy import signal
+
+        width = self.hertz / 7
+        length, beta = signal.kaiserord(60, width / (RATE / 2))
+        taps = signal.firwin(length | 1, self.hertz + width / 2, window=("kaiser", beta), fs=RATE)
+        filtered: Samples = signal.oaconvolve(samples, taps, mode="same").astype(np.float32)
+        return filtered
 
 
 def beeps_fit(count: int, seconds: float) -> bool:

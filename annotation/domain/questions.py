@@ -51,21 +51,22 @@ def scale_of(study: Study, key: str) -> Dimension:
         return protocol.dimension(key)
     dimension = {each.key: each for each in comparable_dimensions(protocol)}[key]
     levels = [level for level in _LEVELS[study.method] if level.value or study.allow_ties]
-    return dimension.model_copy(update={"levels": levels, "step": _SIDE_BY_SIDE["scales"][study.method].get("step")})
+    return dimension.model_copy(update={"step": None} | _SIDE_BY_SIDE["scales"][study.method] | {"levels": levels})
 
 
-def ask(dimension: Dimension, language: str) -> Question:
+def ask(dimension: Dimension, language: str, *, by_place: bool = False) -> Question:
+    """`by_place` numbers the options from 1, as a pair's values are below 0 for one side."""
     levels = {level.value: level for level in dimension.levels}
     options = []
-    for value, number in numbers_of(dimension).items():
+    for value, number in numbers_of(dimension, by_place=by_place).items():
         level = levels.get(value)
         title, text = (level.title.pick(language), level.text.pick(language)) if level else ("", "")
         options.append(Option(value, number, title, text))
     return Question(dimension.key, dimension.title.pick(language), dimension.question.pick(language), options)
 
 
-def numbers_of(dimension: Dimension) -> dict[Score, str]:
+def numbers_of(dimension: Dimension, *, by_place: bool = False) -> dict[Score, str]:
     """The number that a rater sees for each answer: a level's value, or a label's place in the list."""
-    if dimension.is_labels:
+    if dimension.is_labels or by_place:
         return {value: str(place) for place, value in enumerate(dimension.values, start=1)}
     return {value: f"{value:g}" for value in dimension.values}

@@ -1,6 +1,6 @@
 """Storing ratings, whatever their source, and reading those that count."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from annotation.domain.assignment.pool import lock_study, recount
 from annotation.domain.prepared import PreparedInsert
+from annotation.domain.sides import Answers, ScoresByClip, sides_of, to_stored
 from annotation.models import Assignment, Clip, Kind, Rater, Rating, Source, Study
 from challenge.common.problems import InputError
 from challenge.models import User
-from challenge.protocol import Dimension, Protocol
-from challenge.protocol.schema import Score
+from challenge.protocol import Dimension
 from challenge.storage.bulk import Billionths, read_integers
 
 _BATCH = 500
@@ -25,15 +25,19 @@ _insert_ratings = PreparedInsert(Rating)
 
 @dataclass(frozen=True)
 class NewRating:
-    """One rater's answers on one clip. `kind` is the assignment's: the clip's own unless it says repeat."""
+    """One rater's answers on one clip. `kind` is the assignment's: the clip's own unless it says repeat.
+
+    For a trial, `clip` is its lead, and the answers are to its clips in `order`, or else in order of place.
+    """
 
     rater: Rater
     clip: Clip
-    scores: Mapping[str, Score]
+    scores: Answers
     kind: str = ""
     rated_at: datetime | None = None
     listened_seconds: float | None = None
     spent_seconds: float | None = None
+    order: list[int] | None = None
 
 
 @dataclass
@@ -71,24 +75,6 @@ def read_scores(
     return table[0] / 1e9, table[1:]
 
 
-def check_scores(protocol: Protocol, clip: Clip, scores: Mapping[str, Score]) -> dict[str, Score]:
-    """Refuses a dimension that is not asked of the clip, and a value that is no level of its scale."""
-    if not scores:
-        raise InputError("Give at least one score.")
-    for key, value in scores.items():
-        if key not in clip.dimensions:
-            raise InputError("This clip is not rated on %(dimension)s.", dimension=key[:100])
-        values = protocol.dimension(key).values
-        if isinstance(value, bool) or value not in values:
-            raise InputError(
-                "%(value)s is not on the scale of %(dimension)s, which has %(levels)s.",
-                value=str(value)[:100],
-                dimension=key,
-                levels=", ".join(map(str, values)),
-            )
-    return dict(scores)
-
-
 @transaction.atomic
 def record_ratings(
     study: Study,
@@ -101,12 +87,10 @@ def record_ratings(
 
     A rating completes the assignment that its rater holds for the clip, or else gets one of its own.
     """
-    protocol = study.challenge.protocol
     merged: dict[tuple[int, int, str], NewRating] = {}
     for new in ratings:
         if new.clip.study_id != study.pk or new.rater.challenge_id != study.challenge_id:
             raise InputError("A rating's clip and rater must belong to the study.")
-        check_scores(protocol, new.clip, new.scores)
         key = (new.rater.pk, new.clip.pk, Kind.REPEAT if new.kind == Kind.REPEAT else new.clip.kind)
         merged[key] = replace(new, scores={**merged[key].scores, **new.scores}) if key in merged else new
 
@@ -121,17 +105,21 @@ def record_ratings(
         assignment = known.get((rater, clip, kind)) or Assignment(
             study=study, rater_id=rater, clip_id=clip, kind=kind, handed_at=new.rated_at or now
         )
+        sides = sides_of(new.clip, new.order)
+        if study.is_side_by_side and assignment.order is None:
+            assignment.order = [side.place for side in sides]
         if assignment.state != Assignment.State.DONE:
             assignment.state, assignment.source, assignment.revision = Assignment.State.DONE, source, 1
             assignment.rated_at = new.rated_at or now
             assignment.listened_seconds, assignment.spent_seconds = new.listened_seconds, new.spent_seconds
             (completed if assignment.pk else created).append(assignment)
-        answers.append(Answer(assignment, new.scores, new.rated_at or now))
+        answers.append(Answer(assignment, to_stored(study, sides, new.scores), new.rated_at or now))
     Assignment.objects.bulk_create(created, batch_size=_BATCH)
     for assignment in completed:
         assignment.save()
 
-    earlier = Rating.objects.filter(assignment__in=held, current=True).only("assignment", "dimension", "score", "label")
+    earlier = Rating.objects.filter(assignment__in=held, current=True)
+    earlier = earlier.only("assignment", "clip", "dimension", "score", "label")
     recorded = store_answers(answers, earlier.iterator(), source, author, reason)
     recount(study)
     return recorded
@@ -140,7 +128,7 @@ def record_ratings(
 @dataclass(frozen=True)
 class Answer:
     assignment: Assignment
-    scores: Mapping[str, Score]
+    scores: ScoresByClip
     rated_at: datetime
 
 
@@ -148,13 +136,14 @@ def store_answers(
     answers: Iterable[Answer], earlier: Iterable[Rating], source: str, author: User | None = None, reason: str = ""
 ) -> Recorded:
     """The one place that writes ratings. A score that differs from its current one in `earlier` supersedes it."""
-    standing = {(rating.assignment_id, rating.dimension): (rating.pk, rating.value) for rating in earlier}
+    standing = {(each.assignment_id, each.clip_id, each.dimension): (each.pk, each.value) for each in earlier}
     recorded = Recorded()
     rows, superseded = [], []
     for answer in answers:
         assignment = answer.assignment
-        for dimension, value in answer.scores.items():
-            old_id, old_value = standing.get((assignment.pk, dimension), (None, None))
+        given = [(clip, *score) for clip, scores in answer.scores.items() for score in scores.items()]
+        for clip, dimension, value in given:
+            old_id, old_value = standing.get((assignment.pk, clip, dimension), (None, None))
             if old_value == value:
                 recorded.unchanged += 1
                 continue
@@ -164,7 +153,7 @@ def store_answers(
                 Rating(
                     assignment_id=assignment.pk,
                     study_id=assignment.study_id,
-                    clip_id=assignment.clip_id,
+                    clip_id=clip,
                     rater_id=assignment.rater_id,
                     kind=assignment.kind,
                     dimension=dimension,

@@ -1,6 +1,6 @@
 """Making studies, and keeping their clips in step with the responses that count."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from django.db import transaction
@@ -9,13 +9,12 @@ from django.db.models import QuerySet
 from annotation.domain.assignment.pool import lock_study, return_to_pool
 from annotation.domain.questions import scale_of
 from annotation.domain.rating.audio_jobs import queue_audio
-from annotation.domain.ratings import check_scores
+from annotation.domain.sides import Answers, copy_sides, sides_of, to_stored
 from annotation.domain.trials.plans import follow_protocol, sync_trials
 from annotation.models import Assignment, Clip, Kind, Rater, Study
 from challenge.common.problems import InputError
 from challenge.models import Challenge, Response, Team, User
 from challenge.protocol import Dimension
-from challenge.protocol.schema import Score
 
 # All teams' replies to a dialogue come up within about this many dialogues of each other, so that a study which
 # stops early has still compared the teams on much the same ones.
@@ -71,6 +70,12 @@ def study_dimensions(study: Study) -> list[Dimension]:
     return [dimension for dimension in study.challenge.protocol.dimensions if dimension.key in study.dimensions]
 
 
+def refuse_side_by_side(study: Study) -> None:
+    """Only the rating page keeps the order in which a trial was heard, and that all of it was."""
+    if study.is_side_by_side:
+        raise InputError("A side-by-side test is answered on the rating page. It takes no tables and makes no kits.")
+
+
 def sync_studies(challenge: Challenge) -> None:
     follow_protocol(challenge)
     studies = list(challenge.studies.all())
@@ -113,25 +118,37 @@ def sync_clips(study: Study) -> None:
 
 
 def mark_example_clip(
-    clip: Clip, expected: Mapping[str, Score], feedback: str = "", kind: str = Kind.PRACTICE, by: User | None = None
+    clip: Clip, expected: Answers, feedback: str = "", kind: str = Kind.PRACTICE, by: User | None = None
 ) -> Clip:
-    """Makes an example clip with known answers, for practice or as hidden gold. The real clip is rated as before."""
+    """Makes an example clip with known answers, for practice or as hidden gold. The real clip is rated as before.
+
+    A trial's answers are to its clips in order of place.
+    """
     if kind not in (Kind.PRACTICE, Kind.GOLD):
         raise InputError("An anchor is either a practice clip or a gold clip.")
-    copied = {name: getattr(clip, name) for name in ("team_id", "item_id", "language", "dimensions")}
+    sides = sides_of(clip)
+    stored = to_stored(clip.study, sides, expected, partly=True)
+    if not stored:
+        raise InputError("Give at least one score.")
+    copied = {name: getattr(clip, name) for name in ("team_id", "item_id", "language", "dimensions", "place")}
     example, _ = Clip.objects.update_or_create(
         study=clip.study,
         response_id=clip.response_id,
+        lineup=clip.lineup,
         kind=kind,
         damage="",
         state=Clip.State.ACTIVE,
         defaults={
             **copied,
-            "expected": check_scores(clip.study.challenge.protocol, clip, expected),
+            "expected": stored.get(clip.pk, {}),
             "feedback": feedback,
             "marked_by": by,
         },
     )
+    if clip.lineup and not example.others.exists():
+        copy_sides(clip, example)
+    for side in sides if clip.lineup else ():
+        example.others.filter(place=side.place).update(expected=stored.get(side.pk, {}))
     return example
 
 

@@ -13,6 +13,8 @@ BEHIND_PANEL_WEIGHT = 3
 FILLER_SHARE = 1 / 2
 OPENING_CLIPS = 12
 OVERLAP_SHARE = 1 / 3
+# How many more times one side may have come first than another. At 1, every second order would follow from the last.
+MOST_ORDER_IMBALANCE = 2
 
 
 def lagging_teams(teams: Collection[int], heard: Mapping[int, int]) -> list[int]:
@@ -50,6 +52,17 @@ def even_share(places: int, loads: Collection[int]) -> int:
         if level >= ascending[count - 1]:
             return math.ceil(level)
     return 0
+
+
+def draw_order(places: int, of_rater: Mapping[int, int], of_trial: Mapping[int, int], rng: Random) -> list[int]:
+    """A random order of places, given how often each has come first for this rater, and for this trial's raters."""
+    order = rng.sample(range(places), places)
+    least = min(of_rater.get(place, 0) for place in order)
+    allowed = [place for place in order if of_rater.get(place, 0) < least + MOST_ORDER_IMBALANCE]
+    first = min(allowed, key=lambda place: of_trial.get(place, 0))
+    order.remove(first)
+    rng.shuffle(order)
+    return [first, *order]
 
 
 def check_is_due(real_clips: int, checks: int, percent: int, secret: str) -> bool:

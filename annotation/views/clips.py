@@ -12,21 +12,24 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotation.domain.assignment.pool import real_clips
-from annotation.domain.blinding.cards import Card, present_clip, team_names
+from annotation.domain.blinding.cards import Card, Side, present_clip, side_part, team_names
 from annotation.domain.blinding.name_masks import mask_names
+from annotation.domain.blinding.sounds import open_sound
 from annotation.domain.monitoring.disputes import find_disputes
 from annotation.domain.panel import clips as decisions
-from annotation.models import Clip, Exclusion, Kind, ProblemReport, Study
+from annotation.domain.questions import scale_of
+from annotation.domain.sides import sides_of, to_shown
+from annotation.models import Clip, Exclusion, Kind, Method, ProblemReport, Study
 from annotation.views.forms.panel import MAX_REASON, ExampleClipForm
 from annotation.views.study_frame import chosen_group, chosen_language, go_back, render_study, study_view
 from challenge.accounts.access import ChallengeRequest
 from challenge.common.text import storable_text
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
-from challenge.storage.renditions import open_rendition
 from challenge.ui.audio_responses import serve_audio
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 from challenge.ui.pagination import page_of
+from challenge.ui.tags.text import say
 
 CLIPS_ON_A_PAGE = 10
 
@@ -40,6 +43,7 @@ class Shown:
     expected: list[tuple[Dimension, Score]]
     reports: list[ProblemReport]
     exclusion: Exclusion | None
+    sides: list[tuple[str, Clip, Side, str]]  # of a trial: what each is called, its clip, its card and its audio's part
 
     @property
     def is_waiting(self) -> bool:
@@ -77,7 +81,7 @@ def example_clips(request: ChallengeRequest, study: Study) -> HttpResponse:
 
 @study_view
 def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResponse:
-    clip = get_object_or_404(_with_content(study.clips.all()), pk=clip_id)
+    clip = get_object_or_404(_with_content(study.clips.all()), pk=clip_id, lead=None)
     form = ExampleClipForm(clip, posted(request))
     if form.is_valid():
         with errors_on(form), form.saving(clip, form.stored_values):
@@ -97,13 +101,13 @@ def audio(request: ChallengeRequest, study: Study, clip_id: int, part: str) -> H
     sound = present_clip(study, get_object_or_404(study.clips, pk=clip_id), names=()).sound_of(part)
     if sound is None:
         raise Http404
-    return serve_audio(request, open_rendition(sound.rendition))
+    return serve_audio(request, open_sound(sound))
 
 
 @study_view
 @require_POST
 def decide(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResponse:
-    clip = get_object_or_404(study.clips, pk=clip_id)
+    clip = get_object_or_404(study.clips, pk=clip_id, lead=None)
     reason, by = storable_text(request.POST.get("reason", ""))[:MAX_REASON], request.user
     with errors_as_messages(request):
         match request.POST.get("decision"):
@@ -136,18 +140,35 @@ def _with_content(clips: QuerySet[Clip]) -> QuerySet[Clip]:
 
 def _show(request: ChallengeRequest, study: Study, clips: Iterable[Clip]) -> list[Shown]:
     clips = list(clips)
-    names, protocol = team_names(study.challenge_id), study.challenge.protocol
+    names = team_names(study.challenge_id)
     reports = list(ProblemReport.objects.filter(assignment__clip__in=clips).select_related("assignment__rater"))
     for report in reports if request.access.hides_teams else ():
         report.note = mask_names(report.note, names)
     exclusions = {each.clip_id: each for each in Exclusion.objects.filter(clip__in=clips, lifted_at=None)}
-    return [
-        Shown(
-            clip=clip,
-            card=present_clip(study, clip, names),
-            expected=[(protocol.dimension(key), value) for key, value in clip.expected.items()],
-            reports=[report for report in reports if report.assignment.clip_id == clip.pk],
-            exclusion=exclusions.get(clip.pk),
+    shown = []
+    for clip in clips:
+        card, sides = present_clip(study, clip, names), sides_of(clip)
+        labels = [str(side.place + 1) if study.method == Method.MUSHRA else "AB"[side.place] for side in sides]
+        shown.append(
+            Shown(
+                clip=clip,
+                card=card,
+                expected=_expected(study, sides) if clip.kind != Kind.REAL else [],
+                reports=[report for report in reports if report.assignment.clip_id == clip.pk],
+                exclusion=exclusions.get(clip.pk),
+                sides=list(zip(labels, sides, card.sides, map(side_part, range(len(sides))), strict=False)),
+            )
         )
-        for clip in clips
-    ]
+    return shown
+
+
+def _expected(study: Study, sides: list[Clip]) -> list[tuple[Dimension, Score]]:
+    expected = []
+    for key, value in to_shown(study, sides, {side.pk: side.expected for side in sides}).items():
+        scale = scale_of(study, key)
+        if study.method == Method.MUSHRA:
+            value = ", ".join("–" if score is None else str(score) for score in value)
+        elif study.is_side_by_side:
+            value = next(say(level.text) for level in scale.levels if level.value == value)
+        expected.append((scale, value))
+    return expected

@@ -11,7 +11,9 @@ from annotation.domain.monitoring.groups import Group, load_groups
 from annotation.domain.monitoring.interpretations import EXPLANATIONS, VERDICTS
 from annotation.domain.monitoring.overview import survey_study
 from annotation.domain.monitoring.raters import report_raters
-from annotation.domain.studies import official_study
+from annotation.domain.studies import official_study, study_dimensions
+from annotation.domain.trials.answers import plan_of
+from annotation.domain.trials.plans import compared_teams, protocol_study
 from annotation.maths.agreement import Reading
 from annotation.models import Rater, Study
 from annotation.views import charts
@@ -52,7 +54,9 @@ def dashboard(request: ChallengeRequest, study: Study) -> HttpResponse:
     started = time.perf_counter()
     overview = survey_study(study)
     team_names = visible_team_names(request)
-    readings = [ReadGroup.of(group) for group in overview.groups]
+    # A side-by-side test's agreement is among its results, and its trials belong to no one team.
+    is_plain = not study.is_side_by_side
+    readings = [ReadGroup.of(group) for group in overview.groups if is_plain]
     widest_bias = max([1.0, *(abs(report.bias or 0) for report in overview.raters)])
     context = {
         "overview": overview,
@@ -61,9 +65,11 @@ def dashboard(request: ChallengeRequest, study: Study) -> HttpResponse:
         "legend": {each.verdict: each for each in readings}.values(),
         "page": page_of(request, sorted(overview.raters, key=lambda report: not report.needs_review)),
         "bias_axis": (-widest_bias, widest_bias),
-        "coverage_charts": [charts.coverage_chart(progress, team_names) for progress in overview.progress],
+        "coverage_charts": [charts.coverage_chart(progress, team_names) for progress in overview.progress if is_plain],
         "rest_seconds": max(SHORTEST_REST_SECONDS, math.ceil(REST_RATIO * (time.perf_counter() - started))),
     }
+    if not is_plain:
+        context |= {"plan": plan_of(study), "teams": compared_teams(study), "dimensions": study_dimensions(study)}
     return render_study(request, study, "parts/live" if request.htmx else "dashboard", **context)
 
 
@@ -104,7 +110,7 @@ def _rater_figures(study: Study, rater: Rater) -> dict[str, object]:
     sections = [
         (figures, charts.scale_use_chart(figures, group), charts.drift_chart(group, group.raters.index(rater)))
         for figures, group in zip(report.dimensions, scales, strict=True)
-        if figures.figures.ratings
+        if figures.figures.ratings and not study.is_side_by_side
     ]
     return {"report": report, "sections": sections}
 
@@ -112,4 +118,4 @@ def _rater_figures(study: Study, rater: Rater) -> dict[str, object]:
 def _default_study(challenge: Challenge) -> Study | None:
     if challenge.protocol.dimensions_of(scored_by="raters"):
         return official_study(challenge)
-    return challenge.studies.last()
+    return protocol_study(challenge) or challenge.studies.last()

@@ -15,8 +15,10 @@ from annotation.domain.monitoring.interpretations import EXPLANATIONS
 from annotation.domain.monitoring.overview import Overview
 from annotation.domain.monitoring.progress import Progress
 from annotation.domain.panel.clips import find_stranded
+from annotation.domain.trials.plans import compared_teams
 from annotation.maths.agreement import Reading
 from annotation.models import Crowd, Rater, Study
+from challenge.models import Team
 from challenge.ui.tags.text import language_title, say
 
 MOST_RATERS_LISTED = 8
@@ -35,7 +37,7 @@ class Notice:
 
 
 def find_notices(overview: Overview) -> list[Notice]:
-    notices = [*_about_raters(overview), *_about_ratings(overview)]
+    notices = [*_about_raters(overview), *_about_ratings(overview), *_about_late_teams(overview.study)]
     if overview.study.state != Study.State.CLOSED:
         for progress in overview.progress:
             notices += _about_progress(overview.study, progress)
@@ -77,7 +79,7 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
         )
     # A flagged rater explains poor agreement well enough, and has a notice already.
     explained = {report.rater.language for report in overview.raters if report.needs_review}
-    for group in overview.groups:
+    for group in [] if study.is_side_by_side else overview.groups:
         if group.agreement.reading == Reading.POOR and group.language not in explained:
             names = {"dimension": say(group.dimension.title), "language": language_title(group.language)}
             query = f"?language={group.language}&dimension={group.dimension.key}"
@@ -88,6 +90,21 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
                 _("See why"),
                 _study_url("study-agreement", study) + query,
             )
+
+
+def _about_late_teams(study: Study) -> Iterator[Notice]:
+    """The test of a side-by-side protocol is meant for all teams."""
+    if not study.from_protocol:
+        return
+    teams = study.challenge.teams.filter(responses__current=True).exclude(status=Team.Status.ELIMINATED).distinct()
+    if left_out := set(teams) - set(compared_teams(study)):
+        yield Notice(
+            "warn",
+            _("Teams that are not in this test: %(count)s") % {"count": len(left_out)},
+            _("A test takes no more teams once it has been opened. Make another to compare them."),
+            _("New side-by-side test"),
+            reverse("side-by-side-new", args=[study.challenge.slug]),
+        )
 
 
 def _about_progress(study: Study, progress: Progress) -> Iterator[Notice]:
@@ -101,7 +118,7 @@ def _about_progress(study: Study, progress: Progress) -> Iterator[Notice]:
         yield Notice("warn", _("Too few raters in %(language)s") % names, detail, *invite)
 
     shares = [team.percent for team in progress.by_team.values()]
-    if max(shares) - min(shares) >= LAGGING_PERCENT:
+    if max(shares) - min(shares) >= LAGGING_PERCENT and not study.is_side_by_side:
         detail = _(
             "This follows a late or new submission. Its clips are being mixed in more often until it catches up."
         )

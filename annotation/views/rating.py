@@ -37,7 +37,7 @@ def rate(request: ChallengeRequest, rater: Rater) -> HttpResponse:
         "study": study,
         "has_audio": onboarding.has_audio(study),
         "instructions": texts.instructions(study, rater.language),
-        "questions": [ask(dimension, rater.language) for dimension in study_dimensions(study)],
+        "questions": [ask(each, rater.language, by_place=study.is_side_by_side) for each in study_dimensions(study)],
     }
     if step := onboarding.next_step(study, rater):
         return _step_page(request, study, rater, step, context)

@@ -10,17 +10,17 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from annotation.domain.blinding.cards import REPLY, Sound, present_clip, team_names
+from annotation.domain.blinding.cards import REFERENCE, REPLY, present, present_clip, side_part, team_names
+from annotation.domain.blinding.sounds import Sound, open_sound
 from annotation.domain.crowds.stages import follow_desk
 from annotation.domain.rating import desk
 from annotation.domain.rating.lookups import find_assignment
 from annotation.domain.rating.onboarding import next_step
-from annotation.models import Assignment, Clip, ProblemReport, Rater, Study
+from annotation.models import Assignment, ProblemReport, Rater, Study
 from annotation.views.rater_access import owner_key, quick_rater_view, requested_study
 from challenge.accounts.access import ChallengeRequest, View
 from challenge.common.problems import InputError
 from challenge.storage.files import DamagedFile
-from challenge.storage.renditions import open_rendition
 from challenge.ui.audio_responses import serve_audio
 from challenge.ui.tags.text import say
 
@@ -33,11 +33,12 @@ Seconds = Annotated[float, Field(ge=0, le=10**9)]
 class RatingBody(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
-    scores: dict[str, int | float | str]
+    scores: dict[str, int | float | str | list[int]]
     revision: int = Field(1, ge=1, le=10_000)
     listened_seconds: Seconds | None = None
     spent_seconds: Seconds | None = None
     waited_seconds: Seconds = 0
+    heard_seconds: list[Seconds] = []
 
 
 class ProblemBody(BaseModel):
@@ -79,7 +80,7 @@ def clips(request: ChallengeRequest, rater: Rater) -> Json:
     last = desk.last_rated(study, rater)
     if last is None or "redirect" in state or state["status"] in (desk.Status.CLOSED, desk.Status.EXCLUDED):
         return state | {"previous": None}
-    card = _card(study, last.token, last.clip, team_names(study.challenge_id))
+    card = _card(study, last, team_names(study.challenge_id))
     return state | {"previous": {"clip": card, "scores": desk.scores_of(last), "revision": last.revision}}
 
 
@@ -102,11 +103,11 @@ def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
 @quick_rater_view
 def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> HttpResponse:
     assignment = _own_assignment(rater, token)
-    wanted = present_clip(assignment.study, assignment.clip, names=()).sound_of(part)
+    wanted = present(assignment, names=()).sound_of(part)
     if wanted is None:
         raise Http404
     try:
-        return serve_audio(request, open_rendition(wanted.rendition))
+        return serve_audio(request, open_sound(wanted))
     except DamagedFile as error:
         # The file's name stays on the server, as it would tell which clips share their audio.
         logger.warning("Clip %s cannot be played: %s", assignment.clip_id, error)
@@ -138,12 +139,12 @@ def _state(study: Study, rater: Rater, at_desk: desk.Desk) -> Json:
         "study": study.pk,
         "status": at_desk.status,
         "progress": {"done": at_desk.done, "total": at_desk.total},
-        "clips": [_card(study, each.token, each.clip, names) for each in at_desk.in_hand],
+        "clips": [_card(study, each, names) for each in at_desk.in_hand],
     }
 
 
-def _card(study: Study, token: str, clip: Clip, names: list[str]) -> Json:
-    card = present_clip(study, clip, names)
+def _card(study: Study, assignment: Assignment, names: list[str]) -> Json:
+    token, card = assignment.token, present_clip(study, assignment.clip, names, assignment.order)
     # All of the card's addresses are built from one route, since `reverse` is slow.
     address = reverse("rate-rating", args=[study.challenge.slug, token]).removesuffix("rating/")
 
@@ -153,6 +154,10 @@ def _card(study: Study, token: str, clip: Clip, names: list[str]) -> Json:
         # Rounded, as an exact length would give away the sample rate that the team used.
         return {"url": f"{address}audio/{part}/", "seconds": round(sound.seconds, 2)}
 
+    sides = [
+        {"text": side.text, "sound": playable(side.sound, side_part(place)), "hearing_seconds": side.hearing_seconds}
+        for place, side in enumerate(card.sides)
+    ]
     return {
         "id": token,
         "dimensions": card.dimensions,
@@ -162,6 +167,7 @@ def _card(study: Study, token: str, clip: Clip, names: list[str]) -> Json:
         ],
         "text": card.reply_text,
         "sound": playable(card.reply_sound, REPLY),
+        **({"sides": sides, "reference": playable(card.reference, REFERENCE)} if sides else {}),
         "practice": card.practice and {"expected": card.practice.expected, "note": card.practice.note},
         "rating_url": f"{address}rating/",
         "problem_url": f"{address}problem/",

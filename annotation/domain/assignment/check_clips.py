@@ -5,10 +5,12 @@ from random import Random
 from django.db.models import Q, QuerySet
 
 from annotation.domain.assignment.pool import handed_to, real_clips, reported_clips
-from annotation.domain.blinding.cards import reply_sound
+from annotation.domain.blinding.cards import present_clip, reply_sound
+from annotation.domain.blinding.sounds import Sound
 from annotation.domain.effects import MAX_BEEPS, beeps_fit
 from annotation.domain.prepared import Param, Prepared
-from annotation.domain.questions import numbers_of
+from annotation.domain.questions import numbers_of, scale_of
+from annotation.domain.sides import copy_sides
 from annotation.models import Assignment, Clip, Damage, Kind, ProblemReport, Rater, Study
 from challenge.protocol import Dimension
 
@@ -55,8 +57,11 @@ def find_check(study: Study, rater: Rater, kind: str, avoid_item: int | None, rn
 def make_check(
     study: Study, language: str, kind: str, avoid_item: int | None, rng: Random, rater: Rater | None = None
 ) -> Clip | None:
-    """Save a new gold clip or trap, made from a real reply chosen at random among those `rater` has not reported."""
-    asked = [study.challenge.protocol.dimension(key) for key in study.dimensions]
+    """Save a new gold clip or trap, made from a real reply chosen at random among those `rater` has not reported.
+
+    In a trial it is the lead that is altered. A damaged one deserves the worst answer, and a trap asks for the best.
+    """
+    asked = [scale_of(study, key) for key in study.dimensions]
     if kind == Kind.GOLD and not any(_falls_with_sound(each) or _falls_with_words(each) for each in asked):
         return None
     used = Clip.objects.filter(study=study, kind=kind).values("response")
@@ -67,6 +72,7 @@ def make_check(
         check = _damaged_copy(study, source, rng) if kind == Kind.GOLD else _trap_copy(study, source, rng)
         if check is not None:
             check.save()
+            copy_sides(source, check)
             return check
     return None
 
@@ -99,11 +105,18 @@ def _falls_with_sound(dimension: Dimension) -> bool:
 
 
 def _falls_with_words(dimension: Dimension) -> bool:
-    return dimension.needs == ["text"] and not dimension.is_labels
+    is_overall = dimension.scored_by == "side-by-side" and not dimension.needs
+    return (dimension.needs == ["text"] or is_overall) and not dimension.is_labels
+
+
+def _sound_of(study: Study, source: Clip) -> Sound | None:
+    """A trial is heard only if all of its clips can be."""
+    is_read = source.lineup and present_clip(study, source, names=()).sides[0].sound is None
+    return None if is_read else reply_sound(study, source)
 
 
 def _damaged_copy(study: Study, source: Clip, rng: Random) -> Clip | None:
-    if reply_sound(study, source) is None:
+    if _sound_of(study, source) is None:
         damage, falls = Damage.SCRAMBLED, _falls_with_words
     else:
         damage, falls = rng.choice([Damage.STUTTER, Damage.DROPOUTS]), _falls_with_sound
@@ -118,6 +131,8 @@ def _damaged_copy(study: Study, source: Clip, rng: Random) -> Clip | None:
 
 def _trap_copy(study: Study, source: Clip, rng: Random) -> Clip | None:
     """The trap names a number, which must be an option of every question."""
+    if source.lineup:
+        return _trial_trap(study, source, rng)
     options = {
         dimension.key: {number: value for value, number in numbers_of(dimension).items()}
         for dimension in _dimensions(study, source)
@@ -136,10 +151,22 @@ def _trap_copy(study: Study, source: Clip, rng: Random) -> Clip | None:
     return check
 
 
+def _trial_trap(study: Study, source: Clip, rng: Random) -> Clip | None:
+    sound = _sound_of(study, source)
+    counts = [count for count in range(1, MAX_BEEPS + 1) if not sound or beeps_fit(count, sound.seconds)]
+    if not counts:
+        return None
+    check = _copy(source, Kind.TRAP, rng)
+    check.trap_answer = min(counts[-1], 3)
+    check.expected = {dimension.key: max(dimension.values) for dimension in _dimensions(study, source)}
+    return check
+
+
 def _dimensions(study: Study, clip: Clip) -> list[Dimension]:
-    return [study.challenge.protocol.dimension(key) for key in clip.dimensions]
+    return [scale_of(study, key) for key in clip.dimensions]
 
 
 def _copy(source: Clip, kind: str, rng: Random) -> Clip:
-    same = {name: getattr(source, name) for name in ("study_id", "response_id", "team_id", "item_id", "language")}
+    copied = ("study_id", "response_id", "team_id", "item_id", "language", "lineup", "place")
+    same = {name: getattr(source, name) for name in copied}
     return Clip(**same, kind=kind, dimensions=source.dimensions, position=rng.random())

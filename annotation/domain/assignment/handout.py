@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.domain.assignment import batches, check_clips, pool
+from annotation.domain.assignment.orders import order_for
 from annotation.domain.prepared import Param, Prepared, PreparedInsert, PreparedUpdate
 from annotation.maths import schedule
 from annotation.models import Assignment, Clip, Kind, Participant, Rater, Source, Study
@@ -187,7 +188,7 @@ class Dealer:
     def _only_late_teams_are_left(self, clip: Clip) -> bool:
         """If so, repeats are mixed in, since a run of one team's clips would weaken the blinding."""
         heard = self.history.by_team
-        if not schedule.lagging_teams([clip.team_id], heard):
+        if self.study.is_side_by_side or not schedule.lagging_teams([clip.team_id], heard):
             return False
         on_time = set(heard) - set(schedule.lagging_teams(heard, heard))
         return not self._open_clips().filter(team__in=on_time).exists()
@@ -196,6 +197,9 @@ class Dealer:
         which = {"rater": self.rater, "clip": clip, "kind": kind}
         assignment = _earlier_assignment.first(**which) or Assignment(study=self.study, **which)
         assignment.state, assignment.source, assignment.handed_at = Assignment.State.OPEN, self.source, timezone.now()
+        # An order is drawn once: a page that was offline may yet answer a trial that went back to the pool.
+        if self.study.is_side_by_side and assignment.order is None:
+            assignment.order = order_for(self.study, self.rater, clip, kind, self.rng)
         if assignment.pk:
             assignment.save()
         else:

@@ -17,6 +17,7 @@ from annotation.domain.exchange.kits import discard_finished_kits
 from annotation.domain.exchange.row_matches import Matched, match_rows
 from annotation.domain.exchange.scales import dimension_names
 from annotation.domain.ratings import record_ratings
+from annotation.domain.studies import refuse_side_by_side
 from annotation.domain.tables.choices import Choices
 from annotation.domain.tables.files import JSON_SUFFIXES, find_tables, recognise_tables
 from annotation.domain.tables.layout import Layout
@@ -82,6 +83,7 @@ def plan_import(
     study: Study, path: Path, name: str, choices: Choices = NO_CHOICES, versions: Sequence[str] = ()
 ) -> Plan:
     """Reads and matches everything, and stores nothing. Raises InputError only where no table could be read."""
+    refuse_side_by_side(study)
     if study.state == Study.State.CLOSED:
         raise InputError("Rating is closed. Reopen it before importing ratings.")
     if not study.clips.exists():

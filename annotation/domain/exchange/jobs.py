@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 
 from annotation.domain.exchange.imports import import_ratings
 from annotation.domain.exchange.kits import KIT, write_kit
+from annotation.domain.studies import refuse_side_by_side
 from annotation.domain.tables.choices import Choices, check_columns
 from annotation.models import Rater, Study
 from challenge.common.problems import InputError, Message, Report
@@ -77,6 +78,7 @@ def run_kit(job: Job) -> dict[str, Any]:
 
 
 def _queue(kind: str, study: Study, by: User | None, details: dict[str, Any]) -> Job:
+    refuse_side_by_side(study)
     payload = {"study": study.pk, "by": by.pk if by else None, **details}
     spec = JobSpec(kind, secrets.token_hex(8), payload, pool=f"study-{study.pk}", pool_limit=1, max_attempts=2)
     return enqueue(spec, study.challenge)

@@ -19,7 +19,7 @@ from annotation.domain.blinding.cards import Card, Sound, interface_language, pr
 from annotation.domain.exchange.kit_sheets import CODE_PREFIX
 from annotation.domain.rating.onboarding import has_audio
 from annotation.domain.rating.texts import consent_text, instructions
-from annotation.domain.studies import study_dimensions
+from annotation.domain.studies import refuse_side_by_side, study_dimensions
 from annotation.models import Assignment, Rater, Source, Study
 from challenge.common.problems import InputError, Message
 from challenge.common.tables.writer import Cell, Sheet, write_xlsx
@@ -46,6 +46,7 @@ def write_kit(
     Clips that a rater still holds from an earlier kit come again, under the same codes. With no `clips_each`,
     everyone gets their whole share.
     """
+    refuse_side_by_side(study)
     if study.state == Study.State.CLOSED:
         raise InputError("Rating is closed. Reopen it before making a kit.")
     _reserve_clips(study, raters, clips_each)

@@ -11,12 +11,12 @@ from challenge.protocol import Dimension
 
 MIN_TIMED_CLIPS = 20
 HASTY_SHARE = 0.5
-CHECK_KINDS = ("gold", "traps", "repeats")
+CHECK_KINDS = ("gold", "traps", "repeats", "reference")
 
 
 @dataclass(frozen=True)
 class Concern:
-    """`kind` is a screening flag, or gold, traps, repeats or hasty."""
+    """`kind` is a screening flag, or gold, traps, repeats, hasty, reference or one_side."""
 
     kind: str
     message: Message
@@ -42,7 +42,7 @@ def score_concerns(group: Group, place: int) -> list[Concern]:
     return [Concern(flag, _explain(flag, figures, screening.typical, group.levels), group.dimension, figures.ratings)]
 
 
-def check_concerns(checks: Checks) -> list[Concern]:
+def check_concerns(checks: Checks, *, repeats: bool = True) -> list[Concern]:
     """One slip is no reason for a flag, and honest raters now and then differ from themselves by two levels."""
     concerns = []
     known = Tally(checks.gold.passed + checks.traps.passed, checks.gold.total + checks.traps.total)
@@ -55,7 +55,7 @@ def check_concerns(checks: Checks) -> list[Concern]:
     if not concerns and _misses(known, at_least=3, share=0.5):  # early on, there are too few of either kind alone
         message = Message("Failed %(missed)s of %(total)s gold clips and traps.", **_counts(known))
         concerns.append(Concern("gold", message, evidence=known.missed))
-    if _misses(checks.repeats, at_least=5, share=0.6):
+    if repeats and _misses(checks.repeats, at_least=5, share=0.6):
         message = Message("Contradicted their own score on %(missed)s of %(total)s repeats.", **_counts(checks.repeats))
         concerns.append(Concern("repeats", message, evidence=checks.repeats.missed))
     return concerns

@@ -16,7 +16,7 @@ from annotation.maths.agreement import Agreement, measure_agreement, without_ord
 from annotation.maths.groups import Floats, Indices, number_groups
 from annotation.maths.peers import Scores
 from annotation.maths.screening import Screening, screen_raters
-from annotation.models import Kind, Rater, Study
+from annotation.models import Kind, Method, Rater, Study
 from challenge.protocol import Dimension
 from challenge.storage.bulk import EpochMilliseconds, read_rows
 
@@ -86,12 +86,19 @@ def load_groups(study: Study, language: str | None = None) -> list[Group]:
     groups = []
     for code in [language] if language else study.challenge.protocol.languages:
         raters = [rater for rater in panel if rater.language == code]
-        rows = read_rows(real_clips(study, code), "id", "team_id", "extra_ratings", "dimensions")
+        rows = _clip_rows(study, code)
         for dimension in dimensions:
             clips = _clips_asked(study, rows, dimension, raters)
             if len(clips.ids):
                 groups.append(_group(code, dimension, raters, clips, ratings[dimension.key]))
     return groups
+
+
+def _clip_rows(study: Study, language: str) -> list[tuple[Any, ...]]:
+    clips, team = real_clips(study, language), "team_id"
+    if study.method == Method.MUSHRA:  # Each clip has its own score, and its place stands for its system.
+        clips, team = study.clips.filter(Q(pk__in=clips) | Q(lead__in=clips)), "place"
+    return read_rows(clips, "id", team, "extra_ratings", "dimensions")
 
 
 def _clips_asked(study: Study, rows: list[tuple[Any, ...]], dimension: Dimension, raters: list[Rater]) -> Clips:

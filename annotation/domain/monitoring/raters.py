@@ -8,8 +8,9 @@ from annotation.domain.monitoring.check_results import Checks, mark_checks
 from annotation.domain.monitoring.concerns import Concern, check_concerns, listening_concerns, score_concerns
 from annotation.domain.monitoring.groups import Group, load_groups
 from annotation.domain.monitoring.hours import Effort, measure_effort
+from annotation.domain.monitoring.trial_concerns import trial_concerns
 from annotation.maths.screening import MIN_RATINGS, RaterFigures, TypicalRater
-from annotation.models import Dismissal, Rater, Study
+from annotation.models import Dismissal, Method, Rater, Study
 from challenge.protocol import Dimension
 
 
@@ -51,6 +52,9 @@ def report_raters(study: Study, groups: Sequence[Group]) -> list[RaterReport]:
     panel = {rater.pk for group in groups for rater in group.raters}
     efforts, checks = measure_effort(study.assignments.filter(rater__in=panel)), mark_checks(study)
     dismissals = list(study.dismissals.filter(lifted_at=None).select_related("author").order_by("-pk"))
+    of_trials = trial_concerns(study)
+    # Between close systems, an honest rater's second choice is little better than the toss of a coin.
+    flag_repeats = study.method not in (Method.PREFERENCE, Method.CMOS)
     reports = []
     for language in dict.fromkeys(group.language for group in groups):
         own_groups = [group for group in groups if group.language == language]
@@ -60,7 +64,8 @@ def report_raters(study: Study, groups: Sequence[Group]) -> list[RaterReport]:
         for place, rater in enumerate(raters):
             effort, own_checks = efforts.get(rater.pk, Effort()), checks.get(rater.pk, Checks())
             concerns = [concern for group in own_groups for concern in score_concerns(group, place)]
-            concerns += check_concerns(own_checks) + listening_concerns(effort, typical_listening)
+            concerns += check_concerns(own_checks, repeats=flag_repeats) + listening_concerns(effort, typical_listening)
+            concerns += filter(None, [of_trials.get(rater.pk)])
             dimensions = [
                 DimensionReport(group.dimension, group.screening.figures[place], group.screening.typical)
                 for group in own_groups

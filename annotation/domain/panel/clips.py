@@ -1,19 +1,17 @@
 """Decisions about single clips. The log names a clip by its number, which tells no team."""
 
-from collections.abc import Mapping
-
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.domain.assignment.pool import fresh_raters, lock_study, return_to_pool
 from annotation.domain.panel.raters import require_reason
+from annotation.domain.sides import Answers
 from annotation.domain.studies import mark_example_clip, sync_clips
 from annotation.models import Clip, Crowd, Exclusion, Kind, ProblemReport, Study
 from challenge.common.problems import InputError, Message
 from challenge.models import User
 from challenge.models.log import log_action
-from challenge.protocol.schema import Score
 
 MORE_RATINGS = 2
 
@@ -24,6 +22,8 @@ def ask_for_more(clip: Clip, count: int = MORE_RATINGS, *, by: User | None) -> i
     study = clip.study
     if clip.kind != Kind.REAL or clip.state != Clip.State.ACTIVE:
         raise InputError("This clip is not being rated.")
+    if study.is_side_by_side:
+        raise InputError("The number of answers in a side-by-side test is fixed beforehand.")
     lock_study(study)
     clip.refresh_from_db(fields=["taken", "extra_ratings"])
     fresh_ears = fresh_raters(clip).count()
@@ -55,6 +55,7 @@ def exclude_clip(clip: Clip, reason: str, *, by: User | None) -> None:
         raise InputError("This clip is excluded already.")
     _resolve_reports(clip, ProblemReport.State.EXCLUDED, reason, by)
     Exclusion.objects.create(challenge=clip.study.challenge, clip=clip, reason=reason, author=by)
+    _sync_side_by_side(clip.study)
     log_action(clip.study.challenge, by, "clip.excluded", Message("Excluded clip %(clip)s.", clip=clip.pk), reason)
 
 
@@ -67,15 +68,16 @@ def restore_clip(clip: Clip, reason: str, *, by: User | None) -> int:
         raise InputError("This clip is not excluded.")
     settled = ProblemReport.objects.filter(assignment__clip=clip, state=ProblemReport.State.EXCLUDED)
     reopened = settled.update(state=ProblemReport.State.OPEN, reason="", resolved_by=None, resolved_at=None)
-    Clip.objects.filter(pk=clip.pk).update(state=Clip.State.ACTIVE)
+    _with_sides(clip).update(state=Clip.State.ACTIVE)
     sync_clips(clip.study)  # Its reply may have been replaced meanwhile.
+    _sync_side_by_side(clip.study)
     clip.refresh_from_db(fields=["state"])
     log_action(clip.study.challenge, by, "clip.restored", Message("Restored clip %(clip)s.", clip=clip.pk), reason)
     return reopened
 
 
 @transaction.atomic
-def add_example_clip(clip: Clip, expected: Mapping[str, Score], feedback: str, kind: str, *, by: User | None) -> Clip:
+def add_example_clip(clip: Clip, expected: Answers, feedback: str, kind: str, *, by: User | None) -> Clip:
     example = mark_example_clip(clip, expected, feedback, kind, by)
     log_action(clip.study.challenge, by, "anchor.marked", Message("Marked clip %(clip)s as an anchor.", clip=clip.pk))
     return example
@@ -123,10 +125,21 @@ def _takes_newcomers(study: Study) -> bool:
 
 def _withdraw(clip: Clip) -> bool:
     lock_study(clip.study)
-    withdrawn = Clip.objects.filter(pk=clip.pk).exclude(state=Clip.State.EXCLUDED).update(state=Clip.State.EXCLUDED)
+    withdrawn = _with_sides(clip).exclude(state=Clip.State.EXCLUDED).update(state=Clip.State.EXCLUDED)
     clip.state = Clip.State.EXCLUDED
     return_to_pool(clip.assignments.all())
     return bool(withdrawn)
+
+
+def _with_sides(clip: Clip) -> QuerySet[Clip]:
+    return Clip.objects.filter(Q(pk=clip.pk) | Q(lead=clip))
+
+
+def _sync_side_by_side(study: Study) -> None:
+    """A reply that the official study excludes, say for naming its team, is compared nowhere."""
+    if study.purpose == Study.Purpose.OFFICIAL:
+        for other in study.challenge.studies.filter(purpose=Study.Purpose.COMPARISON):
+            sync_clips(other)
 
 
 def _resolve_reports(clip: Clip, state: str, reason: str, by: User | None) -> int:

@@ -59,6 +59,10 @@ def open_study(study: Study, *, by: User | None, reopen: bool = True) -> None:
     _lock_state(study)
     if study.state == Study.State.CLOSED and not reopen:
         raise InputError("Rating was closed after you opened the page. Nothing was changed.")
+    if study.state == Study.State.CLOSED and study.is_side_by_side and not study.from_protocol:
+        raise InputError("A side-by-side test stays closed, so that nobody can go on until its result pleases.")
+    if study.from_protocol and not study.planned_trials:
+        raise InputError("There is nothing to compare yet. Import the test set and at least two submissions first.")
     if not study.clips.filter(kind=Kind.REAL, state=Clip.State.ACTIVE).exists():
         raise InputError("There are no clips to rate yet. Import the test set and a submission first.")
     if _move(study, Study.State.OPEN, opened_at=study.opened_at or timezone.now(), closed_at=None):
@@ -95,9 +99,13 @@ def change_settings(study: Study, *, by: User | None, **settings: Any) -> list[s
     for name in WORDING:
         _check_wording(study, name, settings.get(name, {}))
     lock_study(study)
-    study.refresh_from_db(fields=list(SETTINGS))
+    study.refresh_from_db(fields=[*SETTINGS, "opened_at"])
     before = _shown_settings(study)
     changed = [name for name, value in settings.items() if getattr(study, name) != value]
+    if fixed := set(changed) & fixed_settings(study):
+        raise InputError("This side-by-side test does not let “%(name)s” change.", name=TITLES[min(fixed)])
+    if study.is_side_by_side and settings.get("ratings_per_clip", 1) is None:
+        raise InputError("The number of answers in a side-by-side test is fixed beforehand.")
     for name in changed:
         try:
             setattr(study, name, Study._meta.get_field(name).clean(settings[name], study))  # type: ignore[union-attr]
@@ -112,6 +120,13 @@ def change_settings(study: Study, *, by: User | None, **settings: Any) -> list[s
         message = with_changes(heading, describe_changes(before, _shown_settings(study)))
         log_action(study.challenge, by, "study.changed", message)
     return changed
+
+
+def fixed_settings(study: Study) -> set[str]:
+    """In a side-by-side test loudness would tell the sides apart, and the number of answers must not follow them."""
+    if not study.is_side_by_side:
+        return set()
+    return {"level_loudness", "ratings_per_clip"} if study.opened_at else {"level_loudness"}
 
 
 def _shown_settings(study: Study) -> dict[Label, Any]:

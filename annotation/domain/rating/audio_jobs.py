@@ -36,6 +36,6 @@ def prepare_audio(job: Job) -> None:
     for clip in clips.prefetch_related("study__challenge"):
         card = present_clip(clip.study, clip, names=())
         spoken = [turn.sound for turn in card.turns if turn.sound]
-        for sound in filter(None, [card.reply_sound, *spoken[-1:]]):
+        for sound in filter(None, [card.reply_sound, *(side.sound for side in card.sides), *spoken[-1:]]):
             with suppress(DamagedFile):  # It costs only its own clip, which raters can report.
                 open_rendition(sound.rendition).close()

@@ -1,20 +1,23 @@
 """Saving a rater's ratings, corrections and reports. Each returns the desk: their status and the clips they hold."""
 
-from collections.abc import Iterator, Mapping
+import operator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from random import Random
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from annotation.domain.assignment import pool
 from annotation.domain.assignment.handout import Dealer
-from annotation.domain.blinding.cards import UNSEEN_FIELDS, reply_sound
+from annotation.domain.blinding.cards import UNSEEN_FIELDS, present, reply_sound
 from annotation.domain.prepared import Param, Prepared, PreparedUpdate
-from annotation.domain.ratings import Answer, check_scores, store_answers
+from annotation.domain.ratings import Answer, store_answers
+from annotation.domain.sides import Answers, ScoresByClip, sides_of, to_shown, to_stored
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Seat, Source, Study
 from challenge.common.problems import InputError
 from challenge.protocol.schema import Score
@@ -62,11 +65,12 @@ class Desk:
 
 @dataclass(frozen=True)
 class Submitted:
-    scores: Mapping[str, Score]
+    scores: Answers
     revision: int = 1  # one more for each correction, which tells a correction from a request sent twice
     listened_seconds: float | None = None
     spent_seconds: float | None = None
     waited_seconds: float = 0  # how long the browser has kept it, as when it was offline
+    heard_seconds: Sequence[float] = ()  # of each clip of a trial, in the order shown
 
 
 class TooSoon(InputError):
@@ -95,15 +99,15 @@ def open_desk(study: Study, rater: Rater) -> Desk:
 def submit_rating(assignment: Assignment, submitted: Submitted) -> Desk:
     """Store a rating or a correction of the last one. It is taken even if the clip has gone back to the pool."""
     study, rater = assignment.study, assignment.rater
-    scores = check_scores(study.challenge.protocol, assignment.clip, submitted.scores)
-    if len(scores) < len(assignment.clip.dimensions):
+    scores = to_stored(study, sides_of(assignment.clip, assignment.order), submitted.scores)
+    if len(submitted.scores) < len(assignment.clip.dimensions):
         raise InputError("Answer every question.")
     with _turn_of(study, rater):
         _catch_up(assignment)
         seat = seat_of(study, rater)
         if submitted.revision > assignment.revision:
-            _store(assignment, seat, submitted)
-        elif submitted.revision == assignment.revision and scores != scores_of(assignment):
+            _store(assignment, seat, submitted, scores)
+        elif submitted.revision == assignment.revision and submitted.scores != scores_of(assignment):
             raise InputError("You had already rated this clip in another window. That rating stands.")
         dealer = _refill(seat)
     return _desk(dealer)
@@ -131,8 +135,12 @@ def last_rated(study: Study, rater: Rater) -> Assignment | None:
     return done.exclude(kind=Kind.PRACTICE).select_related("clip__item", "clip__response").first()
 
 
-def scores_of(assignment: Assignment) -> dict[str, Score]:
-    return {rating.dimension: rating.value for rating in assignment.ratings.filter(current=True)}
+def scores_of(assignment: Assignment) -> dict[str, Any]:
+    """The rater's answers, as they gave them."""
+    stored: dict[int, dict[str, Score]] = {}
+    for rating in assignment.ratings.filter(current=True):
+        stored.setdefault(rating.clip_id, {})[rating.dimension] = rating.value
+    return to_shown(assignment.study, sides_of(assignment.clip, assignment.order), stored)
 
 
 @contextmanager
@@ -151,21 +159,21 @@ def _catch_up(assignment: Assignment) -> None:
     assignment.state, assignment.revision, assignment.rated_at, rater.state, study.state, study.closed_at = row
 
 
-def _store(assignment: Assignment, seat: Seat, submitted: Submitted) -> None:
+def _store(assignment: Assignment, seat: Seat, submitted: Submitted, scores: ScoresByClip) -> None:
     study, rated_at = assignment.study, timezone.now() - timedelta(seconds=submitted.waited_seconds)
     if study.state == Study.State.CLOSED and not (study.closed_at and rated_at <= study.closed_at):
         raise InputError("Rating had closed before this answer was given.")
     if assignment.revision:
-        _correct(assignment, seat, submitted, rated_at)
+        _correct(assignment, seat, submitted, scores, rated_at)
     else:
-        _rate(assignment, seat, submitted, rated_at)
+        _rate(assignment, seat, submitted, scores, rated_at)
 
 
-def _rate(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: datetime) -> None:
+def _rate(assignment: Assignment, seat: Seat, submitted: Submitted, scores: ScoresByClip, rated_at: datetime) -> None:
     earliest = max(assignment.created_at, seat.last_rated_at or assignment.created_at)
-    sound = reply_sound(assignment.study, assignment.clip)
-    if assignment.study.refuse_hasty_ratings and sound:
-        heard_at = earliest + timedelta(seconds=sound.seconds - HASTE_ALLOWED_SECONDS)
+    seconds = _check_hearing(assignment, submitted.heard_seconds)
+    if assignment.study.refuse_hasty_ratings and seconds:
+        heard_at = earliest + timedelta(seconds=seconds - HASTE_ALLOWED_SECONDS)
         if rated_at < heard_at:
             raise TooSoon(retry_after=max((heard_at - timezone.now()).total_seconds(), 0.1))
     rated_at = max(rated_at, earliest + timedelta(microseconds=1))
@@ -175,13 +183,15 @@ def _rate(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: da
     assignment.listened_seconds = _capped(submitted.listened_seconds)
     assignment.spent_seconds = _capped(submitted.spent_seconds)
     _save_rated(assignment)
-    store_answers([Answer(assignment, submitted.scores, rated_at)], [], Source.PAGE)
+    store_answers([Answer(assignment, scores, rated_at)], [], Source.PAGE)
     if not held_a_place:
         pool.recount_clips([assignment.clip_id])
     seat.last_rated_at = rated_at
 
 
-def _correct(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at: datetime) -> None:
+def _correct(
+    assignment: Assignment, seat: Seat, submitted: Submitted, scores: ScoresByClip, rated_at: datetime
+) -> None:
     if assignment.rated_at != seat.last_rated_at or assignment.kind == Kind.PRACTICE:
         raise InputError("Only your last rating can be corrected.")
     assignment.revision = submitted.revision
@@ -189,8 +199,20 @@ def _correct(assignment: Assignment, seat: Seat, submitted: Submitted, rated_at:
         assignment.refresh_from_db(fields=["spent_seconds"])
         assignment.spent_seconds = _capped((assignment.spent_seconds or 0) + submitted.spent_seconds)
     assignment.save(update_fields=["revision", "spent_seconds"])
-    answer = Answer(assignment, submitted.scores, max(rated_at, assignment.rated_at or rated_at))
+    answer = Answer(assignment, scores, max(rated_at, assignment.rated_at or rated_at))
     store_answers([answer], assignment.ratings.filter(current=True), Source.PAGE)
+
+
+def _check_hearing(assignment: Assignment, heard: Sequence[float]) -> float:
+    """Refuses a trial of which a clip was not heard. Returns how long the listening must have taken."""
+    if not assignment.study.is_side_by_side:
+        sound = reply_sound(assignment.study, assignment.clip)
+        return sound.seconds if sound else 0
+    wanted = [side.hearing_seconds for side in present(assignment, names=()).sides]
+    least = [max(seconds - HASTE_ALLOWED_SECONDS, seconds / 2) for seconds in wanted]
+    if any(wanted) and (len(heard) != len(wanted) or any(map(operator.lt, heard, least))):
+        raise InputError("Every clip must be heard before the answer counts.")
+    return sum(wanted)
 
 
 def _capped(seconds: float | None) -> float | None:

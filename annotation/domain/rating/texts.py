@@ -4,7 +4,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from annotation.domain.blinding.cards import interface_language
-from annotation.models import Study
+from annotation.models import Method, Study
 
 
 def consent_text(study: Study, language: str) -> str:
@@ -24,9 +24,19 @@ def instructions(study: Study, language: str) -> str:
     if written := study.instructions.get(language, "").strip():
         return str(written)
     of_protocol = study.challenge.protocol.rater_instructions
-    if of_protocol and study.purpose == Study.Purpose.OFFICIAL:
+    if of_protocol and (study.purpose == Study.Purpose.OFFICIAL or study.from_protocol):
         return of_protocol.pick(language)
     with translation.override(interface_language(language)):
+        if study.method == Method.MUSHRA:
+            return _(
+                "You will be given several versions of one recording, in a new order each time. Switch between them "
+                "as they play, and score each from 0 to 100. We want your own opinion."
+            )
+        if study.is_side_by_side:
+            return _(
+                "You will be given two replies at a time, A and B. Take in the whole of both, then say which is "
+                "better. Which system is A changes at random. We want your own opinion."
+            )
         return _(
             "You will be given replies from several systems, one at a time and in random order. Take in the whole "
             "reply, then answer each question with the description that fits best.\n\n"

@@ -7,11 +7,12 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.domain.assignment.pool import panel_of
 from annotation.domain.panel.clips import example_clips_of
-from annotation.domain.panel.lifecycle import SETTINGS, TITLES, WORDING
-from annotation.models import Clip, Kind, Rater, Study
+from annotation.domain.panel.lifecycle import SETTINGS, TITLES, WORDING, fixed_settings
+from annotation.domain.questions import scale_of
+from annotation.domain.sides import Answers, sides_of, to_shown
+from annotation.models import Clip, Kind, Method, Rater, Study
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
 from challenge.models import Challenge
-from challenge.protocol.schema import Score
 from challenge.ui.edit_form import EditForm
 from challenge.ui.tags.text import language_title, say
 
@@ -82,6 +83,12 @@ class SettingsForm(EditForm, forms.ModelForm):
         super().__init__(data, instance=copy(study))
         self.study, self.languages = study, study.challenge.protocol.languages
         self.initial = self.stored_values(study)
+        for name in fixed_settings(study):
+            self.fields[name].disabled = True
+        if study.is_side_by_side:
+            answers = self.fields["ratings_per_clip"]
+            answers.label, answers.help_text = _("Raters for each trial"), _("It is fixed once the test is opened.")
+            answers.required = True
         for setting in WORDING:
             for code in self.languages:
                 self.fields[f"{setting}_{code}"] = forms.CharField(
@@ -101,7 +108,8 @@ class SettingsForm(EditForm, forms.ModelForm):
     def settings(self) -> dict[str, Any]:
         """Wording that is still the standard one is not stored, so that it follows the protocol."""
         values = {name: self.cleaned_data[name] for name in self.Meta.fields}
-        standard = Study(challenge=self.study.challenge, purpose=self.study.purpose)
+        standard = copy(self.study)
+        standard.consent_text, standard.instructions = {}, {}
         for setting, wording in WORDING.items():
             typed = {code: self.cleaned_data[f"{setting}_{code}"].replace("\r\n", "\n") for code in self.languages}
             values[setting] = {code: text for code, text in typed.items() if text not in ("", wording(standard, code))}
@@ -123,29 +131,43 @@ class ExampleClipForm(EditForm, forms.Form):
 
     def __init__(self, clip: Clip, data: Any = None) -> None:
         super().__init__(data)
-        self.dimensions = [clip.study.challenge.protocol.dimension(key) for key in clip.dimensions]
-        for dimension in self.dimensions:
+        self.dimensions = [scale_of(clip.study, key) for key in clip.dimensions]
+        # MUSHRA asks one question, of each clip.
+        self.sliders = [f"side_{side.place}" for side in sides_of(clip) if clip.study.method == Method.MUSHRA]
+        for number, name in enumerate(self.sliders, start=1):
+            label = gettext("Clip %(number)s") % {"number": number}
+            self.fields[name] = forms.IntegerField(label=label, required=False, min_value=0, max_value=100)
+        for dimension in [] if self.sliders else self.dimensions:
             levels = [
-                (index, f"{level.value}: {say(level.title or level.text)}")
+                (index, say(level.text) if clip.lineup else f"{level.value}: {say(level.title or level.text)}")
                 for index, level in enumerate(dimension.levels)
             ]
             self.fields[f"level_{dimension.key}"] = forms.TypedChoiceField(
                 label=say(dimension.title), choices=[("", gettext("Choose…")), *levels], coerce=int
             )
-        self.order_fields([f"level_{dimension.key}" for dimension in self.dimensions])
+        self.order_fields([*self.sliders, *(f"level_{dimension.key}" for dimension in self.dimensions)])
         self.initial = self.stored_values(clip)
 
     def stored_values(self, clip: Clip) -> dict[str, Any]:
         """The values of the latest example clip that was made from the clip, if there is one."""
-        example = example_clips_of(clip.study).filter(response=clip.response_id).order_by("pk").last()
-        example = example or Clip(kind=Kind.PRACTICE)
+        example = (
+            example_clips_of(clip.study).filter(response=clip.response_id, lineup=clip.lineup).order_by("pk").last()
+        )
+        if example is None:
+            return {**dict.fromkeys(self.fields), "kind": Kind.PRACTICE, "feedback": ""}
+        sides = sides_of(example)
+        expected = to_shown(clip.study, sides, {side.pk: side.expected for side in sides})
         values: dict[str, Any] = {"kind": example.kind, "feedback": example.feedback}
+        if self.sliders:
+            return values | dict(zip(self.sliders, expected[self.dimensions[0].key], strict=True))
         for each in self.dimensions:
             places = {level.value: index for index, level in enumerate(each.levels)}
-            values[f"level_{each.key}"] = places.get(example.expected.get(each.key))
+            values[f"level_{each.key}"] = places.get(expected.get(each.key))
         return values
 
-    def expected(self) -> dict[str, Score]:
+    def expected(self) -> Answers:
+        if self.sliders:
+            return {self.dimensions[0].key: [self.cleaned_data[name] for name in self.sliders]}
         return {each.key: each.levels[self.cleaned_data[f"level_{each.key}"]].value for each in self.dimensions}
 
 
