@@ -98,14 +98,18 @@ def challenge_view(*roles: str, shows_teams: bool = True) -> Callable[[View], Vi
     return decorate
 
 
+def require_administrator(request: HttpRequest) -> None:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+
+
 def administrator_view(view: View) -> View:
     """Admits only site administrators. It guards what affects more than one challenge."""
 
     @login_required
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        if not request.user.is_superuser:
-            raise PermissionDenied
+        require_administrator(request)
         return view(request, **arguments)
 
     return guarded

@@ -3,13 +3,12 @@
 from contextlib import nullcontext
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from challenge.accounts.access import ChallengeRequest, challenge_view
+from challenge.accounts.access import ChallengeRequest, challenge_view, require_administrator
 from challenge.jobs.progress import run_waits
 from challenge.jobs.runs import OPEN_STATES, run_progress, start_run
 from challenge.jobs.workers import served_queues
@@ -85,7 +84,7 @@ def detail(request: ChallengeRequest, challenge: Challenge, pk: int) -> HttpResp
 
 @challenge_view(shows_teams=False)
 def edit(request: ChallengeRequest, challenge: Challenge, pk: int | None = None) -> HttpResponse:
-    _require_administrator(request)
+    require_administrator(request)
     stored = get_object_or_404(Judge, pk=pk, kind=Judge.Kind.ENDPOINT) if pk else Judge()
     form = JudgeForm(posted(request), instance=Judge.objects.get(pk=pk) if pk else None)
     if form.is_valid():
@@ -109,7 +108,7 @@ def edit(request: ChallengeRequest, challenge: Challenge, pk: int | None = None)
 @challenge_view(shows_teams=False)
 @require_POST
 def remove(request: ChallengeRequest, challenge: Challenge, pk: int) -> HttpResponse:
-    _require_administrator(request)
+    require_administrator(request)
     with errors_as_messages(request):
         remove_judge(get_object_or_404(Judge, pk=pk, kind=Judge.Kind.ENDPOINT, from_environment=False))
     return redirect("judge", challenge.slug)
@@ -161,8 +160,3 @@ def _judge_of(challenge: Challenge, pk: int) -> Judge:
     if not can_be_asked(judge) and not judge.appointments.filter(challenge=challenge).exists():
         raise Http404
     return judge
-
-
-def _require_administrator(request: ChallengeRequest) -> None:
-    if not request.user.is_superuser:
-        raise PermissionDenied

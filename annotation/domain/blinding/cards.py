@@ -17,6 +17,7 @@ from annotation.domain.sides import Answers, sides_of, to_shown
 from annotation.models import Assignment, Clip, Control, Damage, Kind, Method, Study
 from challenge.models import Team
 from challenge.protocol import Dimension
+from challenge.readers.content import has_simulated_user
 from challenge.storage.renditions import Effect, Rendition
 
 REPLY, REFERENCE = "reply", "reference"
@@ -214,6 +215,9 @@ def _conversation(study: Study, clip: Clip, dimensions: list[Dimension]) -> list
         recording = audio.get(f"turn{index}")
         sound = _sound(study, [recording]) if recording else None
         note = (turn.get("emotion") or "") if labelled else ""
+        if has_simulated_user(clip.item.content):
+            with translation.override(interface_language(clip.language)):
+                note = " · ".join(filter(None, [_("Simulated"), note]))
         if turn.get("text") or sound:
             turns.append(Turn("user", turn.get("text") or "", note, sound))
         if index < len(earlier_replies) and earlier_replies[index]:

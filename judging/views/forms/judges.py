@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from challenge.models import Challenge
 from challenge.ui.edit_form import EditForm
+from challenge.ui.key_fields import key_fields
 from challenge.ui.tags.text import say
 from judging.domain.judge_settings import RANGES
 from judging.domain.judges import MOST_REPEATS
@@ -14,17 +15,6 @@ GIVEN_BY_ENVIRONMENT = ("url", "model", "new_key", "remove_key", "takes_audio", 
 
 
 class JudgeForm(EditForm, forms.ModelForm):
-    """A judge's settings. The stored key is not a field, so that it can never reach a page."""
-
-    new_key = forms.CharField(
-        label=_("Key"),
-        required=False,
-        max_length=2000,
-        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
-        help_text=_("It is stored encrypted, and never shown again. Local servers usually need none."),
-    )
-    remove_key = forms.BooleanField(label=_("Remove the stored key"), required=False)
-
     class Meta:
         model = Judge
         fields = [
@@ -52,13 +42,9 @@ class JudgeForm(EditForm, forms.ModelForm):
         self.fields["url"].required = self.fields["model"].required = True
         for name, (least, most) in RANGES.items():
             self.fields[name].widget.attrs.update(min=least, max=most)
-        if self.instance.key:
-            self.fields["new_key"].help_text = _("A key is stored. Leave this empty to keep it.")
-        unwanted = (
-            GIVEN_BY_ENVIRONMENT if self.instance.from_environment else () if self.instance.key else ["remove_key"]
-        )
-        for name in unwanted:
-            del self.fields[name]
+        self.fields |= key_fields("key", _("Key"), is_stored=bool(self.instance.key))
+        for name in GIVEN_BY_ENVIRONMENT if self.instance.from_environment else ():
+            self.fields.pop(name, None)
 
     def clean_parameters(self) -> Any:
         return self.cleaned_data["parameters"] or {}

@@ -14,6 +14,10 @@ EVENT_TITLES = {
     "stop": Message("Stop signal"),
     "cut_off": Message("Cut off"),
     "words": Message("Its words"),
+    "user_heard": Message("It heard the user begin"),
+    "user_done": Message("It heard the user end"),
+    "reply_done": Message("Its reply was complete"),
+    "error": Message("It reported an error"),
 }
 
 
