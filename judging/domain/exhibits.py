@@ -9,17 +9,21 @@ from judging.models import Measurement, SpeechAnalysis
 from judging.scorers.signals import spans_key, supplied_words, words_key
 
 
-def build_exhibit(protocol: Protocol, response: Response) -> Exhibit | None:
-    """None means that the response needs no verdict. Raises NotReady if it must be measured or transcribed first."""
+def build_exhibit(protocol: Protocol, response: Response, fallback: str = "") -> Exhibit | None:
+    """None means that the response needs no verdict. Raises NotReady if it must be measured or transcribed first.
+
+    `fallback` names the judge input for a task that has no judge of its own.
+    """
     item, task = response.item, protocol.task(response.item.task)
-    if task.judge is None:
+    view = task.judge.view if task.judge else fallback
+    if not view:
         return None
     if task.scorers:
         measurements = response.measurements.filter(current=True).values_list("scorer", "values")
         analysis = Analysis(dict(measurements), words_of(response))
     else:  # Only scorers have recordings analysed, so there is nothing to look up.
         analysis = Analysis(words=supplied_words(item.content, response.content))
-    show: JudgeInput = registry.judge_inputs[task.judge.view]
+    show: JudgeInput = registry.judge_inputs[view]
     return show(protocol, item.to_data(), response.to_data(), analysis)
 
 

@@ -65,7 +65,7 @@ def key_after_change(judge: Judge, url: str, typed_key: str) -> str:
 
 def remove_judge(judge: Judge) -> None:
     with transaction.atomic():
-        if judge.verdicts.exists():
+        if judge.verdicts.exists() or judge.pair_verdicts.exists():
             raise InputError("This judge has given verdicts, which stay on record. Remove its key instead.")
         judge.appointments.all().delete()
         judge.delete()

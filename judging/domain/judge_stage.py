@@ -14,7 +14,7 @@ from judging.domain.judges import appoint_default_judge, can_be_asked, judged_ta
 from judging.domain.supplied_prompts import prompt_warnings
 from judging.domain.trials import trial_warnings
 from judging.domain.verdicts import counting_verdicts, rubrics_in_force, settled_verdicts
-from judging.models import Appointment, Verdict
+from judging.models import Appointment, PairVerdict, Verdict
 
 NO_JUDGE = Message(
     "No judge is set up, so judged scores stay open. Set HUMDIAL_JUDGE_URL, HUMDIAL_JUDGE_MODEL and HUMDIAL_JUDGE_KEY, "
@@ -115,8 +115,8 @@ def list_warnings(challenge: Challenge) -> list[Message]:
     return [*trial_warnings(challenge), *prompt_warnings(challenge.protocol)]
 
 
-def summarise_tokens(run: Run) -> Message | None:
-    used = Verdict.objects.filter(job__run=run).aggregate(
+def summarise_tokens(run: Run, model: type[Verdict | PairVerdict] = Verdict) -> Message | None:
+    used = model.objects.filter(job__run=run).aggregate(
         all=Count("id"),
         sent=Sum("prompt_tokens"),
         received=Sum("completion_tokens"),

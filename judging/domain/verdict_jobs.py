@@ -26,10 +26,12 @@ from judging.llm.dialect import Question
 from judging.llm.exhibits import NotReady, Prompt
 from judging.llm.parsing import parse_reply
 from judging.llm.prompts import REMINDER, Rubric, choose_rubric, write_prompt
-from judging.models import Judge, Verdict
+from judging.models import Judge, PairVerdict, Verdict
 
 AUDIO_RATE = 16_000  # what audio models work at; more would only make requests larger
 MOST_DOUBLINGS = 2
+
+AnyVerdict = Verdict | PairVerdict
 
 
 def give_verdict(job: Job) -> None:
@@ -39,9 +41,7 @@ def give_verdict(job: Job) -> None:
     earlier = list(Verdict.objects.filter(job=job).values_list("status", "settings"))
     if judge is None or response is None or any(status != Verdict.Status.UNSCORED for status, _ in earlier):
         return
-    if not can_be_asked(judge):
-        message = Message("This worker's environment does not name the judge %(judge)s.", judge=judge.name)
-        raise StopRun(message)
+    check_askable(judge)
     protocol, item = response.team.challenge.protocol, response.item
     rubric = choose_rubric(protocol, item.task, item.language, judge.takes_audio, response.faults)
     if rubric is None:
@@ -59,22 +59,26 @@ def give_verdict(job: Job) -> None:
     try:
         exhibit = build_exhibit(protocol, response)
     except NotReady as error:
-        _give_up(verdict, error.message)
+        give_up(verdict, error.message)
     if exhibit is None:
         verdict.status = Verdict.Status.SKIPPED
     else:
         prompt = write_prompt(protocol, item.task, rubric, exhibit)
         verdict.prompt, verdict.reply, verdict.reply_length = str(prompt), exhibit.reply, len(exhibit.reply)
         verdict.cache_key = digest_of([address_of(judge), verdict.rubric, verdict.prompt, verdict.repeat])
-        if not _copy_from_cache(verdict):
-            judged = "\n".join([*(section.text for section in exhibit.sections), exhibit.reply])
-            _ask(verdict, job, judge, rubric, prompt, judged, [settings for _, settings in earlier])
+        judged = "\n".join([*(section.text for section in exhibit.sections), exhibit.reply])
+        ask_judge(verdict, job, judge, rubric, prompt, judged, [settings for _, settings in earlier])
     # A worker that lost its lease may finish beside the one that took over. The first verdict stands.
     Verdict.objects.bulk_create([verdict], ignore_conflicts=True)
 
 
-def _copy_from_cache(verdict: Verdict) -> bool:
-    known = Verdict.objects.filter(cache_key=verdict.cache_key, status=Verdict.Status.SCORED).first()
+def check_askable(judge: Judge) -> None:
+    if not can_be_asked(judge):
+        raise StopRun(Message("This worker's environment does not name the judge %(judge)s.", judge=judge.name))
+
+
+def _copy_from_cache(verdict: AnyVerdict) -> bool:
+    known = type(verdict).objects.filter(cache_key=verdict.cache_key, status=Verdict.Status.SCORED).first()
     if known is None:
         return False
     for field in ("scores", "reasons", "comment", "prompt", "raw_reply", "model", "settings"):
@@ -83,8 +87,8 @@ def _copy_from_cache(verdict: Verdict) -> bool:
     return True
 
 
-def _ask(
-    verdict: Verdict,
+def ask_judge(
+    verdict: AnyVerdict,
     job: Job,
     judge: Judge,
     rubric: Rubric,
@@ -92,7 +96,12 @@ def _ask(
     judged: str,
     unreadable: list[dict[str, Any]],
 ) -> None:
-    """`unreadable` holds the settings of this job's earlier replies, none of which could be read."""
+    """Fills in the verdict, from the cache if it can. A failure is stored, and raised.
+
+    `unreadable` holds the settings of this job's earlier replies, none of which could be read.
+    """
+    if _copy_from_cache(verdict):
+        return
     # Once may be chance; after that the same words would only get the same reply. A supplied prompt never changes.
     if len(unreadable) >= 2 and not rubric.supplied:
         prompt = replace(prompt, instructions=f"{prompt.instructions}\n\n{REMINDER.pick(rubric.language)}")
@@ -102,7 +111,7 @@ def _ask(
     try:
         parts = tuple(part if isinstance(part, str) else _wav(part.sha256) for part in prompt.parts)
     except InputError as error:  # The stored audio is lost or damaged.
-        _give_up(verdict, error.message)
+        give_up(verdict, error.message)
     completion = _complete(verdict, job, judge, Question(prompt.instructions, parts, rubric.schema, parameters))
 
     thinking = f"<think>{completion.thinking}</think>\n" if completion.thinking else ""
@@ -116,11 +125,11 @@ def _ask(
         problem = cut_off if completion.cut_off else error.message
         _keep_failure(verdict, problem)
         retry_or_stop(job, judge, Unavailable(problem))
-        _give_up(verdict, problem)
+        give_up(verdict, problem)
     verdict.scores, verdict.reasons, verdict.comment = judgement.scores, judgement.reasons, judgement.comment
 
 
-def _complete(verdict: Verdict, job: Job, judge: Judge, question: Question) -> Completion:
+def _complete(verdict: AnyVerdict, job: Job, judge: Judge, question: Question) -> Completion:
     release_connection()
     try:
         return connect(endpoint_of(judge)).complete(question)
@@ -128,15 +137,15 @@ def _complete(verdict: Verdict, job: Job, judge: Judge, question: Question) -> C
         raise stop_for(judge, error.message) from None
     except ServiceError as error:
         retry_or_stop(job, judge, error)
-        _give_up(verdict, error.message)
+        give_up(verdict, error.message)
 
 
-def _give_up(verdict: Verdict, problem: Message) -> NoReturn:
+def give_up(verdict: AnyVerdict, problem: Message) -> NoReturn:
     _keep_failure(verdict, problem)
     raise InputError.of([Problem("error", problem)]) from None
 
 
-def _keep_failure(verdict: Verdict, problem: Message) -> None:
+def _keep_failure(verdict: AnyVerdict, problem: Message) -> None:
     verdict.status, verdict.problem = Verdict.Status.UNSCORED, problem.to_json()
     verdict.save()
 

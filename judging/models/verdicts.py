@@ -4,7 +4,35 @@ from django.utils.translation import gettext_lazy as _
 from judging.models.judges import Judge
 
 
-class Verdict(models.Model):
+class JudgeAnswer(models.Model):
+    """What is kept of every request to a judge."""
+
+    class Status(models.TextChoices):
+        SCORED = "scored", _("Scored")
+        UNSCORED = "unscored", _("Unscored")
+        SKIPPED = "skipped", _("No verdict needed")
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.SCORED)
+    scores = models.JSONField(default=dict)  # by dimension key: a number on its scale, or a label
+    rubric = models.CharField(max_length=64, blank=True)  # a hash of the protocol's words and the judge's settings
+    cache_key = models.CharField(max_length=64, blank=True, db_index=True)  # a hash of the whole request
+    cached = models.BooleanField(default=False)  # copied from an earlier verdict on the same request
+    prompt_tokens = models.PositiveIntegerField(default=0)
+    completion_tokens = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    model = models.CharField(max_length=200, blank=True)  # as the server named it
+    settings = models.JSONField(default=dict)
+    problem = models.JSONField(null=True, blank=True)  # a Message: why it is unscored
+    reasons = models.JSONField(default=dict)  # by dimension key
+    comment = models.TextField(blank=True)  # the judge's overall comment, or the reason for an overruling
+    prompt = models.TextField(blank=True)
+    raw_reply = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class Verdict(JudgeAnswer):
     """One judgement of one response, or one failure to get it. Never changed: a later one supersedes it."""
 
     class Source(models.TextChoices):
@@ -13,34 +41,14 @@ class Verdict(models.Model):
         SIMULATION = "simulation", _("Simulated")
         OVERRULING = "overruling", _("Overruled by an organizer")
 
-    class Status(models.TextChoices):
-        SCORED = "scored", _("Scored")
-        UNSCORED = "unscored", _("Unscored")
-        SKIPPED = "skipped", _("No verdict needed")
-
     response = models.ForeignKey("challenge.Response", models.CASCADE, related_name="verdicts")
     judge = models.ForeignKey(Judge, models.PROTECT, null=True, blank=True, related_name="verdicts")
     source = models.CharField(max_length=16, choices=Source)
-    status = models.CharField(max_length=16, choices=Status, default=Status.SCORED)
     repeat = models.PositiveSmallIntegerField(default=0)
-    scores = models.JSONField(default=dict)  # by dimension key: a number on its scale, or a label
-    rubric = models.CharField(max_length=64, blank=True)  # a hash of the protocol's words and the judge's settings
-    cache_key = models.CharField(max_length=64, blank=True, db_index=True)  # a hash of the whole request
-    cached = models.BooleanField(default=False)  # copied from an earlier verdict on the same request
     reply_length = models.PositiveIntegerField(null=True, blank=True)  # of `reply`, in characters
-    prompt_tokens = models.PositiveIntegerField(default=0)
-    completion_tokens = models.PositiveIntegerField(default=0)
     author = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
     job = models.ForeignKey("challenge.Job", models.SET_NULL, null=True, blank=True, related_name="verdicts")
-    created_at = models.DateTimeField(auto_now_add=True)
-    model = models.CharField(max_length=200, blank=True)  # as the server named it
-    settings = models.JSONField(default=dict)
-    problem = models.JSONField(null=True, blank=True)  # a Message: why it is unscored
-    reasons = models.JSONField(default=dict)  # by dimension key
-    comment = models.TextField(blank=True)  # the judge's overall comment, or the reason for an overruling
     reply = models.TextField(blank=True)  # the words that were judged, where they are known
-    prompt = models.TextField(blank=True)
-    raw_reply = models.TextField(blank=True)
 
     class Meta:
         ordering = ["id"]
@@ -51,6 +59,23 @@ class Verdict(models.Model):
                 | ~models.Q(source="overruling") & models.Q(judge__isnull=False),
                 name="verdicts_have_a_judge_or_a_reason",
             ),
+        ]
+
+
+class PairVerdict(JudgeAnswer):
+    """A judge's choice between two responses to one item, shown in this order. Its scores are "A", "B" or "tie"."""
+
+    first = models.ForeignKey("challenge.Response", models.CASCADE, related_name="+")
+    second = models.ForeignKey("challenge.Response", models.CASCADE, related_name="+")
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="pair_verdicts")
+    job = models.ForeignKey("challenge.Job", models.SET_NULL, null=True, blank=True, related_name="pair_verdicts")
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["job"], condition=~models.Q(status="unscored"), name="one_pair_verdict_per_job"
+            )
         ]
 
 
