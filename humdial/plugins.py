@@ -50,10 +50,23 @@ VERDICT_FORMATS = {
 
 # A live system's `kind`, and its adapter.
 SYSTEM_KINDS = {
+    "cascade": "driving.adapters.cascade.Cascade",
+    "chat": "driving.adapters.chat.AudioChat",
+    "command": "driving.adapters.command.Command",
     "realtime": "driving.adapters.sockets.realtime.Realtime",
     "openai-live": "driving.adapters.sockets.openai_live.OpenAILive",
     "gemini-live": "driving.adapters.sockets.gemini_live.GeminiLive",
     "moshi": "driving.adapters.sockets.moshi.Moshi",
+}
+
+# By a protocol's `reader`: how its test set is played to a live system, and where the replies are written.
+DRIVE_SCRIPTS = {
+    "audio-folders": "driving.run.dialogues.FoldersScript",
+    "dialogues": "driving.run.dialogues.DialoguesScript",
+    "duplex": "driving.run.recordings.DuplexScript",
+    "full-duplex-bench": "driving.run.recordings.FullDuplexBenchScript",
+    "mtr-duplexbench": "driving.run.rounds.RoundsScript",
+    "questions": "driving.run.dialogues.QuestionsScript",
 }
 
 # The stages of a run.

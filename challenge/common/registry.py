@@ -29,6 +29,7 @@ aggregators = Registry("AGGREGATORS")
 
 verdict_formats = Registry("VERDICT_FORMATS")
 system_kinds = Registry("SYSTEM_KINDS")
+drive_scripts = Registry("DRIVE_SCRIPTS")
 stages = Registry("STAGES")
 job_handlers = Registry("JOB_HANDLERS")
 job_cleanups = Registry("JOB_CLEANUPS")

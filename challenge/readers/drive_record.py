@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from challenge.common import limits
 from challenge.common.packages import DRIVE_SUFFIX, Member, Package
-from challenge.common.problems import InputError
+from challenge.common.problems import InputError, Message, Problem
 
 RECORD_FILE = f"humdial{DRIVE_SUFFIX}"
 TAKES_FOLDER = "takes"
@@ -72,6 +72,7 @@ class DriveRecord(_Stored):
     takes: int
     done: int = 0
     failures: list[Failure] = []
+    given_up: bool = False  # the failures count as missing replies, where they would make the package unfinished
     failed_tries: int = 0
     worst_lateness: float | None = None
     usage: dict[str, float] = {}
@@ -80,7 +81,7 @@ class DriveRecord(_Stored):
 
     @property
     def is_complete(self) -> bool:
-        return self.done == self.takes
+        return self.done == self.takes and not self.failures
 
 
 Stored = TypeVar("Stored", bound=_Stored)
@@ -92,6 +93,30 @@ def read_drive_record(package: Package) -> DriveRecord | None:
     if len(members) > 1:
         raise InputError("This package holds more than one drive. Give the folder of one.", file=str(members[1]))
     return _read(package, members[0], DriveRecord) if members else None
+
+
+def find_drive_problems(record: DriveRecord) -> Iterator[Problem]:
+    """What a drive left out is not the system's fault, so it must not pass for missing replies unseen."""
+    if record.given_up:
+        count = len({item for failure in record.failures for item in failure.items})
+        message = Message("The drive gave up on %(count)s items, whose replies count as missing.", count=count)
+        yield Problem("warning", message, RECORD_FILE)
+    elif not record.is_complete:
+        message = Message(
+            "This drive is unfinished: %(done)s of %(takes)s takes are done. Run it again to finish it. "
+            "With --give-up, those that still fail count as missing.",
+            done=record.done,
+            takes=record.takes,
+        )
+        yield Problem("error", message, RECORD_FILE)
+    if record.sample:
+        message = Message(
+            "This is a sample: %(count)s of the test set's %(total)s items were driven. "
+            "In a challenge, the others count as missing.",
+            count=len(record.sample.items),
+            total=record.sample.of,
+        )
+        yield Problem("warning", message, RECORD_FILE)
 
 
 def read_takes(package: Package) -> Iterator[Take]:

@@ -21,6 +21,7 @@ from challenge.common.text import count_json_values, digest_of, json_records, re
 from challenge.protocol import Fault, Protocol, Settings
 from challenge.protocol.validation_messages import Mistake
 from challenge.readers.content import AudioByRole, AudioRef, ItemContent, ResponseContent
+from challenge.readers.drive_record import find_drive_problems, read_drive_record
 
 T = TypeVar("T")
 PackageKind = Literal["testset", "submission", "team_upload"]
@@ -242,6 +243,10 @@ class Reader(ABC):
     def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
         """What teams may download: the inputs, without anything that gives away the answers."""
 
+    def read_inputs(self, intake: Intake) -> list[ItemData]:
+        """What a live system can be driven through. Override it to accept the inputs that teams download too."""
+        return read_testset(self.protocol, intake)
+
     def example_paths(self, kind: PackageKind) -> list[str]:
         """A few of the paths in such a package, shown where one is uploaded."""
         return []
@@ -286,8 +291,14 @@ def read_testset(protocol: Protocol, intake: Intake) -> list[ItemData]:
 
 
 def read_submission(protocol: Protocol, intake: Intake, items: Sequence[ItemData]) -> list[ResponseData]:
-    """One response for each item that is scored. Look at `intake.report.errors` before using the result."""
-    reader = reader_for(protocol)
+    """One response for each item that is scored. Look at `intake.report.errors` before using the result.
+
+    With the option "sample", a driven sample gives responses for its own items only.
+    """
+    reader, whole = reader_for(protocol), items
+    items = driven_items(intake, whole)
+    if intake.report.errors:
+        return []
     reading = intake
     if intake.from_team and (public := reader.without_labels(items)) != items:
         shown = _collect(intake, lambda: reader.read_submission(replace(intake, keep=None), public))
@@ -302,7 +313,21 @@ def read_submission(protocol: Protocol, intake: Intake, items: Sequence[ItemData
         _warn_of_copies(intake, found, items)
     else:
         intake.report.add(reading.report.errors)
-    return [found.get(item.id) or ResponseData(item.id, faults=[Fault.MISSING]) for item in items if not item.left_out]
+    scored = [item for item in (items if intake.options.get("sample") is True else whole) if not item.left_out]
+    return [found.get(item.id) or ResponseData(item.id, faults=[Fault.MISSING]) for item in scored]
+
+
+def driven_items(intake: Intake, items: Sequence[ItemData] = ()) -> Sequence[ItemData]:
+    """The items that the package is meant to answer. Reports a drive that was a sample, or is unfinished."""
+    record = None
+    with intake.report.catching():
+        record = read_drive_record(intake.package)
+    if record is None:
+        return items
+    intake.report.add([problem for problem in find_drive_problems(record) if problem not in intake.report.problems])
+    # A team could use a sample of its own making to find out which items there are.
+    sampled = set(record.sample.items) if record.sample and not intake.from_team else set()
+    return [item for item in items if item.id in sampled] or items
 
 
 def require_reply(intake: Intake, responses: Iterable[ResponseData], items: Sequence[ItemData]) -> None:

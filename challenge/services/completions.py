@@ -1,5 +1,6 @@
-"""Reading a chat completion, whether it came whole or as a stream of events."""
+"""Chat completions: audio in a request, and reading a reply, whether it came whole or as a stream of events."""
 
+import base64
 import json
 import re
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from challenge.services.http import as_error
 _EVENT = re.compile(r"^data:(.*)$", re.MULTILINE)
 _STREAM_BEGINS = re.compile(r"\s*(data|event|id|retry)?:")
 _TEXTS = ("content", "refusal", "reasoning_content", "reasoning")
+THINKING_ENDS = re.compile(r"</think(?:ing)?>|<\|channel\|>final", re.IGNORECASE)
+THINKING_BEGINS = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
 NOT_A_COMPLETION = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
@@ -25,13 +28,35 @@ class Completion:
     settings: dict[str, Any]  # as sent, after any fall-back
 
 
+def audio_part(wav: bytes, form: str = "input_audio") -> dict[str, Any]:
+    """A message's part that holds audio, in the form "input_audio", "data_url" or "audio_url"."""
+    encoded = base64.b64encode(wav).decode()
+    if form == "audio_url":
+        return {"type": "audio_url", "audio_url": {"url": f"data:audio/wav;base64,{encoded}"}}
+    data = f"data:;base64,{encoded}" if form == "data_url" else encoded
+    return {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
+
+
+def after_thinking(text: str) -> str:
+    answer = THINKING_ENDS.split(text)[-1]
+    return "" if THINKING_BEGINS.match(answer) else answer
+
+
+def is_stream(text: str) -> bool:
+    return bool(_STREAM_BEGINS.match(text))
+
+
+def stream_events(stream: str) -> list[str]:
+    return [event for line in _EVENT.findall(stream) if (event := line.strip())]
+
+
 def as_one_body(text: str) -> str:
     """The body that the same answer would have without streaming, and with any failure at its top.
 
     A failure after the first words makes all of them worthless, since they may be a draft.
     """
     try:
-        body = _join_events(text) if _STREAM_BEGINS.match(text) else json.loads(text)
+        body = _join_events(text) if is_stream(text) else json.loads(text)
         for choice in body.get("choices") or ():
             if as_error(choice.get("error")) or choice.get("finish_reason") in ("error", "content_filter"):
                 reason = choice.get("finish_reason")
@@ -62,7 +87,7 @@ def _join_events(stream: str) -> dict[str, Any]:
     body: dict[str, Any] = {}
     texts: dict[str, list[str]] = {name: [] for name in _TEXTS}
     ending: dict[str, Any] = {}
-    events = [event for line in _EVENT.findall(stream) if (event := line.strip())]
+    events = stream_events(stream)
     for event in (json.loads(event) for event in events if event != "[DONE]"):
         if as_error(event.get("error")):
             return {"error": event["error"]}

@@ -9,17 +9,22 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from ipaddress import ip_address
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 
 from challenge.common.problems import InputError, Message
 from challenge.common.text import storable_text
 
+HttpClient = TypeVar("HttpClient", httpx.Client, httpx.AsyncClient)
 LONGEST_WAIT_SECONDS = 3600
 NETWORK_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 WRONG_KEY = re.compile(r"(incorrect|invalid|valid) api.key|api.key (is )?(not valid|invalid)", re.IGNORECASE)
 NO_CREDIT = re.compile(r"insufficient.(quota|balance)", re.IGNORECASE)
+UNKNOWN_MODEL = re.compile(
+    r"model.{0,100}(not exist|not found)|(invalid|unknown|no such) model|model_not_found|supported api model names",
+    re.IGNORECASE,
+)
 # DashScope gives its limit on tokens a minute the code of an empty account. Only this link tells them apart.
 TOKEN_LIMIT = "error-code#token-limit"
 # The marks of moderation by OpenRouter, OpenAI, Azure and DashScope.
@@ -91,6 +96,14 @@ class ServerReply:
         return Unavailable if self.status in (408, 409, 425) or self.status >= 500 else Rejected
 
     @property
+    def names_unknown_model(self) -> bool:
+        return self.status in (400, 404, 422) and bool(UNKNOWN_MODEL.search(self.text))
+
+    @property
+    def is_wrong_address(self) -> bool:
+        return self.status in (404, 405) or 300 <= self.status < 400
+
+    @property
     def error(self) -> dict[str, Any]:
         """The body's "error" object. It is empty if there is none."""
         try:
@@ -107,11 +120,29 @@ class ServerReply:
         return storable_text(" ".join(text[:2000].split())[:300])
 
 
+def route_url(address: str, route: str) -> httpx.URL | None:
+    """Accepts a server's address, its API root or the full route, as people copy any of the three."""
+    try:
+        url = httpx.URL(address.strip())
+    except httpx.InvalidURL:
+        return None
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+        return None
+    root = url.path.rstrip("/").removesuffix(route) if url.path.strip("/") else "/v1"
+    return url.copy_with(path=root + route)
+
+
 def make_http_client(url: httpx.URL, timeout: httpx.Timeout, headers: Mapping[str, str] | None = None) -> httpx.Client:
     """A client for many threads, which uses the environment's proxy. Raises Misconfigured."""
+    return make_client(httpx.Client, url, timeout, headers)
+
+
+def make_client(
+    kind: type[HttpClient], url: httpx.URL, timeout: httpx.Timeout, headers: Mapping[str, str] | None
+) -> HttpClient:
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
     try:
-        return httpx.Client(headers=headers, timeout=timeout, limits=limits, trust_env=may_use_proxy(url))
+        return kind(headers=headers, timeout=timeout, limits=limits, trust_env=may_use_proxy(url))
     except (ValueError, ImportError, httpx.InvalidURL):
         # The error's own words would show the proxy's address, which may hold a password.
         variables = ", ".join(sorted(name for name in os.environ if name.upper() in NETWORK_VARIABLES))

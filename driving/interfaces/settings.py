@@ -40,6 +40,14 @@ class SystemSettings(BaseModel):
             text = without_key(text, key)
         return _KEY_IN_ADDRESS.sub("[key]", text)
 
+    def hide_keys(self, value: Any) -> Any:
+        """A copy of JSON data, such as what a server has echoed, with no key in any of its texts."""
+        if isinstance(value, dict):
+            return {name: self.hide_keys(each) for name, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.hide_keys(each) for each in value]
+        return self.without_keys(value) if isinstance(value, str) else value
+
 
 def read_settings(**values: Any) -> SystemSettings:
     """Raises an InputError that names each wrong setting."""

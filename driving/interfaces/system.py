@@ -34,6 +34,7 @@ class System:
 
     Options: ClassVar[type[KindOptions]] = KindOptions
     dialects: ClassVar[tuple[str, ...]] = ()
+    usual_concurrency: ClassVar[int] = 4  # sessions at once, unless the user says otherwise
 
     def __init__(self, settings: SystemSettings) -> None:
         self.settings = settings

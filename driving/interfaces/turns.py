@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -48,3 +48,31 @@ class TurnSystem(System, ABC):
     @abstractmethod
     def dialogue(self, history: Sequence[Exchange] = ()) -> AbstractAsyncContextManager[Dialogue]:
         """`history` is empty unless the system `resumes`."""
+
+    async def read_aloud(self, text: str) -> Reply:
+        """For a listening test in which all systems speak the same words. The system must take prompts."""
+        async with self.dialogue() as dialogue:
+            return await dialogue.reply(Turn(None, f"Read this aloud, word for word, and say nothing else:\n\n{text}"))
+
+
+class StatelessSystem(TurnSystem):
+    """A system that keeps no dialogue, and is given the whole history with each turn."""
+
+    resumes = takes_prompts = True
+
+    @abstractmethod
+    async def answer(self, turn: Turn, history: Sequence[Exchange]) -> Reply: ...
+
+    def dialogue(self, history: Sequence[Exchange] = ()) -> AbstractAsyncContextManager[Dialogue]:
+        return nullcontext(_KeptDialogue(self, list(history)))
+
+
+@dataclass
+class _KeptDialogue(Dialogue):
+    system: StatelessSystem
+    history: list[Exchange]
+
+    async def reply(self, turn: Turn) -> Reply:
+        reply = await self.system.answer(turn, tuple(self.history))
+        self.history.append((turn, reply))
+        return reply

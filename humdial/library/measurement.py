@@ -7,6 +7,7 @@ from typing import Any
 from challenge.common.packages import Package
 from challenge.common.problems import InputError, Problem
 from challenge.protocol import Protocol
+from challenge.readers.drive_record import read_drive_record
 from challenge.readers.intake import Intake, read_submission, read_testset
 from humdial.library.arguments import AnyPath, existing_path, open_protocol, reader_settings, unreadable_as_input_error
 from humdial.progress import progress_bar
@@ -20,9 +21,10 @@ class MeasureResult:
     items: list[dict[str, Any]]
     scenarios: list[dict[str, Any]]
     warnings: list[Problem]
+    sample: dict[str, int] | None = None  # if the outputs are a driven sample: its "items", "of" how many, and "seed"
 
     def as_json(self) -> dict[str, Any]:
-        return {"items": self.items, "scenarios": self.scenarios}
+        return {"items": self.items, "scenarios": self.scenarios} | ({"sample": self.sample} if self.sample else {})
 
 
 @unreadable_as_input_error()
@@ -50,7 +52,7 @@ def measure(
         Package(existing_path(testset if outputs is None else outputs)) as output_package,
     ):
         inputs = Intake(input_package, options=settings)
-        submission = Intake(output_package, options=settings, open_input=inputs.open_audio)
+        submission = Intake(output_package, options={**settings, "sample": True}, open_input=inputs.open_audio)
         with progress_bar("Reading the test set", progress) as inputs.on_progress:
             items = read_testset(rules, inputs)
         inputs.report.raise_errors()
@@ -59,6 +61,7 @@ def measure(
         submission.report.raise_errors()
         warnings += [*inputs.report.warnings, *submission.report.warnings]
         on_warnings(warnings)
+        drive = read_drive_record(output_package)
 
         measured: list[Measured] = []
         with progress_bar("Measuring", progress) as show:
@@ -66,4 +69,6 @@ def measure(
                 measured.append(entry)
                 show(len(measured), len(responses))
     table = tabulate(measured)
-    return MeasureResult(table["items"], table["scenarios"], warnings)
+    sample = drive.sample if drive else None
+    size = {"items": len(sample.items), "of": sample.of, "seed": sample.seed} if sample else None
+    return MeasureResult(table["items"], table["scenarios"], warnings, size)

@@ -8,7 +8,7 @@ from challenge.common.packages import Package
 from challenge.common.problems import InputError, Problem
 from challenge.protocol import Protocol
 from challenge.readers.description import read_description
-from challenge.readers.intake import Intake, reader_for
+from challenge.readers.intake import Intake, driven_items, reader_for
 from humdial.library.arguments import AnyPath, existing_path, open_protocol, reader_settings, unreadable_as_input_error
 from humdial.progress import progress_bar
 
@@ -47,6 +47,7 @@ def check(
 
         intake, inputs = open_intake(path), None if testset is None else open_intake(testset)
         try:
+            driven_items(intake)
             reader_for(rules).check(intake, inputs)
             read_description(intake)
         except InputError as error:

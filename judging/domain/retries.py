@@ -10,15 +10,12 @@ from challenge.common.problems import InputError, Message
 from challenge.jobs.queue import Retry, StopRun, hold_pool
 from challenge.models import Job
 from challenge.services.http import Misconfigured, Rejected, ServiceError, Throttled, Unavailable, Unreachable
+from challenge.services.retries import FEWEST_FAILURES_OF_AN_OUTAGE, TRIES_TO_CONNECT, failed_pause, throttled_pauses
 from judging.llm.client import NeedsAudio
 from judging.models import Judge, Verdict
 
 Answer = TypeVar("Answer")
 TRIES_IN_PLACE = 3
-TRIES_TO_CONNECT = 4
-FEWEST_FAILURES_OF_AN_OUTAGE = 10
-THROTTLED_SECONDS = 1.0  # where the server names no time
-EXTRA_SECONDS_BY_TRY = (0, 3, 15, 60, 120)  # six tries outlast a limit that is counted by the minute
 
 
 def retry_now(request: Callable[[], Answer], longest_pause: float = 30) -> Answer:
@@ -29,7 +26,7 @@ def retry_now(request: Callable[[], Answer], longest_pause: float = 30) -> Answe
         except (Misconfigured, Rejected):
             raise
         except Unavailable as error:
-            pause = 2**attempt if error.retry_after is None else error.retry_after
+            pause = failed_pause(error, attempt)
             if pause > longest_pause:
                 raise
             time.sleep(pause)
@@ -43,10 +40,9 @@ def retry_later(job: Job, error: ServiceError, *, whole_pool: bool = False) -> N
     if not isinstance(error, Unavailable) or job.is_last_attempt:
         return
     if isinstance(error, Throttled):
-        # All requests wait, and this one longer, so that a burst of refusals is spread over many jobs' tries.
-        seconds = THROTTLED_SECONDS if error.retry_after is None else error.retry_after
-        hold_pool(job, seconds)
-        raise Retry(error.message, seconds + EXTRA_SECONDS_BY_TRY[: job.attempts + 1][-1]) from None
+        for_all, for_this = throttled_pauses(error, job.attempts)
+        hold_pool(job, for_all)
+        raise Retry(error.message, for_this) from None
     raise Retry(error.message, error.retry_after, whole_pool=whole_pool or error.retry_after is not None) from None
 
 

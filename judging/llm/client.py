@@ -22,6 +22,7 @@ from challenge.services.http import (
     WrongKey,
     make_http_client,
     read_server_reply,
+    route_url,
     without_key,
 )
 from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question
@@ -29,10 +30,6 @@ from judging.llm.dialect import AUDIO_REFUSED, Dialect, Question
 MOST_REPLY_BYTES = 2_000_000
 MOST_STREAM_BYTES = 32_000_000  # each token comes in an event of some hundred bytes
 HARMLESS = Question("", ("Say OK.",), None, {"max_tokens": 16})
-UNKNOWN_MODEL = re.compile(
-    r"model.{0,100}(not exist|not found)|(invalid|unknown|no such) model|model_not_found|supported api model names",
-    re.IGNORECASE,
-)
 AUDIO_NEEDED = re.compile(r"input content or output modality contain audio", re.IGNORECASE)
 TOO_LONG = re.compile(
     r"context.(length|size|window)|maximum model length|output limit was reached|too long|too many tokens",
@@ -53,17 +50,12 @@ class Endpoint:
 
 
 def chat_url(address: str) -> httpx.URL:
-    """Accepts a server's address, its API root or the full route, as people copy any of the three."""
-    try:
-        url = httpx.URL(address.strip())
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+    url = route_url(address, "/chat/completions")
+    if url is None:
         raise Misconfigured(Message("The judge's address must look like http://localhost:8000/v1."))
     if url.userinfo:
         raise Misconfigured(Message("Leave the user name and password out of the judge's address, and give a key."))
-    root = url.path.rstrip("/").removesuffix("/chat/completions") if url.path.strip("/") else "/v1"
-    return url.copy_with(path=f"{root}/chat/completions")
+    return url
 
 
 def check_key(key: str) -> None:
@@ -160,9 +152,9 @@ class Client:
             message = Message("The judge refused the key (HTTP %(status)s). Check the key.", status=reply.status)
         elif reply.failure is NoCredit:
             message = Message("The judge's account has no credit left.")
-        elif reply.status in (400, 404, 422) and UNKNOWN_MODEL.search(reply.text):
+        elif reply.names_unknown_model:
             message = Message("The judge's server has no model “%(model)s”. Check the name.", model=self.endpoint.model)
-        elif reply.status in (404, 405) or 300 <= reply.status < 400:
+        elif reply.is_wrong_address:
             message = Message(
                 "There is no chat endpoint at the judge's address (HTTP %(status)s). It usually ends in /v1.",
                 status=reply.status,

@@ -1,10 +1,11 @@
 """OpenAI-compatible servers differ in what they accept. A dialect is one way to word a request, and its fall-backs."""
 
-import base64
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+from challenge.services.completions import audio_part
 
 REPLY_FORMATS = ("json_schema", "json_object", "text")
 AUDIO_FORMS = ("input_audio", "data_url", "audio_url")
@@ -96,9 +97,9 @@ class Dialect:
             for reply_format in formats:
                 yield replace(self, reply_format=reply_format, modalities=modalities)
         # Not "audio_url": a server that skips the parts it does not know would judge without listening.
-        for audio_part in AUDIO_FORMS[:2] if question.has_audio else (self.audio_part,):
+        for form in AUDIO_FORMS[:2] if question.has_audio else (self.audio_part,):
             for stream in (True, False):
-                yield replace(self, reply_format=formats[-1], modalities=False, audio_part=audio_part, stream=stream)
+                yield replace(self, reply_format=formats[-1], modalities=False, audio_part=form, stream=stream)
 
     def _formats(self, question: Question) -> tuple[str, ...]:
         """The format to ask for, then the plainer ones."""
@@ -112,10 +113,4 @@ class Dialect:
         return [*system, {"role": "user", "content": content}]
 
     def _part(self, part: str | bytes) -> dict[str, Any]:
-        if isinstance(part, str):
-            return {"type": "text", "text": part}
-        encoded = base64.b64encode(part).decode()
-        if self.audio_part == "audio_url":
-            return {"type": "audio_url", "audio_url": {"url": f"data:audio/wav;base64,{encoded}"}}
-        data = f"data:;base64,{encoded}" if self.audio_part == "data_url" else encoded
-        return {"type": "input_audio", "input_audio": {"data": data, "format": "wav"}}
+        return {"type": "text", "text": part} if isinstance(part, str) else audio_part(part, self.audio_part)

@@ -10,11 +10,10 @@ from challenge.common.problems import InputError
 from challenge.common.text import storable_text
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
+from challenge.services.completions import after_thinking
 from judging.llm.loose_json import WrittenObject, find_objects
 
 MOST_CHARACTERS = 100_000  # of a reply's end
-THINKING_ENDS = re.compile(r"</think(?:ing)?>|<\|channel\|>final", re.IGNORECASE)
-THINKING_BEGINS = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
 NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?")
 
 
@@ -46,8 +45,7 @@ def parse_reply(text: str, dimensions: Sequence[Dimension], *, judged: str = "",
 
 
 def without_thinking(text: str) -> str:
-    answer = THINKING_ENDS.split(text)[-1]
-    return "" if THINKING_BEGINS.match(answer) else answer[-MOST_CHARACTERS:]
+    return after_thinking(text)[-MOST_CHARACTERS:]
 
 
 def read_judgement(verdict: Mapping[str, Any], dimensions: Sequence[Dimension]) -> Judgement:

@@ -5,40 +5,76 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('challenge', '0005_drive_records'),
-        ('judging', '0004_encrypted_transcriber_key'),
+        ("challenge", "0005_drive_records"),
+        ("judging", "0004_encrypted_transcriber_key"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='PairVerdict',
+            name="PairVerdict",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status', models.CharField(choices=[('scored', 'Scored'), ('unscored', 'Unscored'), ('skipped', 'No verdict needed')], default='scored', max_length=16)),
-                ('scores', models.JSONField(default=dict)),
-                ('rubric', models.CharField(blank=True, max_length=64)),
-                ('cache_key', models.CharField(blank=True, db_index=True, max_length=64)),
-                ('cached', models.BooleanField(default=False)),
-                ('prompt_tokens', models.PositiveIntegerField(default=0)),
-                ('completion_tokens', models.PositiveIntegerField(default=0)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('model', models.CharField(blank=True, max_length=200)),
-                ('settings', models.JSONField(default=dict)),
-                ('problem', models.JSONField(blank=True, null=True)),
-                ('reasons', models.JSONField(default=dict)),
-                ('comment', models.TextField(blank=True)),
-                ('prompt', models.TextField(blank=True)),
-                ('raw_reply', models.TextField(blank=True)),
-                ('first', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='challenge.response')),
-                ('job', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='pair_verdicts', to='challenge.job')),
-                ('judge', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='pair_verdicts', to='judging.judge')),
-                ('second', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='challenge.response')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("scored", "Scored"), ("unscored", "Unscored"), ("skipped", "No verdict needed")],
+                        default="scored",
+                        max_length=16,
+                    ),
+                ),
+                ("scores", models.JSONField(default=dict)),
+                ("rubric", models.CharField(blank=True, max_length=64)),
+                ("cache_key", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("cached", models.BooleanField(default=False)),
+                ("prompt_tokens", models.PositiveIntegerField(default=0)),
+                ("completion_tokens", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                ("settings", models.JSONField(default=dict)),
+                ("problem", models.JSONField(blank=True, null=True)),
+                ("reasons", models.JSONField(default=dict)),
+                ("comment", models.TextField(blank=True)),
+                ("prompt", models.TextField(blank=True)),
+                ("raw_reply", models.TextField(blank=True)),
+                (
+                    "first",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="challenge.response"
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="pair_verdicts",
+                        to="challenge.job",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="pair_verdicts", to="judging.judge"
+                    ),
+                ),
+                (
+                    "second",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="challenge.response"
+                    ),
+                ),
             ],
             options={
-                'ordering': ['id'],
-                'constraints': [models.UniqueConstraint(condition=models.Q(('status', 'unscored'), _negated=True), fields=('job',), name='one_pair_verdict_per_job')],
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("status", "unscored"), _negated=True),
+                        fields=("job",),
+                        name="one_pair_verdict_per_job",
+                    )
+                ],
             },
         ),
     ]

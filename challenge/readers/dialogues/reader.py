@@ -1,6 +1,7 @@
 """The reader "dialogues"."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from challenge.common.problems import Message
@@ -10,7 +11,16 @@ from challenge.readers.audio_index import AudioIndex
 from challenge.readers.dialogues.records import TaskOptions, read_records, task_options
 from challenge.readers.dialogues.replies import ReplyReader
 from challenge.readers.dialogues.testset import add_user_audio, input_files, item_of, read_items
-from challenge.readers.intake import InputFile, Intake, ItemData, PackageKind, Reader, ResponseData, require_reply
+from challenge.readers.intake import (
+    InputFile,
+    Intake,
+    ItemData,
+    PackageKind,
+    Reader,
+    ResponseData,
+    driven_items,
+    require_reply,
+)
 from challenge.readers.turns import with_each_turn_scored
 
 
@@ -30,6 +40,16 @@ class DialogueReader(Reader):
 
     def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
         return input_files(self.protocol, f"{self.options.root}-Test", items)
+
+    def read_inputs(self, intake: Intake) -> list[ItemData]:
+        records = read_records(self.protocol, intake).values()
+        index, items = AudioIndex(intake.package, self.protocol.languages), []
+        for record in intake.track([record for record in records if record.turns]):
+            item = item_of(self.protocol, record)
+            add_user_audio(record, item, index, intake)
+            is_labelled = all(turn["emotion"] for turn in item.content["turns"])
+            items.append(item if is_labelled else replace(item, left_out=None))
+        return items
 
     def example_paths(self, kind: PackageKind) -> list[str]:
         languages, paths = self.protocol.languages, []
@@ -56,7 +76,7 @@ class DialogueReader(Reader):
         answered = read_records(self.protocol, intake)
         asked = self._read_inputs(testset) if testset else (item_of(self.protocol, each) for each in answered.values())
         items: list[ItemData] = []
-        for item in asked:
+        for item in driven_items(intake, list(asked)):
             is_labelled = all(turn["emotion"] for turn in item.content["turns"])
             items += [item] if is_labelled else self._possible_items(item)
         intake.open_input = testset.open_audio if testset else None

@@ -37,6 +37,9 @@ class DuplexReader(Reader):
     def team_inputs(self, items: Sequence[ItemData]) -> Iterable[InputFile]:
         return blind_inputs(items)
 
+    def read_inputs(self, intake: Intake) -> list[ItemData]:
+        return read_blind_inputs(intake) or super().read_inputs(intake)
+
     def example_paths(self, kind: PackageKind) -> list[str]:
         if kind == "team_upload":
             return ["test/test-000001_output.wav", "clean/clean-000001_output.wav"]
