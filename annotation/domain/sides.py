@@ -8,7 +8,7 @@ from copy import copy
 from typing import Any
 
 from annotation.domain.questions import scale_of
-from annotation.models import Clip, Method, Study
+from annotation.models import Clip, Kind, Method, Study
 from challenge.common.problems import InputError
 from challenge.protocol.schema import Score
 
@@ -25,6 +25,12 @@ def sides_of(lead: Clip, order: Sequence[int] | None = None) -> list[Clip]:
     for clip in by_place.values():
         clip.item = lead.item
     return [by_place[place] for place in order or sorted(by_place)]
+
+
+def count_sides(study: Study) -> int:
+    """How many clips each of the study's trials has."""
+    lead = study.clips.filter(kind=Kind.REAL).first()
+    return len(sides_of(lead)) if lead else 0
 
 
 def copy_sides(source: Clip, lead: Clip) -> None:

@@ -15,7 +15,7 @@ from annotation.domain.monitoring.interpretations import EXPLANATIONS
 from annotation.domain.monitoring.overview import Overview
 from annotation.domain.monitoring.progress import Progress
 from annotation.domain.panel.clips import find_stranded
-from annotation.domain.trials.plans import compared_teams
+from annotation.domain.trials.plans import compared_teams, count_missing_replies
 from annotation.maths.agreement import Reading
 from annotation.models import Crowd, Rater, Study
 from challenge.models import Team
@@ -37,7 +37,7 @@ class Notice:
 
 
 def find_notices(overview: Overview) -> list[Notice]:
-    notices = [*_about_raters(overview), *_about_ratings(overview), *_about_late_teams(overview.study)]
+    notices = [*_about_raters(overview), *_about_ratings(overview), *_about_trials(overview.study)]
     if overview.study.state != Study.State.CLOSED:
         for progress in overview.progress:
             notices += _about_progress(overview.study, progress)
@@ -92,8 +92,13 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
             )
 
 
-def _about_late_teams(study: Study) -> Iterator[Notice]:
-    """The test of a side-by-side protocol is meant for all teams."""
+def _about_trials(study: Study) -> Iterator[Notice]:
+    if study.is_side_by_side and (missing := count_missing_replies(study)):
+        yield Notice(
+            "info",
+            _("Replies that are missing or faulty, and so in no trial: %(count)s") % {"count": sum(missing.values())},
+            _("A side-by-side test gives no penalty. A team is compared only on the items that it has answered."),
+        )
     if not study.from_protocol:
         return
     teams = study.challenge.teams.filter(responses__current=True).exclude(status=Team.Status.ELIMINATED).distinct()

@@ -12,8 +12,9 @@ from annotation.domain.effects import two_ear_beeps
 from annotation.domain.questions import ask
 from annotation.domain.rating import onboarding, texts
 from annotation.domain.rating.onboarding import Step
+from annotation.domain.sides import count_sides
 from annotation.domain.studies import study_dimensions
-from annotation.models import ProblemReport, Rater, Study
+from annotation.models import Method, ProblemReport, Rater, Study
 from annotation.views.crowds.participants import ending_page
 from annotation.views.forms.onboarding import STEP_FORMS
 from annotation.views.rater_access import owner_key, rater_view, requested_study
@@ -32,12 +33,16 @@ def rate(request: ChallengeRequest, rater: Rater) -> HttpResponse:
         return render(request, "annotation/rating/no_study.html")
     if rater.crowd_id and (ending := ending_page(request, rater)):
         return ending
+    has_audio = onboarding.has_audio(study)
+    is_pair = study.method in (Method.PREFERENCE, Method.CMOS)
     context = {
         "rater": rater,
         "study": study,
-        "has_audio": onboarding.has_audio(study),
+        "has_audio": has_audio,
+        "has_traps": has_audio and bool(study.trap_percent or rater.crowd_id),
+        "clip_numbers": range(1, count_sides(study) + 1) if study.method == Method.MUSHRA else (),
         "instructions": texts.instructions(study, rater.language),
-        "questions": [ask(each, rater.language, by_place=study.is_side_by_side) for each in study_dimensions(study)],
+        "questions": [ask(each, rater.language, by_place=is_pair) for each in study_dimensions(study)],
     }
     if step := onboarding.next_step(study, rater):
         return _step_page(request, study, rater, step, context)

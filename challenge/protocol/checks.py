@@ -46,6 +46,8 @@ def _side_by_side(protocol: Protocol) -> Iterator[Mistake]:
         yield "dimensions", Message("MUSHRA asks one question")
     elif rules and rules.reference and rules.method != "mushra":
         yield "side_by_side.reference", Message("only MUSHRA has a reference")
+    elif rules and rules.reference and protocol.reading.get("testset_holds") != "reference":
+        yield "side_by_side.reference", Message("this needs testset_holds = “reference” under [reading]")
     for number, component in enumerate(protocol.components, 1):
         if set(component.dimensions) & set(asked):
             yield f"components[{number}].dimensions", Message("side-by-side answers cannot enter a final")

@@ -16,8 +16,8 @@ class AudioRef(TypedDict):
 
 
 # An item's roles are "turn0", "turn1" and so on in a dialogue, "input" and "clean_input" in full duplex, and "user",
-# "user_without_pause", "background" and "recording" in MTR-DuplexBench. A response's roles are "reply" in a dialogue,
-# and "output" and "clean_output" in full duplex.
+# "user_without_pause", "background" and "recording" in MTR-DuplexBench. The original of a MUSHRA test is "reference".
+# A response's roles are "reply" in a dialogue, and "output" and "clean_output" in full duplex.
 AudioByRole = dict[str, AudioRef]
 # By role, or by "role:channel". Each word is its text, its start and its end.
 WordsByRole = dict[str, Sequence[Sequence[Any]]]

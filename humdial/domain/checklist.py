@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, Q
 from django.urls import reverse
 
+from annotation.domain.trials.answers import Plan, plan_of
+from annotation.domain.trials.plans import protocol_study
 from annotation.models import Clip, Kind, Rater, Rating, Study
 from challenge.common.problems import Message
 from challenge.models import Challenge, Response, Team
@@ -35,6 +37,8 @@ def build_checklist(challenge: Challenge) -> list[Step]:
         steps.append(_judging(challenge))
     if protocol.dimensions_of(scored_by="raters"):
         steps += [_panel(challenge), _rating(challenge)]
+    elif protocol.side_by_side:
+        steps += [_panel(challenge), _side_by_side(challenge)]
     if uses_judge(challenge):
         steps.append(_audit(challenge))
     freshness = check_freshness(challenge)
@@ -134,6 +138,16 @@ def _rating(challenge: Challenge) -> Step:
     return Step(
         Message("Collect ratings"), status, done, _page("studies", challenge), Message("Human rating"), progress
     )
+
+
+def _side_by_side(challenge: Challenge) -> Step:
+    study = protocol_study(challenge)
+    plan = plan_of(study) if study else Plan(0, 0, 0)
+    status = Message("Answers: %(done)s of %(total)s.", done=plan.answered, total=plan.wanted)
+    if study is None or study.opened_at is None:
+        status = Message("Open the test once every team is imported. It takes no more teams after that.")
+    page, progress = _page("studies", challenge), (plan.answered, plan.wanted)
+    return Step(Message("Collect ratings"), status, plan.is_complete, page, Message("Human rating"), progress)
 
 
 def _audit(challenge: Challenge) -> Step:

@@ -165,6 +165,13 @@ def compared_teams(study: Study) -> list[Team]:
     return list(study.challenge.teams.filter(pk__in=ids))
 
 
+def count_missing_replies(study: Study) -> dict[Team, int]:
+    """For each team that has any, the items that its rivals can be compared on and it cannot. They cost it nothing."""
+    replies, teams = _replies(study), compared_teams(study)
+    items = {item for team in teams for item in replies[team.pk]}
+    return {team: missing for team in teams if (missing := len(items) - len(replies[team.pk]))}
+
+
 def _check(challenge: Challenge, design: Design) -> None:
     if design.method not in (Method.PREFERENCE, Method.CMOS, Method.MUSHRA):
         raise InputError("A side-by-side test is one of: preference, cmos, mushra.")

@@ -19,7 +19,8 @@ class FoldersReader(Reader):
     class Options(Settings):
         # "script": the words that a system is to speak; the test set's audio only names items, and is never played.
         # "prompt": the test set's text and audio are what a user said, and a system replies to it.
-        testset_holds: Literal["script", "prompt"] = "script"
+        # "reference": the test set's audio is the original, which a system codes or resynthesises.
+        testset_holds: Literal["script", "prompt", "reference"] = "script"
 
     options: Options
 
@@ -30,6 +31,14 @@ class FoldersReader(Reader):
                 yield ItemData(*item_id, {"turns": [], "scored_turn": 0, "script": text})
                 continue
             audio = intake.audio(files["audio"]) if "audio" in files else None
+            if self.options.testset_holds == "reference":
+                if "audio" not in files:
+                    intake.report.error("There is no reference recording beside this text.", file=str(files["text"]))
+                elif audio and audio.facts.silent:
+                    intake.report.error("This reference recording is silent.", file=str(files["audio"]))
+                recording = {"reference": audio.ref} if audio else {}
+                yield ItemData(*item_id, {"turns": [], "scored_turn": 0, "script": text}, recording)
+                continue
             content: ItemContent = {"turns": [{"id": 1, "text": text, "emotion": ""}], "scored_turn": 0}
             yield ItemData(*item_id, content, {"turn0": audio.ref} if audio else {})
 
@@ -41,6 +50,8 @@ class FoldersReader(Reader):
         for item in intake.track(items):
             if item.id in found:
                 yield self._read_response(intake, item, found[item.id])
+            elif self.protocol.side_by_side:
+                intake.report.warning("There is no file for this item, so it is not compared.", file="/".join(item.id))
             else:
                 intake.report.warning(
                     "There is no file for this item, so it gets the lowest score.", file="/".join(item.id)
@@ -49,7 +60,7 @@ class FoldersReader(Reader):
     def team_inputs(self, items: Sequence[ItemData]) -> Iterator[InputFile]:
         for item in items:
             name = "/".join(item.id)
-            if audio := item.audio.get("turn0"):
+            if audio := item.audio.get("turn0") or item.audio.get("reference"):
                 yield InputFile(f"{name}.wav", sha256=audio["sha256"])
             else:
                 text = item.content["script"] if "script" in item.content else item.content["turns"][0]["text"]
@@ -63,6 +74,9 @@ class FoldersReader(Reader):
         audio = intake.output(files["audio"], item.audio.get("turn0")) if "audio" in files else None
         if audio and not audio.facts.silent:
             response.audio["reply"] = audio.ref
+        elif self.protocol.side_by_side and ("audio" in needs or not text):
+            intake.report.warning("The reply %(id)s cannot be heard, so it is not compared.", file=file, id=item.key)
+            response.faults.append(Fault.NO_AUDIO)
         elif "audio" in needs or not text:
             intake.report.warning(
                 "The reply %(id)s cannot be heard, so its voice gets the lowest score.", file=file, id=item.key

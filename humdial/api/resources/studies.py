@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from django_filters import CharFilter, FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +14,9 @@ from rest_framework.response import Response
 from annotation.domain.exchange.jobs import IMPORT, queue_import
 from annotation.domain.panel.lifecycle import SETTINGS, change_settings, close_study, open_study, pause_study
 from annotation.domain.studies import official_study
-from annotation.models import Rating, Study
+from annotation.domain.trials.answers import counting_answers
+from annotation.domain.trials.plans import MOST_TRIALS, Design, create_comparison
+from annotation.models import Method, Rating, Study
 from challenge.domain.uploads import HandedIn, claim_source
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import IdFilter
@@ -30,7 +33,10 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
     class Meta:
         model = Study
-        read_only_fields = ["id", "name", "purpose", "dimensions"]
+        read_only_fields = [
+            *("id", "name", "purpose", "dimensions"),
+            *("method", "planned_trials", "allow_ties", "has_reference"),
+        ]
         fields = [*read_only_fields, "state", *SETTINGS]
 
     def validate_state(self, state: str) -> str:
@@ -46,6 +52,34 @@ class NewAuditSerializer(serializers.Serializer[Any]):
     seed = serializers.IntegerField(required=False, min_value=0, max_value=2**31)
 
 
+class NewSideBySideSerializer(serializers.Serializer[Any]):
+    method = serializers.ChoiceField([Method.PREFERENCE.value, Method.CMOS.value, Method.MUSHRA.value])
+    teams = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**31), max_length=200)
+    dimensions = serializers.ListField(child=serializers.CharField(max_length=64), default=["overall"], max_length=50)
+    items = serializers.IntegerField(
+        required=False, min_value=1, max_value=MOST_TRIALS, help_text="For each pair. By default, all."
+    )
+    ratings_per_trial = serializers.IntegerField(default=3, min_value=1, max_value=1000)
+    languages = serializers.ListField(child=serializers.CharField(max_length=20), required=False, max_length=50)
+    allow_ties = serializers.BooleanField(default=True)
+    with_reference = serializers.BooleanField(default=False, help_text="The test set's recordings are the reference.")
+    reference_team = serializers.IntegerField(required=False, min_value=1, max_value=2**31)
+    name = serializers.CharField(default="", max_length=200)
+
+
+class TrialAnswerSerializer(serializers.Serializer[Any]):
+    rater = serializers.IntegerField()
+    trial = serializers.IntegerField()
+    item = serializers.CharField()
+    language = serializers.CharField()
+    dimension = serializers.CharField()
+    systems = serializers.ListField(child=serializers.CharField(), help_text="In the order shown.")
+    scores = serializers.ListField(
+        child=serializers.FloatField(),
+        help_text="For a pair, how much better the second was than the first. For MUSHRA, each system's score.",
+    )
+
+
 class Studies(ListModelMixin, RetrieveModelMixin, ChallengeResource):
     title = _("Ratings")
     summaries = {
@@ -53,16 +87,36 @@ class Studies(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         "create": _("Draw a sample for the judge audit"),
         "retrieve": _("Read a study"),
         "partial_update": _("Open, pause or close a study, or change its settings"),
+        "side_by_side": _("Plan a side-by-side test"),
+        "answers": _("List the answers that count in a side-by-side test"),
     }
     shows_teams = False
     queryset = Study.objects.all()
     serializer_class = StudySerializer
-    filterset_fields = ["purpose", "state"]
+    filterset_fields = ["purpose", "state", "method"]
 
     @extend_schema(request=NewAuditSerializer)
     def create(self, request: Request, slug: str) -> Response:
         study = draw_audit_study(self.challenge, **self.read(NewAuditSerializer), by=self.user)
         return Response(StudySerializer(study).data, 201)
+
+    @extend_schema(request=NewSideBySideSerializer, responses={201: StudySerializer})
+    @action(["post"], detail=False, url_path="side-by-side")
+    def side_by_side(self, request: Request, slug: str) -> Response:
+        body = self.read(NewSideBySideSerializer)
+        name, teams = body.pop("name"), self.challenge.teams
+        body["teams"] = [get_object_or_404(teams, pk=key) for key in body["teams"]]
+        if "reference_team" in body:
+            body["reference_team"] = get_object_or_404(teams, pk=body["reference_team"])
+        study = create_comparison(self.challenge, Design(**body), name=name, by=self.user)
+        return Response(StudySerializer(study).data, 201)
+
+    @extend_schema(responses=TrialAnswerSerializer(many=True))
+    @action(["get"], detail=True, pagination_class=None, filter_backends=[], shows_teams=True)
+    def answers(self, request: Request, slug: str, pk: int) -> Response:
+        study = self.get_object()
+        answers = counting_answers(study) if study.is_side_by_side else []
+        return Response(TrialAnswerSerializer(answers, many=True).data)
 
     @transaction.atomic
     def partial_update(self, request: Request, slug: str, pk: int) -> Response:
@@ -129,7 +183,8 @@ class Ratings(ListModelMixin, ChallengeResource):
         "create": _("Import a table of ratings"),
     }
     scope = "study__challenge"
-    queryset = Rating.objects.select_related("clip").order_by("id")
+    # A side-by-side answer is no score of one reply. Those are listed under their study.
+    queryset = Rating.objects.filter(study__method=Method.RATING).select_related("clip").order_by("id")
     serializer_class = RatingSerializer
     filterset_class = RatingFilter
 

@@ -1,16 +1,24 @@
 // The rating page. It holds the clip on show and the next one, so moving on never waits for the server.
+// In a side-by-side test a trial stands in for the clip, with a player and answers of its own kind.
 import { Conversation } from "./conversation.js";
 import { closeDialog, showDialog } from "./dialogs.js";
 import { listenForKeys } from "./keyboard.js";
+import { MushraPlayer } from "./mushra.js";
 import { Outbox, post } from "./outbox.js";
+import { PairPlayer } from "./pair.js";
 import { Player, download, keepDownloads } from "./player.js";
 import { Scales } from "./scales.js";
+import { Sliders } from "./sliders.js";
 import { storage } from "./storage.js";
 import { Stopwatch, breakIsDue } from "./timekeeping.js";
 
 const element = (id) => document.getElementById(id);
 const root = element("rating");
 const config = root.dataset;
+const isTrial = config.method !== "rating";
+const isMushra = config.method === "mushra";
+// On a slider of MUSHRA, a practice score this near to the organizers' is as good as theirs.
+const NEAR_ENOUGH = 10;
 const draftKey = `draft.${config.owner}.${config.study}`;
 const preferences = { autoplay: false, shortcuts: true, ...storage.get("preferences") };
 
@@ -28,8 +36,9 @@ const heard = new Set();
 
 const stopwatch = new Stopwatch();
 const conversation = new Conversation(element("conversation"), () => player.pause());
-const player = new Player(element("player"), () => conversation.stop(), onListened);
-const scales = new Scales(element("answers"), () => setPhase(phase));
+const Listening = isMushra ? MushraPlayer : isTrial ? PairPlayer : Player;
+const player = new Listening(element(isTrial ? "workspace" : "player"), () => conversation.stop(), onListened);
+const scales = new (isMushra ? Sliders : Scales)(element("answers"), () => setPhase(phase));
 const outbox = new Outbox(config.owner, { saved: onSaved, refused: onRefused, trouble: setSaveStatus, answeredElsewhere });
 
 function showOnly(container, name) {
@@ -48,7 +57,7 @@ function setSaveStatus(status) {
 function setPhase(next, hint = null) {
   phase = next;
   root.dataset.phase = phase;
-  scales.locked = phase === "listening" || phase === "feedback";
+  scales.locked = (phase === "listening" && !isMushra) || phase === "feedback";
   const ready = phase === "feedback" || (phase !== "listening" && !scales.firstUnanswered);
   element("submit").setAttribute("aria-disabled", !ready);
   showOnly(element("submit-label"), ["correcting", "feedback"].includes(phase) ? phase : "answering");
@@ -67,14 +76,19 @@ function drawProgress() {
   Object.assign(element("progress"), { max: total || 1, value: progress.done });
 }
 
+function repliesOf(clip) {
+  return [clip.reference, ...(clip.sides ?? [clip]).map((side) => side.sound)].filter(Boolean);
+}
+
 function soundsOf(clip) {
-  return [clip.sound, ...clip.turns.map((turn) => turn.sound).reverse()].filter(Boolean).map((sound) => sound.url);
+  return [...repliesOf(clip), ...clip.turns.map((turn) => turn.sound).reverse()].filter(Boolean).map((sound) => sound.url);
 }
 
 // The reply and the user's last turn, one file after another so that a slow line serves the nearest need first.
 async function prefetch() {
   keepDownloads([...waiting, shown, previous?.clip].filter(Boolean).flatMap(soundsOf));
-  for (const url of waiting.flatMap((clip) => soundsOf(clip).slice(0, 2))) await download(url).catch(() => {});
+  const urls = waiting.flatMap((clip) => soundsOf(clip).slice(0, Math.max(repliesOf(clip).length, 1) + 1));
+  for (const url of urls) await download(url).catch(() => {});
 }
 
 // The work on an unfinished clip outlasts a correction of the one before, and a reload.
@@ -98,19 +112,18 @@ function show(clip, scores) {
   element("workspace").hidden = !clip;
   element("panels").hidden = Boolean(clip);
   conversation.show(clip?.turns ?? []);
-  player.load(clip?.sound ?? null, { progress: draft?.listening });
+  player.load(isTrial ? clip : (clip?.sound ?? null), { progress: draft?.listening });
   stopwatch.restart(draft?.seconds);
   if (!clip) {
     showOnly(element("panels"), panelStatus === "rating" ? "loading" : panelStatus);
     setPhase("listening");
     return;
   }
-  element("reply-text").textContent = clip.text;
-  element("reply-text").hidden = !clip.text;
+  if (!isTrial) Object.assign(element("reply-text"), { textContent: clip.text, hidden: !clip.text });
   element("practice-badge").hidden = !clip.practice;
   scales.show(clip.dimensions, scores ?? draft?.scores);
   if (scores) setPhase("correcting");
-  else setPhase(clip.sound && !heard.has(clip.id) ? "listening" : "answering");
+  else setPhase(repliesOf(clip).length && !heard.has(clip.id) ? "listening" : "answering");
   element("clip-heading").focus({ preventScroll: true });
   scrollTo({ top: 0, behavior: "instant" });
 }
@@ -127,12 +140,12 @@ function playExchange() {
 }
 
 function onListened(wholly) {
-  if (phase !== "listening") return;
+  if (phase !== "listening" || !shown) return;
   if (!wholly) return setPhase(phase, "skipped");
   heard.add(shown.id);
   setPhase("answering");
   // On a phone the questions lie below the conversation.
-  if (element("answers").offsetLeft === element("stimulus").offsetLeft) element("reply").scrollIntoView();
+  if (!isMushra && element("answers").offsetLeft === element("stimulus").offsetLeft) element("reply").scrollIntoView();
 }
 
 function receive(state) {
@@ -177,7 +190,10 @@ function onSaved(state) {
 }
 
 function onRefused(refusal, url) {
-  for (const id of answered) if (url.includes(id)) answered.delete(id);
+  for (const id of [...answered].filter((each) => url.includes(each))) {
+    answered.delete(id);
+    if (isTrial) heard.delete(id); // the server wants to know how long each side was heard, and that is gone
+  }
   element("refusal").textContent = refusal.message;
   refused = true;
   setSaveStatus("refused");
@@ -219,7 +235,8 @@ function submit() {
   const clip = shown;
   const { scores } = scales;
   const revision = phase === "correcting" ? previous.revision + 1 : 1;
-  send(clip.rating_url, { scores, revision, listened_seconds: player.listenedSeconds, spent_seconds: stopwatch.seconds });
+  const times = { listened_seconds: player.listenedSeconds, heard_seconds: player.heardSeconds };
+  send(clip.rating_url, { scores, revision, ...times, spent_seconds: stopwatch.seconds });
   setAside(clip);
   previous = clip.practice ? null : { clip, scores, revision };
   if (clip.practice) return showFeedback(clip.practice, scores);
@@ -232,7 +249,8 @@ function submit() {
 }
 
 function showFeedback({ expected, note }, scores) {
-  const matches = Object.entries(expected).every(([dimension, value]) => scores[dimension] === value);
+  const near = (wanted, given) => wanted.every((score, clip) => score === null || Math.abs(score - given[clip]) <= NEAR_ENOUGH);
+  const matches = Object.entries(expected).every(([key, value]) => (isMushra ? near(value, scores[key]) : scores[key] === value));
   showOnly(element("feedback-verdict"), matches ? "same" : "different");
   element("feedback-note").textContent = note;
   scales.revealReference(expected);
@@ -275,10 +293,10 @@ element("answers").addEventListener("submit", (event) => {
   submit();
 });
 for (const id of ["correct", "correct-final", "cancel-correction"]) element(id).addEventListener("click", toggleCorrection);
-element("stimulus").addEventListener("click", (event) => {
+for (const part of root.querySelectorAll("#stimulus, .grade .clip-play")) {
   // After a click with the mouse, Space should still play the reply and Enter should still save.
-  if (event.detail) element("clip-heading").focus({ preventScroll: true });
-});
+  part.addEventListener("click", (event) => event.detail && element("clip-heading").focus({ preventScroll: true }));
+}
 element("report").addEventListener("click", openReport);
 element("help").addEventListener("click", () => openDialog("help-dialog"));
 for (const button of root.querySelectorAll("[data-close]")) {
@@ -302,17 +320,17 @@ listenForKeys(
     " ": () => player.toggle(),
     r: () => player.restart(),
     u: () => conversation.playLast(),
-    a: playExchange,
+    ...(isTrial ? { c: toggleCorrection, ...player.shortcuts } : { a: playExchange, b: toggleCorrection }),
     Enter: submit,
     ArrowUp: () => shown && scales.move(-1),
     ArrowDown: () => shown && scales.move(1),
-    b: toggleCorrection,
     Escape: () => phase === "correcting" && showNext(),
     p: openReport,
     "?": () => openDialog("help-dialog"),
   },
   (digit) => {
-    if (phase === "listening") setPhase(phase, "locked");
+    if (isMushra) player.press(Number(digit));
+    else if (phase === "listening") setPhase(phase, "locked");
     else if (phase !== "feedback") scales.press(digit);
   },
   () => preferences.shortcuts,

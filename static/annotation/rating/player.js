@@ -6,11 +6,12 @@ const UNPLAYED = { ranges: [], position: 0, seconds: 0 };
 const downloads = new Map();
 
 // Whole files are fetched because phones ignore `preload`, and so that a clip in hand still plays offline.
-export function download(url) {
+function fetchOnce(url) {
   if (!downloads.has(url)) {
     const pending = fetch(url).then(async (response) => {
       if (!response.ok || response.redirected) throw new Error(`The audio answered ${response.status}.`);
-      return URL.createObjectURL(await response.blob());
+      const file = await response.blob();
+      return { file, source: URL.createObjectURL(file) };
     });
     pending.catch(() => downloads.delete(url));
     downloads.set(url, pending);
@@ -18,11 +19,14 @@ export function download(url) {
   return downloads.get(url);
 }
 
+export const download = async (url) => (await fetchOnce(url)).source;
+export const downloadFile = async (url) => (await fetchOnce(url)).file;
+
 export function keepDownloads(urls) {
   for (const [url, pending] of downloads) {
     if (urls.includes(url)) continue;
     downloads.delete(url);
-    pending.then(URL.revokeObjectURL, () => {});
+    pending.then(({ source }) => URL.revokeObjectURL(source), () => {});
   }
 }
 
