@@ -19,6 +19,7 @@ TICK = 0.02
 QUIET_LEVEL = 10 ** (-46 / 20)  # of the root mean square: above a codec's noise, and far below speech
 STALL_SECONDS = 3
 PHRASE_GAP_SECONDS = 1
+CUSHION_SECONDS = 0.003  # of queue that catching up leaves, against the usual jitter
 
 
 class Late(Unavailable):
@@ -30,19 +31,11 @@ def is_quiet(pcm: bytes) -> bool:
     return not samples.size or float(samples.std()) < QUIET_LEVEL * FULL_SCALE
 
 
-def add_words(events: list[Event], at: float, text: str, last_words_at: float) -> None:
-    """Words come a few letters at a time. Those that follow closely make one event."""
-    if events and events[-1].kind == "words" and at - last_words_at < PHRASE_GAP_SECONDS:
-        events[-1] = Event(at=events[-1].at, kind="words", text=events[-1].text + text)
-    else:
-        events.append(Event(at=round(at, 3), kind="words", text=text))
-
-
 class Call:
     """Time 0 is when it is made, so make it as soon as the server is ready."""
 
-    def __init__(self, stream: Stream, max_lateness: float) -> None:
-        self.stream, self.max_lateness = stream, max_lateness
+    def __init__(self, stream: Stream, max_lateness: float, *, catches_up: bool = True) -> None:
+        self.stream, self.max_lateness, self.catches_up = stream, max_lateness, catches_up
         self.loudspeaker = Loudspeaker(stream.rate_out)
         self.events: list[Event] = []
         self.worst_lateness = 0.0
@@ -51,6 +44,7 @@ class Call:
         self._last_words_at = 0.0
         self._last_reply: str | None = None
         self._sends_silence = False
+        self._behind = 0.0
 
     def now(self) -> float:
         return self._clock() - self._start
@@ -113,12 +107,13 @@ class Call:
                 case Stop():
                     await self._stop(at)
                 case Words(text):
-                    add_words(self.events, at, text, self._last_words_at)
-                    self._last_words_at = at
+                    self._add_words(at, text)
                 case Notice(kind, text):
                     self._note(at, kind, text)
 
     def _play(self, at: float, pcm: bytes, reply: str) -> None:
+        if self.stream.continuous and self.catches_up:
+            pcm = self._catch_up(at, pcm)
         start = self.loudspeaker.play(at, pcm, reply)
         if self.loudspeaker.end - at > limits.AUDIO_SECONDS:
             raise too_much_audio()
@@ -128,6 +123,20 @@ class Call:
             self._last_reply = reply
             self._note(start, "onset")
 
+    def _catch_up(self, at: float, pcm: bytes) -> bytes:
+        """Shortens a piece of silence by a gap that the driver's own lateness left.
+
+        The queue of a continuous stream never empties, so one late moment would add to every delay that follows.
+        """
+        queued = self.loudspeaker.end - at
+        self._behind += max(0, -queued)
+        seconds = min(self._behind, self.worst_lateness, queued - CUSHION_SECONDS)
+        skipped = min(int(seconds * self.stream.rate_out), len(pcm) // WIDTH)
+        if skipped <= 0 or not is_quiet(pcm):
+            return pcm
+        self._behind = min(self._behind, self.worst_lateness) - skipped / self.stream.rate_out
+        return pcm[skipped * WIDTH :]
+
     async def _stop(self, at: float) -> None:
         played = self.loudspeaker.stop(at)
         self._last_reply = None
@@ -135,6 +144,15 @@ class Call:
         self._note(at, "stop" if played else "user_heard")
         for reply, seconds in played.items():
             await self.stream.stopped(reply, seconds)
+
+    def _add_words(self, at: float, text: str) -> None:
+        """Words come a few letters at a time. Those that follow closely make one event."""
+        if self.events and self.events[-1].kind == "words" and at - self._last_words_at < PHRASE_GAP_SECONDS:
+            begun = self.events.pop()
+            self._note(begun.at, "words", begun.text + text)
+        else:
+            self._note(at, "words", text)
+        self._last_words_at = at
 
     def _note(self, at: float, kind: str, text: str = "") -> None:
         self.events.append(Event(at=round(at, 3), kind=kind, text=text))

@@ -85,9 +85,9 @@ class Line:
 
 
 @asynccontextmanager
-async def open_line(system: StreamSystem) -> AsyncIterator[Line]:
+async def open_line(system: StreamSystem, *, catches_up: bool = True) -> AsyncIterator[Line]:
     async with system.connect() as stream:
-        line = Line(Call(stream, system.settings.max_lateness), system.rate_in)
+        line = Line(Call(stream, system.settings.max_lateness, catches_up=catches_up), system.rate_in)
         try:
             yield line
         finally:

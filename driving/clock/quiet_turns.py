@@ -26,7 +26,8 @@ class QuietOptions(KindOptions):
 
 @asynccontextmanager
 async def quiet_dialogue(system: StreamSystem, options: QuietOptions) -> AsyncIterator[Dialogue]:
-    async with open_line(system) as line:
+    # These replies are listened to and not timed, and a longer queue leaves fewer clicks in them.
+    async with open_line(system, catches_up=False) as line:
         yield _QuietDialogue(line, options)
         await line.close()
         await line.call.stream.finish()

@@ -13,7 +13,7 @@ class RealtimeSession(Session):
     async def greet(self) -> None:
         self.is_ga = self.script.dialect == "ga"
         self.rate_in = 16_000 if self.script.dialect == "dashscope" else self.rate_in
-        self.settings: Json = {"id": "sess_1", "model": "stand-in"}
+        self.settings: Json = {"id": "sess_1"}
         self.settings |= {"type": "realtime"} if self.is_ga else {"modalities": ["text", "audio"]}
         await self.emit("session.created", session=self.settings)
 

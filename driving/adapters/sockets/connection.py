@@ -23,6 +23,7 @@ from driving.interfaces.settings import SystemSettings
 Json = dict[str, Any]
 
 PATIENCE_SECONDS = 10  # for what a server does without its model: taking a message, or answering a ping
+CLOSING_SECONDS = 2
 LARGEST_MESSAGE = 64 * MB
 _REFUSING_CLOSE_CODES = (1003, 1007, 1008)
 # Once a socket is open there is no status, so the words decide. The first match counts.
@@ -126,7 +127,7 @@ async def open_connection(
             ssl=await asyncio.to_thread(_trusted_certificates) if url.scheme == "wss" else None,
             proxy=True if http.may_use_proxy(url) else None,
             open_timeout=settings.timeout,
-            close_timeout=2,
+            close_timeout=CLOSING_SECONDS,
             ping_interval=None,  # a client that waits for Moshi's one place gets no answer to a ping
             compression=None,
             max_size=LARGEST_MESSAGE,
