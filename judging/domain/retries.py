@@ -12,7 +12,7 @@ from challenge.models import Job
 from challenge.services.http import Misconfigured, Rejected, ServiceError, Throttled, Unavailable, Unreachable
 from challenge.services.retries import FEWEST_FAILURES_OF_AN_OUTAGE, TRIES_TO_CONNECT, failed_pause, throttled_pauses
 from judging.llm.client import NeedsAudio
-from judging.models import Judge, Verdict
+from judging.models import Judge, PairVerdict, Verdict
 
 Answer = TypeVar("Answer")
 TRIES_IN_PLACE = 3
@@ -70,8 +70,9 @@ def _is_outage(job: Job, judge: Judge) -> bool:
     """Whether the judge has scored none of the replies that it was last asked about. Jobs start in order of id."""
     # Failures come back sooner than verdicts, so fewer than are in flight together would prove nothing.
     enough = max(FEWEST_FAILURES_OF_AN_OUTAGE, judge.concurrency)
-    fresh = Verdict.objects.filter(job=OuterRef("pk"), status=Verdict.Status.SCORED, cached=False)
-    jobs = Job.objects.filter(run=job.run_id, pool=job.pool).annotate(scored=Exists(fresh))
+    fresh = Q(job=OuterRef("pk"), status=Verdict.Status.SCORED, cached=False)
+    answered = Exists(Verdict.objects.filter(fresh)) | Exists(PairVerdict.objects.filter(fresh))
+    jobs = Job.objects.filter(run=job.run_id, pool=job.pool).annotate(scored=answered)
     asked = jobs.filter(Q(attempts__gt=0) | Q(scored=True)).order_by("-id")
     scored = list(asked.values_list("scored", flat=True)[:enough])
     return len(scored) == enough and not any(scored)

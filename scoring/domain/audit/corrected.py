@@ -66,9 +66,10 @@ def correct_leaderboard(
     stand_ins: Corrections = defaultdict(dict)
     predictions: Corrections = defaultdict(dict)
     for (dimension, _), regression in regressions.items():
+        languages = sum(key == dimension for key, _ in regressions)
         for team, own in regression.systems.items():
             if own.clips:
-                values = regression.stand_ins(team, number([tasks[item] for item in own.items]))
+                values = regression.stand_ins(team, number([tasks[item] for item in own.items]), languages)
                 for item, value, predicted in zip(own.items, values, regression.predictions(team), strict=True):
                     stand_ins[team, item][dimension] = float(value)
                     predictions[team, item][dimension] = float(predicted)

@@ -103,11 +103,12 @@ class Regression:
         levels: Floats = own.people[own.rated].mean() + self.slope * (own.judge - own.judge[own.rated].mean())
         return levels
 
-    def stand_ins(self, system: str, strata: Ids) -> Floats:
+    def stand_ins(self, system: str, strata: Ids, pooled: int = 1) -> Floats:
         """A value for each reply, whose plain mean and interval over items are those of the corrected score.
 
         An aggregator can thus weigh, pair and resample corrected scores as it does any others. Each is the reply's
         prediction, and on the sample also its residual, weighted to stand for the replies that nobody rated.
+        `pooled` is the number of such samples that a figure will average, such as one for each language.
         """
         own = self.systems[system]
         judged, clips = len(own.judge), own.clips
@@ -115,7 +116,8 @@ class Regression:
         residuals[own.rated] = pattern = self._residuals(own) * judged / clips
         if clips > 1:
             # The aggregator counts every reply as an observation, so it takes a small sample for surer than it is.
-            wanted = self._sampling_variance(own) * (_reach(clips) / _reach(judged)) ** 2 * judged * (judged - 1)
+            caution = _reach(pooled * clips) / _reach(pooled * judged)
+            wanted = self._sampling_variance(own) * caution**2 * judged * (judged - 1)
             if pattern @ pattern < NO_SPREAD:
                 pattern = np.arange(clips) % 2 - clips // 2 / clips
             widening[own.rated] = pattern * math.sqrt(wanted / (pattern @ pattern)) - residuals[own.rated]
