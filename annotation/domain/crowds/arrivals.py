@@ -23,7 +23,7 @@ RATE_WINDOW = timedelta(minutes=1)
 
 @dataclass(frozen=True)
 class Newcomer:
-    platform_id: str
+    platform_id: str  # as `clean_id` gives it
     browser_key: str  # a secret that their browser held before they asked to start
     language: str
     platform_study: str = ""
@@ -56,8 +56,6 @@ def find_returning(crowd: Crowd, browser_key: str, platform_id: str = "") -> Par
 
 def admit(crowd: Crowd, newcomer: Newcomer) -> Participant:
     """Asking again from the same browser, as a double click does, gives the same participant."""
-    if not PLATFORM_ID.fullmatch(newcomer.platform_id):
-        raise InputError("That is not a participant's id. Copy it from the platform that sent you here.")
     release_abandoned(crowd)
     with transaction.atomic():
         crowd = lock(crowd)

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from annotation.domain.crowds.arrivals import clean_id
 from annotation.domain.crowds.terms import TERMS, TITLES
 from annotation.models import Crowd
 from challenge.ui.edit_form import EditForm
@@ -30,6 +31,11 @@ class NewcomerForm(forms.Form):
         for name in ("platform_id", "language"):
             if known[name]:
                 self.fields[name].widget = forms.HiddenInput()
+
+    def clean_platform_id(self) -> str:
+        if cleaned := clean_id(self.cleaned_data["platform_id"]):
+            return cleaned
+        raise forms.ValidationError(_("That is not a participant's id. Copy it from the platform that sent you here."))
 
 
 class TermsForm(EditForm, forms.ModelForm):
