@@ -25,9 +25,9 @@ def test_the_qualifying_set_comes_first_and_the_batch_has_exactly_its_clips_and_
     assert visitor.work() == []
 
 
-@pytest.mark.parametrize("method", ["preference", "cmos"])
+@pytest.mark.parametrize("method", ["preference", "cmos", "mushra"])
 def test_a_side_by_side_test_takes_a_crowd_too(method):
-    crowd = make_crowd(make_comparison(method, seconds=2.6))
+    crowd = make_crowd(make_comparison(method, seconds=1.2))
     passing = take_part(crowd, "a", clips=0)
     kinds = passing.work()
     assert ("real" in kinds[:2], kinds[2:], passing.ending.code) == (False, ["real"] * 3, "DONE")
