@@ -1,5 +1,6 @@
 """The menu of a challenge, in the order in which it is shown."""
 
+from annotation.models import Method
 from challenge.common.problems import Message
 from challenge.models import Challenge
 from challenge.ui.navigation import Tab
@@ -7,11 +8,18 @@ from judging.domain.judges import uses_judge
 from judging.domain.speech_stages import can_use_words
 from scoring.domain.duplex.protocols import is_full_duplex
 
+PAIR_METHODS = (Method.PREFERENCE, Method.CMOS)
+
 
 def _has_raters(challenge: Challenge) -> bool:
     """A judge audit or a side-by-side test can bring raters to a protocol that has none of its own."""
     protocol = challenge.protocol
     return any(each.levels for each in protocol.dimensions) or bool(protocol.side_by_side) or challenge.studies.exists()
+
+
+def _has_audit(challenge: Challenge) -> bool:
+    """A judge can answer the pairs of a side-by-side test under a protocol that has no judge of its own."""
+    return uses_judge(challenge) or challenge.studies.filter(method__in=PAIR_METHODS).exists()
 
 
 def _has_turn_taking(challenge: Challenge) -> bool:
@@ -36,7 +44,7 @@ MENU = {
     Message("Results"): [
         Tab(Message("Leaderboard"), "leaderboard", "trophy"),
         Tab(Message("Turn-taking"), "duplex-scenarios", "wave", applies=_has_turn_taking),
-        Tab(Message("Judge audit"), "audit", "search", applies=uses_judge),
+        Tab(Message("Judge audit"), "audit", "search", applies=_has_audit),
         Tab(Message("Exports"), "exports", "download"),
         Tab(Message("Releases"), "releases", "archive"),
         Tab(Message("Your scores"), "team-results", "trophy", roles=("team",)),
