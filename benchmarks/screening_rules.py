@@ -4,9 +4,10 @@ REFERENCE_DATA is the folder that the tests know as HUMDIAL_REFERENCE_DATA.
 """
 
 import csv
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -87,9 +88,23 @@ def panel_of(rows: list[dict[str, str]], levels: Sequence[float]) -> Panel:
     return Panel(Scores(raters, clips, teams, values, len(groups)), levels, list(groups.values()))
 
 
+def read_vcc(folder: Path) -> list[dict[str, str]]:
+    invalid = [row | {"group": "VCC invalid"} for row in read(folder / "ratings/vcc2020_invalid_raters.csv")]
+    return invalid + [row | {"group": "VCC valid"} for row in read(folder / "ratings/vcc2020.csv")]
+
+
+def describe_natural_speech(folder: Path) -> None:
+    given = defaultdict(list)
+    for row in read_vcc(folder):
+        if row["system"] == "SOU":
+            given[row["language"], row["group"], row["rater"]].append(float(row["score"]))
+    for (language, bar), group in product((("en", 4), ("ja", 2)), ("VCC invalid", "VCC valid")):
+        low = [np.mean(scores) <= bar for key, scores in given.items() if key[:2] == (language, group)]
+        click.echo(f"Natural speech at {bar} or less, {language}, {group}: {sum(low)} of {len(low)}")
+
+
 def real_panels(folder: Path) -> Iterator[Panel]:
-    listeners = [row | {"group": "VCC invalid"} for row in read(folder / "ratings/vcc2020_invalid_raters.csv")]
-    listeners += [row | {"group": "VCC valid"} for row in read(folder / "ratings/vcc2020.csv")]
+    listeners = read_vcc(folder)
     for language in ("en", "ja"):
         yield panel_of([row for row in listeners if row["language"] == language], FIVE)
     codec = read(folder / "comparisons/codec-mushra.csv")
@@ -110,6 +125,7 @@ def simulated_panels(runs: int, rng: np.random.Generator) -> Iterator[Panel]:
 @click.option("--runs", default=400, show_default=True)
 @click.option("--seed", default=2026, show_default=True)
 def main(reference_data: Path, runs: int, seed: int) -> None:
+    describe_natural_speech(reference_data)
     sizes: Counter[str] = Counter()
     flagged: dict[str, Counter[str]] = {name: Counter() for name in RULES}
     for panel in [*real_panels(reference_data), *simulated_panels(runs, np.random.default_rng(seed))]:
