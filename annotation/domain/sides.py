@@ -5,7 +5,10 @@ A single clip is a trial with one side, so these functions serve every study.
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from random import Random
 from typing import Any
+
+from django.utils.crypto import salted_hmac
 
 from annotation.domain.questions import scale_of
 from annotation.models import Clip, Kind, Method, Study
@@ -25,6 +28,15 @@ def sides_of(lead: Clip, order: Sequence[int] | None = None) -> list[Clip]:
     for clip in by_place.values():
         clip.item = lead.item
     return [by_place[place] for place in order or sorted(by_place)]
+
+
+def organizers_order(lead: Clip) -> list[int] | None:
+    """The order in which an organizer sees a trial and its copies. Places would give hidden teams away."""
+    if not lead.lineup:
+        return None
+    places = lead.others.count() + 1
+    seed = salted_hmac("annotation.sides", f"{lead.item_id}:{lead.lineup}", algorithm="sha256")
+    return Random(seed.digest()).sample(range(places), places)
 
 
 def count_sides(study: Study) -> int:

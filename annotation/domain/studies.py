@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from annotation.domain.assignment.pool import lock_study, return_to_pool
 from annotation.domain.questions import scale_of
 from annotation.domain.rating.audio_jobs import queue_audio
-from annotation.domain.sides import Answers, copy_sides, sides_of, to_stored
+from annotation.domain.sides import Answers, copy_sides, organizers_order, sides_of, to_stored
 from annotation.domain.trials.plans import follow_protocol, sync_trials
 from annotation.models import Assignment, Clip, Kind, Rater, Study
 from challenge.common.problems import InputError
@@ -122,11 +122,11 @@ def mark_example_clip(
 ) -> Clip:
     """Makes an example clip with known answers, for practice or as hidden gold. The real clip is rated as before.
 
-    A trial's answers are to its clips in order of place.
+    A trial's answers are to its clips in the `organizers_order`.
     """
     if kind not in (Kind.PRACTICE, Kind.GOLD):
         raise InputError("An anchor is either a practice clip or a gold clip.")
-    sides = sides_of(clip)
+    sides = sides_of(clip, organizers_order(clip))
     stored = to_stored(clip.study, sides, expected, partly=True)
     if not stored:
         raise InputError("Give at least one score.")

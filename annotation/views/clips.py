@@ -18,7 +18,7 @@ from annotation.domain.blinding.sounds import open_sound
 from annotation.domain.monitoring.disputes import find_disputes
 from annotation.domain.panel import clips as decisions
 from annotation.domain.questions import scale_of
-from annotation.domain.sides import sides_of, to_shown
+from annotation.domain.sides import organizers_order, sides_of, to_shown
 from annotation.models import Clip, Exclusion, Kind, Method, ProblemReport, Study
 from annotation.views.forms.panel import MAX_REASON, ExampleClipForm
 from annotation.views.study_frame import chosen_group, chosen_language, go_back, render_study, study_view
@@ -98,7 +98,8 @@ def clip_page(request: ChallengeRequest, study: Study, clip_id: int) -> HttpResp
 
 @study_view
 def audio(request: ChallengeRequest, study: Study, clip_id: int, part: str) -> HttpResponse:
-    sound = present_clip(study, get_object_or_404(study.clips, pk=clip_id), names=()).sound_of(part)
+    clip = get_object_or_404(study.clips, pk=clip_id, lead=None)
+    sound = present_clip(study, clip, names=(), order=organizers_order(clip)).sound_of(part)
     if sound is None:
         raise Http404
     return serve_audio(request, open_sound(sound))
@@ -147,8 +148,9 @@ def _show(request: ChallengeRequest, study: Study, clips: Iterable[Clip]) -> lis
     exclusions = {each.clip_id: each for each in Exclusion.objects.filter(clip__in=clips, lifted_at=None)}
     shown = []
     for clip in clips:
-        card, sides = present_clip(study, clip, names), sides_of(clip)
-        labels = [str(side.place + 1) if study.method == Method.MUSHRA else "AB"[side.place] for side in sides]
+        order = organizers_order(clip)
+        card, sides = present_clip(study, clip, names, order), sides_of(clip, order)
+        labels = map(str, range(1, len(sides) + 1)) if study.method == Method.MUSHRA else "AB"
         shown.append(
             Shown(
                 clip=clip,

@@ -35,7 +35,10 @@ def studies_of(rater: Rater) -> list[Study]:
 
 
 def has_audio(study: Study) -> bool:
-    clip = study.clips.select_related("item", "response").first()
+    clips = study.clips.select_related("item", "response")
+    if study.is_side_by_side:  # Its question may cover tasks with voices and tasks without.
+        clips = clips.filter(response__audio__has_any_keys=["reply", "output"])
+    clip = clips.first()
     return clip is not None and reply_sound(study, clip) is not None
 
 

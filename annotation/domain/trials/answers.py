@@ -1,12 +1,16 @@
 """A side-by-side test's trials and answers, as plain rows."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple, dataclass
+from datetime import datetime
+from itertools import groupby
+from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from annotation.domain.ratings import counting_ratings
-from annotation.models import Assignment, Clip, Control, Kind, Method, Rater, Study
+from annotation.models import Assignment, Clip, Control, Kind, Method, Rater, Rating, Study
 
 # What the clips of MUSHRA that are no team's are called among the systems.
 CONTROL_NAMES: dict[str, str] = {
@@ -42,6 +46,15 @@ class TrialAnswer:
     scores: tuple[float, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class RecordedAnswer(TrialAnswer):
+    id: int
+    kind: str
+    state: str  # counts, superseded, check, rater-excluded, trial-excluded or retired
+    rated_at: datetime
+    source: str
+
+
 @dataclass(frozen=True)
 class Plan:
     """Counts of answers. A trial that was excluded, or that a new version left without a reply, wants none."""
@@ -56,30 +69,37 @@ class Plan:
 
 
 def active_trials(study: Study) -> list[Trial]:
-    return list(_load_trials(study)[0].values())
+    clips = study.clips.filter(Q(kind=Kind.REAL) | Q(lead__kind=Kind.REAL), state=Clip.State.ACTIVE)
+    return list(_load_trials(clips).values())
 
 
 def counting_answers(study: Study, restored: Rater | None = None) -> list[TrialAnswer]:
     """The answers that enter a test's results, oldest first. `restored` is as in `counting_ratings`."""
-    trials, places = _load_trials(study)
-    given: dict[tuple[int, int, int, str], dict[int, float]] = defaultdict(dict)
-    orders = {}
-    fields = ("assignment", "assignment__order", "assignment__clip", "rater", "clip", "dimension", "score")
-    ratings = counting_ratings(study, restored).order_by("assignment", "dimension").values_list(*fields)
-    for assignment, order, lead, rater, clip, dimension, score in ratings:
-        if lead in trials:
-            given[assignment, lead, rater, dimension][places[clip]] = score
-            orders[assignment] = order
-    answers = []
-    for (assignment, lead, rater, dimension), by_place in given.items():
-        trial, order = trials[lead], orders[assignment]
-        if study.method == Method.MUSHRA:
-            scores = tuple(by_place[place] for place in order)
-        else:
-            scores = (by_place[trial.lead] if order[1] == trial.lead else 0 - by_place[trial.lead],)
-        systems = tuple(trial.systems[place] for place in order)
-        answers.append(TrialAnswer(rater, lead, trial.item, trial.language, dimension, systems, scores))
-    return answers
+    trials = {trial.id: trial for trial in active_trials(study)}
+    return [_answer(study, trials, rows) for rows in _by_question(counting_ratings(study, restored), trials)]
+
+
+def all_answers(study: Study) -> list[RecordedAnswer]:
+    """Every answer on record, oldest first. A correction is a whole answer, even if it moved only one slider."""
+    trials = _load_trials(study.clips.all())
+    states = dict(study.clips.filter(lead=None).values_list("pk", "state"))
+    excluded = set(study.challenge.raters.filter(state=Rater.State.EXCLUDED).values_list("pk", flat=True))
+    recorded = []
+    for rows in _by_question(study.ratings.all(), trials):
+        ends = _ends_of_versions(rows)
+        for end in ends:
+            last = rows[end - 1]
+            reasons = {
+                "superseded": end != ends[-1],
+                "check": last.kind != Kind.REAL,
+                "rater-excluded": last.rater in excluded,
+                "trial-excluded": states[last.assignment__clip] == Clip.State.EXCLUDED,
+                "retired": states[last.assignment__clip] == Clip.State.RETIRED,
+            }
+            state = next((reason for reason, applies in reasons.items() if applies), "counts")
+            answer = _answer(study, trials, rows[:end])
+            recorded.append(RecordedAnswer(*astuple(answer), last.pk, last.kind, state, last.rated_at, last.source))
+    return recorded
 
 
 def plan_of(study: Study) -> Plan:
@@ -92,11 +112,41 @@ def plan_of(study: Study) -> Plan:
     return Plan(sum(min(count, each) for count in done), each * len(done), study.planned_trials - len(done))
 
 
-def _load_trials(study: Study) -> tuple[dict[int, Trial], dict[int, int]]:
-    """The active real trials by id, and the place of each of their clips."""
-    clips = study.clips.filter(Q(kind=Kind.REAL) | Q(lead__kind=Kind.REAL), state=Clip.State.ACTIVE)
+def _by_question(ratings: QuerySet[Rating], trials: Mapping[int, Trial]) -> Iterator[list[Any]]:
+    """The ratings of each assignment and dimension, in the order of recording."""
+    own = ("pk", "assignment", "rater", "dimension", "score", "kind", "rated_at", "source")
+    rows = ratings.order_by("assignment", "dimension", "pk").values_list(
+        *own, "assignment__order", "assignment__clip", "clip__place", named=True
+    )
+    known = (row for row in rows if row.assignment__clip in trials)
+    return (list(group) for _, group in groupby(known, key=lambda row: (row.assignment, row.dimension)))
+
+
+def _ends_of_versions(rows: list[Any]) -> list[int]:
+    """A version ends where the time changes, or where a clip gets a second score."""
+    ends, scored = [], set()
+    for index, row in enumerate(rows):
+        if scored and (row.clip__place in scored or row.rated_at != rows[index - 1].rated_at):
+            ends.append(index)
+            scored.clear()
+        scored.add(row.clip__place)
+    return [*ends, len(rows)]
+
+
+def _answer(study: Study, trials: Mapping[int, Trial], rows: list[Any]) -> TrialAnswer:
+    last, by_place = rows[-1], {row.clip__place: row.score for row in rows}
+    trial, order = trials[last.assignment__clip], last.assignment__order
+    if study.method == Method.MUSHRA:
+        scores = tuple(by_place[place] for place in order)
+    else:
+        scores = (last.score if order[1] == trial.lead else 0 - last.score,)
+    systems = tuple(trial.systems[place] for place in order)
+    return TrialAnswer(last.rater, trial.id, trial.item, trial.language, last.dimension, systems, scores)
+
+
+def _load_trials(clips: QuerySet[Clip]) -> dict[int, Trial]:
     fields = ("pk", "lead", "place", "control", "team__name", "response", "language", "item__task", "item__key")
-    members = defaultdict(list)
+    members: dict[int, list[Any]] = defaultdict(list)
     for row in clips.order_by("place", "pk").values_list(*fields, "dimensions", named=True):
         members[row.lead or row.pk].append(row)
     trials = {}
@@ -111,4 +161,4 @@ def _load_trials(study: Study) -> tuple[dict[int, Trial], dict[int, int]]:
             tuple(row.response for row in rows if not row.control),
             lead.place,
         )
-    return trials, {row.pk: row.place for rows in members.values() for row in rows}
+    return trials

@@ -9,7 +9,7 @@ from annotation.domain.assignment.pool import panel_of
 from annotation.domain.panel.clips import example_clips_of
 from annotation.domain.panel.lifecycle import SETTINGS, TITLES, WORDING, fixed_settings
 from annotation.domain.questions import scale_of
-from annotation.domain.sides import Answers, sides_of, to_shown
+from annotation.domain.sides import Answers, organizers_order, sides_of, to_shown
 from annotation.models import Clip, Kind, Method, Rater, Study
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
 from challenge.models import Challenge
@@ -155,7 +155,7 @@ class ExampleClipForm(EditForm, forms.Form):
         )
         if example is None:
             return {**dict.fromkeys(self.fields), "kind": Kind.PRACTICE, "feedback": ""}
-        sides = sides_of(example)
+        sides = sides_of(example, organizers_order(example))
         expected = to_shown(clip.study, sides, {side.pk: side.expected for side in sides})
         values: dict[str, Any] = {"kind": example.kind, "feedback": example.feedback}
         if self.sliders:

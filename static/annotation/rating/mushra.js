@@ -21,7 +21,7 @@ export class MushraPlayer {
 
   constructor(workspace, onStart, onHeard) {
     this.#root = workspace.querySelector("#player");
-    this.#buttons = [...workspace.querySelectorAll(".grade .clip-play"), ...this.#root.querySelectorAll(".clip-play")];
+    this.#buttons = [".grade .clip-play", ".open-reference .clip-play"].flatMap((each) => [...workspace.querySelectorAll(each)]);
     this.#onStart = onStart;
     this.#onHeard = onHeard;
     const named = (name) => this.#root.querySelector(`[data-control=${name}]`);

@@ -111,8 +111,8 @@ function show(clip, scores) {
   root.dataset.clip = clip?.id ?? "";
   element("workspace").hidden = !clip;
   element("panels").hidden = Boolean(clip);
-  conversation.show(clip?.turns ?? []);
   player.load(isTrial ? clip : (clip?.sound ?? null), { progress: draft?.listening });
+  conversation.show(clip?.turns ?? []);
   stopwatch.restart(draft?.seconds);
   if (!clip) {
     showOnly(element("panels"), panelStatus === "rating" ? "loading" : panelStatus);
@@ -293,7 +293,7 @@ element("answers").addEventListener("submit", (event) => {
   submit();
 });
 for (const id of ["correct", "correct-final", "cancel-correction"]) element(id).addEventListener("click", toggleCorrection);
-for (const part of root.querySelectorAll("#stimulus, .grade .clip-play")) {
+for (const part of root.querySelectorAll("#stimulus, .clip-play")) {
   // After a click with the mouse, Space should still play the reply and Enter should still save.
   part.addEventListener("click", (event) => event.detail && element("clip-heading").focus({ preventScroll: true }));
 }

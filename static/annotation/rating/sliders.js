@@ -39,7 +39,7 @@ export class Sliders {
 
   move(step) {
     const { length } = this.#sliders;
-    const chosen = this.#sliders.findIndex((slider) => slider.closest(".chosen"));
+    const chosen = this.#sliders.findIndex((slider) => slider.closest(".grade.chosen"));
     this.#sliders[chosen < 0 ? 0 : (chosen + step + length) % length].focus();
   }
 

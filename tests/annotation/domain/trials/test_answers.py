@@ -11,9 +11,10 @@ from annotation.domain.panel.clips import ask_for_more, exclude_clip, restore_cl
 from annotation.domain.panel.lifecycle import change_settings, close_study, open_study
 from annotation.domain.panel.raters import exclude_rater, restore_rater
 from annotation.domain.rating.desk import TooSoon, open_desk, scores_of
+from annotation.domain.sides import organizers_order
 from annotation.domain.studies import mark_example_clip, official_study, sync_studies
-from annotation.domain.trials.answers import CONTROL_NAMES, Plan, counting_answers, plan_of
-from annotation.models import Kind
+from annotation.domain.trials.answers import CONTROL_NAMES, Plan, all_answers, counting_answers, plan_of
+from annotation.models import Assignment, Kind
 from challenge.common.problems import InputError
 from challenge.models import Response
 from scoring.domain.evidence import gather_snapshot
@@ -67,7 +68,10 @@ def test_a_correction_supersedes_the_answer_and_a_resent_one_changes_nothing(met
         systems_shown(assignment),
         tuple(second if method == "mushra" else [second]),
     )
-    assert study.ratings.filter(current=False).count() == (2 if method == "mushra" else 1)
+    recorded = [
+        (each.state, list(each.scores) if method == "mushra" else each.scores[0]) for each in all_answers(study)
+    ]
+    assert recorded == [("superseded", first), ("counts", second)]
 
 
 def test_an_answer_is_refused_unless_it_is_on_the_scale_and_every_clip_was_heard():
@@ -107,6 +111,7 @@ def test_a_corrected_package_is_compared_anew_and_exclusions_are_undone_whole():
 
     exclude_clip(official_study(study.challenge).clips.get(response=new), "Names its team.", by=None)
     assert (len(counting_answers(study)), plan_of(study)) == (4, Plan(4, 4, 2))
+    assert Counter(each.state for each in all_answers(study)) == {"counts": 4, "retired": 4}
 
 
 def test_the_number_of_answers_cannot_follow_the_result():
@@ -146,12 +151,18 @@ def test_checks_are_trials_too_and_tell_an_attentive_rater_from_one_who_is_not(m
     assert kinds >= ({"reference", "traps", "gold"} if method == "mushra" else {"one_side"})
 
 
-@pytest.mark.parametrize(("method", "expected"), [("cmos", 2), ("mushra", [None, 70, 100, None, None])])
-def test_a_practice_trial_gives_its_answers_in_the_order_shown(method, expected):
+@pytest.mark.parametrize("method", ["cmos", "mushra"])
+def test_a_practice_trial_gives_its_answers_in_the_order_shown(method):
+    def right(shown):
+        return (
+            [{"Basalt": 70, HIDDEN: 100}.get(name) for name in shown]
+            if method == "mushra"
+            else 4 * (shown[1] == "Basalt") - 2
+        )
+
     study = make_comparison(method, teams=2, items=1)
-    mark_example_clip(study.clips.get(kind=Kind.REAL), {D3: expected})
+    lead = study.clips.get(kind=Kind.REAL)
+    mark_example_clip(lead, {D3: right(systems_shown(Assignment(clip=lead, order=organizers_order(lead))))})
     for _ in range(3):
         assignment = first_in_hand(study)
-        shown = systems_shown(assignment)
-        wanted = [{"Basalt": 70, HIDDEN: 100}.get(name) for name in shown] if method == "mushra" else None
-        assert present(assignment).practice.expected == {D3: wanted or (2 if shown[1] == "Basalt" else -2)}
+        assert present(assignment).practice.expected == {D3: right(systems_shown(assignment))}
