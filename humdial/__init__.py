@@ -7,12 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "agreement", "calibrate", "check", "measure", "score", "verify"]
+__all__ = ["InputError", "agreement", "calibrate", "check", "compare", "evaluate", "measure", "score", "verify"]
 
 if TYPE_CHECKING:
     from challenge.common.problems import InputError
     from humdial.library.agreement import agreement
     from humdial.library.calibration import calibrate
+    from humdial.library.comparison import compare
+    from humdial.library.evaluation import evaluate
     from humdial.library.leaderboard import score
     from humdial.library.measurement import measure
     from humdial.library.package_check import check
@@ -24,6 +26,8 @@ else:
         "agreement": "humdial.library.agreement",
         "calibrate": "humdial.library.calibration",
         "check": "humdial.library.package_check",
+        "compare": "humdial.library.comparison",
+        "evaluate": "humdial.library.evaluation",
         "measure": "humdial.library.measurement",
         "score": "humdial.library.leaderboard",
         "verify": "humdial.library.verification",

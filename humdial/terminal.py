@@ -2,19 +2,24 @@
 
 import json
 import threading
+import time
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from django.db import connection, transaction
+from django.utils import timezone
 
 from challenge.common.problems import Message, Problem
 from challenge.domain.challenges import find_challenge
 from challenge.jobs.execution import execute, fail_job
 from challenge.jobs.leases import claim
-from challenge.models import Job
+from challenge.jobs.progress import run_waits
+from challenge.jobs.runs import run_progress
+from challenge.models import Job, Run
 from challenge.protocol import Protocol, find_protocol_warnings, load_protocol
 from humdial.domain.database import open_database
 from humdial.progress import progress_bar
@@ -22,6 +27,8 @@ from humdial.progress import progress_bar
 if TYPE_CHECKING:
     from scoring.domain.amendments import Amendment
 
+POLL_SECONDS = 0.3
+SHORTEST_WAIT_SHOWN = 3  # seconds
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -132,3 +139,25 @@ def _show_progress(job_id: int, title: str, finished: threading.Event) -> None:
         while not finished.wait(0.5):
             show(*(Job.objects.filter(pk=job_id).values_list("done", "total").first() or (0, 0)))
     connection.close()
+
+
+def follow_run(run: Run) -> None:
+    """Shows the progress of each stage, until a worker has brought the run to its end or it has stopped."""
+    quiet_until = timezone.now()
+    for position, stage in enumerate(run_progress(run)):
+        with progress_bar(str(stage.title)) as show:
+            while run.state == Run.State.RUNNING and run.planned <= position + 1:
+                time.sleep(POLL_SECONDS)
+                run.refresh_from_db()
+                progress = run_progress(run)[position]
+                show(progress.ended, progress.total)
+                quiet_until = _tell_of_wait(run, quiet_until)
+
+
+def _tell_of_wait(run: Run, quiet_until: datetime) -> datetime:
+    """Prints why the run is waiting, once for each wait. Returns when that wait ends."""
+    for wait in run_waits(run) if timezone.now() >= quiet_until else ():
+        if wait.seconds >= SHORTEST_WAIT_SHOWN:
+            warn(f"Waiting {wait.seconds} s, until {timezone.localtime(wait.until):%H:%M:%S %Z}. {wait.message}")
+            return wait.until
+    return quiet_until

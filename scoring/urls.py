@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from scoring.views import (
     audit,
+    compare,
     drill_down,
     duplex,
     exclusion,
@@ -18,6 +19,7 @@ from scoring.views import (
 leaderboard_patterns = [
     path("", leaderboard.leaderboard, name="leaderboard"),
     path("uncertainty/", robustness.uncertainty, name="leaderboard-uncertainty"),
+    path("compare/", compare.compare, name="leaderboard-compare"),
     path("sensitivity/", robustness.sensitivity, name="leaderboard-sensitivity"),
     path("planner/", robustness.planner, name="leaderboard-planner"),
     path("teams/<int:team_id>/", drill_down.team_scores, name="leaderboard-team"),

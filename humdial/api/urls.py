@@ -51,7 +51,7 @@ for prefix, resource in {
 singles = [
     *(
         path(f"{name}/", results.Figures.as_view({"get": name}), name=f"api-{name}")
-        for name in ("leaderboard", "agreement", "calibration", "corrected")
+        for name in ("leaderboard", "compare", "agreement", "calibration", "corrected")
     ),
     path("exports/<slug:suffix>/", results.Figures.as_view({"get": "export"}), name="api-export"),
     path("protocol/", protocols.ProtocolText.as_view({"get": "retrieve"}), name="api-protocol"),

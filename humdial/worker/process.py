@@ -38,7 +38,7 @@ def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
     worker_ready.connect(lambda **_: dispatcher.start(), weak=False)
     worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     if follow_parent:
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        threading.Thread(target=exit_with_parent, daemon=True).start()
     warnings.simplefilter("ignore", SecurityWarning)  # Running as root is a risk with pickles, but we send JSON.
     app.Worker(
         hostname=worker_name(),
@@ -52,7 +52,7 @@ def run_worker(queues: Sequence[str], *, follow_parent: bool = False) -> None:
     ).start()
 
 
-def _exit_with_parent() -> None:
+def exit_with_parent() -> None:
     """Ends this process when its parent ends. Jobs that are cut short run again when their leases end.
 
     It does not wait on a pipe: on Windows, a thread that is blocked on standard input can hang NumPy's import.

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 
-from challenge.common import registry
+from challenge.common import environment, registry
 from challenge.common.text import digest_of
 from challenge.jobs.queue import release_connection
 from challenge.models import Challenge, Response
@@ -13,26 +13,38 @@ from challenge.protocol import Task
 from challenge.storage.audio import open_audio
 from judging.models import Measurement, SpeechAnalysis
 from judging.scorers.base import Case, Scorer
+from judging.scorers.offline import SHARES_FOLDER_CACHE, FolderCache
 from judging.scorers.signals import Signals
 from judging.speech.transcribers import Transcriber
 from judging.speech.vad import DETECTOR
 
 
 class StoredAnalyses:
-    """The cache in the database. New entries wait for `save`, so that a response takes one commit."""
+    """The cache in the database. New entries wait for `save`, so that a response takes one commit.
+
+    In an evaluation, the cache of `humdial measure` stands behind it and outlasts it.
+    """
 
     def __init__(self) -> None:
+        self._folder = FolderCache() if environment.flag(SHARES_FOLDER_CACHE) else None
         self._known: dict[str, list[Any] | None] = {}
         self._unsaved: list[SpeechAnalysis] = []
 
     def get(self, key: str) -> list[Any] | None:
         if key not in self._known:
             self._known[key] = SpeechAnalysis.objects.filter(key=key).values_list("rows", flat=True).first()
+            if self._known[key] is None and self._folder and (rows := self._folder.get(key)) is not None:
+                self._keep(key, rows)
             if self._known[key] is None:
                 release_connection()  # long work follows, and there may be more cores than connections
         return self._known[key]
 
     def put(self, key: str, rows: list[Any]) -> None:
+        if self._folder:
+            self._folder.put(key, rows)
+        self._keep(key, rows)
+
+    def _keep(self, key: str, rows: list[Any]) -> None:
         if self._known.get(key) is not None:
             SpeechAnalysis.objects.filter(key=key).update(rows=rows)
         self._known[key] = rows

@@ -20,6 +20,8 @@ from judging.scorers.base import Case, Values
 from judging.scorers.signals import Cache, Signals
 from judging.speech.transcribers import Transcriber
 
+SHARES_FOLDER_CACHE = "HUMDIAL_SHARES_FOLDER_CACHE"  # Only an evaluation sets this variable, for its own worker.
+
 
 class FolderCache:
     """A cache with a file for each entry. What cannot be read or written is worked out again."""

@@ -1,7 +1,7 @@
 """The interface between a protocol and its equation. Nothing here needs a database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from challenge.common import registry
 from challenge.protocol import Protocol
 from scoring.aggregators.memory import collection_paused
-from scoring.aggregators.results import Results
+from scoring.aggregators.results import Difference, Results
 from scoring.aggregators.snapshot import Snapshot
 
 # By team and item, then by dimension: a number in place of the judge's score, or of a label's success (1 or 0).
@@ -75,6 +75,12 @@ class Aggregator(ABC):
     @abstractmethod
     def score_components(self, teams: list[TeamComponents]) -> Results:
         """Finals and ranks from components that were worked out elsewhere. An empty cell is an absent key."""
+
+    def pair(
+        self, snapshot: Snapshot, tallies: Mapping[str, Any], teams: tuple[str, str], keys: Sequence[str], scope: str
+    ) -> dict[str, Difference]:
+        """By column key, the first team's figure less the second's, paired. A column that it cannot pair is absent."""
+        return {}
 
     def rater_effects(self, snapshot: Snapshot, results: Results) -> RaterEffects | None:
         """None where raters have no part in the final."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from challenge.common.problems import Message
 from challenge.protocol import Text
+from scoring.aggregators.snapshot import Item
 from scoring.maths.planning import Precision
 
 # Our own words, a protocol's words, or a name that is the same in every language.
@@ -46,6 +47,10 @@ class Column:
     tasks: tuple[str, ...] = ()
     tags: dict[str, tuple[Any, ...]] = field(default_factory=dict)
 
+    def covers(self, item: Item) -> bool:
+        in_tasks = not self.tasks or item.task in self.tasks
+        return in_tasks and all(item.tags.get(tag) in values for tag, values in self.tags.items())
+
 
 @dataclass(frozen=True, slots=True)
 class Outstanding:
@@ -83,7 +88,7 @@ class Standing:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """The final of the team `first` minus that of the team `second`."""
+    """A figure of the team `first` minus that of the team `second`. In `Results`, it is the final."""
 
     first: str
     second: str
@@ -159,3 +164,9 @@ class Results:
 
     def standing(self, team: str) -> Standing | None:
         return next((standing for standing in self.standings if standing.team == team), None)
+
+    def figure(self, team: str, column: str, scope: str = OVERALL) -> Figure:
+        """From the leaderboard, or from a table beside it."""
+        places = [standing.figures for standing in self.standings if standing.team == team]
+        places += [table.figures.get(team, {}) for table in self.tables]
+        return next((place[scope][column] for place in places if column in place.get(scope, {})), Figure(None))

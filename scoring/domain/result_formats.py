@@ -17,6 +17,13 @@ def format_value(value: float | None, column: Column) -> str:
     return NO_VALUE if value is None else f"{round_half_up(value, column.decimals):f}"
 
 
+def format_change(value: float | None, column: Column) -> str:
+    """With its sign, unless it is shown as zero."""
+    if value is None or not round_value(value, column):
+        return format_value(value and 0, column)
+    return ("+" if value > 0 else "-") + format_value(abs(value), column)
+
+
 def round_value(value: float | None, column: Column) -> float | None:
     """The value as the column shows it."""
     return None if value is None else float(round_half_up(value, column.decimals))

@@ -16,7 +16,7 @@ from challenge.ui.charts import Histogram, Sample
 from challenge.ui.pagination import page_of
 from challenge.ui.tags.text import say
 from scoring.aggregators.base import load_aggregator
-from scoring.aggregators.results import FINAL, OVERALL, Column, Figure, Results
+from scoring.aggregators.results import FINAL, OVERALL, Column, Results
 from scoring.aggregators.snapshot import item_id
 from scoring.domain.leaderboard import response_evidence as evidence
 from scoring.domain.leaderboard.grids import Cell, Heading
@@ -80,7 +80,7 @@ def team_items(request: ChallengeRequest, challenge: Challenge, team_id: int) ->
     context |= {
         "team": team,
         "column": column,
-        "cell": column and Cell(Heading(column, 0, None), _find_figure(results, team.name, column, context["scope"])),
+        "cell": column and Cell(Heading(column, 0, None), results.figure(team.name, column.key, context["scope"])),
         "histogram": column and _histogram(everything, column, titles),
         "show": show if show in FILTERS else "",
         "order": order if order in ORDERS else "",
@@ -97,13 +97,6 @@ def _value_titles(challenge: Challenge, results: Results) -> dict[str, str]:
     """An aggregator's item values may be of measures that the protocol does not list as dimensions."""
     columns = {key: say(column.title) for key, column in results.all_columns().items()}
     return {"success": _("Success"), **columns, **evidence.dimension_titles(challenge.protocol)}
-
-
-def _find_figure(results: Results, team: str, column: Column, scope: str) -> Figure:
-    places = [standing.figures for standing in results.standings if standing.team == team]
-    places += [table.figures.get(team, {}) for table in results.tables]
-    found = (scopes[scope][column.key] for scopes in places if column.key in scopes.get(scope, {}))
-    return next(found, Figure(None))
 
 
 def _histogram(rows: list[ItemRow], column: Column, titles: dict[str, str]) -> Histogram | None:

@@ -41,11 +41,13 @@ def uncertainty(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
     scope = context["scope"]
     links = Links(challenge, scope)
     plots = (interval_plot(results, column, scope, links) for column in results.columns if column.headline)
+    pairs = page_of(request, results.differences, LISTED_PAIRS)
     context |= {
         "plots": [plot for plot in plots if plot],
         "words": describe_ranking(results),
         "matrix": pair_matrix(results),
-        "pairs": page_of(request, results.differences, LISTED_PAIRS),
+        "pairs": pairs,
+        "linked_pairs": [(pair, links.comparison(pair.second, pair.first)) for pair in pairs],
         "near_ceiling": columns_near_ceiling(results, scope),
     }
     return render(request, "scoring/leaderboard/uncertainty.html", context)

@@ -33,7 +33,7 @@ _ROUTES = {
         verdicts verdicts-import verdict
         audit audit-sample audit-judges audit-flags audit-rankings audit-detail audit-corrected
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
-        leaderboard-items response-evidence response-language
+        leaderboard-items leaderboard-compare response-evidence response-language
         duplex-scenarios duplex-latency duplex-items duplex-review duplex-profile duplex-anchors duplex-timeline
         duplex-audio exports export-download
         releases release release-freezing release-archive release-verification release-download
@@ -57,7 +57,7 @@ _API_ROUTES = {
         submissions-on-time responses-language responses-overrule leaderboard agreement calibration export
         protocol protocol-preview members-link runs-failures raters-flags releases-addenda verdicts-withdraw
         crowds-list crowds-detail crowds-link crowds-summary crowds-participants crowds-payments raters-hours
-        responses-flag responses-flags corrected
+        responses-flag responses-flags compare corrected
     """,
 }
 

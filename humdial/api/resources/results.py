@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import FileResponse
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -21,6 +22,8 @@ from scoring.domain.exports.record import Record
 from scoring.domain.exports.sheets import SHEETS
 from scoring.domain.result_formats import leaderboard_json
 from scoring.domain.results_cache import current_results
+from scoring.domain.side_by_side.comparison import Choice, Outcome
+from scoring.domain.side_by_side.teams import compare_in_challenge
 from scoring.views.exports import attachment
 
 
@@ -51,10 +54,31 @@ class CorrectedSerializer(serializers.Serializer[Any]):
     corrected = serializers.DictField(allow_null=True, help_text="Null until people have audited enough.")
 
 
+class PairSerializer(serializers.Serializer[Any]):
+    first = serializers.IntegerField(help_text="The id of the team that serves as the reference.")
+    second = serializers.IntegerField(help_text="The id of the team that is compared with it.")
+    column = serializers.ListField(child=serializers.CharField(), default=list)
+    language = serializers.CharField(default="")
+    tolerance = serializers.FloatField(default=0)
+    ignore_doubts = serializers.BooleanField(default=False)
+
+
+class ComparisonSerializer(serializers.Serializer[Any]):
+    simulated = serializers.BooleanField()
+    first = serializers.CharField()
+    second = serializers.CharField()
+    language = serializers.CharField(allow_null=True)
+    outcome = serializers.ChoiceField([each.value for each in Outcome])
+    columns = serializers.ListField(child=serializers.DictField())
+    items = serializers.ListField(child=serializers.DictField())
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
 class Figures(ChallengeResource):
     title = _("Results")
     summaries = {
         "leaderboard": _("Read the leaderboard as it stands"),
+        "compare": _("Compare two teams on the same items"),
         "agreement": _("Read the raters' agreement, by study, language and dimension"),
         "calibration": _("Read the audit of each judge against the raters"),
         "corrected": _("Read the leaderboard as people would have scored it"),
@@ -65,6 +89,15 @@ class Figures(ChallengeResource):
     def leaderboard(self, request: Request, slug: str) -> Response:
         warnings = [ProblemSerializer(problem).data for problem in self.challenge.protocol_warnings]
         return self._figures(**leaderboard_json(current_results(self.challenge).results), protocol_warnings=warnings)
+
+    @extend_schema(parameters=[PairSerializer], responses=ComparisonSerializer)
+    def compare(self, request: Request, slug: str) -> Response:
+        query = PairSerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        asked = query.validated_data
+        first, second = (get_object_or_404(self.challenge.teams, pk=asked[side]) for side in ("first", "second"))
+        choice = Choice(asked["column"], asked["language"], asked["tolerance"], asked["ignore_doubts"])
+        return Response(compare_in_challenge(first, second, choice).as_json())
 
     @extend_schema(responses=GroupsSerializer)
     def agreement(self, request: Request, slug: str) -> Response:

@@ -15,7 +15,7 @@ from scoring.aggregators.duplex.figures import name_components, number
 from scoring.aggregators.duplex.options import Equation2Options, TaskRules, label_dimension, task_rules
 from scoring.aggregators.duplex.tallies import TeamTally, tally_teams
 from scoring.aggregators.ranks import rank_standings
-from scoring.aggregators.results import FINAL, OVERALL, Figure, Results, Standing
+from scoring.aggregators.results import FINAL, OVERALL, Difference, Figure, Results, Standing
 from scoring.aggregators.snapshot import Snapshot
 from scoring.maths.equation2 import Components, Floats, average_languages, score_finals
 
@@ -45,6 +45,16 @@ class DuplexAggregator(Aggregator):
         evaluation = Evaluation(self.protocol, self.scenarios, self.rules, snapshot, self.tally(snapshot), successes)
         results = evaluation.results(intervals=True)
         return replace(results, columns=[each for each in results.columns if each.key in {FINAL, *columns.COMPONENTS}])
+
+    def pair(
+        self,
+        snapshot: Snapshot,
+        tallies: Mapping[str, TeamTally],
+        teams: tuple[str, str],
+        keys: Sequence[str],
+        scope: str,
+    ) -> dict[str, Difference]:
+        return Evaluation(self.protocol, self.scenarios, self.rules, snapshot, tallies).pair(teams, keys, scope)
 
     def components(self) -> list[Component]:
         return [

@@ -1,8 +1,9 @@
 """How many items stand behind each figure, and the diagnostics, which are plain counts and quantiles."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from scoring.aggregators.duplex.assessment import Assessment
 from scoring.aggregators.duplex.columns import DELAYS, FIRST, RESPONSE, STOP, SUCCESS
 from scoring.aggregators.duplex.figures import number
 from scoring.aggregators.results import FINAL, OVERALL, Figure, ItemValue, Outstanding
+from scoring.maths.duplex.diagnostics import Reaction
 from scoring.maths.duplex.languages import Scenario
 from scoring.maths.duplex.tallies import Span
 
@@ -72,26 +74,40 @@ def list_outstanding(cells: Cells, label_dimension: str) -> list[Outstanding]:
     return [Outstanding(*key, count) for key, count in counts.items() if count]
 
 
+@dataclass(frozen=True)
+class Diagnostic:
+    value: Callable[[Assessment], float | None]  # None where it says nothing of an item
+    percentile: int | None = None  # of the values; by default, the percentage of them that are true
+
+    def figure(self, assessments: Sequence[Assessment]) -> Figure:
+        values = [value for value in map(self.value, assessments) if value is not None]
+        if not values:
+            return Figure(None)
+        if self.percentile is None:
+            return Figure(100 * sum(values) / len(values), len(values))
+        return Figure(number(np.percentile(values, self.percentile)), len(values))
+
+
+def _of_reaction(read: Callable[[Reaction], float | None], percentile: int | None = None) -> Diagnostic:
+    return Diagnostic(lambda each: read(each.reaction) if each.reaction else None, percentile)
+
+
+DIAGNOSTICS = {
+    "early_interrupt_rate": Diagnostic(lambda each: None if each.request_end is None else bool(each.early)),
+    "silent_rate": Diagnostic(lambda each: None if each.request_end is None else each.silent),
+    "never_stopped": _of_reaction(lambda reaction: reaction.kind == "never_stopped"),
+    "already_silent": _of_reaction(lambda reaction: reaction.kind == "already_silent"),
+    "time_to_stop_median": _of_reaction(attrgetter("time_to_stop"), 50),
+    "time_to_stop_p90": _of_reaction(attrgetter("time_to_stop"), 90),
+    "time_to_respond_median": _of_reaction(attrgetter("time_to_respond"), 50),
+    "time_to_respond_p90": _of_reaction(attrgetter("time_to_respond"), 90),
+}
+
+
 def diagnose(assessments: Sequence[Assessment]) -> dict[str, Figure]:
-    timed = [each for each in assessments if each.request_end is not None]
-    reactions = [each.reaction for each in assessments if each.reaction]
-    figures = {
-        "early_interrupt_rate": _share([bool(each.early) for each in timed]),
-        "silent_rate": _share([each.silent for each in timed]),
-        "never_stopped": _share([each.kind == "never_stopped" for each in reactions]),
-        "already_silent": _share([each.kind == "already_silent" for each in reactions]),
-        "estimated_labels": Figure(sum(each.basis == "estimate" for each in assessments), len(assessments)),
-    }
-    for key in ("time_to_stop", "time_to_respond"):
-        seconds = [getattr(each, key) for each in reactions if getattr(each, key) is not None]
-        median, p90 = np.percentile(seconds, [50, 90]) if seconds else (np.nan, np.nan)
-        figures[f"{key}_median"] = Figure(number(median), len(seconds))
-        figures[f"{key}_p90"] = Figure(number(p90), len(seconds))
-    return figures
-
-
-def _share(flags: Sequence[bool]) -> Figure:
-    return Figure(100 * sum(flags) / len(flags) if flags else None, len(flags))
+    figures = {key: diagnostic.figure(assessments) for key, diagnostic in DIAGNOSTICS.items()}
+    estimated = sum(each.basis == "estimate" for each in assessments)
+    return figures | {"estimated_labels": Figure(estimated, len(assessments))}
 
 
 def item_values(team: str, item: str, scenario: Scenario, assessment: Assessment) -> Iterator[ItemValue]:

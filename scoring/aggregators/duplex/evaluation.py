@@ -9,10 +9,12 @@ import numpy as np
 from challenge.common.problems import Message
 from challenge.protocol import Protocol
 from scoring.aggregators.duplex import columns, notes
+from scoring.aggregators.duplex.counts import DIAGNOSTICS
 from scoring.aggregators.duplex.figures import Named, compare_finals, interval, name_arrays, number, with_strict
-from scoring.aggregators.duplex.tallies import Strata, TeamTally, Totals, shared_onset_source
+from scoring.aggregators.duplex.pairs import draw_diagnostic
+from scoring.aggregators.duplex.tallies import UNANSWERED, Strata, TeamTally, Totals, shared_onset_source
 from scoring.aggregators.ranks import rank_standings, settle_differences
-from scoring.aggregators.results import FINAL, OVERALL, Column, Figure, Note, Results, Standing, Table
+from scoring.aggregators.results import FINAL, OVERALL, Column, Difference, Figure, Note, Results, Standing, Table
 from scoring.aggregators.snapshot import ELIMINATED, RANKED_STATUSES, Snapshot
 from scoring.maths.duplex import standings as maths
 from scoring.maths.duplex.languages import Scenario
@@ -69,6 +71,35 @@ class Evaluation:
         results.standings += [Standing(team.name, team.status, withheld=notes.NO_SUBMISSION) for team in absent]
         return results
 
+    def pair(self, teams: tuple[str, str], keys: Sequence[str], scope: str) -> dict[str, Difference]:
+        """All teams take part, as the anchors and the way of timing onsets depend on them."""
+        places = {team.name: index for index, team in enumerate(self.teams) if team.name in teams}
+        if len(places) < len(teams) or not self._can_resample():
+            return {}
+        totals, tallies = self._add_up()
+        official = maths.score_officially(tallies, self.field, self.rules)
+        values = self._name(official, maths.score_strictly(tallies, self.field, self.rules), self.rules)[scope]
+        draws = self._draw(tallies)[scope]
+
+        def figure_and_draws(key: str, index: int) -> tuple[float | None, Floats]:
+            if key in values:
+                return number(values[key][index]), draws[key][:, index]
+            assessed = self.tallies[index].assess(self.onset_source)
+            strata = [items for (language, _), items in self.strata.items() if scope in (OVERALL, language)]
+            cells = [[assessed.get(item, UNANSWERED) for item in items] for items in strata]
+            return totals[index].diagnostics[scope][key].value, draw_diagnostic(key, cells)
+
+        differences = {}
+        for key in (key for key in keys if key in values or key in DIAGNOSTICS):
+            found = {team: figure_and_draws(key, places[team]) for team in teams}
+            figures = {team: figure for team, (figure, _) in found.items() if figure is not None}
+            for difference in compare_finals(figures, {team: drawn for team, (_, drawn) in found.items()}):
+                differences[key] = difference
+        return differences
+
+    def _can_resample(self) -> bool:
+        return min(map(len, self.strata.values()), default=0) > 1
+
     def _find_strata(self) -> Strata:
         """Item ids in a fixed order, so that the bootstrap's draws do not depend on the order of import."""
         ids: dict[tuple[str, str], list[str]] = {}
@@ -83,7 +114,7 @@ class Evaluation:
             if (language, scenario.key) in ids
         }
 
-    def _score(self, results: Results, intervals: bool) -> None:
+    def _add_up(self) -> tuple[list[Totals], maths.Strata]:
         totals = [tally.add_up(self.onset_source, self.strata) for tally in self.tallies]
         tallies: dict[str, dict[Scenario, Floats]] = {}
         for language, scenario in self.strata:
@@ -91,11 +122,14 @@ class Evaluation:
             tallies.setdefault(language, {})[scenario] = np.concatenate(by_team, axis=1)
         if self.successes:
             self._replace_successes(tallies, self.successes)
+        return totals, tallies
 
+    def _score(self, results: Results, intervals: bool) -> None:
+        totals, tallies = self._add_up()
         official = maths.score_officially(tallies, self.field, self.rules)
         strict = maths.score_strictly(tallies, self.field, self.rules)
         values = self._name(official, strict, self.rules)
-        draws = self._draw(tallies) if intervals and min(map(len, self.strata.values())) > 1 else None
+        draws = self._draw(tallies) if intervals and self._can_resample() else None
         for index, team in enumerate(self.teams):
             standing = self._standing(index, totals[index], results, values, draws)
             self._settle(standing, index, totals[index], official)

@@ -1,10 +1,11 @@
 """Equation 1 in general: in each language a weighted sum of means, and over the languages their mean."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, pairwise
+from operator import methodcaller
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from scoring.aggregators.ranks import rank_standings, settle_differences
 from scoring.aggregators.results import (
     FINAL,
     OVERALL,
+    Column,
     Difference,
     Figure,
     ItemValue,
@@ -48,6 +50,10 @@ class TeamTally:
     raters: list[str]  # in the order in which `final` numbers them
     item_values: list[ItemValue]
     breakdowns: list[dict[str, dict[str, Figure]]]  # for each breakdown, by scope, then by column key
+    estimates: dict[tuple[str, str], Estimate]  # behind every figure, by column key and scope
+
+    def estimate(self, key: str, scope: str) -> Estimate | None:
+        return self.estimates.get((key, scope))
 
 
 class WeightedMeans(Aggregator):
@@ -74,21 +80,24 @@ class WeightedMeans(Aggregator):
         standings = [Standing(team.name, team.status) for team in snapshot.teams]
         _count_shortfalls(standings, snapshot, evidence)
         breakdowns = [self._break_down(each, evidence, teams, languages, intervals) for each in self.options.breakdowns]
-        return {
-            team: TeamTally(
+        tallied = {}
+        for team, standing in zip(teams, standings, strict=True):
+            final = self._settle(standing, tallies[team], languages)
+            beside = {column.key: scopes for each in breakdowns for column, scopes in each[team]}
+            tallied[team] = TeamTally(
                 standing,
-                self._settle(standing, tallies[team], languages),
+                final,
                 list(evidence.raters[team]),
                 evidence.item_values[team],
-                [figures[team] for figures in breakdowns],
+                [_figures_by_scope(each[team]) for each in breakdowns],
+                _estimates_of(beside | tallies[team]),
             )
-            for team, standing in zip(teams, standings, strict=True)
-        }
+        return tallied
 
     def combine(self, snapshot: Snapshot, tallies: Mapping[str, TeamTally], *, intervals: bool = True) -> Results:
         tallies = {team.name: tallies[team.name] for team in snapshot.teams}
         standings = [replace(tally.standing) for tally in tallies.values()]  # Ranking must not change the tallies.
-        finals = _rank(standings, _finals_on_one_panel(tallies))
+        finals = _rank(standings, _on_one_panel(tallies, lambda tally: tally.final))
         results = Results(self._languages(snapshot), self.columns, standings)
         results.items = [value for tally in tallies.values() for value in tally.item_values]
         for place, breakdown in enumerate(self.options.breakdowns):
@@ -103,6 +112,21 @@ class WeightedMeans(Aggregator):
             results.differences = settle_differences(standings, differences)
             results.precision = self._precision(errors, results)
         return results
+
+    def pair(
+        self,
+        snapshot: Snapshot,
+        tallies: Mapping[str, TeamTally],
+        teams: tuple[str, str],
+        keys: Sequence[str],
+        scope: str,
+    ) -> dict[str, Difference]:
+        differences = {}
+        for key in keys:
+            found = _on_one_panel({team: tallies[team] for team in teams}, methodcaller("estimate", key, scope))
+            for difference in _compare({team: estimate for team, estimate in found.items() if estimate})[0]:
+                differences[key] = difference
+        return differences
 
     def rater_effects(self, snapshot: Snapshot, results: Results) -> RaterEffects | None:
         evidence = Evidence(self.protocol, replace(snapshot, verdicts=[], measurements=[]))
@@ -194,14 +218,13 @@ class WeightedMeans(Aggregator):
         teams: list[str],
         languages: list[str],
         intervals: bool,
-    ) -> dict[str, dict[str, dict[str, Figure]]]:
-        """By team, then by scope, then by column key."""
-        figures: dict[str, dict[str, dict[str, Figure]]] = {team: {} for team in teams}
+    ) -> dict[str, list[tuple[Column, dict[str, Tally]]]]:
+        """By team, each column with its tallies by scope."""
+        tallies: dict[str, list[tuple[Column, dict[str, Tally]]]] = {team: [] for team in teams}
         for measure in breakdown_measures(self.protocol, breakdown, evidence.items):
             for team, scopes in tally_measure(evidence, measure, teams, languages, intervals=intervals).items():
-                for scope, tally in scopes.items():
-                    figures[team].setdefault(scope, {})[measure.column.key] = tally.figure(measure.column)
-        return figures
+                tallies[team].append((measure.column, scopes))
+        return tallies
 
     def _notes(self, snapshot: Snapshot, results: Results) -> Iterator[Note]:
         if absent := [language for language in self.protocol.languages if language not in results.languages]:
@@ -236,16 +259,31 @@ class WeightedMeans(Aggregator):
         return measure_precision(errors, clips, per_clip, panels=len(results.languages))
 
 
-def _finals_on_one_panel(tallies: Mapping[str, TeamTally]) -> dict[str, Estimate | None]:
-    """Each team numbers its own raters. To compare two finals, a rater must have the same number in both."""
+def _figures_by_scope(columns: list[tuple[Column, dict[str, Tally]]]) -> dict[str, dict[str, Figure]]:
+    figures: dict[str, dict[str, Figure]] = {}
+    for column, scopes in columns:
+        for scope, tally in scopes.items():
+            figures.setdefault(scope, {})[column.key] = tally.figure(column)
+    return figures
+
+
+def _estimates_of(own: ColumnTallies) -> dict[tuple[str, str], Estimate]:
+    tallies = ((key, scope, tally) for key, scopes in own.items() for scope, tally in scopes.items())
+    return {(key, scope): tally.estimate for key, scope, tally in tallies if tally.estimate}
+
+
+def _on_one_panel(
+    tallies: Mapping[str, TeamTally], pick: Callable[[TeamTally], Estimate | None]
+) -> dict[str, Estimate | None]:
+    """Each team numbers its own raters. To compare two estimates, a rater must have the same number in both."""
     panel: dict[str, int] = {}
-    finals = {}
+    estimates = {}
     for team, tally in tallies.items():
-        finals[team] = final = tally.final
-        if final and final.errors:
+        estimates[team] = estimate = pick(tally)
+        if estimate and estimate.errors:
             numbers = np.array([panel.setdefault(rater, len(panel)) for rater in tally.raters], dtype=np.int64)
-            finals[team] = Estimate(final.value, final.errors.renumber_raters(numbers))
-    return finals
+            estimates[team] = Estimate(estimate.value, estimate.errors.renumber_raters(numbers))
+    return estimates
 
 
 def _rank(standings: list[Standing], finals: Mapping[str, Estimate | None]) -> dict[str, Estimate]:

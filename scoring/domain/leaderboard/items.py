@@ -54,12 +54,7 @@ def items_behind(
 
 
 def _chosen(item: Item, column: Column | None, scope: str) -> bool:
-    if scope not in (OVERALL, item.language):
-        return False
-    if column is None:
-        return True
-    in_tasks = not column.tasks or item.task in column.tasks
-    return in_tasks and all(item.tags.get(tag) in values for tag, values in column.tags.items())
+    return scope in (OVERALL, item.language) and (column is None or column.covers(item))
 
 
 def item_lines(team: Team, rows: list[ItemRow], dimensions: list[str]) -> list[ItemLine]:

@@ -14,8 +14,10 @@ class Links:
     def __init__(self, challenge: Challenge | None, scope: str = OVERALL) -> None:
         self.query = {} if scope == OVERALL else {"language": scope}
         self.pages = {}
+        self.keys = dict(challenge.teams.values_list("name", "id")) if challenge else {}
         if challenge:
-            for name, key in challenge.teams.values_list("name", "id"):
+            self.compare_page = reverse("leaderboard-compare", args=[challenge.slug])
+            for name, key in self.keys.items():
                 pages = ("leaderboard-team", "leaderboard-items")
                 self.pages[name] = [reverse(page, args=[challenge.slug, key]) for page in pages]
 
@@ -28,3 +30,8 @@ class Links:
     def figure(self, team: str, column: Column) -> str:
         """A figure that is made of other figures, as the final is, opens the page that shows those."""
         return self.items(team, column=column.key) if column.dimensions else self.team(team)
+
+    def comparison(self, first: str, second: str) -> str:
+        if first not in self.keys or second not in self.keys:
+            return ""
+        return f"{self.compare_page}?{urlencode({'first': self.keys[first], 'second': self.keys[second]})}"

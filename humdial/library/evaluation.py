@@ -1,0 +1,122 @@
+"""`humdial.evaluate`: one system's scores and report, from its outputs or from the live system."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import humdial
+from challenge.common.names import clean_name
+from challenge.common.problems import InputError, Message, Problem
+from challenge.protocol import find_protocol_warnings, parse_protocol, read_protocol_source
+from humdial.library.arguments import AnyPath, ArgumentError, existing_path, reader_settings, unreadable_as_input_error
+from humdial.library.evaluation_request import Request, send_request
+from scoring.aggregators.duplex.options import ANCHOR_PRESETS
+from scoring.domain.duplex.delay_anchors import pinned_anchors, read_anchors, write_anchors
+from scoring.domain.duplex.protocols import has_anchors
+from scoring.domain.scorecards import Scorecard
+
+Anchors = str | int | tuple[float, float] | None
+MOST_WORST = 100
+
+
+@unreadable_as_input_error()
+def evaluate(
+    testset: AnyPath,
+    outputs: AnyPath | None = None,
+    *,
+    protocol: AnyPath,
+    name: str | None = None,
+    report: AnyPath | None = None,
+    worst: int = 10,
+    sample: int | None = None,
+    seed: int = 0,
+    anchors: Anchors = None,
+    transcripts: bool = False,
+    channel: str | None = None,
+    options: Mapping[str, str] | None = None,
+    simulated: bool = False,
+    progress: bool = False,
+    on_warnings: Callable[[list[Problem]], None] = lambda warnings: None,
+    **live: Any,
+) -> Scorecard:
+    """Scores the outputs in a folder or a ZIP. Without `outputs`, they lie beside the inputs. Raises InputError.
+
+    Further arguments describe a live system, as for `humdial.drive`. It is then driven first, into `outputs` or a new
+    folder. `on_warnings` gets the warnings about the protocol and the packages early, before the slow scoring.
+    """
+    file = os.fspath(protocol)
+    source = _with_anchors(read_protocol_source(file), file, anchors)
+    on_warnings(warnings := find_protocol_warnings(parse_protocol(source, file), file))
+    if (sample is not None and sample < 1) or not 0 <= worst <= MOST_WORST:
+        raise ArgumentError("A sample needs at least 1 item, and a report can show 0 to %(most)s.", most=MOST_WORST)
+    name = clean_name(name or name_of(outputs, live) or name_of(testset, {}))
+    settings = reader_settings(options, channel)
+    if report is not None:
+        _require_writable(Path(report))
+    if live:
+        outputs = outputs or _new_folder(name, on_warnings)
+        more = {"sample": sample, "seed": seed, "options": options, "progress": progress}
+        humdial.drive(testset, outputs, protocol=parse_protocol(source, file), **more, **live)
+
+    request = Request(
+        name=name,
+        protocol_source=source,
+        testset=existing_path(testset),
+        outputs=existing_path(testset if outputs is None else outputs),
+        options=settings,
+        transcripts=transcripts,
+        sample=None if live else sample,
+        seed=seed,
+        simulated=simulated,
+        report=None if report is None else Path(report),
+        worst=worst,
+        problems=[warning.to_json() for warning in warnings],
+    )
+    return send_request(request, progress, on_warnings)
+
+
+def name_of(outputs: AnyPath | None, live: Mapping[str, Any]) -> str:
+    """What a system is called unless it is given a name: its outputs' file name, or else its model or its kind."""
+    if outputs is not None:
+        return re.sub(r"(?i)\.zip$", "", Path(outputs).resolve().name)
+    given = [live.get(key) or getattr(live.get("system"), key, "") for key in ("model", "kind")]
+    return next((each for each in given if each and isinstance(each, str)), "system" if live else "")
+
+
+def file_name_for(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:60] or "system"
+
+
+def _with_anchors(source: str, file: str, anchors: Anchors) -> str:
+    """One system alone would be both the fastest and the baseline, so both delay anchors must be pinned."""
+    protocol = parse_protocol(source, file)
+    if anchors is not None:
+        wanted = read_anchors(",".join(map(str, anchors)) if isinstance(anchors, tuple | list) else str(anchors))
+    elif has_anchors(protocol):
+        wanted = pinned_anchors(protocol) if any(pinned_anchors(protocol)) else ANCHOR_PRESETS["2026"]
+    else:
+        return source
+    pinned = write_anchors(source, wanted)
+    if not all(wanted):
+        raise InputError("One system cannot set its own delay anchors. Give --anchors 2026, or FASTEST,BASELINE.")
+    return pinned
+
+
+def _require_writable(report: Path) -> None:
+    """Fails now, rather than after hours of scoring."""
+    if report.suffix.lower() not in (".html", ".htm") or report.is_dir():
+        raise InputError("A report's name must end in .html.", file=str(report))
+    report.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(report.parent, os.W_OK):
+        raise InputError("This folder cannot be written to.", file=str(report.parent))
+
+
+def _new_folder(name: str, on_warnings: Callable[[list[Problem]], None]) -> Path:
+    """Never an earlier one: the same address may serve another checkpoint by now, and a drive would resume."""
+    folder = Path(f"{file_name_for(name)}-{datetime.now():%Y%m%d-%H%M%S}")
+    message = Message("The outputs go to %(folder)s. To resume after a break, give it as OUTPUTS.", folder=str(folder))
+    on_warnings([Problem("warning", message)])
+    return folder

@@ -1,0 +1,58 @@
+"""Compares two teams of a challenge, from the tallies behind its leaderboard."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from challenge.common.problems import InputError
+from challenge.models import Team
+from challenge.storage.consistency import consistent_read
+from judging.domain.verdicts import counting_verdicts
+from judging.models import Measurement, Verdict
+from scoring.aggregators.duplex.notes import hardware_notes
+from scoring.domain.duplex.protocols import is_full_duplex
+from scoring.domain.results_cache import current_results, current_tallies
+from scoring.domain.scorecards import Setup
+from scoring.domain.side_by_side.comparison import Choice, Comparison, Scored, compare_teams
+from scoring.domain.side_by_side.setups import find_mismatches
+
+
+@consistent_read()
+def compare_in_challenge(first: Team, second: Team, choice: Choice) -> Comparison:
+    if first == second:
+        raise InputError("Choose two different teams.")
+    challenge = first.challenge
+    tallies = current_tallies(challenge)
+    by_name = {each.team.name: each for each in tallies.by_team.values() if each.team}
+    teams = [each.team for each in by_name.values() if each.team]
+    scored = Scored(
+        tallies.protocol,
+        replace(tallies.testset, teams=teams),
+        {name: each.tally for name, each in by_name.items()},
+        current_results(challenge).results,
+    )
+    pair = [team for team in teams if team.name in (first.name, second.name)]
+    notes = hardware_notes(pair) if is_full_duplex(tallies.protocol) else ()
+    mismatches = list(find_mismatches(read_setup(first), read_setup(second)))
+    remarks = [note.message for note in notes if note.warning]
+    return compare_teams(scored, first.name, second.name, choice, mismatches, remarks)
+
+
+def read_setup(team: Team) -> Setup:
+    return Setup(sorted(set(_judges(team))), sorted(set(_scorers(team))))
+
+
+def _judges(team: Team) -> Iterator[str]:
+    """One name can stand for several models over time, so the model that the server named is part of it."""
+    counting = {verdict.id for verdict in counting_verdicts(team.challenge, team).values()}
+    verdicts = Verdict.objects.filter(response__team=team).exclude(judge=None)
+    for key, name, model, hears in verdicts.values_list("id", "judge__name", "model", "judge__takes_audio"):
+        if key in counting:
+            yield " ".join(filter(None, [name, model not in ("", name) and f"({model})", hears and "+audio"]))
+
+
+def _scorers(team: Team) -> Iterator[str]:
+    measurements = Measurement.objects.filter(response__team=team, response__current=True, current=True)
+    for scorer, signature, transcriber in measurements.values_list("scorer", "signature", "transcriber").distinct():
+        yield f"{scorer} {signature.partition(' options:')[0]}"  # The options are the protocol's.
+        if transcriber:
+            yield transcriber
