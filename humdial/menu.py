@@ -31,6 +31,7 @@ MENU = {
         Tab(Message("Overview"), "challenge-overview", "home"),
         Tab(Message("Test set"), "testset", "folder"),
         Tab(Message("Teams"), "teams", "flag"),
+        Tab(Message("Live systems"), "systems", "wave"),
         Tab(Message("Raters"), "raters", "users", applies=_has_raters),
     ],
     Message("Evaluate"): [

@@ -13,5 +13,6 @@ urlpatterns = [
     path("", include("challenge.urls")),
     path("", include("annotation.urls")),
     path("", include("judging.urls")),
+    path("", include("driving.urls")),
     path("", include("scoring.urls")),
 ]

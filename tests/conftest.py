@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.fixtures.browser",
     "tests.fixtures.processes",
     "tests.fixtures.judges",
+    "tests.fixtures.live_systems",
 ]
 
 settings.register_profile(

@@ -88,4 +88,4 @@ class ResponseContent(_RoundStart, total=False):
 
 def has_simulated_user(item: Mapping[str, Any]) -> bool:
     """Whether the user is played from a profile. It goes by the item, so it tells a rater nothing of the team."""
-    return "profile" in item and not item.get("turns")
+    return "profile" in item

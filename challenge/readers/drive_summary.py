@@ -48,6 +48,7 @@ class DriveSummary(TypedDict):
     finished: str
     takes: int
     failed_tries: int
+    given_up: int  # takes that failed for good, and count as missing replies
     usage: dict[str, float]
     sample: list[int] | None  # how many items were driven, of how many
     simulated_user: dict[str, Any] | None
@@ -69,6 +70,7 @@ def summarise_drive(record: DriveRecord, origin: Origin) -> DriveSummary:
         finished=record.finished or "",
         takes=record.takes,
         failed_tries=record.failed_tries,
+        given_up=max(0, record.takes - record.done),
         usage=record.usage,
         sample=[len(record.sample.items), record.sample.of] if record.sample else None,
         simulated_user=None if record.simulated_user is None else _public(record.simulated_user),
@@ -106,6 +108,8 @@ def describe_drive(drive: DriveSummary) -> Iterator[tuple[Message, Message | str
         yield Message("Worst lateness of the driver"), f"{1000 * drive['worst_lateness']:.1f} ms"
     yield Message("When it was driven"), f"{drive['started']} – {drive['finished']}"
     yield Message("Tries that failed and were repeated"), str(drive["failed_tries"])
+    if drive["given_up"]:
+        yield Message("Takes that failed for good, and count as missing replies"), str(drive["given_up"])
     yield from describe_usage(drive["usage"])
     if drive["settings"]:
         yield Message("Settings"), _as_text(drive["settings"])

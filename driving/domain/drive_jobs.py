@@ -1,10 +1,8 @@
 """The jobs of a drive: one plays the test set and queues the import, and one ends the drive when that is settled."""
 
 import shutil
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import replace
 from time import monotonic
 
 from django.conf import settings
@@ -28,17 +26,41 @@ from driving.run.plan import Progress
 WATCH_SECONDS = 1.0
 IMPORT_WAIT_SECONDS = 5
 FAILURES_KEPT = 200
+_SHOWN = ("total", "done", "failed", "seconds_to_send", "seconds_left", "usage")
 
 
-@dataclass
 class _Watch:
-    """What passes between the driver and the database, so that the clock never waits for a query."""
+    """Stores the driver's progress, and tells it to stop, with one look at the database each second."""
 
-    progress: Progress | None = None
-    stop: threading.Event = field(default_factory=threading.Event)
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.stopped = False
+        self._progress: Progress | None = None
+        self._looked_at = self._answered_at = monotonic()
 
     def note(self, progress: Progress) -> None:
-        self.progress = progress
+        self._progress = progress
+
+    def should_stop(self) -> bool:
+        """It stops before the lease can pass to another worker, which would pay for the same takes."""
+        if monotonic() - self._looked_at >= WATCH_SECONDS:
+            try:
+                self.save()
+                self.stopped = stopping.is_set() or not _wanted(self.job).filter(job__in=leased(self.job)).exists()
+                self._answered_at = monotonic()
+                release_connection()
+            except Error:
+                connection.close()
+                self.stopped = monotonic() - self._answered_at > settings.HUMDIAL_LEASE_SECONDS / 2
+            self._looked_at = monotonic()
+        return self.stopped
+
+    def save(self) -> None:
+        if progress := self._progress:
+            fields = {name: getattr(progress, name) for name in _SHOWN}
+            last_problem = progress.last_problem and progress.last_problem.to_json()
+            Drive.objects.filter(job__in=leased(self.job)).update(**fields, last_problem=last_problem)
+            self._progress = None
 
 
 def run_drive(job: Job) -> None:
@@ -53,15 +75,18 @@ def run_drive(job: Job) -> None:
             "Give all workers the same HUMDIAL_UPLOADS and resume, or cancel this drive and start another."
         )
     inputs, adapter = inputs_of(drive.team.challenge), adapter_of(drive.system)
-    options = options_of(drive.system, drive.simulated_user)
+    options = replace(options_of(drive.system, drive.simulated_user), give_up=drive.gives_up)
     release_connection()
-    with _watching(job) as watch:
+    watch = _Watch(job)
+    try:
         record = drive_testset(
-            inputs, adapter, drive.folder, options, on_progress=watch.note, should_stop=watch.stop.is_set
+            inputs, adapter, drive.folder, options, on_progress=watch.note, should_stop=watch.should_stop
         )
-    if record.is_complete:
+    finally:
+        watch.save()
+    if record.finished:
         _import(job)
-    elif not watch.stop.is_set():
+    elif not watch.stopped:
         raise InputError.of(_failures(record))
     elif _wanted(job).exists():
         raise Retry(Message("The worker was interrupted."), after=0, counts=False)
@@ -108,47 +133,7 @@ def _import(job: Job) -> None:
 
 
 def _failures(record: DriveRecord) -> Iterator[Problem]:
-    message = Message(
-        "Takes that failed: %(count)s. Nothing is imported until all have succeeded.", count=record.takes - record.done
-    )
+    message = Message("Takes that failed: %(count)s.", count=record.takes - record.done)
     yield Problem("error", message)
     for failure in record.failures[:FAILURES_KEPT]:
         yield Problem("error", Message.from_json(failure.problem), "/".join(failure.items[0]))
-
-
-@contextmanager
-def _watching(job: Job) -> Iterator[_Watch]:
-    watch, ended = _Watch(), threading.Event()
-    watcher = threading.Thread(target=_keep_watch, args=[job, watch, ended], name="drive-watcher", daemon=True)
-    if not connection.in_atomic_block:  # Otherwise no other thread sees the rows.
-        watcher.start()
-    try:
-        yield watch
-    finally:
-        ended.set()
-        if watcher.is_alive():
-            watcher.join()
-        _save_progress(job, watch.progress)
-
-
-def _keep_watch(job: Job, watch: _Watch, ended: threading.Event) -> None:
-    """Stops the driver before its lease can pass to another worker, which would pay for the same takes."""
-    last_seen = monotonic()
-    while not ended.wait(WATCH_SECONDS):
-        try:
-            _save_progress(job, watch.progress)
-            if stopping.is_set() or not _wanted(job).filter(job__in=leased(job)).exists():
-                watch.stop.set()
-            last_seen = monotonic()
-            release_connection()
-        except Error:
-            connection.close()
-            if monotonic() - last_seen > settings.HUMDIAL_LEASE_SECONDS / 2:
-                watch.stop.set()
-    connection.close()
-
-
-def _save_progress(job: Job, progress: Progress | None) -> None:
-    if progress:
-        shown = ("total", "done", "failed", "seconds_to_send", "seconds_left", "usage")
-        Drive.objects.filter(job__in=leased(job)).update(**{name: getattr(progress, name) for name in shown})

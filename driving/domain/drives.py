@@ -14,11 +14,10 @@ from challenge.models import Challenge, Team, User
 from challenge.models.log import log_action
 from challenge.storage.audio import open_audio
 from challenge.storage.consistency import lock
-from driving.domain.systems import adapter_of, settings_of, user_players
+from driving.domain.systems import adapter_of, user_players
 from driving.models import Drive, LiveSystem
 from driving.models.drives import drives_folder
 from driving.run.drive import plan_drive
-from driving.run.interactive import has_interactive_dialogues
 from driving.run.plan import DriveOptions, Inputs, Progress
 from driving.run.scripts import require_suited
 
@@ -28,12 +27,11 @@ def inputs_of(challenge: Challenge) -> Inputs:
 
 
 def options_of(system: LiveSystem, simulated_user: LiveSystem | None, *, with_keys: bool = True) -> DriveOptions:
-    user = settings_of(simulated_user, with_keys=with_keys) if simulated_user else None
-    return DriveOptions(concurrency=system.concurrency, simulated_user=user)
+    return DriveOptions(concurrency=system.concurrency)
 
 
 def needs_simulated_user(challenge: Challenge, system: LiveSystem) -> bool:
-    return has_interactive_dialogues(challenge.protocol) and not system.is_command
+    return False
 
 
 def estimate_drive(challenge: Challenge, system: LiveSystem, simulated_user: LiveSystem | None = None) -> Progress:
@@ -84,11 +82,16 @@ def pause_drive(drive: Drive, actor: User | None = None) -> None:
             _log(drive, actor, "drive.paused", Message("Paused drive %(number)s.", number=drive.pk))
 
 
-def resume_drive(drive: Drive, actor: User | None = None) -> None:
+def resume_drive(drive: Drive, actor: User | None = None, *, give_up: bool = False) -> None:
+    """With `give_up`, takes that fail once more become missing replies, and the rest is imported."""
+    afresh = {"problems": [], "last_problem": None, "failed": 0, "gives_up": give_up}
     with transaction.atomic():
-        if _move(drive, [Drive.State.PAUSED, Drive.State.STOPPED], Drive.State.RUNNING, problems=[], failed=0):
+        if _move(drive, [Drive.State.PAUSED, Drive.State.STOPPED], Drive.State.RUNNING, **afresh):
             _queue(drive)
-            _log(drive, actor, "drive.resumed", Message("Resumed drive %(number)s.", number=drive.pk))
+            message = Message("Resumed drive %(number)s.", number=drive.pk)
+            if give_up:
+                message = Message("Resumed drive %(number)s, to import it without takes that fail.", number=drive.pk)
+            _log(drive, actor, "drive.resumed", message)
 
 
 def cancel_drive(drive: Drive, actor: User | None = None) -> None:
@@ -99,7 +102,15 @@ def cancel_drive(drive: Drive, actor: User | None = None) -> None:
             _log(drive, actor, "drive.cancelled", Message("Cancelled drive %(number)s.", number=drive.pk))
 
 
-MOVES = {"running": resume_drive, "paused": pause_drive, "cancelled": cancel_drive}  # by the state that is asked for
+def move_drive(drive: Drive, state: str, actor: User | None = None, *, give_up: bool = False) -> None:
+    """Does what leads to the state that is asked for, if anything does."""
+    match state:
+        case Drive.State.RUNNING:
+            resume_drive(drive, actor, give_up=give_up)
+        case Drive.State.PAUSED:
+            pause_drive(drive, actor)
+        case Drive.State.CANCELLED:
+            cancel_drive(drive, actor)
 
 
 def unused_drive_folders() -> list[Path]:

@@ -15,7 +15,7 @@ from challenge.common.text import digest_of, storable_text
 from challenge.jobs.queue import DRIVE_QUEUE, JobSpec, enqueue, release_connection
 from challenge.models import Job
 from challenge.storage.consistency import lock
-from driving.domain.systems import adapter_of, settings_of, test_audio_name
+from driving.domain.systems import adapter_of, reply_audio_name, settings_of
 from driving.interfaces.speech import Speech
 from driving.interfaces.turns import Reply, Turn, TurnSystem
 from driving.models import Drive, LiveSystem
@@ -77,7 +77,7 @@ def run_test(job: Job) -> dict[str, Any] | None:
     took = monotonic() - began
     spoke = reply.speech is not None and bool(reply.speech.samples.any())
     if reply.speech and spoke:
-        default_storage.save(test_audio_name(system), ContentFile(reply.speech.wav()))
+        default_storage.save(reply_audio_name(system), ContentFile(reply.speech.wav()))
     return {
         "text": storable_text(adapter.settings.without_keys(reply.text))[:2000],
         "seconds": round(reply.speech.seconds, 2) if reply.speech and spoke else 0,

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from challenge.common import registry
 from challenge.common.encrypted_keys import keep_key
 from challenge.common.names import clean_name
 from challenge.common.problems import InputError
@@ -44,7 +45,9 @@ def user_players() -> QuerySet[LiveSystem]:
 
 def new_system(kind: str) -> LiveSystem:
     """An unsaved system with the defaults of its kind."""
-    return LiveSystem(kind=kind, concurrency=1) if kind == "moshi" else LiveSystem(kind=kind)
+    if kind not in registry.system_kinds:
+        return LiveSystem(kind=kind)
+    return LiveSystem(kind=kind, concurrency=registry.system_kinds[kind].usual_concurrency)
 
 
 def settings_of(system: LiveSystem, *, with_keys: bool = True) -> SystemSettings:
@@ -92,11 +95,11 @@ def remove_system(system: LiveSystem, *, by_operator: bool = False) -> None:
         lock(system)
         if Drive.objects.filter(Q(system=system) | Q(simulated_user=system), state__in=Drive.OPEN).exists():
             raise InputError("This system has a drive that is not finished. Cancel that first.")
-        default_storage.delete(test_audio_name(system))
+        default_storage.delete(reply_audio_name(system))
         system.delete()
 
 
-def test_audio_name(system: LiveSystem) -> str:
+def reply_audio_name(system: LiveSystem) -> str:
     return f"cache/systems/{system.pk}.wav"
 
 

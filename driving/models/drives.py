@@ -31,6 +31,8 @@ class Drive(models.Model):
     seconds_to_send = models.FloatField(default=0)  # of the user's audio that is left
     seconds_left = models.FloatField(null=True, blank=True)
     usage = models.JSONField(default=dict)
+    last_problem = models.JSONField(null=True, blank=True)  # a Message: why the latest failed try failed
+    gives_up = models.BooleanField(default=False)  # Takes that fail again are imported as missing replies.
     problems = models.JSONField(default=list)  # why it stopped, and then each take that failed
     job = models.ForeignKey("challenge.Job", models.SET_NULL, null=True, blank=True, related_name="+")  # the last
     submission = models.ForeignKey("challenge.Submission", models.SET_NULL, null=True, blank=True, related_name="+")

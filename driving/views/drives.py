@@ -9,7 +9,7 @@ from challenge.common.problems import Report
 from challenge.jobs.workers import served_queues
 from challenge.models import Challenge
 from challenge.readers.drive_summary import describe_usage
-from driving.domain.drives import MOVES
+from driving.domain.drives import move_drive
 from driving.models import Drive
 
 
@@ -19,8 +19,7 @@ def detail(request: ChallengeRequest, challenge: Challenge, drive_id: int) -> Ht
     drives = Drive.objects.filter(team__challenge=challenge).select_related("team", "job", "submission__job")
     drive = get_object_or_404(drives, pk=drive_id)
     if request.method == "POST":
-        if move := MOVES.get(request.POST.get("state", "")):
-            move(drive, request.user)
+        move_drive(drive, request.POST.get("state", ""), request.user, give_up="give_up" in request.POST)
         return redirect("drive", challenge.slug, drive.pk)
     job = drive.submission.job if drive.submission else drive.job
     is_running = drive.state == Drive.State.RUNNING

@@ -21,7 +21,7 @@ from challenge.ui.pagination import page_of
 from driving.domain.drives import estimate_drive, needs_simulated_user, start_drive, team_to_drive
 from driving.domain.kinds import KINDS
 from driving.domain.system_tests import QUESTION, last_test, start_test
-from driving.domain.systems import new_system, offered_kinds, remove_system, save_system, systems_for, test_audio_name
+from driving.domain.systems import new_system, offered_kinds, remove_system, reply_audio_name, save_system, systems_for
 from driving.models import Drive, LiveSystem
 from driving.models.systems import COMMAND
 from driving.views.drives import say_duration
@@ -103,7 +103,7 @@ def test_audio(request: ChallengeRequest, challenge: Challenge, pk: int) -> Http
 
 
 def serve_test_audio(request: HttpRequest, system: LiveSystem) -> HttpResponse:
-    name = test_audio_name(system)
+    name = reply_audio_name(system)
     if not is_intact(name):
         raise Http404
     return serve_audio(request, open_intact(name))
@@ -112,5 +112,5 @@ def serve_test_audio(request: HttpRequest, system: LiveSystem) -> HttpResponse:
 def _test_context(system: LiveSystem) -> dict[str, object]:
     result = last_test(system)
     unserved = sorted({DRIVE_QUEUE} - served_queues()) if result and result.running else []
-    has_audio = is_intact(test_audio_name(system))  # Backups leave it out.
+    has_audio = is_intact(reply_audio_name(system))  # Backups leave it out.
     return {"system": system, "result": result, "question": QUESTION, "unserved": unserved, "has_audio": has_audio}

@@ -17,6 +17,7 @@ from humdial.api.resources import (
     runs,
     studies,
     submissions,
+    systems,
     teams,
     testsets,
     uploads,
@@ -26,6 +27,7 @@ from humdial.api.resources import (
 site = SimpleRouter(use_regex_path=False)
 site.register("challenges", challenges.Challenges, "api-challenges")
 site.register("judges", judges.Judges, "api-judges")
+site.register("systems", systems.Systems, "api-systems")
 
 within = SimpleRouter(use_regex_path=False)
 for prefix, resource in {
@@ -35,6 +37,8 @@ for prefix, resource in {
     "teams": teams.Teams,
     "members": members.Members,
     "submissions": submissions.Submissions,
+    "live-systems": systems.OfferedSystems,
+    "drives": systems.Drives,
     "responses": responses.Responses,
     "raters": raters.Raters,
     "studies": studies.Studies,

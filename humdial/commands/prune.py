@@ -1,17 +1,20 @@
+import shutil
+
 import click
 
 from challenge.domain.unused_files import old_kits, prune_audio, prune_kits, unused_audio
 from challenge.models import Challenge
+from driving.domain.drives import unused_drive_folders
 from humdial.domain.database import open_database
 
 
 @click.command()
 @click.option("--dry-run", is_flag=True, help="List the files, and delete nothing.")
 def command(dry_run: bool) -> None:
-    """Delete stored audio that nothing refers to, and old rating kits."""
+    """Delete stored audio that nothing refers to, old rating kits, and what abandoned drives left."""
     open_database()
     if dry_run:
-        for name in [*unused_audio(), *old_kits()]:
+        for name in [*unused_audio(), *old_kits(), *unused_drive_folders()]:
             click.echo(name)
     elif not Challenge.objects.exists():
         raise click.ClickException(
@@ -19,3 +22,6 @@ def command(dry_run: bool) -> None:
         )
     else:
         click.echo(f"Deleted {prune_audio()} audio files and {prune_kits()} kits.")
+        for folder in unused_drive_folders():
+            shutil.rmtree(folder)
+            click.echo(f"Deleted {folder}.")

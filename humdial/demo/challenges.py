@@ -23,16 +23,17 @@ def import_corpus(
 ) -> Challenge:
     """`corpus` holds `testset` and `submissions/<Team>`. `details` go to each submission."""
     challenge = create_challenge(name, read_protocol_source(protocol), simulated=True)
-    _finish(queue_testset(challenge, Source(corpus / "testset")))
+    finish_import(queue_testset(challenge, Source(corpus / "testset")))
     for folder in sorted(path for path in (corpus / "submissions").iterdir() if path.is_dir()):
         team = add_team(challenge, folder.name, (statuses or {}).get(folder.name, Team.Status.RANKED))
         submission = queue_submission(team, Source(folder, options=options or {}), **details)
-        _finish(Job.objects.get(pk=submission.job_id or 0))
+        finish_import(submission.job)
     challenge.refresh_from_db()
     return challenge
 
 
-def _finish(job: Job) -> None:
+def finish_import(job: Job | None) -> None:
+    assert job
     if claim(job):
         execute(job)
     job.refresh_from_db()

@@ -11,6 +11,7 @@ from challenge.models import Challenge, Response, Team
 from challenge.protocol import Dimension
 from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1
+from humdial.demo.driven import drive_sample
 from humdial.demo.raters import simulate_raters
 from judging.domain.judges import add_comparison, make_official, simulated_judge
 from judging.domain.verdicts import draft_verdict
@@ -29,14 +30,16 @@ QUALITIES = {
     "Ember": (3.4, 3.1, 2.5),
     "Basalt": (2.1, 2.5, 3.3),
 }
+DRIVEN = "Ember"  # It hands in no package, and is driven instead.
 STOCK_PHRASE_QUALITY = 2.1
 FAVOURITE, FAVOUR = "Dune", 0.9  # the official judge overrates this team's words
 
 
 def build_track1_sample() -> Challenge:
     with TemporaryDirectory() as folder:
-        build_track1(Path(folder), DIALOGUES, teams=list(QUALITIES), zipped=False)
+        build_track1(Path(folder), DIALOGUES, teams=[team for team in QUALITIES if team != DRIVEN], zipped=False)
         challenge = import_corpus(NAME, "humdial-track1", Path(folder), {"Basalt": Team.Status.BASELINE})
+    drive_sample(challenge, DRIVEN)
     official, second = simulated_judge("Simulated judge A"), simulated_judge("Simulated judge B")
     make_official(challenge, official)
     add_comparison(challenge, second)

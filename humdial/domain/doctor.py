@@ -13,10 +13,14 @@ from django.db import connection
 from kombu import Connection
 
 from challenge.common import limits
+from challenge.common.problems import InputError
 from challenge.domain.unused_files import unused_audio
 from challenge.jobs.workers import served_queues
+from driving.domain.systems import adapter_of
+from driving.models import LiveSystem
 from humdial.domain.damage import describe_damage, find_damage
 from humdial.domain.database import open_database
+from humdial.domain.queues import needed_queues
 from judging.domain.judge_requests import check_endpoint, endpoint_of
 from judging.domain.judges import can_be_asked, default_judge
 from judging.domain.transcriber_choice import chosen_transcriber
@@ -79,7 +83,7 @@ def check_stored_files() -> str:
 
 
 def check_workers() -> str:
-    if idle := sorted(set(settings.HUMDIAL_QUEUES) - served_queues()):
+    if idle := sorted(set(needed_queues()) - served_queues()):
         raise Advice(f"no worker serves: {', '.join(idle)}. `humdial serve`, `run` and `worker` each start one.")
     return "every queue is served"
 
@@ -107,6 +111,19 @@ def check_judges() -> str:
     return f"answered: {', '.join(judge.name for judge in judges)}"
 
 
+def check_systems() -> str:
+    """It opens no session, since a hosted system bills for one."""
+    systems, faults = list(LiveSystem.objects.all()), []
+    for system in systems:
+        try:
+            adapter_of(system)
+        except InputError as error:
+            faults.append(f"{system.name}: {error}")
+    if faults:
+        raise Failures(*faults)
+    return f"settings and keys can be read: {', '.join(system.name for system in systems)}"
+
+
 def examine() -> Iterator[Finding]:
     database = _finding("database", check_database)
     yield database
@@ -118,6 +135,8 @@ def examine() -> Iterator[Finding]:
         yield _finding("workers", check_workers)
         yield _finding("transcriber", check_transcriber)
         yield _finding("judge", check_judges)
+        if LiveSystem.objects.exists():
+            yield _finding("live systems", check_systems)
 
 
 def _finding(part: str, check: Callable[[], str]) -> Finding:

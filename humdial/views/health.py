@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from challenge.jobs.workers import served_queues
-from humdial.worker.process import shared_queues
+from humdial.domain.queues import needed_queues
 
 
 @require_safe
@@ -20,7 +20,7 @@ def alive(request: HttpRequest) -> JsonResponse:
 def ready(request: HttpRequest) -> JsonResponse:
     """Raters need the database but no worker, so a queue without one is reported and is no failure."""
     try:
-        served = served_queues()
+        served, needed = served_queues(), needed_queues()
     except Error:
         return JsonResponse({"status": "no database"}, status=503)
-    return JsonResponse({"status": "ok", "workers": {queue: queue in served for queue in shared_queues()}})
+    return JsonResponse({"status": "ok", "workers": {queue: queue in served for queue in needed}})

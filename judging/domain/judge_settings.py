@@ -4,6 +4,7 @@ import json
 
 from django.db import transaction
 
+from challenge.common.encrypted_keys import keep_key
 from challenge.common.problems import InputError, Message
 from challenge.domain.changes import Label, describe_changes
 from challenge.models import User
@@ -51,16 +52,13 @@ def save_judge(judge: Judge, by: User | None = None) -> None:
 
 
 def key_after_change(judge: Judge, url: str, typed_key: str) -> str:
-    """A stored key is kept when none is typed, but never follows the judge to another host."""
     if typed_key or not judge.key:
         return typed_key
     try:
         same_host = chat_url(url).host == chat_url(judge.url).host
     except Misconfigured:
         return judge.key  # save_judge refuses the address
-    if not same_host:
-        raise InputError("The address is on another host now. Enter the key again, or remove it.")
-    return judge.key
+    return keep_key(judge.key, same_host=same_host)
 
 
 def remove_judge(judge: Judge) -> None:

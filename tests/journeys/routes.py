@@ -17,7 +17,7 @@ _ROUTES = {
     "member": "portal portal-submission team-results team-report",
     "member auditor organizer": "inputs inputs-download submission-description upload-begin check-protocol",
     "organizer": "upload token-revoke",
-    "administrator": "challenge-create transcriber judge-add judge-settings judge-remove",
+    "administrator": "challenge-create transcriber judge-add judge-settings judge-remove system-add system-settings system-remove",
     "auditor organizer": """
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
         testset testset-items testset-import teams shortlist team team-details team-remove team-replies
@@ -30,6 +30,7 @@ _ROUTES = {
         study-disputed study-problems study-anchors
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-prompts-supply judge-detail judge-test judge-official judge-compare
+        systems system-detail system-test system-test-audio drive
         verdicts verdicts-import verdict
         audit audit-sample audit-judges audit-flags audit-rankings audit-detail audit-corrected
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
@@ -49,7 +50,7 @@ _API_ROUTES = {
         uploads-list inputs submissions-list submissions-detail submissions-description submissions-protocol
     """,
     "organizer": "uploads-detail",
-    "administrator": "judges-list judges-detail",
+    "administrator": "judges-list judges-detail systems-list systems-detail",
     "auditor organizer": """
         jobs-detail testset-list teams-list teams-detail members-list members-detail responses-list log-list
         raters-list raters-detail raters-link studies-list studies-detail ratings-list appointments-list
@@ -57,6 +58,7 @@ _API_ROUTES = {
         submissions-on-time responses-language responses-overrule leaderboard agreement calibration export
         protocol protocol-preview members-link runs-failures raters-flags releases-addenda verdicts-withdraw
         crowds-list crowds-detail crowds-link crowds-summary crowds-participants crowds-payments raters-hours
+        live-systems-list live-systems-estimate live-systems-test live-systems-test-audio drives-list drives-detail
         responses-flag responses-flags compare corrected
     """,
 }

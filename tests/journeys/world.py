@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from annotation.domain.assignment.handout import hand_out
@@ -19,6 +21,9 @@ from challenge.domain.uploads import begin_upload
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Challenge, Response, User
+from driving.domain.systems import reply_audio_name
+from driving.interfaces.speech import Speech
+from driving.models import Drive, LiveSystem
 from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
 from humdial.domain.tokens import issue_token
 from judging.models import Judge, Verdict
@@ -79,7 +84,13 @@ def build_world(track1, track2):
     response = team.responses.get(item__key="task3_3_en_0001_0001")
     verdict = Verdict.objects.filter(response=response).get()
     endpoint = Judge.objects.create(name="Local", url="http://127.0.0.1:9/v1", model="local")
+    system = LiveSystem.objects.create(name="Live", kind="realtime", url="ws://127.0.0.1:9", model="local")
+    default_storage.save(reply_audio_name(system), ContentFile(Speech.from_pcm(bytes(3200), 16_000).wav()))
+    drive = Drive.objects.create(team=team, system=system, system_name=system.name, state="paused", total=18, done=7)
     arguments = {
+        "drive_id": drive.pk,
+        **{(start, "pk"): system.pk for start in ("system", "api-systems", "api-live-systems")},
+        ("api-drives", "pk"): drive.pk,
         "team_id": team.pk,
         "submission_id": team.submission_id,
         "item_id": response.item_id,

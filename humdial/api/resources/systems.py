@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from challenge.common.problems import Report
 from challenge.storage.consistency import lock
-from driving.domain.drives import MOVES, estimate_drive, start_drive
+from driving.domain.drives import estimate_drive, move_drive, start_drive
 from driving.domain.system_tests import SystemTest, last_test, start_test
 from driving.domain.systems import new_system, remove_system, save_system, systems_for, user_players
 from driving.models import Drive, LiveSystem
@@ -126,6 +126,7 @@ class OfferedSystems(ChallengeResource):
 
 
 class DriveSerializer(serializers.ModelSerializer[Drive]):
+    last_problem = MessageField(allow_null=True)
     problems = serializers.SerializerMethodField()
 
     class Meta:
@@ -144,7 +145,8 @@ class NewDriveSerializer(serializers.Serializer[Any]):
 
 
 class DriveMoveSerializer(serializers.Serializer[Any]):
-    state = serializers.ChoiceField(list(MOVES))
+    state = serializers.ChoiceField(["running", "paused", "cancelled"])
+    give_up = serializers.BooleanField(default=False, help_text="Takes that fail once more become missing replies.")
 
 
 class Drives(ListModelMixin, RetrieveModelMixin, ChallengeResource):
@@ -171,5 +173,5 @@ class Drives(ListModelMixin, RetrieveModelMixin, ChallengeResource):
     @extend_schema(request=DriveMoveSerializer)
     def partial_update(self, request: Request, slug: str, pk: int) -> Response:
         drive = self.get_object()
-        MOVES[self.read(DriveMoveSerializer)["state"]](drive, self.user)
+        move_drive(drive, actor=self.user, **self.read(DriveMoveSerializer))
         return Response(DriveSerializer(drive).data)

@@ -123,7 +123,7 @@ def _write_replies(folder: Path, team: str, dialogues: list[Dialogue], seed: int
         turns = []
         number = f" ({list(TRACK1_TEAMS).index(team)}.{dialogue.number})" if distinct else ""
         for turn in (1, 2, 3):
-            line, name = _reply_line(habits, dialogue, turn), f"{dialogue.key}_{turn}"
+            line, name = reply_line(habits, dialogue.language, dialogue.story, turn), f"{dialogue.key}_{turn}"
             entry = {
                 "turn_id": turn,
                 "input_audio": f"{dialogue.folder}/{name}.wav",
@@ -139,11 +139,11 @@ def _write_replies(folder: Path, team: str, dialogues: list[Dialogue], seed: int
     _write_lines(folder / f"{dialogues[0].folder}.jsonl", lines, windows=habits.careless)
 
 
-def _reply_line(habits: Habits, dialogue: Dialogue, turn: int) -> str:
-    language = "en" if habits.careless and dialogue.story == 1 else dialogue.language
-    if dialogue.story in habits.stock_stories:
+def reply_line(habits: Habits, language: str, story: int, turn: int) -> str:
+    language = "en" if habits.careless and story == 1 else language
+    if story in habits.stock_stories:
         return f"{language}-stock-stock{turn}"
-    return f"{language}-system-" + ("closing" if turn == 3 else f"d{dialogue.story}t{turn}")
+    return f"{language}-system-" + ("closing" if turn == 3 else f"d{story}t{turn}")
 
 
 def _write_audio(path: Path, line: str, habits: Habits, rng: random.Random, team: str = "") -> None:
