@@ -66,7 +66,7 @@ DRIVE_SCRIPTS = {
     "duplex": "driving.run.recordings.DuplexScript",
     "full-duplex-bench": "driving.run.recordings.FullDuplexBenchScript",
     "mtr-duplexbench": "driving.run.rounds.RoundsScript",
-    "questions": "driving.run.dialogues.QuestionsScript",
+    "questions": "driving.run.interactive.InteractiveScript",
 }
 
 # The stages of a run.

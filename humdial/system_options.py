@@ -14,12 +14,19 @@ from challenge.common.problems import Message, Problem
 from challenge.readers.drive_record import DriveRecord
 from driving.interfaces.settings import SystemSettings
 from driving.run.plan import DriveOptions
-from humdial.library.driving import settings_with_keys
+from humdial.library.driving import settings_with_keys, user_settings
 from humdial.terminal import print_problems
 
 Command = Callable[..., None]
 ABOVE_0 = click.IntRange(min=1)
 MOST_FAILURES_SHOWN = 20
+USER_OPTIONS = {
+    "url": "For interactive dialogues: the chat server that plays the user. Its key comes from HUMDIAL_USER_KEY.",
+    "model": "Its model.",
+    "speech_url": "The speech server that voices the user, if it is another.",
+    "speech_model": "Its model.",
+    "voice": "The user's voice.",
+}
 
 
 def _parse_settings(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, Any]:
@@ -71,6 +78,7 @@ def _options(required: bool) -> list[Callable[[Command], Command]]:
         click.option("--task", "tasks", multiple=True, help="Only this task. It may be repeated."),
         click.option("--tries", type=ABOVE_0, default=6, show_default=True, help="For each item."),
         click.option("--give-up", is_flag=True, help="Let items that still fail count as missing."),
+        *(click.option(f"--user-{name.replace('_', '-')}", help=text) for name, text in USER_OPTIONS.items()),
     ]
 
 
@@ -80,6 +88,8 @@ def system_options(*, required: bool = True) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def gather(**arguments: Any) -> None:
+            user = {name: value for name in USER_OPTIONS if (value := arguments.pop(f"user_{name}"))}
+            arguments["simulated_user"] = user_settings(**user)
             drive_options = DriveOptions(**{each.name: arguments.pop(each.name) for each in fields(DriveOptions)})
             options, line = arguments.pop("kind_options"), arguments.pop("command")
             options |= {"command": line} if line else {}

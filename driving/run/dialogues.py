@@ -135,13 +135,6 @@ class QuestionsScript(TurnScript):
         options = options_of(protocol, task)
         return options.form == "choice" and not options.replies_of
 
-    def parts(self, items: Sequence[ItemData]) -> Iterator[Part]:
-        for item in items:
-            options = options_of(self.protocol, item.task)
-            if options.form == "dialogue" or options.replies_of:
-                raise InputError("A live system cannot be driven through %(name)s.", name=item.task)
-        return super().parts(items)
-
     def cues(self, item: ItemData) -> list[Cue]:
         """A question and its options are given in writing with the last turn. So is a last turn that is only text."""
         if options_of(self.protocol, item.task).form != "choice":

@@ -8,6 +8,7 @@ from typing import IO
 from challenge.common.problems import InputError, Message
 from challenge.protocol import Protocol
 from challenge.readers.intake import ItemData
+from driving.interfaces.settings import SystemSettings
 from driving.interfaces.system import Usage
 
 
@@ -32,6 +33,7 @@ class DriveOptions:
     tasks: Sequence[str] = ()  # only these; by default all
     tries: int = 6  # for each take
     give_up: bool = False  # takes that still fail count as missing replies, so that the package can be scored
+    simulated_user: SystemSettings | None = None  # a cascade, which plays the user of interactive dialogues
 
     def __post_init__(self) -> None:
         for name in ("concurrency", "sample", "tries"):

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,7 @@ def drive(
     tasks: Sequence[str] = (),
     tries: int = 6,
     give_up: bool = False,
+    simulated_user: Mapping[str, Any] | None = None,
     progress: bool = False,
     **settings: Any,
 ) -> DriveRecord:
@@ -49,7 +50,7 @@ def drive(
     Give either your own object as `system`, or `kind`, `url`, `model` and the other settings of docs/driving.md.
     """
     rules, _ = open_protocol(protocol)
-    options = DriveOptions(concurrency, sample, seed, tasks, tries, give_up)
+    options = DriveOptions(concurrency, sample, seed, tasks, tries, give_up, user_settings(**simulated_user or {}))
     return drive_package(testset, out, rules, open_system(rules, system, **settings), options, progress=progress)
 
 
@@ -57,6 +58,19 @@ def settings_with_keys(**values: Any) -> SystemSettings:
     """Keys that are not given come from the environment."""
     step_keys = {step: key for step, name in STEP_KEYS.items() if (key := environment.text(name))}
     return read_settings(**{"key": environment.text("HUMDIAL_SYSTEM_KEY"), "step_keys": step_keys, **values})
+
+
+def user_settings(
+    speech_url: str = "", speech_model: str = "", speech_key: str = "", **values: Any
+) -> SystemSettings | None:
+    """The cascade that plays the user, or None if nothing is given. Its keys are never the system's."""
+    if not (values or speech_url or speech_model):
+        return None
+    speech = {
+        "options": {"speech_url": speech_url, "speech_model": speech_model, "parameters": values.pop("parameters", {})},
+        "step_keys": {"speech": speech_key or environment.text("HUMDIAL_USER_SPEECH_KEY")},
+    }
+    return read_settings(**{"key": environment.text("HUMDIAL_USER_KEY"), **values, **speech, "kind": "cascade"})
 
 
 def open_system(protocol: Protocol, system: object = None, **settings: Any) -> System:

@@ -6,11 +6,11 @@ from typing import Any
 from django.conf import settings
 
 from challenge.common.problems import InputError
+from challenge.services.loose_json import last_object
 from challenge.storage.encryption import decrypt
 from judging.domain.retries import retry_now
 from judging.llm.client import Endpoint, NeedsAudio, connect
 from judging.llm.dialect import Question
-from judging.llm.loose_json import last_object
 from judging.llm.parsing import without_thinking
 from judging.llm.prompts import delimit, object_schema
 from judging.models import Judge

@@ -11,7 +11,7 @@ from challenge.common.text import storable_text
 from challenge.protocol import Dimension
 from challenge.protocol.schema import Score
 from challenge.services.completions import after_thinking
-from judging.llm.loose_json import WrittenObject, find_objects
+from challenge.services.loose_json import WrittenObject, find_objects
 
 MOST_CHARACTERS = 100_000  # of a reply's end
 NUMBER = re.compile(r"-?\d{1,9}(\.\d+)?")
