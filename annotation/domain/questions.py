@@ -49,7 +49,7 @@ def scale_of(study: Study, key: str) -> Dimension:
     protocol = study.challenge.protocol
     if not study.is_side_by_side:
         return protocol.dimension(key)
-    dimension = {each.key: each for each in comparable_dimensions(protocol)}[key]
+    dimension = {each.key: each for each in (*protocol.dimensions, *comparable_dimensions(protocol))}[key]
     levels = [level for level in _LEVELS[study.method] if level.value or study.allow_ties]
     return dimension.model_copy(update={"step": None} | _SIDE_BY_SIDE["scales"][study.method] | {"levels": levels})
 

@@ -21,7 +21,14 @@ from annotation.domain.questions import scale_of
 from annotation.domain.sides import organizers_order, sides_of, to_shown
 from annotation.models import Clip, Exclusion, Kind, Method, ProblemReport, Study
 from annotation.views.forms.panel import MAX_REASON, ExampleClipForm
-from annotation.views.study_frame import chosen_group, chosen_language, go_back, render_study, study_view
+from annotation.views.study_frame import (
+    chosen_group,
+    chosen_language,
+    go_back,
+    plain_study_view,
+    render_study,
+    study_view,
+)
 from challenge.accounts.access import ChallengeRequest
 from challenge.common.text import storable_text
 from challenge.protocol import Dimension
@@ -50,7 +57,7 @@ class Shown:
         return any(report.state == ProblemReport.State.OPEN for report in self.reports)
 
 
-@study_view
+@plain_study_view
 def disputed(request: ChallengeRequest, study: Study) -> HttpResponse:
     context = chosen_group(request, study)
     page = page_of(request, find_disputes(context["group"]) if context["group"] else [], CLIPS_ON_A_PAGE)

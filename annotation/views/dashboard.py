@@ -18,7 +18,7 @@ from annotation.maths.agreement import Reading
 from annotation.models import Rater, Study
 from annotation.views import charts
 from annotation.views.notices import find_notices
-from annotation.views.study_frame import chosen_group, render_study, study_view, visible_team_names
+from annotation.views.study_frame import chosen_group, plain_study_view, render_study, study_view, visible_team_names
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.common.problems import Message
 from challenge.models import Challenge
@@ -73,7 +73,7 @@ def dashboard(request: ChallengeRequest, study: Study) -> HttpResponse:
     return render_study(request, study, "parts/live" if request.htmx else "dashboard", **context)
 
 
-@study_view
+@plain_study_view
 def agreement(request: ChallengeRequest, study: Study) -> HttpResponse:
     context = chosen_group(request, study)
     if group := context["group"]:

@@ -19,7 +19,7 @@ from annotation.domain.studies import study_dimensions
 from annotation.models import Assignment, Source, Study
 from annotation.views.forms.panel import KitForm
 from annotation.views.preview import preview_upload
-from annotation.views.study_frame import render_study, study_view
+from annotation.views.study_frame import plain_study_view, render_study, study_view
 from challenge.accounts.access import ChallengeRequest
 from challenge.common.problems import Report
 from challenge.domain.uploads import claim_source
@@ -31,7 +31,7 @@ JOBS_SHOWN = 8
 PROBLEMS_SHOWN = 200
 
 
-@study_view
+@plain_study_view
 def page(request: ChallengeRequest, study: Study) -> HttpResponse:
     here = redirect("study-exchange", study.challenge.slug, study.pk)
     if "preview" in request.GET and request.access.can_organize:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.domain.monitoring.groups import Group, load_groups
 from annotation.domain.monitoring.overview import count_problems
@@ -28,6 +28,19 @@ def study_view(view: View) -> View:
         return view(request, get_object_or_404(challenge.studies, pk=study_id), **more)
 
     return with_study
+
+
+def plain_study_view(view: View) -> View:
+    """Like `study_view`, for a page that a side-by-side test does not have."""
+
+    @study_view
+    @wraps(view)
+    def of_plain_study(request: ChallengeRequest, study: Study, **more: Any) -> HttpResponseBase:
+        if study.is_side_by_side:
+            return redirect("study", study.challenge.slug, study.pk)
+        return view(request, study, **more)
+
+    return of_plain_study
 
 
 def render_study(request: ChallengeRequest, study: Study, template: str, **context: Any) -> HttpResponse:

@@ -24,6 +24,7 @@ from challenge.storage.consistency import lock
 
 MOST_TRIALS = 20_000
 MOST_MUSHRA_CLIPS = 12
+_BATCH = 400
 
 Lineup = tuple[int, ...]  # the ids of the teams that a trial compares, in ascending order
 Slot = tuple[int, Lineup]  # an item and a lineup
@@ -101,31 +102,49 @@ def protocol_study(challenge: Challenge) -> Study | None:
 @transaction.atomic
 def follow_protocol(challenge: Challenge) -> None:
     """Plans a side-by-side protocol's own test for all teams. Once it has been opened, its plan stays as it is."""
-    rules = challenge.protocol.side_by_side
-    study = protocol_study(challenge)
+    design, study = _protocol_design(challenge), protocol_study(challenge)
     if study:
         lock_study(study)
         study.refresh_from_db()
-    if rules is None or (study and (study.opened_at or study.assignments.exists())):
+    # How many raters answer each trial is the study's own setting.
+    asked = {name: value for name, value in _fields(design).items() if name != "ratings_per_clip"} if design else {}
+    is_changed = study is not None and (not asked or any(getattr(study, name) != asked[name] for name in asked))
+    if study and (study.opened_at or study.assignments.exists()):
+        if is_changed:
+            raise InputError("The side-by-side test has been opened, so its method and questions cannot change.")
         return
-    asked = [dimension.key for dimension in challenge.protocol.dimensions_of(scored_by="side-by-side")]
-    design = Design(
+    if study and is_changed:
+        study.clips.all().delete()
+    if design is None:
+        return
+    study, _ = Study.objects.update_or_create(
+        challenge=challenge,
+        from_protocol=True,
+        purpose=Study.Purpose.COMPARISON,
+        defaults=asked,
+        create_defaults=_fields(design),
+    )
+    study.challenge = challenge
+    replies = _replies(study)
+    lineups = _lineups(design.method, [team.pk for team in design.teams]) if _fits(design) else []
+    items = min(design.items or MOST_TRIALS, MOST_TRIALS // max(len(lineups), 1))
+    _plan(study, replies, [(item, each) for each in lineups for item in _shared_items(study, replies, each)[:items]])
+
+
+def _protocol_design(challenge: Challenge) -> Design | None:
+    protocol = challenge.protocol
+    if (rules := protocol.side_by_side) is None:
+        return None
+    teams = challenge.teams.filter(responses__current=True).exclude(status=Team.Status.ELIMINATED).distinct()
+    return Design(
         rules.method,
-        list(challenge.teams.filter(responses__current=True).exclude(status=Team.Status.ELIMINATED).distinct()),
-        asked,
-        ratings_per_trial=study.ratings_per_clip or 1 if study else challenge.protocol.ratings_per_clip,
+        list(teams),
+        [dimension.key for dimension in protocol.dimensions_of(scored_by="side-by-side")],
+        items=rules.items,
+        ratings_per_trial=protocol.ratings_per_clip,
         allow_ties=rules.allow_ties,
         with_reference=rules.reference,
     )
-    study, _ = Study.objects.update_or_create(
-        challenge=challenge, from_protocol=True, purpose=Study.Purpose.COMPARISON, defaults=_fields(design)
-    )
-    study.challenge = challenge
-    study.clips.filter(kind=Kind.REAL).delete()
-    replies, teams = _replies(study), [team.pk for team in design.teams]
-    lineups = _lineups(design.method, teams) if _fits(design) else []
-    items = min(rules.items or MOST_TRIALS, MOST_TRIALS // max(len(lineups), 1))
-    _plan(study, replies, [(item, each) for each in lineups for item in _shared_items(study, replies, each)[:items]])
 
 
 @transaction.atomic
@@ -150,8 +169,8 @@ def sync_trials(study: Study) -> list[Clip]:
         if lead.state not in (state, Clip.State.EXCLUDED):
             changed[state].append(lead.pk)
     for state, leads in changed.items():
-        for start in range(0, len(leads), 400):
-            batch = leads[start : start + 400]
+        for start in range(0, len(leads), _BATCH):
+            batch = leads[start : start + _BATCH]
             study.clips.filter(Q(pk__in=batch) | Q(lead__in=batch)).update(state=state)
     return_to_pool(Assignment.objects.filter(study=study, clip__state=Clip.State.RETIRED))
     return _add_trials(
@@ -281,7 +300,17 @@ def _plan(study: Study, replies: dict[int, dict[int, _Reply]], slots: list[Slot]
             count=len(slots),
             limit=MOST_TRIALS,
         )
-    study.planned_trials = len(_add_trials(study, replies, slots))
+    # Trials that are still wanted stay, and with them what an organizer has excluded or made an example of.
+    leads = {
+        lead.pk: (lead.item_id, lead.team_ids) for lead in study.clips.filter(lead=None).only("study", "item", "lineup")
+    }
+    wanted = set(slots)
+    unwanted = [key for key, slot in leads.items() if slot not in wanted]
+    for start in range(0, len(unwanted), _BATCH):
+        study.clips.filter(pk__in=unwanted[start : start + _BATCH]).delete()
+    held = set(leads.values())
+    _add_trials(study, replies, [slot for slot in slots if slot not in held])
+    study.planned_trials = len(slots)
     study.save(update_fields=["planned_trials"])
 
 
