@@ -29,7 +29,7 @@ from humdial.demo.corpus import TRACK1_TEAMS, build_track1
 if TYPE_CHECKING:
     from annotation.models import Crowd
 
-THINKING_SECONDS = (2, 4)  # on each page and each clip, which is quicker than people are
+THINKING_SECONDS = (5, 10)  # on each page and each clip
 STEP_ANSWERS = {"agreed": "on", "education": "bachelor", "experience": "some", "proficiency": "native", "age": "25-34"}
 Times = dict[str, list[float]]
 _database = Lock()

@@ -88,7 +88,7 @@ def clips(request: ChallengeRequest, rater: Rater) -> Json:
 def rating(request: ChallengeRequest, rater: Rater, token: str) -> Json:
     assignment = _own_assignment(rater, token)
     submitted = desk.Submitted(**dict(RatingBody.model_validate_json(request.body)))
-    return _state(assignment.study, rater, desk.submit_rating(assignment, submitted))
+    return _state(assignment.study, rater, desk.submit_rating(assignment, submitted), assignment)
 
 
 @json_view
@@ -129,9 +129,9 @@ def _redirect(rater: Rater, study: Study | None) -> Json:
     return {"redirect": reverse("rate", args=[rater.challenge.slug]) + (f"?study={study.pk}" if study else "")}
 
 
-def _state(study: Study, rater: Rater, at_desk: desk.Desk) -> Json:
+def _state(study: Study, rater: Rater, at_desk: desk.Desk, rated: Assignment | None = None) -> Json:
     if rater.crowd_id:
-        if (going_on := follow_desk(study, rater, at_desk)) is None:
+        if (going_on := follow_desk(study, rater, at_desk, rated)) is None:
             return _redirect(rater, study)
         at_desk = going_on
     names = team_names(study.challenge_id)

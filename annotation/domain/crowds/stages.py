@@ -53,7 +53,7 @@ def check_in(rater: Rater) -> Participant:
     return participant
 
 
-def follow_desk(study: Study, rater: Rater, desk: Desk) -> Desk | None:
+def follow_desk(study: Study, rater: Rater, desk: Desk, rated: Assignment | None = None) -> Desk | None:
     """Moves a participant on after a request of their rating page. Gives their desk, or None once they have ended."""
     participant = check_in(rater)
     if participant.stage in Participant.AT_WORK and desk.status == Status.FINISHED:
@@ -61,7 +61,9 @@ def follow_desk(study: Study, rater: Rater, desk: Desk) -> Desk | None:
     if participant.stage == Stage.QUALIFYING and desk.status in (Status.FINISHED, Status.CLOSED):
         _end_qualifying(participant, desk)
         desk = open_desk(study, rater)
-    if participant.stage == Stage.RATING:
+    # Rating a real clip can fail nobody, and marking the checks would take longer than saving it did.
+    goes_on = rated is not None and rated.kind == Kind.REAL and desk.status == Status.RATING
+    if participant.stage == Stage.RATING and not goes_on:
         if reason := _failure_in_batch(participant):
             _fail(participant, reason)
         elif desk.status in (Status.FINISHED, Status.CLOSED):
