@@ -7,13 +7,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "agreement", "calibrate", "check", "compare", "evaluate", "measure", "score", "verify"]
+__all__ = [
+    "InputError",
+    "agreement",
+    "calibrate",
+    "check",
+    "compare",
+    "drive",
+    "evaluate",
+    "measure",
+    "score",
+    "verify",
+]
 
 if TYPE_CHECKING:
     from challenge.common.problems import InputError
     from humdial.library.agreement import agreement
     from humdial.library.calibration import calibrate
     from humdial.library.comparison import compare
+    from humdial.library.driving import drive
     from humdial.library.evaluation import evaluate
     from humdial.library.leaderboard import score
     from humdial.library.measurement import measure
@@ -27,6 +39,7 @@ else:
         "calibrate": "humdial.library.calibration",
         "check": "humdial.library.package_check",
         "compare": "humdial.library.comparison",
+        "drive": "humdial.library.driving",
         "evaluate": "humdial.library.evaluation",
         "measure": "humdial.library.measurement",
         "score": "humdial.library.leaderboard",

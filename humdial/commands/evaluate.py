@@ -4,8 +4,11 @@ from typing import Any
 import click
 
 import humdial
+from driving.interfaces.settings import SystemSettings
+from driving.run.plan import DriveOptions
 from humdial.library.evaluation import file_name_for, name_of
 from humdial.scoring_options import INCOMPLETE, describe_column, scoring_options
+from humdial.system_options import system_options
 from humdial.terminal import EXISTING_PATH, NEW_FILE, json_option, print_json, print_problems, print_table
 from scoring.domain.result_formats import format_value
 from scoring.domain.scorecards import Scorecard
@@ -22,8 +25,7 @@ from scoring.domain.scorecards import Scorecard
 @click.option("--no-report", is_flag=True, help="Write no report.")
 @click.option("--worst", default=10, show_default=True, help="Replies to show and play in the report.")
 @scoring_options
-@click.option("--sample", type=int)
-@click.option("--seed", default=0)
+@system_options(required=False)
 @json_option
 def command(
     testset: Path,
@@ -31,6 +33,8 @@ def command(
     name: str | None,
     report: Path | None,
     no_report: bool,
+    system: SystemSettings | None,
+    drive_options: DriveOptions,
     as_json: bool,
     **arguments: Any,
 ) -> None:
@@ -43,11 +47,12 @@ def command(
     """
     if report and no_report:
         raise click.UsageError("Give either --report or --no-report.")
-    live: dict[str, Any] = {}
+    live = {"system": system, **vars(drive_options)} if system else {}
+    part = {"sample": drive_options.sample, "seed": drive_options.seed, "tasks": drive_options.tasks}
     name = name or name_of(outputs, live) or name_of(testset, {})
     report = None if no_report else report or Path(f"{file_name_for(name)}.html")
     scorecard = humdial.evaluate(
-        testset, outputs, name=name, report=report, progress=True, on_warnings=print_problems, **arguments, **live
+        testset, outputs, name=name, report=report, progress=True, on_warnings=print_problems, **arguments | part | live
     )
     if as_json:
         print_json(scorecard.as_json())

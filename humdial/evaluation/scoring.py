@@ -13,7 +13,8 @@ from challenge.domain.teams import add_team
 from challenge.jobs.progress import run_failures
 from challenge.jobs.runs import cancel_run, start_run, warnings_before_run
 from challenge.models import Challenge, Job, Run, Submission, Team
-from challenge.readers.drive_record import read_drive_record
+from challenge.readers.drive_record import DriveRecord, read_drive_record
+from challenge.readers.intake import ItemId
 from driving.run.sampling import in_sampling_order
 from humdial.evaluation.report import render_report
 from humdial.library.evaluation_request import Request
@@ -32,7 +33,9 @@ def score_system(request: Request, work_on: Callable[[Run], None], warn: Callabl
     challenge = create_challenge(secrets.token_hex(8), request.protocol_source, simulated=request.simulated)
     team = add_team(challenge, request.name)
     problems = _import(team, request)
-    sample = _narrow(team, request)
+    with Package(request.outputs) as package:
+        drive = read_drive_record(package)
+    sample = _narrow(team, request, drive)
     problems += [Problem("warning", message) for message in warnings_before_run(challenge)]
     warn(problems)
     problems = [*map(Problem.from_json, request.problems), *problems, *_run_stages(challenge, work_on, warn)]
@@ -48,6 +51,7 @@ def score_system(request: Request, work_on: Callable[[Run], None], warn: Callabl
         sample,
         has_judge=default_judge() is not None,
         problems=problems,
+        given_up=len({item for failure in drive.failures for item in failure.items}) if drive else 0,
     )
     if request.report:
         page = render_report(scorecard, team, request.worst)
@@ -74,24 +78,23 @@ def _import(team: Team, request: Request) -> list[Problem]:
     return [*report.warnings, *submission.report.warnings]
 
 
-def _narrow(team: Team, request: Request) -> Sample | None:
+def _narrow(team: Team, request: Request, drive: DriveRecord | None) -> Sample | None:
     """Leaves only the items of the sample, be it asked for here or all that was driven."""
     scored = team.challenge.items.filter(left_out=None)
-    total, seed = scored.count(), request.seed
-    kept = {item.to_data().id: item for item in scored.filter(responses__team=team)}
-    with Package(request.outputs) as package:
-        record = read_drive_record(package)
-    if request.sample and request.sample < len(kept):
-        whole = in_sampling_order([item.to_data().id for item in scored], seed)
-        kept = {name: kept[name] for name in [name for name in whole if name in kept][: request.sample]}
-    elif record and record.sample:
-        seed = record.sample.seed
-    if len(kept) == total:
+    answered = scored.filter(responses__team=team)
+    for task in request.tasks:
+        if not answered.filter(task=task).exists():
+            known = ", ".join(sorted(set(answered.values_list("task", flat=True))))
+            raise InputError("There is no task “%(task)s”. Choose among: %(known)s.", task=task, known=known)
+    rows = answered.filter(task__in=request.tasks) if request.tasks else answered
+    keys = {ItemId(*names): key for *names, key in rows.values_list("language", "task", "key", "pk")}
+    kept = [keys[item] for item in in_sampling_order(keys, request.seed)[: request.sample]]
+    if len(kept) == (total := scored.count()):
         return None
-    keys = [item.pk for item in kept.values()]
-    team.responses.exclude(item__in=keys).delete()
-    scored.exclude(pk__in=keys).delete()
-    return Sample(len(kept), total, seed)
+    team.responses.exclude(item__in=kept).delete()
+    scored.exclude(pk__in=kept).delete()
+    driven = drive.sample if drive else None
+    return Sample(len(kept), total, driven.seed if driven and len(driven.items) == len(kept) else request.seed)
 
 
 def _run_stages(

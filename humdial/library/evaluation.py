@@ -2,16 +2,19 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import humdial
 from challenge.common.names import clean_name
 from challenge.common.problems import InputError, Message, Problem
-from challenge.protocol import find_protocol_warnings, parse_protocol, read_protocol_source
+from challenge.protocol import Protocol, find_protocol_warnings, parse_protocol, read_protocol_source
+from challenge.readers.drive_record import RECORD_FILE, find_drive_problems
+from driving.run.plan import DriveOptions
 from humdial.library.arguments import AnyPath, ArgumentError, existing_path, reader_settings, unreadable_as_input_error
+from humdial.library.driving import drive_package, open_system
 from humdial.library.evaluation_request import Request, send_request
 from scoring.aggregators.duplex.options import ANCHOR_PRESETS
 from scoring.domain.duplex.delay_anchors import pinned_anchors, read_anchors, write_anchors
@@ -20,6 +23,7 @@ from scoring.domain.scorecards import Scorecard
 
 Anchors = str | int | tuple[float, float] | None
 MOST_WORST = 100
+FAILURES_SHOWN = 5
 
 
 @unreadable_as_input_error()
@@ -33,6 +37,7 @@ def evaluate(
     worst: int = 10,
     sample: int | None = None,
     seed: int = 0,
+    tasks: Sequence[str] = (),
     anchors: Anchors = None,
     transcripts: bool = False,
     channel: str | None = None,
@@ -49,17 +54,18 @@ def evaluate(
     """
     file = os.fspath(protocol)
     source = _with_anchors(read_protocol_source(file), file, anchors)
-    on_warnings(warnings := find_protocol_warnings(parse_protocol(source, file), file))
-    if (sample is not None and sample < 1) or not 0 <= worst <= MOST_WORST:
-        raise ArgumentError("A sample needs at least 1 item, and a report can show 0 to %(most)s.", most=MOST_WORST)
+    rules = parse_protocol(source, file)
+    on_warnings(warnings := find_protocol_warnings(rules, file))
+    part = DriveOptions(sample=sample, seed=seed, tasks=[tasks] if isinstance(tasks, str) else tasks)
+    if not 0 <= worst <= MOST_WORST:
+        raise ArgumentError("A report can show 0 to %(most)s replies.", most=MOST_WORST)
     name = clean_name(name or name_of(outputs, live) or name_of(testset, {}))
     settings = reader_settings(options, channel)
     if report is not None:
         _require_writable(Path(report))
     if live:
-        outputs = outputs or _new_folder(name, on_warnings)
-        more = {"sample": sample, "seed": seed, "options": options, "progress": progress}
-        humdial.drive(testset, outputs, protocol=parse_protocol(source, file), **more, **live)
+        outputs = _drive(testset, outputs, rules, name, part, live, settings, progress, on_warnings)
+        part = DriveOptions(seed=seed)  # The package says which items were driven.
 
     request = Request(
         name=name,
@@ -68,7 +74,8 @@ def evaluate(
         outputs=existing_path(testset if outputs is None else outputs),
         options=settings,
         transcripts=transcripts,
-        sample=None if live else sample,
+        sample=part.sample,
+        tasks=list(part.tasks),
         seed=seed,
         simulated=simulated,
         report=None if report is None else Path(report),
@@ -114,9 +121,30 @@ def _require_writable(report: Path) -> None:
         raise InputError("This folder cannot be written to.", file=str(report.parent))
 
 
-def _new_folder(name: str, on_warnings: Callable[[list[Problem]], None]) -> Path:
-    """Never an earlier one: the same address may serve another checkpoint by now, and a drive would resume."""
-    folder = Path(f"{file_name_for(name)}-{datetime.now():%Y%m%d-%H%M%S}")
-    message = Message("The outputs go to %(folder)s. To resume after a break, give it as OUTPUTS.", folder=str(folder))
-    on_warnings([Problem("warning", message)])
+def _drive(
+    testset: AnyPath,
+    outputs: AnyPath | None,
+    protocol: Protocol,
+    name: str,
+    part: DriveOptions,
+    live: dict[str, Any],
+    reader_options: dict[str, Any],
+    progress: bool,
+    on_warnings: Callable[[list[Problem]], None],
+) -> Path:
+    """Without `outputs` the folder is a new one, as the same address may serve another checkpoint by now."""
+    options = replace(part, **{each.name: live.pop(each.name) for each in fields(DriveOptions) if each.name in live})
+    system = open_system(protocol, **live)
+    folder = Path(outputs or f"{file_name_for(name)}-{datetime.now():%Y%m%d-%H%M%S}")
+    if outputs is None:
+        message = Message("The outputs go here. To resume after a break, give this folder as OUTPUTS.")
+        on_warnings([Problem("warning", message, str(folder))])
+    elif (folder / RECORD_FILE).exists():
+        message = Message("The replies of an earlier drive are kept. For another checkpoint, give a new folder.")
+        on_warnings([Problem("warning", message, str(folder))])
+    record = drive_package(testset, folder, protocol, system, options, progress=progress, reader_options=reader_options)
+    if not (record.is_complete or record.given_up):
+        failures = [Problem("error", Message.from_json(f.problem), "/".join(f.items[0])) for f in record.failures]
+        unfinished = [replace(each, file=str(folder)) for each in find_drive_problems(record)]
+        raise InputError.of([*failures[:FAILURES_SHOWN], *(each for each in unfinished if each.severity == "error")])
     return folder

@@ -24,6 +24,7 @@ class Request(BaseModel):
     transcripts: bool = False
     sample: int | None = None
     seed: int = 0
+    tasks: list[str] = []
     simulated: bool = False
     report: Path | None = None
     worst: int = 10

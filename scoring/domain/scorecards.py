@@ -64,6 +64,7 @@ class _Evidence(BaseModel):
     sample: Sample | None
     has_judge: bool
     problems: list[dict[str, Any]]
+    given_up: int = 0
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Scorecard:
     sample: Sample | None
     has_judge: bool
     problems: list[Problem] = field(repr=False)  # warnings about the packages, and errors that left items unscored
+    given_up: int = 0  # items that a drive failed on, and that are penalised as missing
 
     @property
     def name(self) -> str:
@@ -148,6 +150,15 @@ class Scorecard:
             yield self.sample.message
         if self.faulty:
             yield Message("Replies that are missing or faulty, and so are penalised: %(count)s.", count=self.faulty)
+        if self.given_up:
+            yield Message("The drive gave up on %(count)s items, whose replies count as missing.", count=self.given_up)
+        figures = [self.figure(column.key) for column in self.scored_columns(self.results.columns) if column.dimensions]
+        if any(figure.low is None for figure in figures):
+            yield Message("Some figures have no interval, which needs two items of each language and task.")
+        if any(figure.low is not None and figure.low == figure.high for figure in figures):
+            yield Message(
+                "An interval of no width means that the items so far all agree, not that the figure is certain."
+            )
         if self.results.method.get("anchors_pinned") and self.final is not None:
             yield Message(
                 "The delay score puts %(fastest)s s at 100 points and %(baseline)s s at %(points)s. These anchors were "
@@ -159,7 +170,7 @@ class Scorecard:
 
     @property
     def score_warnings(self) -> list[Problem]:
-        """The warnings about the figures, without those about the packages."""
+        """The errors, and the warnings about the figures. Those about the packages are left out."""
         messages = [*self.caveats, *(note.message for note in self.results.notes if note.warning)]
         for gap in self.gaps:
             names = ", ".join(dimension.key for dimension in gap.dimensions)
@@ -170,7 +181,8 @@ class Scorecard:
 
     @property
     def warnings(self) -> list[Problem]:
-        return [*(problem for problem in self.problems if problem.severity == "warning"), *self.score_warnings]
+        early = [problem for problem in self.problems if problem.severity == "warning"]
+        return [*early, *self.score_warnings]
 
     def as_json(self) -> dict[str, Any]:
         """The keys of a challenge's JSON export, and the evidence."""
@@ -196,6 +208,7 @@ class Scorecard:
             "setup": asdict(self.setup),
             "sample": self.sample and asdict(self.sample),
             "has_judge": self.has_judge,
+            "given_up": self.given_up,
             "problems": [problem.to_json() for problem in self.problems],
         }
 
@@ -208,7 +221,8 @@ class Scorecard:
             raise ValueError("unknown format")
         read = _Evidence.model_validate({**written, "snapshot": schema.SNAPSHOT.read(written["snapshot"])})
         problems = [Problem.from_json(problem) for problem in read.problems]
-        return cls(read.protocol, read.snapshot, read.item_digests, read.setup, read.sample, read.has_judge, problems)
+        kept = read.item_digests, read.setup, read.sample, read.has_judge, problems, read.given_up
+        return cls(read.protocol, read.snapshot, *kept)
 
 
 def read_scorecard(path: Path) -> Scorecard:

@@ -15,7 +15,7 @@ from scoring.aggregators.snapshot import item_id
 from scoring.domain.exports.method import full_title
 from scoring.domain.result_formats import format_change, format_value
 from scoring.domain.results_cache import current_results
-from scoring.domain.side_by_side.comparison import CHANGE_TITLES, ROUGH, Change, Choice, ColumnChange
+from scoring.domain.side_by_side.comparison import CHANGE_TITLES, Change, Choice, ColumnChange
 from scoring.domain.side_by_side.item_changes import ItemChange
 from scoring.domain.side_by_side.teams import compare_in_challenge
 from scoring.views.forms.compare import PairForm
@@ -37,12 +37,11 @@ def compare(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         choice = Choice(list(filter(None, [form.cleaned_data["column"]])), form.cleaned_data["language"])
         comparison = compare_in_challenge(*teams, choice)
         page = page_of(request, comparison.items, LISTED_ITEMS)
-        doubts = comparison.doubts | ({ROUGH: comparison.rough} if comparison.rough else {})
         context |= {
             "comparison": comparison,
             "heading": _("%(second)s against %(first)s") % {"first": comparison.first, "second": comparison.second},
             "rows": list(map(_row, comparison.columns)),
-            "doubts": [(doubt, list(map(full_title, columns))) for doubt, columns in doubts.items()],
+            "doubts": [(doubt, list(map(full_title, columns))) for doubt, columns in comparison.cautions.items()],
             "page": page,
             "items": _item_lines(challenge, teams, list(page)),
         }

@@ -10,6 +10,7 @@ from challenge.common.problems import InputError, Message, Problem
 from challenge.protocol import Protocol
 from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.duplex.columns import ESTIMATED_LABELS
+from scoring.aggregators.duplex.notes import hardware_notes
 from scoring.aggregators.results import OVERALL, Column, Difference, Figure, Results, Standing
 from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.result_formats import plain
@@ -18,6 +19,7 @@ from scoring.domain.side_by_side.item_changes import ItemChange, PairedValues
 from scoring.maths.ranks import holm
 
 FEW_CHANGES = 10  # With fewer changed items, a paired interval covers less often than it claims.
+ROUGH = Message("Fewer than %(count)s items changed, so the interval is rough.", count=FEW_CHANGES)
 
 
 class Change(StrEnum):
@@ -116,24 +118,20 @@ class Comparison:
     simulated: bool
 
     @property
-    def doubts(self) -> dict[Message, list[Column]]:
-        """Each doubt once, with the columns that it bears on."""
-        doubts: dict[Message, list[Column]] = {}
+    def cautions(self) -> dict[Message, list[Column]]:
+        """Each doubt once, and the roughness of intervals, with the columns that it bears on."""
+        cautions: dict[Message, list[Column]] = {}
         for each in self.columns:
-            for doubt in each.doubts:
-                doubts.setdefault(doubt, []).append(each.column)
-        return doubts
-
-    @property
-    def rough(self) -> list[Column]:
-        return [each.column for each in self.columns if each.low is not None and 0 < each.changed_items < FEW_CHANGES]
+            is_rough = each.low is not None and 0 < each.changed_items < FEW_CHANGES
+            for message in [*each.doubts, ROUGH] if is_rough else each.doubts:
+                cautions.setdefault(message, []).append(each.column)
+        return cautions
 
     @property
     def warnings(self) -> list[Problem]:
-        about = self.doubts | ({ROUGH: self.rough} if self.rough else {})
         named = [
             Message("%(cause)s Columns: %(names)s.", cause=cause, names=", ".join(column.key for column in columns))
-            for cause, columns in about.items()
+            for cause, columns in self.cautions.items()
         ]
         return [Problem("warning", message) for message in [*named, *self.remarks]]
 
@@ -157,9 +155,6 @@ class Comparison:
             ],
             "warnings": [str(warning) for warning in self.warnings],
         }
-
-
-ROUGH = Message("Fewer than %(count)s items changed, so the interval is rough.", count=FEW_CHANGES)
 
 
 @dataclass(frozen=True)
@@ -212,7 +207,7 @@ def compare_teams(
             )
         )
     outcome = _outcome(changes, choice.ignore_doubts)
-    said = [*remarks, *_remarks(scored, sides, changes, chosen=bool(choice.columns))]
+    said = list(dict.fromkeys([*remarks, *_remarks(scored, sides, changes, chosen=bool(choice.columns))]))
     return Comparison(first, second, scope, outcome, changes, values.changes(columns), said, scored.snapshot.simulated)
 
 
@@ -268,6 +263,9 @@ def _remarks(
         yield Message("Nobody has rated either system, so the columns that need raters are left out.")
     if any(each.difference is not None and each.low is None for each in changes):
         yield Message("A difference has an interval only if each of its parts has two items, and two raters if rated.")
+    if any(each.column.unit == "s" for each in changes):
+        teams = [team for team in scored.snapshot.teams if team.name in (side.team for side in sides)]
+        yield from (note.message for note in hardware_notes(teams))
     if changes and all(each.column.better == "neither" for each in changes):
         yield Message("In these columns neither end is better, so they can show no regression.")
     if any(each.difference is None and not each.column.dimensions for each in changes):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from challenge.common.problems import InputError, Message
 from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.snapshot import Snapshot
-from scoring.domain.duplex.protocols import is_full_duplex
 from scoring.domain.scorecards import Scorecard
 from scoring.domain.side_by_side.comparison import Choice, Comparison, Mismatch, Scored, compare_teams
 from scoring.domain.side_by_side.setups import find_mismatches
@@ -26,6 +25,9 @@ def compare_scorecards(first: Scorecard, second: Scorecard, choice: Choice) -> C
     tallies = aggregator.tally(snapshot)
     scored = Scored(first.protocol, snapshot, tallies, aggregator.combine(snapshot, tallies))
     mismatches = [*_other_items(first, second, len(shared)), *find_mismatches(first.setup, second.setup)]
+    if given_up := first.given_up + second.given_up:
+        message = Message("The drive gave up on %(count)s items, whose replies count as missing.", count=given_up)
+        mismatches.append(Mismatch(message))
     return compare_teams(scored, *names, choice, mismatches, list(_remarks(first, second, scored)))
 
 
@@ -70,9 +72,7 @@ def _remarks(first: Scorecard, second: Scorecard, scored: Scored) -> Iterator[Me
     yield from (error.message for each in (first, second) for error in each.errors)
     if sample := first.sample or second.sample:
         yield replace(sample, items=len(scored.snapshot.items)).message
-    timings = (
-        {each.results.method.get("onset_source") for each in (first, second)} if is_full_duplex(first.protocol) else ()
-    )
+    timings = {each.results.method.get("onset_source") for each in (first, second)}
     if len(timings) > 1:
         yield Message("Only one of the two came with word times, so the speech detector times both here.")
     yield from (note.message for note in scored.results.notes if note.warning)

@@ -8,8 +8,6 @@ from challenge.models import Team
 from challenge.storage.consistency import consistent_read
 from judging.domain.verdicts import counting_verdicts
 from judging.models import Measurement, Verdict
-from scoring.aggregators.duplex.notes import hardware_notes
-from scoring.domain.duplex.protocols import is_full_duplex
 from scoring.domain.results_cache import current_results, current_tallies
 from scoring.domain.scorecards import Setup
 from scoring.domain.side_by_side.comparison import Choice, Comparison, Scored, compare_teams
@@ -30,11 +28,8 @@ def compare_in_challenge(first: Team, second: Team, choice: Choice) -> Compariso
         {name: each.tally for name, each in by_name.items()},
         current_results(challenge).results,
     )
-    pair = [team for team in teams if team.name in (first.name, second.name)]
-    notes = hardware_notes(pair) if is_full_duplex(tallies.protocol) else ()
     mismatches = list(find_mismatches(read_setup(first), read_setup(second)))
-    remarks = [note.message for note in notes if note.warning]
-    return compare_teams(scored, first.name, second.name, choice, mismatches, remarks)
+    return compare_teams(scored, first.name, second.name, choice, mismatches)
 
 
 def read_setup(team: Team) -> Setup:
