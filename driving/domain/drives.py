@@ -14,10 +14,11 @@ from challenge.models import Challenge, Team, User
 from challenge.models.log import log_action
 from challenge.storage.audio import open_audio
 from challenge.storage.consistency import lock
-from driving.domain.systems import adapter_of, user_players
+from driving.domain.systems import adapter_of, settings_of, user_players
 from driving.models import Drive, LiveSystem
 from driving.models.drives import drives_folder
 from driving.run.drive import plan_drive
+from driving.run.interactive import has_interactive_dialogues
 from driving.run.plan import DriveOptions, Inputs, Progress
 from driving.run.scripts import require_suited
 
@@ -27,11 +28,8 @@ def inputs_of(challenge: Challenge) -> Inputs:
 
 
 def options_of(system: LiveSystem, simulated_user: LiveSystem | None, *, with_keys: bool = True) -> DriveOptions:
-    return DriveOptions(concurrency=system.concurrency)
-
-
-def needs_simulated_user(challenge: Challenge, system: LiveSystem) -> bool:
-    return False
+    user = settings_of(simulated_user, with_keys=with_keys) if simulated_user else None
+    return DriveOptions(concurrency=system.concurrency, simulated_user=user)
 
 
 def estimate_drive(challenge: Challenge, system: LiveSystem, simulated_user: LiveSystem | None = None) -> Progress:
@@ -40,8 +38,13 @@ def estimate_drive(challenge: Challenge, system: LiveSystem, simulated_user: Liv
     require_suited(challenge.protocol, adapter)
     if not challenge.testset_digest:
         raise InputError("Import the test set first: it is what the system hears.")
-    if needs_simulated_user(challenge, system) and not (simulated_user := simulated_user or user_players().first()):
-        raise InputError("A model plays the user in this protocol. A site administrator must add a cascade for that.")
+    if has_interactive_dialogues(challenge.protocol):
+        if system.is_command:
+            raise InputError("A command cannot hold an interactive dialogue. Import its package instead.")
+        if not (simulated_user := simulated_user or user_players().first()):
+            raise InputError(
+                "A model plays the user in this protocol. A site administrator must add a cascade for that."
+            )
     return plan_drive(inputs_of(challenge), adapter, options_of(system, simulated_user, with_keys=False))
 
 
@@ -58,7 +61,7 @@ def start_drive(
 ) -> Drive:
     """A request that is sent twice gets the drive that the first one started."""
     plan = estimate_drive(team.challenge, system, simulated_user)
-    if needs_simulated_user(team.challenge, system) != bool(simulated_user):
+    if has_interactive_dialogues(team.challenge.protocol) != bool(simulated_user):
         raise InputError("Choose a cascade to play the user if, and only if, the protocol has interactive dialogues.")
     with transaction.atomic():
         lock(team)

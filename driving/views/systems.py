@@ -18,12 +18,13 @@ from challenge.storage.files import is_intact, open_intact
 from challenge.ui.audio_responses import serve_audio
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 from challenge.ui.pagination import page_of
-from driving.domain.drives import estimate_drive, needs_simulated_user, start_drive, team_to_drive
+from driving.domain.drives import estimate_drive, start_drive, team_to_drive
 from driving.domain.kinds import KINDS
 from driving.domain.system_tests import QUESTION, last_test, start_test
 from driving.domain.systems import new_system, offered_kinds, remove_system, reply_audio_name, save_system, systems_for
 from driving.models import Drive, LiveSystem
 from driving.models.systems import COMMAND
+from driving.run.interactive import has_interactive_dialogues
 from driving.views.drives import say_duration
 from driving.views.forms.systems import DriveForm, SystemForm
 
@@ -43,7 +44,7 @@ def overview(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
 @challenge_view()
 def detail(request: ChallengeRequest, challenge: Challenge, pk: int) -> HttpResponse:
     system = get_object_or_404(LiveSystem, pk=pk)
-    form = DriveForm(posted(request), system, with_user=needs_simulated_user(challenge, system))
+    form = DriveForm(posted(request), system, with_user=has_interactive_dialogues(challenge.protocol))
     if form.is_valid():
         with errors_on(form), transaction.atomic():
             name, baseline = form.cleaned_data["team"], form.cleaned_data["baseline"]

@@ -1,5 +1,6 @@
 """Live systems in the browser and the API."""
 
+import json
 import os
 import re
 
@@ -9,12 +10,22 @@ from django.urls import reverse
 from playwright.sync_api import expect
 from rest_framework.test import APIClient
 
+from annotation.domain.blinding.cards import present_clip
+from annotation.models import Clip, Study
+from benchmarks.harness.stand_in_chat import StandInChat
 from benchmarks.installation import wait_for
+from challenge.domain.challenges import create_challenge
 from challenge.jobs.execution import run_due_jobs
+from challenge.models import Response
+from challenge.protocol import read_protocol_source
 from challenge.storage.encryption import decrypt
 from driving.domain.systems import save_system
 from driving.models import LiveSystem
+from humdial.demo.challenges import import_corpus
 from humdial.domain.doctor import Failures, check_systems
+from scoring.domain.exports.live_record import gather_record
+from scoring.domain.exports.method import describe_method
+from tests.fixtures.benchmark_files import write_json
 from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.forms import hidden_inputs
 from tests.fixtures.live_systems import KEY
@@ -28,7 +39,8 @@ def api_of(user):
     return client
 
 
-def test_only_kinds_that_suit_the_protocol_are_offered(track2, chat_system, administrator, client_of):
+def test_only_kinds_that_suit_the_protocol_are_offered(chat_system, administrator, client_of):
+    track2 = create_challenge("Duplex", read_protocol_source("humdial-track2"))
     client, add = client_of(administrator), reverse("system-add", args=[track2.slug])
     assert re.findall(r"\?kind=([\w-]+)", client.get(add).text) == ["realtime", "openai-live", "gemini-live", "moshi"]
     for kind in ("chat", "command"):
@@ -107,6 +119,28 @@ def test_the_api_adds_tests_and_drives_a_system(unanswered, chat_server, adminis
     run_due_jobs()
     submission = api.get(f"{base}submissions/{api.get(drive).json()['submission']}/").json()
     assert (submission["counts"], submission["drive"]["origin"]) == (True, "server")
+
+
+def test_a_simulated_user_is_marked_for_organizers_raters_and_readers(chat_system, member, client_of, tmp_path):
+    write_json(tmp_path / "testset/en.jsonl", [{"id": "x", "task": "dialogue", "profile": {"goal": "be heard"}}])
+    (tmp_path / "submissions").mkdir()
+    challenge = import_corpus("Interactive", "multi-bench", tmp_path)
+    client, page = client_of(member(challenge)), reverse("system-detail", args=[challenge.slug, chat_system.pk])
+    assert "must add a cascade" in client.get(page).text
+    answer = json.dumps({"state": "closed", "emotion": "sad", "line": "I lost my job."})
+    with StandInChat(words=lambda messages: answer) as server:
+        player = LiveSystem.objects.create(name="Player", kind="cascade", url=server.url, model="stand-in")
+        client.post(page, {"team": "Talker", "simulated_user": player.pk})
+        run_due_jobs()
+    response = Response.objects.get(item__key="x/01")
+    shown = client.get(reverse("response-evidence", args=[challenge.slug, response.pk])).text
+    assert re.search(r"User <span[^>]*>Simulated</span>.*?I lost my job", shown, re.DOTALL)
+    dimensions = [each.key for each in challenge.protocol.dimensions_of(response.item.task)]
+    card = present_clip(
+        Study(challenge=challenge), Clip(item=response.item, response=response, dimensions=dimensions, language="en")
+    )
+    assert card.turns[0].note == "Simulated · sad"
+    assert "Simulated by a model" in dict(describe_method(gather_record(challenge)))["Talker · User"]
 
 
 def test_a_failed_test_says_why_until_the_settings_change(unanswered, chat_system, member, client_of):
