@@ -20,14 +20,15 @@ KEY = "sk-for-the-local-server"
 
 
 class LlamaServer(Service):
-    def __init__(self, folder: Path, model: Path, threads: int = 1) -> None:
+    def __init__(self, folder: Path, model: Path, threads: int = 1, most_tokens: int = -1) -> None:
         super().__init__(folder)
-        self.model, self.threads = model, threads
+        self.model, self.threads, self.most_tokens = model, threads, most_tokens
         self.url = f"http://127.0.0.1:{self.port}"
 
     def command(self) -> Sequence[object]:
         address = ["--host", "127.0.0.1", "--port", self.port, "--api-key", KEY]
-        return [find_program("llama-server"), "-m", self.model, *address, "-c", 8192, "-np", 1, "-t", self.threads]
+        sizes = ["-c", 8192, "-n", self.most_tokens, "-np", 1, "-t", self.threads]
+        return [find_program("llama-server"), "-m", self.model, *address, *sizes]
 
     def is_ready(self) -> bool:
         with suppress(httpx.TransportError):

@@ -86,6 +86,12 @@ class StandInChat:
         self._server.shutdown()
         self._server.server_close()
 
+    def transcribe(self, wav: bytes) -> str:
+        return f"Simulated words of {len(wav)} bytes."
+
+    def speak(self, text: str) -> Speech:
+        return tone(22_050)
+
     def objection(self, request: Json) -> str | None:
         parts = [part for each in request["messages"] if isinstance(each["content"], list) for part in each["content"]]
         as_urls = {part["input_audio"]["data"].startswith("data:;base64,") for part in parts if "input_audio" in part}
@@ -207,9 +213,9 @@ class _Handler(BaseHTTPRequestHandler):
         elif body.get("model") != chat.model:
             self._refuse(404, f"The model `{body.get('model')}` does not exist.")
         elif request.route == "/audio/transcriptions":
-            self._send(json.dumps({"text": f"Simulated words of {len(body['file'])} bytes."}).encode())
+            self._send(json.dumps({"text": chat.transcribe(body["file"])}).encode())
         elif request.route == "/audio/speech":
-            wav = tone(22_050).wav()  # with the lengths of 0 that a server writes when it streams
+            wav = chat.speak(body["input"]).wav()  # with the lengths of 0 that a server writes when it streams
             self._send(wav[:4] + struct.pack("<I", 0) + wav[8:40] + struct.pack("<I", 0) + wav[44:])
         elif request.route != "/chat/completions":
             self._refuse(404, "404 page not found")

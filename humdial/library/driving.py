@@ -41,7 +41,7 @@ def drive(
     tasks: Sequence[str] = (),
     tries: int = 6,
     give_up: bool = False,
-    simulated_user: Mapping[str, Any] | None = None,
+    simulated_user: Mapping[str, Any] | SystemSettings | None = None,
     progress: bool = False,
     **settings: Any,
 ) -> DriveRecord:
@@ -50,7 +50,8 @@ def drive(
     Give either your own object as `system`, or `kind`, `url`, `model` and the other settings of docs/driving.md.
     """
     rules, _ = open_protocol(protocol)
-    options = DriveOptions(concurrency, sample, seed, tasks, tries, give_up, user_settings(**simulated_user or {}))
+    user = user_settings(**simulated_user) if isinstance(simulated_user, Mapping) else simulated_user
+    options = DriveOptions(concurrency, sample, seed, tasks, tries, give_up, user)
     return drive_package(testset, out, rules, open_system(rules, system, **settings), options, progress=progress)
 
 
