@@ -16,6 +16,7 @@ __all__ = [
     "drive",
     "evaluate",
     "measure",
+    "preferences",
     "score",
     "verify",
 ]
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from humdial.library.leaderboard import score
     from humdial.library.measurement import measure
     from humdial.library.package_check import check
+    from humdial.library.side_by_side import preferences
     from humdial.library.verification import verify
 else:
     # Each is imported on first use, since some need SciPy or the speech detector. No submodule may take these names.
@@ -42,6 +44,7 @@ else:
         "drive": "humdial.library.driving",
         "evaluate": "humdial.library.evaluation",
         "measure": "humdial.library.measurement",
+        "preferences": "humdial.library.side_by_side",
         "score": "humdial.library.leaderboard",
         "verify": "humdial.library.verification",
     }

@@ -39,6 +39,7 @@ JUDGE_INPUTS = {
 # A protocol's `aggregator`. It turns evidence into a leaderboard.
 AGGREGATORS = {
     "duplex": "scoring.aggregators.duplex.aggregator.DuplexAggregator",
+    "side-by-side": "scoring.aggregators.side_by_side.aggregator.SideBySide",
     "weighted-means": "scoring.aggregators.means.aggregator.WeightedMeans",
 }
 

@@ -3,6 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from scoring.views import (
     audit,
     compare,
+    comparisons,
     drill_down,
     duplex,
     exclusion,
@@ -29,6 +30,11 @@ leaderboard_patterns = [
 ]
 challenge_patterns: list[URLPattern | URLResolver] = [
     path("leaderboard/", include(leaderboard_patterns)),
+    # Side-by-side tests
+    path("leaderboard/side-by-side/", comparisons.official_results, name="side-by-side-official"),
+    path("leaderboard/tie-break/", comparisons.new_tie_break, name="tie-break-new"),
+    path("studies/<int:study_id>/results/", comparisons.results, name="side-by-side-results"),
+    path("studies/<int:study_id>/tie-break/", comparisons.end_tie_break, name="tie-break-end"),
     # The judge audit
     path("audit/", audit.overview, name="audit"),
     path("audit/sample/", audit.sample, name="audit-sample"),

@@ -102,6 +102,8 @@ class Study(models.Model):
         """Its name, which for a numbered study is shown in each reader's language."""
         if self.from_protocol:
             return Message("Side-by-side test")
+        if numbered := re.fullmatch(r"Tie-break (\d+)", self.name):
+            return Message("Tie-break %(number)s", number=numbered[1])
         if numbered := re.fullmatch(r"Side-by-side test (\d+)", self.name):
             return Message("Side-by-side test %(number)s", number=numbered[1])
         numbered = re.fullmatch(r"Judge audit (\d+)", self.name)

@@ -5,6 +5,7 @@ from rest_framework.routers import SimpleRouter
 from humdial.api import reference
 from humdial.api.resources import (
     challenges,
+    comparisons,
     crowds,
     jobs,
     judges,
@@ -47,6 +48,8 @@ for prefix, resource in {
     "appointments": judges.Appointments,
     "runs": runs.Runs,
     "verdicts": verdicts.Verdicts,
+    "preferences": comparisons.Preferences,
+    "tie-breaks": comparisons.TieBreaks,
     "releases": releases.Releases,
     "log": challenges.Log,
 }.items():

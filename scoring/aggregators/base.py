@@ -52,6 +52,7 @@ class Aggregator(ABC):
     # The page that one item's value opens. It takes the challenge's slug and the response's key.
     response_page = "response-evidence"
     detail_page = ""  # a page that goes deeper than the leaderboard, if there is one; it takes the slug
+    tallies_apart = True  # false where one team's evidence changes the others' tallies, so that none can be kept
 
     def __init__(self, protocol: Protocol) -> None:
         self.protocol = protocol

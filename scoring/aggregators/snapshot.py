@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 RANKED_STATUSES = frozenset({"ranked", "baseline"})
 ELIMINATED = "eliminated"
+RUNNING, COMPLETE, DECLARED, ABANDONED = "running", "complete", "declared", "abandoned"  # the states of a tie-break
 
 
 def item_id(language: str, task: str, key: str) -> str:
@@ -99,6 +100,66 @@ class Measurement:
 
 
 @dataclass(slots=True)
+class Answer:
+    """One person's answer to one question of one trial."""
+
+    rater: str
+    item: str
+    dimension: str
+    systems: list[str]  # in the order shown
+    scores: list[float]  # for a pair, the second against the first; for MUSHRA, one for each system
+    kind: str = "real"
+    excluded: str = ""  # why it is left out; empty while it stands
+    details: dict[str, Any] | None = None  # when it was given
+
+    @property
+    def stands(self) -> bool:
+        return self.kind == "real" and not self.excluded
+
+    @property
+    def language(self) -> str:
+        return self.item.partition("/")[0]
+
+
+@dataclass(slots=True)
+class Owed:
+    """Planned answers to a team's trials that nobody has given yet."""
+
+    team: str
+    language: str
+    dimension: str
+    count: int
+
+
+@dataclass(slots=True)
+class TieBreak:
+    number: int
+    state: str
+    ranks: list[int]  # the official ones of its test's teams, when it was started
+    repeats: list[int]  # the earlier tie-breaks that compared two of these teams
+    lapsed: int  # answers of the declared outcome that would no longer count
+
+
+@dataclass(slots=True)
+class Comparison:
+    """One side-by-side test."""
+
+    study: str
+    method: str
+    dimensions: list[str]
+    teams: list[str]
+    controls: list[str] = field(default_factory=list)  # MUSHRA's hidden reference, and then its anchors
+    official: bool = False  # whether it is the protocol's own, which makes the leaderboard
+    closed: bool = False
+    wanted: int = 0  # answers to whole trials
+    answered: int = 0
+    lost_trials: int = 0
+    owed: list[Owed] = field(default_factory=list)
+    tie_break: TieBreak | None = None
+    answers: list[Answer] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class Snapshot:
     teams: list[Team] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
@@ -110,6 +171,7 @@ class Snapshot:
     left_out: dict[str, Any] = field(default_factory=dict)  # why nobody is scored on an item, by its id
     # The team and item of each reply whose clip an organizer took out of the official study. No rating is owed for it.
     excluded_clips: list[tuple[str, str]] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
 
     def counted_ratings(self) -> list[Rating]:
         return [rating for rating in self.ratings if rating.counts]

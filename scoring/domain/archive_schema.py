@@ -17,12 +17,14 @@ MODELS = "models.json"
 PROMPTS = "prompts.json"
 EXCLUSIONS = "exclusions.json"
 EVIDENCE_ROWS = {
-    key: f"evidence/{key}.jsonl" for key in ("teams", "items", "responses", "ratings", "verdicts", "measurements")
+    key: f"evidence/{key}.jsonl"
+    for key in ("teams", "items", "responses", "ratings", "verdicts", "measurements", "comparisons")
 }
 EVIDENCE_REST = "evidence/challenge.json"
 RESULTS = "figures/results.json"
 AGREEMENTS = "figures/agreement.json"
 CALIBRATIONS = "figures/calibration.json"
+COMPARISONS = "figures/comparisons.json"  # only with a side-by-side test
 CORRECTED = "figures/corrected.json"  # only with an audit, and not in archives from before it was added
 
 
@@ -74,6 +76,14 @@ def _rows(plain_keys: str, /, **other_keys: Key) -> Key:
     return Key(Shape(plain_keys, **other_keys), depth=1)
 
 
+# One side-by-side test.
+COMPARISON = Shape(
+    "study method dimensions teams controls official closed wanted answered lost_trials",
+    owed=_rows("team language dimension count"),
+    tie_break=Key(Shape("number state ranks repeats lapsed")),
+    answers=Key(Shape("rater item dimension systems scores kind excluded details"), depth=1, optional=True),
+)
+
 # The evidence. Each list has a file with one row on each line, and the other keys stand in EVIDENCE_REST.
 SNAPSHOT = Shape(
     "simulated left_out",
@@ -84,6 +94,7 @@ SNAPSHOT = Shape(
     verdicts=_rows("team item scores judge repeat source official status length details"),
     measurements=_rows("team item scorer values"),
     excluded_clips=Key(optional=True),
+    comparisons=Key(COMPARISON, depth=1, optional=True),
 )
 
 # RESULTS. A message is {"template", "params"}, where the template is its first wording, from which its code follows.
@@ -147,6 +158,19 @@ CORRECTED_LEADERBOARD = Shape(
     results=Key(LEADERBOARD),
     samples=_rows("dimension language clips judged narrowed atypical lacking"),
     open_questions=_rows("first second gap more_clips"),
+)
+
+# One entry of COMPARISONS. `humdial preferences --json` has the keys of PREFERENCES too.
+PREFERENCES = Shape(
+    "method answers raters items unbeaten",
+    systems=_rows("system answers strength mean low high rank rank_range"),
+    pairs=_rows("first second wins ties losses share value low high p_value clear"),
+    leads=_rows("first second value low high p_value clear"),
+    order=Key(Shape("first_wins balanced low high clear")),
+    agreement=Key(Shape("shared alpha exact")),
+)
+COMPARISON_RESULTS = Shape(
+    "failing_raters", comparison=Key(COMPARISON), groups=_rows("language dimension", figures=Key(PREFERENCES))
 )
 
 # Who rated, in each entry of "panels" in MODELS.

@@ -25,6 +25,7 @@ from scoring.aggregators.base import aggregate
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Item, Measurement, Rating, Response, Snapshot, Team, Verdict, item_id
+from scoring.domain.comparisons.evidence import gather_comparisons
 
 Owners = dict[int, tuple[str, str]]  # by a response's key, the name of its team and the id of its item
 Responses = QuerySet[models.Response]
@@ -77,6 +78,8 @@ def gather_snapshot(
         if details:
             ratings = list(_with_other_ratings(study, dict(zip(keys, ratings, strict=True)), items))
         snapshot.ratings += ratings
+    if details or challenge.protocol.side_by_side:
+        snapshot.comparisons = gather_comparisons(challenge, rater_names(challenge), details=details, restored=restored)
     return snapshot
 
 

@@ -109,13 +109,15 @@ def _tally_changed(
 ) -> Tallies:
     """Gathers and tallies only the teams whose revision has moved."""
     challenge = Challenge.objects.get(pk=challenge_id)  # The caller's copy may be older than the revisions.
+    aggregator = load_aggregator(challenge.protocol)
+    kept = kept if aggregator.tallies_apart else {}
     names = dict(challenge.teams.values_list("pk", "name"))
     by_team = {key: kept[key] for key in revisions if key in kept and kept[key].revision == revisions[key]}
     changed = [key for key in revisions if key not in by_team]
     responses = Response.objects.filter(team__in=changed, current=True) if by_team else None
     evidence = gather_snapshot(challenge, responses=responses)
     protocol, teams = challenge.protocol, {team.name: team for team in evidence.teams}
-    tallies = tally(protocol, evidence) if tally else load_aggregator(protocol).tally(evidence)
+    tallies = tally(protocol, evidence) if tally else aggregator.tally(evidence)
     for key in changed:
         name = names.get(key, "")
         by_team[key] = TeamTally(revisions[key], teams.get(name), tallies.get(name))

@@ -1,8 +1,10 @@
 from collections import Counter
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from annotation.models import Study
@@ -13,6 +15,9 @@ from judging.models import Verdict
 from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import OVERALL, Results
+from scoring.domain.comparisons.live import tie_break_results
+from scoring.domain.comparisons.sections import lay_out_comparison
+from scoring.domain.comparisons.tie_breaks import breakable_ties
 from scoring.domain.duplex.protocols import has_anchors
 from scoring.domain.leaderboard.links import Links
 from scoring.domain.leaderboard.plots import interval_plot
@@ -73,8 +78,20 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
         "plot": interval_plot(results, results.columns[0], scope, links) if results.has_final else None,
         "words": describe_ranking(results) if scope == OVERALL else [],
         "near_ceiling": columns_near_ceiling(results, scope),
+        "ties": _tie_links(challenge, results) if scope == OVERALL else [],
+        "tie_breaks": [
+            (study, lay_out_comparison(challenge.protocol, found))
+            for study, found in tie_break_results(challenge).items()
+        ],
     }
     return render(request, "scoring/leaderboard/leaderboard.html", context)
+
+
+def _tie_links(challenge: Challenge, results: Results) -> list[tuple[list[str], str]]:
+    """The teams of each tie, and the page that breaks it."""
+    ids, page = dict(challenge.teams.values_list("name", "pk")), reverse("tie-break-new", args=[challenge.slug])
+    ties = [[standing.team for standing in tie] for tie in breakable_ties(results)]
+    return [(tie, f"{page}?{urlencode({'teams': [ids.get(team) for team in tie]}, doseq=True)}") for tie in ties]
 
 
 def _has_delay_scale(results: Results) -> bool:

@@ -17,6 +17,8 @@ from challenge.storage.files import open_intact
 from challenge.ui.forms import errors_on
 from challenge.ui.pagination import page_of
 from scoring.domain.audit.corrected_table import lay_out_corrected
+from scoring.domain.comparisons.formats import decode_comparisons
+from scoring.domain.comparisons.sections import lay_out_comparisons
 from scoring.domain.exports.formats import FORMATS
 from scoring.domain.exports.reports import results_context
 from scoring.domain.releases.addenda import add_addendum
@@ -134,8 +136,10 @@ def archive_response(shown: Release) -> FileResponse:
 def release_context(request: HttpRequest, shown: Release, previous: Release | None) -> dict[str, Any]:
     results, protocol = release_results(shown), parse_protocol(shown.protocol_source, check=False)
     audit = decode_public_audit(shown.public_audit) if shown.shows_audit else None
+    scope = chosen_scope(request, results.languages)
     return {
-        **results_context(results, chosen_scope(request, results.languages)),
+        **results_context(results, scope),
+        "comparisons": lay_out_comparisons(protocol, decode_comparisons(shown.comparisons), scope),
         "release": shown,
         "protocol": protocol,
         "findings": audit and [(protocol.dimension(each.dimension).title, each) for each in audit.findings],

@@ -34,6 +34,7 @@ _ROUTES = {
         verdicts verdicts-import verdict
         audit audit-sample audit-judges audit-flags audit-rankings audit-detail audit-corrected
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
+        side-by-side-results side-by-side-official tie-break-new tie-break-end
         leaderboard-items leaderboard-compare response-evidence response-language
         duplex-scenarios duplex-latency duplex-items duplex-review duplex-profile duplex-anchors duplex-timeline
         duplex-audio exports export-download
@@ -59,6 +60,7 @@ _API_ROUTES = {
         protocol protocol-preview members-link runs-failures raters-flags releases-addenda verdicts-withdraw
         crowds-list crowds-detail crowds-link crowds-summary crowds-participants crowds-payments raters-hours
         live-systems-list live-systems-estimate live-systems-test live-systems-test-audio drives-list drives-detail
+        preferences-list preferences-detail tie-breaks-list tie-breaks-detail tie-breaks-plans tie-breaks-declare
         responses-flag responses-flags compare corrected
     """,
 }

@@ -12,6 +12,7 @@ from annotation.domain.crowds.terms import set_terms
 from annotation.domain.exchange.jobs import queue_kit
 from annotation.domain.panel.invitations import add_rater
 from annotation.domain.studies import official_study
+from annotation.domain.trials.plans import Design, create_comparison
 from annotation.models import Rater, Source, Study
 from challenge.accounts.members import add_member
 from challenge.domain.challenges import create_challenge
@@ -24,10 +25,12 @@ from challenge.models import Challenge, Response, User
 from driving.domain.systems import reply_audio_name
 from driving.interfaces.speech import Speech
 from driving.models import Drive, LiveSystem
+from humdial.demo.answers import simulate_answers
 from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
 from humdial.domain.tokens import issue_token
 from judging.models import Judge, Verdict
 from scoring.domain.audit.samples import draw_audit_study
+from scoring.domain.comparisons.tie_breaks import declare_outcome
 from scoring.domain.releases.freeze import queue_release
 from scoring.domain.releases.publication import publish_release
 from tests.fixtures.scored import score_everything
@@ -71,6 +74,11 @@ def build_world(track1, track2):
     Study.objects.filter(pk=audit.pk).update(state="closed")
     Study.objects.filter(pk=official_study(track1).pk).update(state="open", ratings_per_clip=None)
     study = official_study(track1)
+    pair = list(track1.teams.all()[:2])
+    test = create_comparison(track1, Design("preference", pair, ["overall"], items=4, ratings_per_trial=2))
+    simulate_answers(test, {}, list(track1.raters.all()))
+    tied = [{"id": each.pk, "name": each.name, "rank": rank} for rank, each in enumerate(pair, 1)]
+    declare_outcome(track1.tie_breaks.create(number=1, study=test, teams=tied))
     rater = Rater.objects.create(challenge=track1, user=people["rater"], name="Rita", language="en")
     assignment = hand_out(study, rater, 1, source=Source.KIT)[0]
     kit = queue_kit(study, [add_rater(track1, "Contractor", "en")], clips_each=1, by=None)
@@ -114,6 +122,8 @@ def build_world(track1, track2):
         ("item-audio", "role"): "turn0",
         ("crowd-join", "token"): crowd.token,
         ("api-crowds", "pk"): crowd.pk,
+        **{(start, "study_id"): test.pk for start in ("side-by-side", "tie-break")},
+        ("api-preferences", "pk"): test.pk,
         ("judge", "pk"): endpoint.pk,
         ("verdict", "pk"): verdict.pk,
         ("study-kit", "job_id"): kit.pk,

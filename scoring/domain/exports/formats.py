@@ -9,9 +9,10 @@ from challenge.common.problems import InputError, Message
 from challenge.common.tables.writer import write_csv, write_xlsx
 from challenge.protocol.prompts import supplied_prompt_hashes
 from scoring.domain.audit.corrected_formats import corrected_json
+from scoring.domain.comparisons.formats import comparison_json
 from scoring.domain.exports.record import Record
 from scoring.domain.exports.reports import render_report, write_feedback_reports
-from scoring.domain.exports.sheets import SHEETS, build_sheets
+from scoring.domain.exports.sheets import COMPARISON_SHEETS, SHEETS, build_sheets
 from scoring.domain.exports.text_tables import to_latex, to_markdown
 from scoring.domain.result_formats import leaderboard_json, results_json
 
@@ -42,6 +43,8 @@ def export_json(record: Record) -> dict[str, Any]:
         "agreement": [group.as_json() for group in record.agreements],
         "calibration": [calibration.as_json() for calibration in record.calibrations],
         "corrected": corrected_json(record.results, record.corrected),
+        "preferences": list(map(comparison_json, record.comparisons)),
+        "comparisons": _sheet_json(record, "comparisons"),
         "ratings": _sheet_json(record, "ratings"),
         "verdicts": _sheet_json(record, "verdicts"),
     }
@@ -53,7 +56,8 @@ def _sheet_json(record: Record, name: str) -> list[dict[str, Any]]:
 
 
 def _write_workbook(record: Record, target: IO[bytes]) -> None:
-    write_xlsx(target, (sheet for name in SHEETS for sheet in build_sheets(record, name)))
+    names = [name for name in SHEETS if record.snapshot.comparisons or name not in COMPARISON_SHEETS]
+    write_xlsx(target, (sheet for name in names for sheet in build_sheets(record, name)))
 
 
 def _text_writer(render: Callable[[Record], str]) -> Callable[[Record, IO[bytes]], object]:
@@ -66,7 +70,8 @@ def _csv_format(sheet: str) -> Format:
         Message("Any one sheet, in a form that Excel opens with Chinese intact."),
         "text/csv; charset=utf-8",
         lambda record, target: write_csv(target, build_sheets(record, sheet)[0]),
-        needs_details=sheet in ("ratings", "verdicts", "method", "agreement", "calibration", "corrected"),
+        needs_details=sheet
+        in (*COMPARISON_SHEETS, "ratings", "verdicts", "method", "agreement", "calibration", "corrected"),
     )
 
 

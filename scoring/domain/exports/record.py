@@ -9,6 +9,7 @@ from annotation.maths.agreement import Agreement, measure_agreement
 from challenge.protocol import Dimension, Protocol, parse_protocol
 from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import Results
+from scoring.aggregators.side_by_side.groups import ComparisonResults, measure_comparison
 from scoring.aggregators.snapshot import Rating, Snapshot
 from scoring.domain import archive_schema as schema
 from scoring.domain.audit.corrected import CorrectedLeaderboard, correct_leaderboard
@@ -66,6 +67,10 @@ class Record:
         return correct_leaderboard(self.protocol, self.snapshot, self.aggregator_version)
 
     @cached_property
+    def comparisons(self) -> list[ComparisonResults]:
+        return list(map(measure_comparison, self.snapshot.comparisons))
+
+    @cached_property
     def rating_sources(self) -> dict[tuple[str, str], Counter[str]]:
         """By study and language, how many of the ratings that stand came from the rating page, an import and so on."""
         languages = {item.id: item.language for item in self.snapshot.items}
@@ -73,6 +78,10 @@ class Record:
         for rating in self.snapshot.ratings:
             if rating.stands and rating.details:
                 sources[rating.study, languages[rating.item]][rating.details["source"]] += 1
+        for test in self.snapshot.comparisons:
+            for answer in test.answers:
+                if answer.stands and answer.details:
+                    sources[test.study, answer.language][answer.details["source"]] += 1
         return sources
 
     @cached_property

@@ -13,6 +13,7 @@ from django.utils.text import slugify
 from scoring.aggregators.results import FINAL, OVERALL, Results, Standing
 from scoring.domain.audit.corrected_table import lay_out_corrected
 from scoring.domain.audit.explanations import explain
+from scoring.domain.comparisons.sections import lay_out_comparisons
 from scoring.domain.exports.feedback import ItemFeedback, feedback_context, list_feedback
 from scoring.domain.exports.method import describe_method, status_caveats, study_title
 from scoring.domain.exports.record import Record
@@ -43,6 +44,7 @@ def render_report(record: Record) -> str:
     context = {
         **results_context(results),
         **_frame_of(record),
+        "comparisons": lay_out_comparisons(record.protocol, record.comparisons),
         "plots": [(group, plot) for group, plot in plots if plot],
         "agreements": [
             (group.dimension.title, study_title(group.study), group.as_json()) for group in record.agreements

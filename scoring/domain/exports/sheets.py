@@ -11,6 +11,7 @@ from scoring.aggregators.snapshot import Verdict
 from scoring.domain.audit.corrected_formats import corrected_sheets
 from scoring.domain.audit.rows import judges_verdicts
 from scoring.domain.audit.sheets import calibration_sheets, corrected_scores_sheet
+from scoring.domain.comparisons.formats import answers_sheet, pairs_sheet, strengths_sheet
 from scoring.domain.exports.method import describe_method
 from scoring.domain.exports.record import Record
 from scoring.domain.result_formats import round_value
@@ -161,6 +162,11 @@ def corrected(record: Record) -> list[Sheet]:
     return [*corrected_sheets(record.results, record.corrected), corrected_scores_sheet(record.calibrations)]
 
 
+COMPARISON_SHEETS: dict[str, Callable[[Record], list[Sheet]]] = {
+    "strengths": lambda record: [strengths_sheet(record.comparisons)],
+    "pairs": lambda record: [pairs_sheet(record.comparisons)],
+    "comparisons": lambda record: [answers_sheet(record.snapshot.comparisons)],
+}
 SHEETS: dict[str, Callable[[Record], list[Sheet]]] = {
     "leaderboard": leaderboard,
     "by-language": by_language,
@@ -173,6 +179,7 @@ SHEETS: dict[str, Callable[[Record], list[Sheet]]] = {
     "agreement": agreement,
     "calibration": calibration,
     "corrected": corrected,
+    **COMPARISON_SHEETS,
 }
 
 

@@ -12,7 +12,12 @@ FAULTS = {
     Fault.NO_AUDIO.value: Message("No usable audio"),
 }
 
-SOURCES = {"judge": Message("Judge"), "raters": Message("Raters"), "scorer": Message("Measured")}
+SOURCES = {
+    "judge": Message("Judge"),
+    "raters": Message("Raters"),
+    "scorer": Message("Measured"),
+    "side-by-side": Message("Side-by-side test"),
+}
 
 
 def say_note(note: Note) -> str:

@@ -52,7 +52,9 @@ def compute_figures(record: Record) -> dict[str, Any]:
 def compute_audit_figures(record: Record) -> dict[str, Any]:
     """The figures that need no aggregator, by file."""
     calibrations = [each if record.archives_corrected else replace(each, corrected=[]) for each in record.calibrations]
+    comparisons = [schema.COMPARISON_RESULTS.write(each) for each in record.comparisons]
     return {
+        **({schema.COMPARISONS: comparisons} if comparisons else {}),
         schema.AGREEMENTS: [group.as_json() for group in record.agreements],
         schema.CALIBRATIONS: [schema.CALIBRATION.write(calibration) for calibration in calibrations],
     }

@@ -1,12 +1,14 @@
-"""Reading a release archive in place of a table, for `humdial agreement` and `humdial calibrate`."""
+"""Reading a release archive in place of a table, for `humdial agreement`, `calibrate` and `preferences`."""
 
 import zipfile
 from pathlib import Path, PurePosixPath
 
+from annotation.domain.tables.comparisons.rows import AnswerRow
 from annotation.domain.tables.reader import RatingsTable
 from annotation.domain.tables.rows import RatingRow
 from challenge.common.problems import InputError
 from scoring.domain.archive_schema import MANIFEST
+from scoring.domain.comparisons.formats import answer_rows
 from scoring.domain.exports.record import Record
 from scoring.domain.releases.archive import open_record, read_archive, sha256
 from scoring.domain.releases.verification import BROKEN_CONTENT
@@ -57,3 +59,11 @@ def standing_ratings(record: Record, file: str) -> RatingsTable:
     if not rows:
         raise InputError("This release holds no ratings.", file=file)
     return RatingsTable(rows, [])
+
+
+def standing_answers(record: Record, file: str) -> list[AnswerRow]:
+    tests = record.snapshot.comparisons
+    rows = [row for test in tests for answer in test.answers if answer.stands for row in answer_rows(test, answer)]
+    if not rows:
+        raise InputError("This file holds no answers of a side-by-side test.", file=file)
+    return rows

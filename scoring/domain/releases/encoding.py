@@ -36,7 +36,8 @@ def encode(value: Any, indent: int | None = 1) -> bytes:
 
 def encode_evidence(snapshot: Snapshot) -> Files:
     whole = schema.SNAPSHOT.write(snapshot)
-    files = {file: b"".join(encode(row, None) for row in whole.pop(key)) for key, file in schema.EVIDENCE_ROWS.items()}
+    rows = {file: whole.pop(key) for key, file in schema.EVIDENCE_ROWS.items() if key in whole}
+    files = {file: b"".join(encode(row, None) for row in each) for file, each in rows.items()}
     return {**files, schema.EVIDENCE_REST: encode(whole)}
 
 
@@ -44,7 +45,8 @@ def encode_evidence(snapshot: Snapshot) -> Files:
 def decode_evidence(files: Files) -> Snapshot:
     whole = json.loads(files[schema.EVIDENCE_REST])
     for key, file in schema.EVIDENCE_ROWS.items():
-        whole[key] = [json.loads(line) for line in files[file].splitlines() if line.strip()]
+        if file in files or not schema.SNAPSHOT.keys[key].optional:
+            whole[key] = [json.loads(line) for line in files[file].splitlines() if line.strip()]
     return _Decoded.model_validate({"snapshot": schema.SNAPSHOT.read(whole)}).snapshot
 
 

@@ -27,6 +27,7 @@ from scoring.aggregators.base import latest_version
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import item_id
 from scoring.domain.archive_schema import ABOUT, EXCLUSIONS, MODELS, PROMPTS, PROTOCOL
+from scoring.domain.comparisons.formats import encode_comparisons
 from scoring.domain.exports.feedback import list_feedback
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.record import Record
@@ -85,6 +86,7 @@ def freeze_release(
         accepted_because=pseudonyms.mask(accept_unscored.strip()) if unscored else "",
         protocol_source=record.protocol_source,
         results=encode_results(record.results),
+        comparisons=encode_comparisons(record.comparisons),
         fingerprint=take_fingerprint(record),
         created_by=by,
         created_at=moment,

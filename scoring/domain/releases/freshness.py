@@ -7,6 +7,8 @@ from annotation.models import Study
 from challenge.common.problems import Message
 from challenge.models import Challenge
 from scoring.aggregators.results import OVERALL, Results
+from scoring.domain.comparisons.evidence import state_of
+from scoring.domain.comparisons.formats import decode_comparisons
 from scoring.domain.releases.publication import public_releases
 from scoring.domain.releases.stored import release_results
 from scoring.domain.result_formats import round_value
@@ -43,7 +45,13 @@ def check_freshness(challenge: Challenge) -> Freshness:
 def is_out_of_date(release: Release, present: Results) -> bool:
     """Figures are compared as they are shown, so a change that rounding hides does not count."""
     frozen = release_results(release)
-    return _as_shown(frozen, frozen) != _as_shown(present, frozen)
+    return _as_shown(frozen, frozen) != _as_shown(present, frozen) or _tie_breaks_moved(release)
+
+
+def _tie_breaks_moved(release: Release) -> bool:
+    frozen = (each.comparison.tie_break for each in decode_comparisons(release.comparisons))
+    present = release.challenge.tie_breaks.select_related("study").defer("answers")
+    return [each.state for each in frozen if each] != list(map(state_of, present))
 
 
 def _as_shown(results: Results, layout: Results) -> dict[str, Any]:

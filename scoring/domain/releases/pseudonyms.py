@@ -43,6 +43,8 @@ class Pseudonyms:
                 if exclusion := details["exclusion"]:
                     cleaned = {"reason": self.mask(exclusion["reason"]), "time": _to_the_second(exclusion["time"])}
                     details["exclusion"] = exclusion | cleaned
+        for answer in (answer for test in snapshot.comparisons for answer in test.answers):
+            answer.rater = self._by_name[answer.rater]
         for verdict in snapshot.verdicts:
             if details := verdict.details:
                 del details["problem"]  # it may quote the judge's address, or what its server said of the account

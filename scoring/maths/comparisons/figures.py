@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-PREFERENCE, CMOS, MUSHRA = "preference", "cmos", "mushra"
-
 
 @dataclass(frozen=True)
 class SystemFigures:
@@ -48,6 +46,19 @@ class PairFigures:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """How far `first` is ahead of `second` in the figure that ranks them. Rank ranges follow from the clear leads."""
+
+    first: str
+    second: str
+    value: float
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    clear: bool = False
+
+
+@dataclass(frozen=True)
 class OrderBias:
     """How often the side that came first won, a tie being half."""
 
@@ -69,12 +80,13 @@ class TrialAgreement:
 
 @dataclass(frozen=True)
 class Preferences:
-    test: str
+    method: str
     answers: int
     raters: int
     items: int
     systems: list[SystemFigures]  # The best comes first.
     pairs: list[PairFigures]
+    leads: list[Lead]
     agreement: TrialAgreement
     order: OrderBias | None = None
     # Where strengths do not exist: systems that never lost or tied against the rest, or never met them.

@@ -8,12 +8,13 @@ import numpy as np
 
 from annotation.maths.alpha import interval_alpha
 from annotation.maths.groups import mean_by, number_groups
-from scoring.maths.comparisons.figures import MUSHRA, PairFigures, Preferences, SystemFigures, TrialAgreement
-from scoring.maths.comparisons.pairs import mark_clear, measure_lead, pair_leads, settle_ranks
+from annotation.maths.methods import MUSHRA, SCALES
+from scoring.maths.comparisons.figures import PairFigures, Preferences, SystemFigures, TrialAgreement
+from scoring.maths.comparisons.pairs import mark_clear, measure_mean, pair_leads, settle_ranks
 from scoring.maths.intervals import Floats, Ids, number
 from scoring.maths.ranks import rank
 
-TOP = 100
+TOP = SCALES[MUSHRA][1]
 MIDDLE = TOP / 2
 
 
@@ -45,7 +46,7 @@ def compare_grades(grades: Sequence[Grade], controls: Collection[str] = ()) -> P
     figures, scores = [], {}
     for index, name in enumerate(names):
         own = systems == index
-        mean = measure_lead(values[own] - MIDDLE, items[own], raters[own], MIDDLE)
+        mean = measure_mean(values[own] - MIDDLE, items[own], raters[own], MIDDLE)
         low, high = (None if end is None else end + MIDDLE for end in (mean.low, mean.high))
         figures.append(SystemFigures(name, int(own.sum()), mean=float(values[own].mean()), low=low, high=high))
         cells, positions = np.unique(raters[own] * width + items[own], return_inverse=True)
@@ -54,7 +55,8 @@ def compare_grades(grades: Sequence[Grade], controls: Collection[str] = ()) -> P
 
     ranked = {each.system: each.mean or 0 for each in figures if each.system not in controls}
     pairs = mark_clear([pair for a, b in combinations(ranked, 2) if (pair := _pair(a, b, scores[a], scores[b], width))])
-    ranks, ranges = rank(ranked), settle_ranks(list(ranked), pair_leads(pairs, MUSHRA))
+    leads = pair_leads(pairs, MUSHRA)
+    ranks, ranges = rank(ranked), settle_ranks(list(ranked), leads)
     return Preferences(
         MUSHRA,
         len(grades),
@@ -62,6 +64,7 @@ def compare_grades(grades: Sequence[Grade], controls: Collection[str] = ()) -> P
         width,
         [replace(each, rank=ranks.get(each.system), rank_range=ranges.get(each.system)) for each in figures],
         pairs,
+        leads,
         _agreement([scores[name] for name in ranked], width),
     )
 
@@ -71,7 +74,7 @@ def _pair(ahead: str, behind: str, ours: _Scores, theirs: _Scores, width: int) -
     if not len(cells):
         return None
     leads = ours.values[here] - theirs.values[there]
-    mean = measure_lead(leads, cells % width, cells // width, TOP)
+    mean = measure_mean(leads, cells % width, cells // width, TOP)
     wins, ties, losses = (int(np.sum(np.sign(leads) == sign)) for sign in (1, 0, -1))
     return PairFigures(ahead, behind, wins, ties, losses, mean.value, mean.low, mean.high, mean.p_value)
 

@@ -3,15 +3,16 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 
 from annotation.maths.agreement import share_agreeing
 from annotation.maths.alpha import ordinal_alpha
 from annotation.maths.groups import mean_by, number_groups
+from annotation.maths.methods import CMOS, CMOS_REACH, PREFERENCE
 from scoring.maths.comparisons.figures import (
-    CMOS,
-    PREFERENCE,
+    Lead,
     OrderBias,
     PairFigures,
     Preferences,
@@ -22,10 +23,9 @@ from scoring.maths.comparisons.strengths import NO_VARIANCE, Strengths, count_wi
 from scoring.maths.intervals import CONFIDENCE, Floats, Ids, estimate_mean, number
 from scoring.maths.ranks import ALPHA, holm, rank, rank_ranges
 
-CMOS_REACH = 3
 RANKED_DIGITS = 8  # strengths that agree this far are equal
 
-Lead = tuple[str, str, float | None]  # the system ahead, the one behind, and the p-value
+Tested = TypeVar("Tested", PairFigures, Lead)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +40,14 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class MeanLead:
+class Mean:
     value: float
     low: float | None = None
     high: float | None = None
     p_value: float | None = None
 
 
-def compare_pairs(choices: Sequence[Choice], test: str = PREFERENCE, reach: float = CMOS_REACH) -> Preferences:
+def compare_pairs(choices: Sequence[Choice], method: str = PREFERENCE, reach: float = CMOS_REACH) -> Preferences:
     """It needs at least one choice, and none of a system against itself. A CMOS runs from -`reach` to `reach`."""
     names = sorted({name for choice in choices for name in (choice.first, choice.second)})
     numbers = {name: index for index, name in enumerate(names)}
@@ -59,8 +59,6 @@ def compare_pairs(choices: Sequence[Choice], test: str = PREFERENCE, reach: floa
 
     wins, counts = count_wins(first, second, results), np.bincount(np.concatenate([first, second]))
     merits = np.round(strengths.values if strengths else wins.sum(axis=1) / counts, RANKED_DIGITS)
-    if len(names) == 2:  # Then the pair's own figure decides, so that ranks never contradict it.
-        merits = np.array([1, -1]) * np.sign(leads @ (second - first))
     order = np.argsort(-merits, kind="stable")
     places = np.argsort(order)
 
@@ -70,51 +68,64 @@ def compare_pairs(choices: Sequence[Choice], test: str = PREFERENCE, reach: floa
     by_key = np.argsort(keys, kind="stable")
     for rows in np.split(by_key, np.flatnonzero(np.diff(keys[by_key])) + 1):
         ahead, behind = (names[order[place]] for place in divmod(keys[rows[0]], len(names)))
-        pairs.append(_pair(ahead, behind, signs[rows] * leads[rows], items[rows], raters[rows], test, reach))
+        pairs.append(_pair(ahead, behind, signs[rows] * leads[rows], items[rows], raters[rows], method, reach))
     pairs = mark_clear(pairs)
 
-    tests = _strength_leads(strengths, names, order) if strengths and len(names) > 2 else pair_leads(pairs, test)
-    ranks = rank(dict(zip(names, merits.tolist(), strict=True))) if strengths or len(names) == 2 else {}
-    ranges = settle_ranks(names, tests)
+    tested = _strength_leads(strengths, names, order, pairs, method) if strengths else pair_leads(pairs, method)
+    ranks = rank(dict(zip(names, merits.tolist(), strict=True))) if strengths else {}
+    ranges = settle_ranks(names, tested)
     systems = [
         SystemFigures(names[n], int(counts[n]), rank=ranks.get(names[n]), rank_range=ranges.get(names[n]))
         for n in order
     ]
     pair_ids = number_groups(keys)
     return Preferences(
-        test,
+        method,
         len(choices),
         int(raters.max()) + 1,
         int(items.max()) + 1,
         [_with_strength(each, strengths, numbers[each.system]) for each in systems] if strengths else systems,
         pairs,
+        tested,
         _agreement(pair_ids * (items.max() + 1) + items, raters, signs * leads),
         _order_bias(pair_ids, signs, 2 * results - 1, items, raters),
         [] if strengths else [names[n] for n in find_unbeaten(wins)],
     )
 
 
-def mark_clear(pairs: list[PairFigures]) -> list[PairFigures]:
-    holds = iter(holm([pair.p_value for pair in pairs if pair.p_value is not None]))
-    return [pair if pair.p_value is None else replace(pair, clear=next(holds)) for pair in pairs]
+def mark_clear(tests: list[Tested]) -> list[Tested]:
+    holds = iter(holm([each.p_value for each in tests if each.p_value is not None]))
+    return [each if each.p_value is None else replace(each, clear=next(holds)) for each in tests]
 
 
-def pair_leads(pairs: Sequence[PairFigures], test: str) -> list[Lead]:
-    even = 0.5 if test == PREFERENCE else 0
-    return [(p.first, p.second, p.p_value) if p.value > even else (p.second, p.first, p.p_value) for p in pairs]
+def pair_leads(pairs: Sequence[PairFigures], method: str) -> list[Lead]:
+    even = 0.5 if method == PREFERENCE else 0
+    return [
+        Lead(p.first, p.second, p.value - even, low, high, p.p_value, p.clear)
+        for p in pairs
+        for low, high in [[None if end is None else end - even for end in (p.low, p.high)]]
+    ]
 
 
 def settle_ranks(names: Sequence[str], leads: Sequence[Lead]) -> dict[str, tuple[int, int]]:
-    """Rank ranges from the leads that hold after Holm's correction. There are none while nothing can be tested."""
-    tested = [(ahead, behind, p_value) for ahead, behind, p_value in leads if p_value is not None]
-    holds = holm([p_value for _, _, p_value in tested])
-    wins = [(ahead, behind) for (ahead, behind, _), clear in zip(tested, holds, strict=True) if clear]
-    return rank_ranges(names, wins) if tested else {}
+    """There are no rank ranges while nothing can be tested."""
+    wins = [(each.first, each.second) if each.value > 0 else (each.second, each.first) for each in leads if each.clear]
+    return rank_ranges(names, wins) if any(each.p_value is not None for each in leads) else {}
 
 
-def _strength_leads(strengths: Strengths, names: list[str], order: Ids) -> list[Lead]:
-    intervals = ((a, b, strengths.interval(a, less=b)) for a, b in combinations(order.tolist(), 2))
-    return [(names[a], names[b], interval.p_value if interval else None) for a, b, interval in intervals]
+def _strength_leads(
+    strengths: Strengths, names: list[str], order: Ids, pairs: list[PairFigures], method: str
+) -> list[Lead]:
+    leads = []
+    for ahead, behind in combinations(order.tolist(), 2):
+        interval = strengths.interval(ahead, less=behind)
+        tested = (*interval.bounds, interval.p_value) if interval else (None, None, None)
+        value = float(strengths.values[ahead] - strengths.values[behind])
+        leads.append(Lead(names[ahead], names[behind], value, *tested))
+    if len(names) == 2:  # The pair's own test decides, so that the rank ranges never contradict it.
+        (own,) = pair_leads(pairs, method)
+        leads = [replace(leads[0], p_value=1.0 if own.value * leads[0].value < 0 else own.p_value)]
+    return mark_clear(leads)
 
 
 def _with_strength(figures: SystemFigures, strengths: Strengths, system: int) -> SystemFigures:
@@ -123,37 +134,37 @@ def _with_strength(figures: SystemFigures, strengths: Strengths, system: int) ->
     return replace(figures, strength=float(strengths.values[system]), low=low, high=high)
 
 
-def _pair(ahead: str, behind: str, leads: Floats, items: Ids, raters: Ids, test: str, reach: float) -> PairFigures:
-    if test == CMOS:
-        mean = measure_lead(leads, items, raters, reach)
+def _pair(ahead: str, behind: str, leads: Floats, items: Ids, raters: Ids, method: str, reach: float) -> PairFigures:
+    if method == CMOS:
+        mean = measure_mean(leads, items, raters, reach)
     else:
-        mean = _as_share(measure_lead(np.sign(leads), items, raters, 1))
+        mean = _as_share(measure_mean(np.sign(leads), items, raters, 1))
     wins, ties, losses = (int(np.sum(np.sign(leads) == sign)) for sign in (1, 0, -1))
     return PairFigures(ahead, behind, wins, ties, losses, mean.value, mean.low, mean.high, mean.p_value)
 
 
-def measure_lead(leads: Floats, items: Ids, raters: Ids, reach: float) -> MeanLead:
+def measure_mean(leads: Floats, items: Ids, raters: Ids, reach: float) -> Mean:
     """A mean of values from -`reach` to `reach`, tested against 0."""
     items, raters = number_groups(items), number_groups(raters)
     estimate = estimate_mean(leads, items, raters, by_item=False)
     value, interval = float(estimate.value), estimate.interval()
     if interval is None:
-        return MeanLead(value)
+        return Mean(value)
     if interval.standard_error**2 >= NO_VARIANCE:
         low, high = interval.bounds
-        return MeanLead(value, max(low, -reach), min(high, reach), interval.p_value)
+        return Mean(value, max(low, -reach), min(high, reach), interval.p_value)
     # Answers that do not vary would give an interval of no width, however few they are. So count only as many as there
     # are raters or items, and ask what share of other answers could have stayed unseen among those.
     count = int(min(items.max(), raters.max())) + 1
     unseen = 1 - ((1 - CONFIDENCE) / 2) ** (1 / count)
     is_unanimous = bool(np.all(leads * value > 0))
     p_value = min(2 * 0.5**count, 1) if is_unanimous else 1
-    return MeanLead(value, value - unseen * (reach + value), value + unseen * (reach - value), p_value)
+    return Mean(value, value - unseen * (reach + value), value + unseen * (reach - value), p_value)
 
 
-def _as_share(mean: MeanLead) -> MeanLead:
+def _as_share(mean: Mean) -> Mean:
     low, high = (None if end is None else (end + 1) / 2 for end in (mean.low, mean.high))
-    return MeanLead((mean.value + 1) / 2, low, high, mean.p_value)
+    return Mean((mean.value + 1) / 2, low, high, mean.p_value)
 
 
 def _order_bias(pairs: Ids, signs: Ids, leads: Floats, items: Ids, raters: Ids) -> OrderBias:
@@ -166,7 +177,7 @@ def _order_bias(pairs: Ids, signs: Ids, leads: Floats, items: Ids, raters: Ids) 
     residuals = leads - bias - signs * mean_by(pairs, signs * (leads - bias))[pairs]
     used = weights > 0
     parts = bias + residuals[used] * weights[used] / weights[used].mean()
-    mean = _as_share(measure_lead(parts, items[used], raters[used], 1))
+    mean = _as_share(measure_mean(parts, items[used], raters[used], 1))
     return OrderBias(first_wins, (bias + 1) / 2, mean.low, mean.high, mean.p_value is not None and mean.p_value < ALPHA)
 
 

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from annotation.domain.tables.cells import parse_score
 from annotation.domain.tables.comparisons import words
-from annotation.domain.tables.comparisons.rows import CMOS, CMOS_REACH, PREFERENCE, SIDE_VALUES, PairChoices
+from annotation.domain.tables.comparisons.rows import SIDE_VALUES, PairChoices
 from annotation.domain.tables.rows import RatingRow
+from annotation.maths.methods import CMOS, CMOS_REACH, PREFERENCE
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Report
 
@@ -34,7 +35,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Meaning:
-    test: str
+    method: str
     values: list[float | None]  # the second against the first; None where an error was reported
     reach: float = CMOS_REACH
 

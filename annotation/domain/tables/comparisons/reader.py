@@ -10,7 +10,7 @@ from annotation.domain.tables.cells import parse_score
 from annotation.domain.tables.choices import Choices
 from annotation.domain.tables.comparisons.answers import Cell, interpret
 from annotation.domain.tables.comparisons.columns import describe_pairs, find_sides, no_sides
-from annotation.domain.tables.comparisons.rows import CMOS, MUSHRA, PREFERENCE, SIDE_VALUES, AnswerRow, PairChoices
+from annotation.domain.tables.comparisons.rows import SIDE_VALUES, AnswerRow, PairChoices
 from annotation.domain.tables.files import find_tables, recognise_tables
 from annotation.domain.tables.layout import SIDES, Layout, usual_role
 from annotation.domain.tables.reader import parse_exports
@@ -18,10 +18,10 @@ from annotation.domain.tables.rows import MOST_NAMED, drop_repeats, find_respell
 from annotation.domain.tables.scales import check_scores
 from annotation.domain.tables.tools import own
 from annotation.domain.tables.tools.export import Export
+from annotation.maths.methods import MUSHRA, PREFERENCE, SCALES
 from challenge.common.problems import InputError, Problem, Report
 from challenge.common.tables.reader import Table, read_table_bytes
 
-MUSHRA_SCALE = (0, 100)
 HIGHEST_PLAIN_RATING = 10
 
 
@@ -77,7 +77,7 @@ def _read_pairs(
         meaning = interpret(column, pairs, report)
         answers += [
             AnswerRow(
-                *(meaning.test, cell.row.rater, cell.row.unit, cell.first, cell.second, value),
+                *(meaning.method, cell.row.rater, cell.row.unit, cell.first, cell.second, value),
                 *(cell.row.language, dimension),
                 is_judge=cell.row.kind == "judge",
                 reach=meaning.reach,
@@ -152,7 +152,7 @@ def _read_mushra(
             "from 0 to 100. For plain ratings, use “humdial agreement”.",
             file=table.place,
         )
-    check_scores(rows, MUSHRA_SCALE, report)
+    check_scores(rows, SCALES[MUSHRA], report)
     rows = drop_repeats(unify_spellings(rows, report, exact_systems=choices.exact_names), report)
     for name in sorted({*filter(None, [pairs.reference, *pairs.anchors])} - {row.system for row in rows}):
         report.error("No system is called “%(name)s”.", file=table.place, name=name[:200])
@@ -175,15 +175,15 @@ def _read_own(table: Table, report: Report) -> Iterator[AnswerRow]:
         if cells["assignment"] != "real" or cells["excluded"]:
             left_out += 1
             continue
-        test, systems = cells["test"], (cells["system_a"], cells["system_b"])
-        value = SIDE_VALUES.get(cells["choice"]) if test == PREFERENCE else parse_score(cells["score"])
-        lowest, highest = {PREFERENCE: (-1, 1), CMOS: (-3, 3), MUSHRA: MUSHRA_SCALE}.get(test, (1, 0))
+        method, systems = cells["method"], (cells["system_a"], cells["system_b"])
+        value = SIDE_VALUES.get(cells["choice"]) if method == PREFERENCE else parse_score(cells["score"])
+        lowest, highest = SCALES.get(method, (1, 0))
         if value is None or not lowest <= value <= highest or systems[0] == systems[1]:
             report.error("This line is not an answer as an export writes it.", file=table.place, line=row.line)
             continue
         place = (cells["language"], cells["dimension"], cells["study"])
         unit = (cells["task"], cells["item"])
-        yield AnswerRow(test, cells["rater"], unit, *systems, value, *place, control=cells.get("control", ""))
+        yield AnswerRow(method, cells["rater"], unit, *systems, value, *place, control=cells.get("control", ""))
     if left_out:
         report.warning(
             "Ratings that are superseded, excluded, practice or checks were left out: %(count)s.",

@@ -5,12 +5,11 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 from annotation.domain.tables.scales import Scale
+from annotation.maths.methods import CMOS_REACH
 from challenge.common.tables.headers import Vocabulary, normalise
 
-PREFERENCE, CMOS, MUSHRA = "preference", "cmos", "mushra"
 REFERENCE, ANCHOR = "reference", "anchor"
 SIDE_VALUES = {"a": -1, "tie": 0, "b": 1}
-CMOS_REACH = 3
 
 REFERENCES = Vocabulary({REFERENCE: ["ref", "hidden reference", "hidden ref", "href", "参考", "隐藏参考", "参考音频"]})
 ANCHORS = re.compile(r"(?:low|mid|midrange|hidden)?anchor.*|(?:lp|lowpass)\d+(?:k|k?hz)?|.*锚点.*")
@@ -18,7 +17,7 @@ ANCHORS = re.compile(r"(?:low|mid|midrange|hidden)?anchor.*|(?:lp|lowpass)\d+(?:
 
 @dataclass(frozen=True, slots=True)
 class AnswerRow:
-    test: str
+    method: str
     rater: str
     unit: Hashable  # the item
     first: str  # in MUSHRA, the system of the clip

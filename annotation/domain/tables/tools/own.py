@@ -13,7 +13,7 @@ TOOL = "humdial"
 PLACE = ("item", "language", "task", "dimension")
 RATINGS = {*PLACE, "rater", "system", "score", "study", "assignment", "counts", "excluded"}
 VERDICTS = {*PLACE, "judge", "team", "score", "counts", "repeat", "status"}
-COMPARISONS = {*PLACE, "rater", "system_a", "system_b", "choice", "score", "study", "test", "assignment", "excluded"}
+COMPARISONS = {*PLACE, "rater", "system_a", "system_b", "choice", "score", "study", "method", "assignment", "excluded"}
 AGREEMENT = {"study", "dimension", "shared_clips", "levels"}
 FIGURES = (AGREEMENT, {"team", "faults", "unscored"}, {"team", "scored_by", "penalty"})
 

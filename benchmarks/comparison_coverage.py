@@ -1,0 +1,119 @@
+"""How often the 95% intervals of side-by-side tests hold the truth, on simulated studies.
+
+Each run draws a taste for every rater and system (SD 0.4) and an effect for every item and system (SD 0.8). A rater's
+impression of a pair is the difference of the two systems' sums, plus logistic noise. The truth is what infinitely many
+raters and items would give, found by quadrature. It is that of the two systems furthest apart, and of the best alone.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import click
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from annotation.maths.methods import CMOS, PREFERENCE
+from benchmarks.coverage import TARGET
+from scoring.maths.comparisons.figures import Preferences
+from scoring.maths.comparisons.pairs import Choice, compare_pairs
+from scoring.maths.comparisons.planning import ITEM_EFFECT, RATER_TASTE
+from scoring.maths.intervals import Floats
+
+WIDEST_GAP = 0.8
+CUTS = {PREFERENCE: np.array([-0.3, 0.3]), CMOS: np.array([-4, -2.2, -0.6, 0.6, 2.2, 4])}
+
+
+@dataclass(frozen=True)
+class Design:
+    systems: int
+    raters: int
+    items: int
+    answers: int
+    uneven: bool = False  # The busiest rater then does eight times as much as the idlest.
+    gap: float = WIDEST_GAP
+
+    @property
+    def strengths(self) -> Floats:
+        return np.linspace(self.gap, 0, self.systems)
+
+
+DESIGNS = [
+    Design(2, 10, 50, 500),
+    Design(4, 10, 50, 1500),
+    Design(8, 10, 150, 3000),
+    Design(8, 40, 150, 3000),
+    Design(4, 5, 30, 600),
+    Design(4, 10, 50, 1500, uneven=True),
+]
+
+
+def expected_answer(gap: float, method: str) -> float:
+    points, weights = np.polynomial.hermite_e.hermegauss(40)
+    leads = gap + np.sqrt(2 * (RATER_TASTE**2 + ITEM_EFFECT**2)) * points
+    above = weights @ expit(leads[:, None] - CUTS[method]) / weights.sum()
+    return float(above.sum() - len(above) / 2)
+
+
+def true_strengths(design: Design) -> Floats:
+    """Those that fit the true shares best, by an optimiser that the product does not use."""
+    gaps = np.subtract.outer(design.strengths, design.strengths)
+    shares = np.array([[(1 + expected_answer(gap, PREFERENCE)) / 2 for gap in row] for row in gaps])
+    fitted = minimize(lambda s: (shares * np.logaddexp(0, -np.subtract.outer(s, s))).sum(), design.strengths).x
+    return np.asarray(fitted - fitted.mean())
+
+
+def simulate(design: Design, method: str, rng: np.random.Generator) -> Preferences:
+    pairs = np.array(list(combinations(range(design.systems), 2)))
+    first, second = rng.permuted(pairs[np.arange(design.answers) % len(pairs)], axis=1).T
+    eagerness = np.geomspace(1, 8 if design.uneven else 1, design.raters)
+    raters = rng.choice(design.raters, design.answers, p=eagerness / eagerness.sum())
+    items = rng.integers(design.items, size=design.answers)
+    tastes = rng.normal(0, RATER_TASTE, (design.systems, design.raters))
+    effects = rng.normal(0, ITEM_EFFECT, (design.systems, design.items))
+    a, b = (design.strengths[side] + tastes[side, raters] + effects[side, items] for side in (first, second))
+    values = np.searchsorted(CUTS[method], b - a + rng.logistic(size=design.answers)) - len(CUTS[method]) // 2
+    columns = (raters.tolist(), items.tolist(), map(str, first), map(str, second), values.tolist())
+    return compare_pairs(list(map(Choice, *columns)), method)
+
+
+def measure_coverage(design: Design, runs: int, seed: int) -> list[float]:
+    """In percent: of a share, a CMOS, a strength and a difference of strengths."""
+    rng, ends, strengths = np.random.default_rng(seed), {"0", str(design.systems - 1)}, true_strengths(design)
+    share, cmos = (expected_answer(design.gap, method) for method in (PREFERENCE, CMOS))
+    held = np.zeros(4)
+    for _ in range(runs):
+        chosen, graded = (simulate(design, method, rng) for method in (PREFERENCE, CMOS))
+        pair, grade, lead = (
+            next(each for each in found if {each.first, each.second} == ends)
+            for found in (chosen.pairs, graded.pairs, chosen.leads)
+        )
+        sign, grade_sign = (1 if each.first == "0" else -1 for each in (pair, grade))
+        best = next(each for each in chosen.systems if each.system == "0")
+        truths = [(1 + sign * share) / 2, grade_sign * cmos, strengths[0], sign * (strengths[0] - strengths[-1])]
+        for place, (figure, truth) in enumerate(zip((pair, grade, best, lead), truths, strict=True)):
+            held[place] += figure.low is not None and figure.low <= truth <= figure.high
+    return list(100 * held / runs)
+
+
+def measure_false_findings(design: Design, runs: int, seed: int) -> float:
+    """The percentage of runs in which any of equal systems is clearly ahead of another."""
+    rng, equal = np.random.default_rng(seed), Design(**vars(design) | {"gap": 0})
+    return 100 * sum(any(lead.clear for lead in simulate(equal, PREFERENCE, rng).leads) for _ in range(runs)) / runs
+
+
+@click.command(help=__doc__)
+@click.option("--runs", default=2000, show_default=True, help="Simulated studies for each design.")
+@click.option("--seed", default=2026, show_default=True)
+def main(runs: int, seed: int) -> None:
+    click.echo(f"Simulated data: {runs} runs a design, seed {seed}. Target: {TARGET[0]}% to {TARGET[1]}%.\n")
+    click.echo("| Systems, raters, items, answers | Share | CMOS | Strength | Difference | False finding |")
+    click.echo("|---|---|---|---|---|---|")
+    for number, design in enumerate(DESIGNS):
+        figures = [*measure_coverage(design, runs, seed + number), measure_false_findings(design, runs // 2, seed)]
+        name = f"{design.systems}, {design.raters}, {design.items}, {design.answers}" + ", uneven" * design.uneven
+        click.echo(f"| {name} | {' | '.join(f'{each:.1f}' for each in figures)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The results of side-by-side tests, and the leaderboard of a protocol that is one."""

@@ -1,0 +1,1 @@
+"""The results of side-by-side tests, and the tie-breaks that are made of them."""
