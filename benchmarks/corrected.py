@@ -1,9 +1,11 @@
 """How often the 95% intervals of scores corrected by people hold the truth, under fair and biased simulated judges."""
 
+import csv
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import Path
 from statistics import fmean
 
 import click
@@ -15,11 +17,13 @@ from challenge.protocol import load_protocol
 from scoring.aggregators.results import FINAL
 from scoring.aggregators.snapshot import Item, Rating, Response, Snapshot, Team, Verdict, item_id
 from scoring.domain.audit.corrected import correct_leaderboard
-from scoring.maths.calibration.correction import Regression, Replies
+from scoring.maths.calibration.clips import AuditRow, gather_clips
+from scoring.maths.calibration.correction import Regression, Replies, gather_replies
 from scoring.maths.calibration.sample import Candidate, draw_stratified
-from scoring.maths.intervals import Floats
+from scoring.maths.intervals import Floats, mean_interval
 
 RATING_SPREAD = float(np.sqrt(ITEM**2 + REPLY**2 + RATER_NOISE**2))
+ANY_RATER = float(np.sqrt(RATING_SPREAD**2 + RATER_BIAS**2 + RATER_TASTE**2))
 Hits = Iterator[tuple[str, bool]]  # what an interval is for, and whether it held the truth
 
 
@@ -70,7 +74,7 @@ def one_dimension(design: Design, rng: np.random.Generator) -> Hits:
         people = np.where(draw_sample(judged[team], design.clips, rng), on_scale(opinions).mean(axis=1), np.nan)
         systems[str(team)] = Replies(list(map(str, range(design.items))), judged[team], people)
     panel = expected_rating(strength[:, None] + leanings).mean(axis=1)
-    anyone = expected_rating(strength, float(np.sqrt(RATING_SPREAD**2 + RATER_BIAS**2 + RATER_TASTE**2)))
+    anyone = expected_rating(strength, ANY_RATER)
     for score in Regression(systems).scores((1, 5)):
         team = int(score.system)
         yield "any team", score.low <= panel[team] <= score.high
@@ -85,9 +89,13 @@ def one_dimension(design: Design, rng: np.random.Generator) -> Hits:
 
 
 def track1(rng: np.random.Generator, teams: int = 4, items: int = 40, clips: int = 15) -> Hits:
-    """People audit every judged dimension. A reply's dimensions share its quality, and a twentieth are penalised."""
+    """People audit every judged dimension. A reply's dimensions share its quality, and a twentieth are penalised.
+
+    The official raters have biases and tastes. Those of the audit have none, as the intervals take them as given.
+    """
     protocol, names = load_protocol("humdial-track1"), list(map(str, range(teams)))
     snapshot, strength = Snapshot(teams=list(map(Team, names))), 3.3 + rng.normal(0, 0.25, teams)
+    panels = {code: rng.normal(0, RATER_BIAS, 10) + rng.normal(0, RATER_TASTE, (teams, 10)) for code in ("zh", "en")}
     for language, task in product(protocol.languages, protocol.tasks):
         ids = [item_id(language, task.key, str(key)) for key in range(items)]
         snapshot.items += [Item(each, language, task.key, each) for each in ids]
@@ -108,16 +116,21 @@ def track1(rng: np.random.Generator, teams: int = 4, items: int = 40, clips: int
             sample = given[draw_sample(judged[:, 0], clips, rng)]
             for dimension in protocol.dimensions_of(task.key):
                 rated, purpose = (sample, "audit") if dimension.scored_by == "judge" else (given, "official")
-                scores = on_scale(quality[rated] + rng.normal(0, RATER_NOISE, len(rated))).tolist()
+                raters = rng.integers(10, size=len(rated))
+                leanings = panels[language][int(team), raters] * (purpose == "official")
+                scores = on_scale(quality[rated] + leanings + rng.normal(0, RATER_NOISE, len(rated))).tolist()
                 snapshot.ratings += [
                     Rating(team, ids[place], dimension.key, score, f"{language}{rater}", purpose=purpose)
-                    for place, score, rater in zip(rated, scores, rng.integers(10, size=len(rated)), strict=True)
+                    for place, score, rater in zip(rated, scores, raters, strict=True)
                 ]
-    truth = dict(zip(names, 0.05 * 1 + 0.95 * expected_rating(strength), strict=True))
+    judged_truth, rated_truth = (
+        0.05 + 0.95 * expected_rating(strength, spread) for spread in (RATING_SPREAD, ANY_RATER)
+    )
+    truth = dict(zip(names, (judged_truth + rated_truth) / 2, strict=True))
     results = correct_leaderboard(protocol, snapshot).results
     for standing in results.standings:
-        for key in FINAL, "T1":
-            yield key, standing.figure(key).low <= truth[standing.team] <= standing.figure(key).high
+        for key, true in (FINAL, truth[standing.team]), ("T1", judged_truth[int(standing.team)]):
+            yield key, standing.figure(key).low <= true <= standing.figure(key).high
     for each in results.differences:
         yield "difference", each.low <= truth[each.first] - truth[each.second] <= each.high
 
@@ -149,7 +162,35 @@ def track2(rng: np.random.Generator, teams: int = 4, items: int = 25, clips: int
         yield "interruption", figure.low <= 100 * chances[int(standing.team)] <= figure.high
 
 
-def report(name: str, runs: Iterator[Hits]) -> None:
+def hanna(table: Path, runs: int, rng: np.random.Generator) -> None:
+    """People's ratings are kept for 30 of 96 items. The truth is their mean on the whole table."""
+    with table.open(encoding="utf-8") as file:
+        rows = [AuditRow(**row | {"score": float(row["score"])}) for row in csv.DictReader(file)]
+    dimensions = gather_clips(rows).values()
+    for judge in sorted({row.rater for row in rows if row.kind == "judge"}):
+        groups = [gather_replies([clip for clip in clips if judge in clip.judges], judge) for clips in dimensions]
+        report(f"HANNA, {judge}", (resample(systems, rng) for systems in groups for _ in range(runs)))
+
+
+def resample(systems: dict[str, Replies], rng: np.random.Generator) -> Iterator[tuple[str, float]]:
+    """An interval is for other items too, so it is tried on items drawn with replacement as well as on the 96."""
+    items = sorted({item for each in systems.values() for item in each.items})
+    for name, drawn in ("the same items", rng.permutation(items)), ("items drawn anew", rng.choice(items, len(items))):
+        sampled = {}
+        for system, each in systems.items():
+            places = {item: place for place, item in enumerate(each.items)}
+            turns, rows = np.array([(turn, places[item]) for turn, item in enumerate(drawn) if item in places]).T
+            people = np.where(turns < 30, each.people[rows], np.nan)
+            sampled[system] = Replies(list(map(str, turns)), each.judge[rows], people)
+        for score in Regression(sampled).scores((1, 5)):
+            whole = systems[score.system]
+            low, high = mean_interval(whole.judge, whole.items).bounds
+            yield "its judge alone", low <= whole.people.mean() <= high
+            yield name, score.low <= whole.people.mean() <= score.high
+            yield "narrower by", score.narrowed or 0
+
+
+def report(name: str, runs: Iterator[Iterator[tuple[str, float]]]) -> None:
     hits = defaultdict(list)
     for run in runs:
         for what, held in run:
@@ -158,14 +199,17 @@ def report(name: str, runs: Iterator[Hits]) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--runs", default=1000, show_default=True, help="A quarter as many for whole leaderboards.")
+@click.option("--runs", default=600, show_default=True, help="A quarter as many for whole leaderboards.")
 @click.option("--seed", default=1, show_default=True)
-def main(runs: int, seed: int) -> None:
+@click.option("--hanna", "table", type=click.Path(exists=True, path_type=Path), help="hanna.csv of the reference data.")
+def main(runs: int, seed: int, table: Path | None) -> None:
     rng = np.random.default_rng(seed)
     for name, design in DESIGNS.items():
         report(name, (one_dimension(design, rng) for _ in range(runs)))
     report("Track I, one team favoured by 0.8", (track1(rng) for _ in range(runs // 4)))
     report("Track II, one team favoured", (track2(rng) for _ in range(runs // 4)))
+    if table:
+        hanna(table, runs // 40, rng)
     click.echo("Target: 93 to 97%. “Other raters” is the mean of all who might have rated, which no interval claims.")
 
 

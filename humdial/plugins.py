@@ -73,6 +73,7 @@ DRIVE_SCRIPTS = {
 # The stages of a run.
 STAGES = {
     "judge": "judging.domain.judge_stage.stage",
+    "judge-pairs": "scoring.domain.audit.pairs.stage",
     "measure": "judging.domain.speech_stages.MEASURE",
     "transcribe": "judging.domain.speech_stages.TRANSCRIBE",
 }
@@ -82,6 +83,7 @@ JOB_HANDLERS = {
     "import-ratings": "annotation.domain.exchange.jobs.run_import",
     "import.submission": "challenge.domain.imports.submissions.import_submission",
     "import.testset": "challenge.domain.imports.testsets.import_testset",
+    "judge.pair": "judging.domain.pair_verdicts.give_pair_verdict",
     "judge.trial": "judging.domain.trials.run_trial",
     "judge.verdict": "judging.domain.verdict_jobs.give_verdict",
     "make-kit": "annotation.domain.exchange.jobs.run_kit",

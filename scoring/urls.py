@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from scoring.views import (
     audit,
+    audit_pairs,
     compare,
     comparisons,
     drill_down,
@@ -39,6 +40,7 @@ challenge_patterns: list[URLPattern | URLResolver] = [
     path("audit/", audit.overview, name="audit"),
     path("audit/sample/", audit.sample, name="audit-sample"),
     path("audit/corrected/", audit.corrected, name="audit-corrected"),
+    path("audit/pairs/", audit_pairs.pairs, name="audit-pairs"),
     path("audit/rankings/", audit.rankings, name="audit-rankings"),
     path("audit/judges/", audit.judges, name="audit-judges"),
     path("audit/flags/", audit.flags, name="audit-flags"),

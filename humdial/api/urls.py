@@ -10,6 +10,7 @@ from humdial.api.resources import (
     jobs,
     judges,
     members,
+    pairs,
     protocols,
     raters,
     releases,
@@ -63,6 +64,7 @@ singles = [
     path("exports/<slug:suffix>/", results.Figures.as_view({"get": "export"}), name="api-export"),
     path("protocol/", protocols.ProtocolText.as_view({"get": "retrieve"}), name="api-protocol"),
     path("protocol/preview/", protocols.ProtocolText.as_view({"post": "preview"}), name="api-protocol-preview"),
+    path("judged-pairs/", pairs.JudgedPairs.as_view({"get": "retrieve", "post": "create"}), name="api-judged-pairs"),
     path("inputs/", testsets.Inputs.as_view({"get": "retrieve"}), name="api-inputs"),
     path("scores/", releases.OwnScores.as_view({"get": "retrieve"}), name="api-scores"),
 ]

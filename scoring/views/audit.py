@@ -26,6 +26,7 @@ from scoring.domain.audit.corrected_table import lay_out_corrected
 from scoring.domain.audit.disagreements import largest_disagreements
 from scoring.domain.audit.explanations import HEADLINES, TONES, explain
 from scoring.domain.audit.flag_decisions import decide_flag
+from scoring.domain.audit.pairs import pair_studies
 from scoring.domain.audit.rankings import compare_standings, rank_calibrated, rank_under_other_judges, usable_fits
 from scoring.domain.audit.reply_flags import flag_replies
 from scoring.domain.audit.rows import (
@@ -80,6 +81,7 @@ def overview(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     real = Q(clips__kind=Kind.REAL, clips__state=Clip.State.ACTIVE)
     context = {
         "judged": any(verdict.status == "scored" for verdict in snapshot.verdicts),
+        "has_pairs": pair_studies(challenge).exists(),
         "outdated": count_outdated(snapshot),
         "lead": min(settled, key=lambda group: (not group.official, WORST_FIRST.index(group.tone)), default=None),
         "groups": sorted((group for group in groups if group.result.clips), key=lambda group: not group.official),

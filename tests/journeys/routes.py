@@ -32,7 +32,7 @@ _ROUTES = {
         judge judge-run judge-prompts judge-prompts-supply judge-detail judge-test judge-official judge-compare
         systems system-detail system-test system-test-audio drive
         verdicts verdicts-import verdict
-        audit audit-sample audit-judges audit-flags audit-rankings audit-detail audit-corrected
+        audit audit-sample audit-judges audit-flags audit-rankings audit-detail audit-corrected audit-pairs
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team
         side-by-side-results side-by-side-official tie-break-new tie-break-end
         leaderboard-items leaderboard-compare response-evidence response-language
@@ -61,7 +61,7 @@ _API_ROUTES = {
         crowds-list crowds-detail crowds-link crowds-summary crowds-participants crowds-payments raters-hours
         live-systems-list live-systems-estimate live-systems-test live-systems-test-audio drives-list drives-detail
         preferences-list preferences-detail tie-breaks-list tie-breaks-detail tie-breaks-plans tie-breaks-declare
-        responses-flag responses-flags compare corrected
+        responses-flag responses-flags compare corrected judged-pairs
     """,
 }
 

@@ -1,10 +1,13 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from annotation.models import Study
 from challenge.protocol import Protocol
 from challenge.ui.tags.text import say
+from judging.models import Judge
 from scoring.domain.audit.samples import CLIPS_PER_TEAM, auditable_dimensions
 
 
@@ -32,6 +35,21 @@ class SampleForm(forms.Form):
             choices.append((dimension.key, task + say(dimension.title)))
         super().__init__(data, initial={"dimensions": [key for key, _title in choices[:1]]})
         self.fields["dimensions"].choices = choices  # type: ignore[attr-defined]
+
+
+class PairJudgeForm(forms.Form):
+    def __init__(self, studies: Sequence[Study], judges: Sequence[Judge], data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["study"] = _one_of(studies, label=_("Side-by-side test"))
+        self.fields["judge"] = _one_of(
+            judges, label=_("Judge"), help_text=_("Two requests for each pair. Answers that it has given are kept.")
+        )
+
+
+def _one_of(rows: Sequence[Study | Judge], **options: Any) -> forms.TypedChoiceField:
+    by_key = {str(row.pk): row for row in rows}
+    choices = [(key, str(row)) for key, row in by_key.items()]
+    return forms.TypedChoiceField(choices=choices, coerce=by_key.__getitem__, **options)
 
 
 class FlagForm(forms.Form):
