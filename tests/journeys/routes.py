@@ -16,7 +16,7 @@ _ROUTES = {
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
     "member": "portal portal-submission team-results team-report",
     "member auditor organizer": "inputs inputs-download submission-description upload-begin check-protocol",
-    "organizer": "upload token-revoke",
+    "organizer": "upload token-revoke side-by-side-new",
     "administrator": "challenge-create transcriber judge-add judge-settings judge-remove system-add system-settings system-remove",
     "auditor organizer": """
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
@@ -54,7 +54,8 @@ _API_ROUTES = {
     "administrator": "judges-list judges-detail systems-list systems-detail",
     "auditor organizer": """
         jobs-detail testset-list teams-list teams-detail members-list members-detail responses-list log-list
-        raters-list raters-detail raters-link studies-list studies-detail ratings-list appointments-list
+        raters-list raters-detail raters-link studies-list studies-detail
+        studies-answers studies-side-by-side ratings-list appointments-list
         runs-list runs-detail verdicts-list releases-list releases-detail releases-archive
         submissions-on-time responses-language responses-overrule leaderboard agreement calibration export
         protocol protocol-preview members-link runs-failures raters-flags releases-addenda verdicts-withdraw

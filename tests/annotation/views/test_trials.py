@@ -72,7 +72,9 @@ def test_nothing_that_reaches_a_rater_tells_which_side_is_whose(page_of):
     assert screens == {"This is ▒▒▒ speaking.|This is ▒▒▒ speaking."}
 
     served = [each for each in received if each.url.startswith("http")]
-    everything = b"".join(f"{each.url} {each.all_headers()}".encode() + each.body() for each in served).lower()
+    # Chromium keeps no copy of what a script has read as a file, so the audio is asked for again.
+    bodies = {each: (page.request.get(each.url) if "/audio/" in each.url else each).body() for each in served}
+    everything = b"".join(f"{each.url} {each.all_headers()}".encode() + bodies[each] for each in served).lower()
     hashes = [response.audio["reply"]["sha256"][:16] for response in Response.objects.all()]
     assert [secret for secret in ["aurora", "basalt", "en-dialogue", *hashes] if secret.encode() in everything] == []
 
@@ -83,10 +85,10 @@ def test_nothing_that_reaches_a_rater_tells_which_side_is_whose(page_of):
     sides = [each for each in served if "/audio/side-" in each.url]
     assert len({each.url for each in sides}) == 10
     assert len({str(sorted(pair for pair in each.headers.items() if pair[0] != "date")) for each in sides}) == 1
-    assert len({(each.body()[:44], len(each.body())) for each in sides}) == 1
+    assert len({(bodies[each][:44], len(bodies[each])) for each in sides}) == 1
     heard_first = []
     for each in sides:
-        samples, rate = soundfile.read(io.BytesIO(each.body()))
+        samples, rate = soundfile.read(io.BytesIO(bodies[each]))
         assert pyloudnorm.Meter(rate).integrated_loudness(np.trim_zeros(samples)) == pytest.approx(-23, abs=0.2)
         token, place = re.search(r"/clips/([0-9a-f]{24})/audio/side-([01])/$", each.url).groups()
         # The pitch is the reply itself. It shows that the stored order is the one that was heard.
