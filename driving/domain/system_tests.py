@@ -1,6 +1,7 @@
 """Testing a system before it is driven: it hears one spoken question, and its reply is kept to be played."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.resources import files
 from time import monotonic
@@ -73,7 +74,8 @@ def run_test(job: Job) -> dict[str, Any] | None:
     question = Speech.from_file(files("driving.domain").joinpath("question.ogg").read_bytes())
     release_connection()
     began = monotonic()
-    reply = asyncio.run(_ask(adapter, question))
+    with ThreadPoolExecutor(1) as thread:  # The caller's thread may have an event loop of its own.
+        reply = thread.submit(asyncio.run, _ask(adapter, question)).result()
     took = monotonic() - began
     spoke = reply.speech is not None and bool(reply.speech.samples.any())
     if reply.speech and spoke:
