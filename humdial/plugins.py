@@ -80,6 +80,8 @@ STAGES = {
 
 # A job's `kind`, and the function that runs it.
 JOB_HANDLERS = {
+    "drive": "driving.domain.drive_jobs.run_drive",
+    "drive.finish": "driving.domain.drive_jobs.finish_drive",
     "import-ratings": "annotation.domain.exchange.jobs.run_import",
     "import.submission": "challenge.domain.imports.submissions.import_submission",
     "import.testset": "challenge.domain.imports.testsets.import_testset",
@@ -94,10 +96,12 @@ JOB_HANDLERS = {
     "speech.measure": "judging.domain.speech_stages.measure_items",
     "speech.transcribe": "judging.domain.speech_stages.measure_items",
     "store.prune": "challenge.domain.unused_files.run_pruning",
+    "system.test": "driving.domain.system_tests.run_test",
 }
 
 # What is called, in the same transaction, when a job of that kind fails for good.
 JOB_CLEANUPS = {
+    "drive": "driving.domain.drive_jobs.stop_drive",
     "import-ratings": "challenge.domain.imports.sources.discard_source",
     "import.submission": "challenge.domain.imports.submissions.reject_submission",
     "import.testset": "challenge.domain.imports.testsets.reject_testset",
