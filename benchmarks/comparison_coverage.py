@@ -84,14 +84,14 @@ def measure_coverage(design: Design, runs: int, seed: int) -> list[float]:
     held = np.zeros(4)
     for _ in range(runs):
         chosen, graded = (simulate(design, method, rng) for method in (PREFERENCE, CMOS))
-        pair, grade, lead = (
+        pair, grade, contrast = (
             next(each for each in found if {each.first, each.second} == ends)
-            for found in (chosen.pairs, graded.pairs, chosen.leads)
+            for found in (chosen.pairs, graded.pairs, chosen.contrasts)
         )
         sign, grade_sign = (1 if each.first == "0" else -1 for each in (pair, grade))
         best = next(each for each in chosen.systems if each.system == "0")
         truths = [(1 + sign * share) / 2, grade_sign * cmos, strengths[0], sign * (strengths[0] - strengths[-1])]
-        for place, (figure, truth) in enumerate(zip((pair, grade, best, lead), truths, strict=True)):
+        for place, (figure, truth) in enumerate(zip((pair, grade, best, contrast), truths, strict=True)):
             held[place] += figure.low is not None and figure.low <= truth <= figure.high
     return list(100 * held / runs)
 
@@ -99,18 +99,22 @@ def measure_coverage(design: Design, runs: int, seed: int) -> list[float]:
 def measure_false_findings(design: Design, runs: int, seed: int) -> float:
     """The percentage of runs in which any of equal systems is clearly ahead of another."""
     rng, equal = np.random.default_rng(seed), Design(**vars(design) | {"gap": 0})
-    return 100 * sum(any(lead.clear for lead in simulate(equal, PREFERENCE, rng).leads) for _ in range(runs)) / runs
+    return (
+        100
+        * sum(any(contrast.clear for contrast in simulate(equal, PREFERENCE, rng).contrasts) for _ in range(runs))
+        / runs
+    )
 
 
 @click.command(help=__doc__)
-@click.option("--runs", default=2000, show_default=True, help="Simulated studies for each design.")
+@click.option("--runs", default=1500, show_default=True, help="Simulated studies for each design.")
 @click.option("--seed", default=2026, show_default=True)
 def main(runs: int, seed: int) -> None:
     click.echo(f"Simulated data: {runs} runs a design, seed {seed}. Target: {TARGET[0]}% to {TARGET[1]}%.\n")
     click.echo("| Systems, raters, items, answers | Share | CMOS | Strength | Difference | False finding |")
     click.echo("|---|---|---|---|---|---|")
     for number, design in enumerate(DESIGNS):
-        figures = [*measure_coverage(design, runs, seed + number), measure_false_findings(design, runs // 2, seed)]
+        figures = [*measure_coverage(design, runs, seed + number), measure_false_findings(design, runs // 3, seed)]
         name = f"{design.systems}, {design.raters}, {design.items}, {design.answers}" + ", uneven" * design.uneven
         click.echo(f"| {name} | {' | '.join(f'{each:.1f}' for each in figures)} |")
 

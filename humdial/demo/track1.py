@@ -1,4 +1,4 @@
-"""The Track I sample: five simulated systems, one careless rater to find, and a judge worth doubting."""
+"""The Track I sample: five simulated systems, one careless rater to find, a judge worth doubting and a broken tie."""
 
 import random
 from pathlib import Path
@@ -9,6 +9,7 @@ from annotation.maths.simulation import Habit
 from annotation.models import Study
 from challenge.models import Challenge, Response, Team
 from challenge.protocol import Dimension
+from humdial.demo.answers import simulate_answers
 from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1
 from humdial.demo.driven import drive_sample
@@ -17,8 +18,10 @@ from judging.domain.judges import add_comparison, make_official, simulated_judge
 from judging.domain.verdicts import draft_verdict
 from judging.models import Judge, Verdict
 from scoring.domain.audit.samples import draw_audit_study
+from scoring.domain.comparisons.tie_breaks import breakable_ties, declare_outcome, propose_tie_break, start_tie_break
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release, show_audit
+from scoring.domain.results_cache import current_results
 
 NAME = "Track I sample"
 DIALOGUES = 24
@@ -31,6 +34,7 @@ QUALITIES = {
     "Basalt": (2.1, 2.5, 3.3),
 }
 DRIVEN = "Ember"  # It hands in no package, and is driven instead.
+STRENGTHS = {"Aurora": 1.2, "Cinder": 0.2}  # when replies are heard side by side; the others have 0
 STOCK_PHRASE_QUALITY = 2.1
 FAVOURITE, FAVOUR = "Dune", 0.9  # the official judge overrates this team's words
 
@@ -50,6 +54,7 @@ def build_track1_sample() -> Challenge:
     audit = draw_audit_study(challenge, ["task3_d1"], clips_per_team=40, seed=1)
     simulate_raters(audit, true_quality, [Habit.HONEST] * 3, seed=2)
     Study.objects.filter(pk=audit.pk).update(state=Study.State.CLOSED)
+    _break_first_tie(challenge)
     release = freeze_release(challenge, note="Simulated data.")
     publish_release(release, offer_archive=True)
     show_audit(release)
@@ -63,6 +68,14 @@ def true_quality(response: Response, dimension: str) -> float:
         words = STOCK_PHRASE_QUALITY
     typical = {"task3_d2": tone, "task3_d3": sound}.get(dimension, words)
     return random.Random(f"{team}/{key}/{dimension}").gauss(typical, 0.75)
+
+
+def _break_first_tie(challenge: Challenge) -> None:
+    tied = [standing.team for standing in breakable_ties(current_results(challenge).results)[0]]
+    proposal = propose_tie_break(challenge, list(challenge.teams.filter(name__in=tied).values_list("pk", flat=True)))
+    tie_break = start_tie_break(challenge, proposal, proposal.plans[0].raters)
+    simulate_answers(tie_break.study, STRENGTHS, list(challenge.raters.all()), seed=3)
+    declare_outcome(tie_break)
 
 
 def _simulate_verdicts(challenge: Challenge, judge: Judge, favour: float) -> None:

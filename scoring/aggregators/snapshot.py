@@ -154,6 +154,7 @@ class Comparison:
     wanted: int = 0  # answers to whole trials
     answered: int = 0
     lost_trials: int = 0
+    missing_replies: dict[str, int] = field(default_factory=dict)  # by team; they are in no trial
     owed: list[Owed] = field(default_factory=list)
     tie_break: TieBreak | None = None
     answers: list[Answer] = field(default_factory=list)

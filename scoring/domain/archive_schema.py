@@ -78,7 +78,7 @@ def _rows(plain_keys: str, /, **other_keys: Key) -> Key:
 
 # One side-by-side test.
 COMPARISON = Shape(
-    "study method dimensions teams controls official closed wanted answered lost_trials",
+    "study method dimensions teams controls official closed wanted answered lost_trials missing_replies",
     owed=_rows("team language dimension count"),
     tie_break=Key(Shape("number state ranks repeats lapsed")),
     answers=Key(Shape("rater item dimension systems scores kind excluded details"), depth=1, optional=True),
@@ -165,7 +165,7 @@ PREFERENCES = Shape(
     "method answers raters items unbeaten",
     systems=_rows("system answers strength mean low high rank rank_range"),
     pairs=_rows("first second wins ties losses share value low high p_value clear"),
-    leads=_rows("first second value low high p_value clear"),
+    contrasts=_rows("first second value low high p_value clear"),
     order=Key(Shape("first_wins balanced low high clear")),
     agreement=Key(Shape("shared alpha exact")),
 )

@@ -76,6 +76,8 @@ def precision_of(results: Results) -> Precision | None:
     """Where the aggregator does not split the variance, nobody rates, and it is all put down to the items."""
     if results.precision:
         return results.precision
+    if any(column.key == FINAL and column.source == "raters" for column in results.columns):
+        return None  # A side-by-side test's variance is the raters' too, and is not split.
     widths = [each.high - each.low for each in results.differences if each.low is not None and each.high is not None]
     items = max((standing.figure(FINAL).count for standing in results.standings), default=0)
     if not widths or items < 2:

@@ -17,12 +17,14 @@ from annotation.domain.studies import official_study
 from annotation.domain.trials.answers import counting_answers
 from annotation.domain.trials.plans import MOST_TRIALS, Design, create_comparison
 from annotation.models import Method, Rating, Study
+from challenge.common.problems import InputError
 from challenge.domain.uploads import HandedIn, claim_source
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import IdFilter
 from humdial.api.resources.jobs import JobSerializer, queued
 from humdial.api.resources.uploads import PackageSerializer, package_origin
 from scoring.domain.audit.samples import CLIPS_PER_TEAM, draw_audit_study
+from scoring.domain.comparisons.evidence import sealed_studies
 
 MOVES = {Study.State.OPEN: open_study, Study.State.PAUSED: pause_study, Study.State.CLOSED: close_study}
 
@@ -115,6 +117,8 @@ class Studies(ListModelMixin, RetrieveModelMixin, ChallengeResource):
     @action(["get"], detail=True, pagination_class=None, filter_backends=[], shows_teams=True)
     def answers(self, request: Request, slug: str, pk: int) -> Response:
         study = self.get_object()
+        if sealed_studies().filter(pk=study.pk).exists():
+            raise InputError("Nobody sees a tie-break's answers until its outcome is declared.")
         answers = counting_answers(study) if study.is_side_by_side else []
         return Response(TrialAnswerSerializer(answers, many=True).data)
 

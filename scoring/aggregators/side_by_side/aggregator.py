@@ -39,7 +39,7 @@ PAIR_TITLES = {
 class Tally:
     found: ComparisonResults | None  # the same for all teams
     items: Counter[tuple[str, str]]  # those that the team was compared on, by scope and dimension
-    faulty: int  # replies
+    faults: Counter[str]
 
 
 class SideBySide(Aggregator):
@@ -62,10 +62,12 @@ class SideBySide(Aggregator):
         for answer in official.answers if official else ():
             for team in answer.systems if answer.stands else ():
                 met[team] |= {(scope, answer.dimension, answer.item) for scope in (OVERALL, answer.language)}
-        faulty = Counter(response.team for response in snapshot.responses if response.faults)
+        faults: dict[str, Counter[str]] = defaultdict(Counter)
+        for response in snapshot.responses:
+            faults[response.team].update(response.faults[:1])
         found = official and measure_comparison(official)
         return {
-            team.name: Tally(found, Counter(key[:2] for key in met[team.name]), faulty[team.name])
+            team.name: Tally(found, Counter(key[:2] for key in met[team.name]), faults[team.name])
             for team in snapshot.teams
         }
 
@@ -74,14 +76,16 @@ class SideBySide(Aggregator):
         languages = [code for code in self.protocol.languages if code in present]
         found = next((tally.found for tally in tallies.values()), None)
         standings = [self._standing(team, tallies[team.name]) for team in snapshot.teams]
-        results = Results(languages, list(self._columns()), standings, notes=list(self._notes(found, tallies)))
+        results = Results(languages, list(self._columns()), standings, notes=list(self._notes(found)))
         finals = {s.team: value for s in standings if (value := s.figure(FINAL).value) is not None}
         rank_standings(standings, {team: round(value, RANKED_DIGITS) for team, value in finals.items()})
         if found is None:
             return results
         if finals and (figures := found.figures(self.dimensions[0].key)):
-            leads = [Difference(**vars(lead)) for lead in figures.leads if finals.keys() >= {lead.first, lead.second}]
-            results.differences = settle_differences(standings, leads)
+            tested = [
+                Difference(**vars(each)) for each in figures.contrasts if finals.keys() >= {each.first, each.second}
+            ]
+            results.differences = settle_differences(standings, tested)
         teams = [standing.team for standing in standings]
         results.tables = [table for key in self.keys if (table := self._pairs(found, key, teams))]
         return results
@@ -101,7 +105,7 @@ class SideBySide(Aggregator):
             yield Column(key, title, 1 if is_mean else 2, scale=scale, group=group, source="raters")
 
     def _standing(self, team: Team, tally: Tally) -> Standing:
-        standing = Standing(team.name, team.status)
+        standing = Standing(team.name, team.status, penalties=dict(tally.faults))
         for group in tally.found.groups if tally.found else ():
             own = next((each for each in group.figures.systems if each.system == team.name), None)
             if own and group.dimension in self.keys:
@@ -127,7 +131,7 @@ class SideBySide(Aggregator):
             return why_no_strengths(figures)
         return Message("Nobody has answered a trial of this team yet.")
 
-    def _notes(self, found: ComparisonResults | None, tallies: Mapping[str, Tally]) -> Iterator[Note]:
+    def _notes(self, found: ComparisonResults | None) -> Iterator[Note]:
         if self.method != MUSHRA:
             yield Note(
                 Message(
@@ -135,12 +139,6 @@ class SideBySide(Aggregator):
                     "their trials, and one that is 1.1 ahead 75%."
                 )
             )
-        if faulty := [f"{team} ({tally.faulty})" for team, tally in tallies.items() if tally.faulty]:
-            message = Message(
-                "A missing or faulty reply is in no trial, so it costs its team nothing: %(teams)s.",
-                teams=", ".join(faulty),
-            )
-            yield Note(message, warning=True)
         if found:
             yield from describe_progress(found)
             if len(self.dimensions) == 1 and (figures := found.figures(self.dimensions[0].key)):

@@ -11,25 +11,29 @@ MOST_NAMED = 10
 
 
 def describe_outcome(found: Preferences) -> list[Message]:
-    """Names each clear lead while they are few, and otherwise counts them."""
-    if not found.leads:
+    """Names each clear contrast while they are few, and otherwise counts them."""
+    if not found.contrasts:
         return []
-    if all(lead.p_value is None for lead in found.leads):
+    if all(contrast.p_value is None for contrast in found.contrasts):
         return [Message("Nothing can be said to differ yet: that takes two raters and two items.")]
-    clear = [lead for lead in found.leads if lead.clear]
+    clear = [contrast for contrast in found.contrasts if contrast.clear]
     if not clear:
         return [Message("No system is clearly preferred to another: chance could explain their order.")]
-    if len(found.leads) > MOST_NAMED:
-        return [Message("Pairs that clearly differ: %(count)s of %(pairs)s.", count=len(clear), pairs=len(found.leads))]
+    if len(found.contrasts) > MOST_NAMED:
+        return [
+            Message("Pairs that clearly differ: %(count)s of %(pairs)s.", count=len(clear), pairs=len(found.contrasts))
+        ]
     words = [
         Message("%(better)s is clearly preferred to %(worse)s.", better=better, worse=worse)
-        for lead in clear
-        for better, worse in [(lead.first, lead.second) if lead.value > 0 else (lead.second, lead.first)]
+        for contrast in clear
+        for better, worse in [
+            (contrast.first, contrast.second) if contrast.value > 0 else (contrast.second, contrast.first)
+        ]
     ]
     return words + [
-        Message("%(first)s and %(second)s do not clearly differ.", first=lead.first, second=lead.second)
-        for lead in found.leads
-        if not lead.clear
+        Message("%(first)s and %(second)s do not clearly differ.", first=contrast.first, second=contrast.second)
+        for contrast in found.contrasts
+        if not contrast.clear
     ]
 
 
@@ -73,6 +77,12 @@ def describe_progress(found: ComparisonResults) -> list[Note]:
         notes.append(Note(Message("Provisional: %(answered)s of %(wanted)s planned answers are in.", **counts), True))
     if test.lost_trials:
         message = Message("Planned trials that were excluded or lost a reply: %(count)s.", count=test.lost_trials)
+        notes.append(Note(message, warning=True))
+    if test.missing_replies:
+        message = Message(
+            "A missing or faulty reply is in no trial, so it costs its team nothing: %(teams)s.",
+            teams=", ".join(f"{team} ({count})" for team, count in sorted(test.missing_replies.items())),
+        )
         notes.append(Note(message, warning=True))
     if found.failing_raters:
         message = Message(

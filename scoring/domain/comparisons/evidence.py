@@ -16,6 +16,7 @@ from annotation.domain.trials.answers import (
     counting_answers,
     plan_of,
 )
+from annotation.domain.trials.plans import count_missing_replies
 from annotation.models import Rater, Study
 from challenge.models import Challenge
 from scoring import models
@@ -74,6 +75,7 @@ def gather_comparison(
         wanted=each * len(trials),
         answered=answered,
         lost_trials=study.planned_trials - len(trials),
+        missing_replies=_missing_replies(study),
         owed=[Owed(*key, count) for key, count in sorted(owed.items()) if count],
         answers=[_recorded(each, raters, REASONS[each.state]) for each in all_answers(study)]
         if details
@@ -96,6 +98,10 @@ def state_of(tie_break: models.TieBreak) -> str:
 
 def shares_a_pair(tie_break: models.TieBreak, team_ids: set[int]) -> bool:
     return len(tie_break.team_ids & team_ids) > 1
+
+
+def _missing_replies(study: Study) -> dict[str, int]:
+    return {team.name: count for team, count in count_missing_replies(study).items()}
 
 
 def _answer(answer: TrialAnswer, raters: RaterNames) -> Answer:
@@ -122,6 +128,7 @@ def _gather_tie_break(tie_break: models.TieBreak, raters: RaterNames) -> Compari
         wanted=plan.wanted,
         answered=plan.answered,
         lost_trials=plan.lost_trials,
+        missing_replies=_missing_replies(study),
         tie_break=TieBreak(
             number=tie_break.number,
             state=state_of(tie_break),

@@ -129,6 +129,8 @@ def _describe_panel(panel: dict[str, Any], sources: Counter[str]) -> Iterator[st
 
 def _equation(record: Record, keys: bool) -> str:
     weighted = [column for column in record.results.columns if column.weight]
+    if record.results.has_final and not weighted:
+        return say(record.results.columns[0].title)
     return " + ".join(f"{column.weight:g} × {column.key if keys else say(column.title)}" for column in weighted)
 
 

@@ -81,7 +81,7 @@ class Record:
         for test in self.snapshot.comparisons:
             for answer in test.answers:
                 if answer.stands and answer.details:
-                    sources[test.study, answer.language][answer.details["source"]] += 1
+                    sources["" if test.official else test.study, answer.language][answer.details["source"]] += 1
         return sources
 
     @cached_property

@@ -51,11 +51,16 @@ def take_fingerprint(record: Record) -> Fingerprint:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for rating in snapshot.ratings:
         if rating.purpose == "official" and rating.kind == "real":
-            counts[rating.team]["ratings"] += rating.excluded != "superseded"
-            counts[rating.team]["corrected"] += rating.excluded == "superseded"
-            counts[rating.team]["excluded"] += rating.excluded in ("rater excluded", "clip excluded")
+            _count_rating(counts[rating.team], rating.excluded)
         if rating.counts:
             rows[rating.team]["counted"].append([rating.item, rating.dimension, rating.rater, rating.score])
+    for answer in (answer for test in snapshot.comparisons if test.official for answer in test.answers):
+        for team in answer.systems if answer.kind == "real" else ():
+            _count_rating(counts[team], answer.excluded)
+            if answer.stands:
+                rows[team]["counted"].append(
+                    [answer.item, answer.dimension, answer.rater, answer.systems, answer.scores]
+                )
     judged = {dimension.key for dimension in record.protocol.dimensions_of(scored_by="judge")}
     for (team, item), scores in snapshot.official_scores().items():
         rows[team]["verdicts"] += [[item, key, score] for key, score in scores.items() if key in judged]
@@ -82,6 +87,12 @@ def take_fingerprint(record: Record) -> Fingerprint:
             for team in snapshot.teams
         },
     }
+
+
+def _count_rating(counts: Counter[str], excluded: str) -> None:
+    counts["ratings"] += excluded != "superseded"
+    counts["corrected"] += excluded == "superseded"
+    counts["excluded"] += excluded in ("rater excluded", "clip excluded")
 
 
 def _list_overrulings(snapshot: Snapshot) -> dict[str, dict[str, list[str]]]:

@@ -46,8 +46,8 @@ class PairFigures:
 
 
 @dataclass(frozen=True)
-class Lead:
-    """How far `first` is ahead of `second` in the figure that ranks them. Rank ranges follow from the clear leads."""
+class Contrast:
+    """How far `first` is ahead of `second` in the figure that ranks them. Rank ranges follow from the clear ones."""
 
     first: str
     second: str
@@ -86,7 +86,7 @@ class Preferences:
     items: int
     systems: list[SystemFigures]  # The best comes first.
     pairs: list[PairFigures]
-    leads: list[Lead]
+    contrasts: list[Contrast]
     agreement: TrialAgreement
     order: OrderBias | None = None
     # Where strengths do not exist: systems that never lost or tied against the rest, or never met them.

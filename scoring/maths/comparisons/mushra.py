@@ -10,7 +10,7 @@ from annotation.maths.alpha import interval_alpha
 from annotation.maths.groups import mean_by, number_groups
 from annotation.maths.methods import MUSHRA, SCALES
 from scoring.maths.comparisons.figures import PairFigures, Preferences, SystemFigures, TrialAgreement
-from scoring.maths.comparisons.pairs import mark_clear, measure_mean, pair_leads, settle_ranks
+from scoring.maths.comparisons.pairs import mark_clear, measure_mean, pair_contrasts, settle_ranks
 from scoring.maths.intervals import Floats, Ids, number
 from scoring.maths.ranks import rank
 
@@ -55,8 +55,8 @@ def compare_grades(grades: Sequence[Grade], controls: Collection[str] = ()) -> P
 
     ranked = {each.system: each.mean or 0 for each in figures if each.system not in controls}
     pairs = mark_clear([pair for a, b in combinations(ranked, 2) if (pair := _pair(a, b, scores[a], scores[b], width))])
-    leads = pair_leads(pairs, MUSHRA)
-    ranks, ranges = rank(ranked), settle_ranks(list(ranked), leads)
+    contrasts = pair_contrasts(pairs, MUSHRA)
+    ranks, ranges = rank(ranked), settle_ranks(list(ranked), contrasts)
     return Preferences(
         MUSHRA,
         len(grades),
@@ -64,7 +64,7 @@ def compare_grades(grades: Sequence[Grade], controls: Collection[str] = ()) -> P
         width,
         [replace(each, rank=ranks.get(each.system), rank_range=ranges.get(each.system)) for each in figures],
         pairs,
-        leads,
+        contrasts,
         _agreement([scores[name] for name in ranked], width),
     )
 
@@ -73,9 +73,9 @@ def _pair(ahead: str, behind: str, ours: _Scores, theirs: _Scores, width: int) -
     cells, here, there = np.intersect1d(ours.cells, theirs.cells, return_indices=True)
     if not len(cells):
         return None
-    leads = ours.values[here] - theirs.values[there]
-    mean = measure_mean(leads, cells % width, cells // width, TOP)
-    wins, ties, losses = (int(np.sum(np.sign(leads) == sign)) for sign in (1, 0, -1))
+    margins = ours.values[here] - theirs.values[there]
+    mean = measure_mean(margins, cells % width, cells // width, TOP)
+    wins, ties, losses = (int(np.sum(np.sign(margins) == sign)) for sign in (1, 0, -1))
     return PairFigures(ahead, behind, wins, ties, losses, mean.value, mean.low, mean.high, mean.p_value)
 
 

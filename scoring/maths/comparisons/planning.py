@@ -62,5 +62,5 @@ def _variances() -> tuple[float, float]:
     """Of a rater's and of an item's share for two equal systems, by Gauss-Hermite quadrature."""
     points, weights = np.polynomial.hermite_e.hermegauss(30)
     weights /= weights.sum()
-    leads = 0.5 * np.tanh(math.sqrt(2) * np.add.outer(RATER_TASTE * points, ITEM_EFFECT * points) / 2)
-    return float(weights @ (leads @ weights) ** 2), float(weights @ (weights @ leads) ** 2)
+    margins = 0.5 * np.tanh(math.sqrt(2) * np.add.outer(RATER_TASTE * points, ITEM_EFFECT * points) / 2)
+    return float(weights @ (margins @ weights) ** 2), float(weights @ (weights @ margins) ** 2)

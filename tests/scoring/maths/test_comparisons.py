@@ -47,7 +47,9 @@ def test_strengths_and_their_intervals_follow_the_formulas_written_out():
 
     assert [*u.sum(axis=0), strengths.sum()] == pytest.approx([0] * 5, abs=1e-8)
     assert [s.high - s.strength for s in found.systems] == pytest.approx([margin(s.system) for s in found.systems])
-    assert [d.high - d.value for d in found.leads] == pytest.approx([margin(d.first, d.second) for d in found.leads])
+    assert [d.high - d.value for d in found.contrasts] == pytest.approx(
+        [margin(d.first, d.second) for d in found.contrasts]
+    )
 
 
 def test_a_cmos_has_its_sign_put_right_for_the_order():
