@@ -16,10 +16,10 @@ class GeminiSession(Session):
             detection = event["setup"].get("realtimeInputConfig", {}).get("automaticActivityDetection", {})
             self.detects = not detection.get("disabled")
             return await self.send({"setupComplete": {}}, binary=True)
-        given = event.get("realtimeInput") or event["realtime_input"]
+        given = event.get("realtimeInput") or event.get("realtime_input") or {}
         if "audio" in given:
             await self.hear(urlsafe_b64decode(given["audio"]["data"]))
-        if "activityEnd" in given or "activity_end" in given:
+        if {"activityEnd", "activity_end", "clientContent", "client_content"} & {*given, *event}:
             await self.emit(turnComplete=True, interactionStatus="IN_PROGRESS")
             await self.answer()
         if self.playing_until is not None and (not self.detects or self.seconds_heard >= self.playing_until):

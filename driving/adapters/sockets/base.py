@@ -14,7 +14,7 @@ import httpx
 from challenge.common import limits
 from challenge.common.problems import InputError, Message
 from challenge.readers.drive_record import Event
-from challenge.services.http import Unavailable
+from challenge.services.http import Misconfigured, Unavailable
 from driving.adapters.sockets.connection import Connection, Json, open_connection, socket_address
 from driving.clock.call import too_much_audio
 from driving.clock.loudspeaker import WIDTH
@@ -81,8 +81,12 @@ class SocketStream(Stream):
     def read(self, message: bytes) -> Iterator[Signal]:
         """What one message of the server's means."""
 
-    async def send_turn(self, pcm: bytes) -> None:
-        """Sends a whole turn, faster than it was spoken. A kind that marks turns adds the marks."""
+    async def send_turn(self, pcm: bytes, prompt: str) -> None:
+        """Sends a whole turn and asks for the reply. Only the kinds with TurnOptions can."""
+        raise NotImplementedError
+
+    async def send_all(self, pcm: bytes) -> None:
+        """Faster than it was spoken."""
         second = self.system.rate_in * WIDTH
         for start in range(0, len(pcm), second):
             await self.send(pcm[start : start + second])
@@ -131,6 +135,8 @@ class SocketSystem(StreamSystem, TurnSystem):
         if self.needs_model and not settings.model:
             raise InputError("A system of the kind “%(kind)s” needs the name of a model.", kind=settings.kind)
         self.url = self.address()
+        self.marks_turns = isinstance(self.options, TurnOptions) and self.options.turns == "marked"
+        self.takes_prompts = self.marks_turns
 
     def address(self) -> httpx.URL:
         return socket_address(self.settings, self.path, self.example)
@@ -157,9 +163,7 @@ class SocketSystem(StreamSystem, TurnSystem):
             yield stream
 
     def dialogue(self, history: Sequence[Exchange] = ()) -> AbstractAsyncContextManager[Dialogue]:
-        if isinstance(self.options, TurnOptions) and self.options.turns == "marked":
-            return self._marked_dialogue()
-        return quiet_dialogue(self, self.options)
+        return self._marked_dialogue() if self.marks_turns else quiet_dialogue(self, self.options)
 
     @asynccontextmanager
     async def _marked_dialogue(self) -> AsyncIterator[Dialogue]:
@@ -174,9 +178,9 @@ class _MarkedDialogue(Dialogue):
         self.stream = stream
 
     async def reply(self, turn: Turn) -> Reply:
-        assert turn.speech
         speech, stream, usage_before = turn.speech, self.stream, self.stream.usage
-        await stream.send_turn(await asyncio.to_thread(lambda: speech.resampled(stream.system.rate_in).pcm()))
+        said = await asyncio.to_thread(lambda: speech.resampled(stream.system.rate_in).pcm()) if speech else b""
+        await stream.send_turn(said, turn.prompt)
         try:
             async with asyncio.timeout(stream.settings.timeout) as limit:
                 text, pcm, events = await self._collect(limit)
@@ -213,7 +217,7 @@ class _MarkedDialogue(Dialogue):
                 case Notice(kind, about):
                     events.append(Event(at=at, kind=kind, text=about))
                 case Stop():
-                    raise Unavailable(
+                    raise Misconfigured(
                         Message(
                             "The system listens for the end of a turn itself, though it was told not to, so it may "
                             "answer half a turn. Set the option “turns” to “silence”."

@@ -50,9 +50,15 @@ class GeminiStream(SocketStream):
         audio = {"data": encode(pcm), "mimeType": f"audio/pcm;rate={RATE_IN}"}
         await self.connection.send({"realtimeInput": {"audio": audio}})
 
-    async def send_turn(self, pcm: bytes) -> None:
+    async def send_turn(self, pcm: bytes, prompt: str) -> None:
+        if prompt and not pcm:
+            turns = [{"role": "user", "parts": [{"text": prompt}]}]
+            await self.connection.send({"clientContent": {"turns": turns, "turnComplete": True}})
+            return
         await self.connection.send({"realtimeInput": {"activityStart": {}}})
-        await super().send_turn(pcm)
+        await self.send_all(pcm)
+        if prompt:
+            await self.connection.send({"realtimeInput": {"text": prompt}})
         await self.connection.send({"realtimeInput": {"activityEnd": {}}})
 
     def read(self, message: bytes) -> Iterator[Signal]:

@@ -47,6 +47,7 @@ class Moshi(SocketSystem):
     stream_type = MoshiStream
     example, path = "ws://localhost:8998", "/api/chat"
     rate_in = RATE
+    usual_concurrency = 1  # Kyutai's Python server takes one client at a time
 
     def __init__(self, settings: SystemSettings) -> None:
         super().__init__(settings)

@@ -53,9 +53,13 @@ class RealtimeStream(SocketStream):
     async def send(self, pcm: bytes) -> None:
         await self.connection.send({"type": "input_audio_buffer.append", "audio": encode(pcm)})
 
-    async def send_turn(self, pcm: bytes) -> None:
-        await super().send_turn(pcm.ljust(round(SHORTEST_COMMIT_SECONDS * self.system.rate_in) * WIDTH, b"\0"))
-        await self.connection.send({"type": "input_audio_buffer.commit"})
+    async def send_turn(self, pcm: bytes, prompt: str) -> None:
+        if pcm or not prompt:
+            await self.send_all(pcm.ljust(round(SHORTEST_COMMIT_SECONDS * self.system.rate_in) * WIDTH, b"\0"))
+            await self.connection.send({"type": "input_audio_buffer.commit"})
+        if prompt:
+            item = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": prompt}]}
+            await self.connection.send({"type": "conversation.item.create", "item": item})
         await self.connection.send({"type": "response.create"})
 
     async def stopped(self, reply: str, played_seconds: float) -> None:
@@ -112,7 +116,7 @@ class RealtimeStream(SocketStream):
         if status == "failed":
             raise self.connection.failure(find(response, "status_details", "error") or status)
         if status == "cancelled" and self.marks_turns:
-            raise Unavailable(Message("The system reported an error: %(words)s", words=f"{status} {reason}"))
+            yield Stop()  # we cancel nothing, so its own detector did
         if status == "incomplete":
             yield Notice("cut_off", reason)
         yield Notice(REPLY_DONE)

@@ -156,6 +156,30 @@ def test_a_dialogue_keeps_one_connection(dialogues, variant):
     check_with_sdk(stand_in, dialect)
 
 
+@pytest.mark.parametrize("kind", ["realtime", "gemini-live"])
+def test_a_question_in_writing_goes_with_the_speech_or_alone(kind):
+    async def ask(system):
+        async with system.dialogue() as dialogue:
+            return [await dialogue.reply(Turn(speech, "A or B?")) for speech in (WORD, None)]
+
+    with StandInStream(kind, Script(reply=tone(0.1))) as stand_in:
+        replies = asyncio.run(ask(system_for(stand_in)))
+    assert [reply.text for reply in replies] == ["A simulated reply."] * 2
+    assert json.dumps(stand_in.sessions[0].received).count("A or B?") == 2
+    assert system_for(stand_in).takes_prompts
+    assert not system_for(stand_in, options={"turns": "silence"}).takes_prompts
+    check_with_sdk(stand_in, "")
+
+
+def test_a_server_that_keeps_its_own_detector_is_driven_only_by_silence():
+    options = {"session": {"audio": {"input": {"turn_detection": {"type": "server_vad"}}}}, "quiet_seconds": 0.1}
+    with StandInStream("realtime", Script(**QUICK, reply=tone(0.1))) as stand_in:
+        ways = ("marked", "silence")
+        error, replies = together(converse(system_for(stand_in, options=options | {"turns": way})) for way in ways)
+    assert (type(error), "“silence”" in str(error)) == (http.Misconfigured, True)
+    assert [reply.text for reply in replies] == ["A simulated reply."] * 2
+
+
 def test_realtime_answers_a_beta_server_in_its_own_form_unless_told_otherwise():
     with StandInStream("realtime", Script(dialect="beta")) as stand_in:
         unset, told = together(play(system_for(stand_in, dialect=dialect), WORD) for dialect in ("", "ga"))
