@@ -7,7 +7,9 @@ from contextlib import asynccontextmanager
 from pydantic import Field
 
 from challenge.common import limits
+from challenge.common.problems import Message
 from challenge.readers.drive_record import Event
+from challenge.services.http import Misconfigured
 from driving.clock.line import Line, open_line
 from driving.interfaces.settings import KindOptions
 from driving.interfaces.speech import Speech
@@ -41,7 +43,8 @@ class _QuietDialogue(Dialogue):
         self.usage_so_far = dict(line.call.stream.usage)
 
     async def reply(self, turn: Turn) -> Reply:
-        assert turn.speech
+        if turn.prompt or not turn.speech:
+            raise Misconfigured(Message("A question in writing cannot be asked where silence ends the turns."))
         line, call = self.line, self.line.call
         call.events = []
         start = await line.say(turn.speech)

@@ -135,8 +135,6 @@ class SocketSystem(StreamSystem, TurnSystem):
         if self.needs_model and not settings.model:
             raise InputError("A system of the kind “%(kind)s” needs the name of a model.", kind=settings.kind)
         self.url = self.address()
-        self.marks_turns = isinstance(self.options, TurnOptions) and self.options.turns == "marked"
-        self.takes_prompts = self.marks_turns
 
     def address(self) -> httpx.URL:
         return socket_address(self.settings, self.path, self.example)
@@ -163,7 +161,9 @@ class SocketSystem(StreamSystem, TurnSystem):
             yield stream
 
     def dialogue(self, history: Sequence[Exchange] = ()) -> AbstractAsyncContextManager[Dialogue]:
-        return self._marked_dialogue() if self.marks_turns else quiet_dialogue(self, self.options)
+        if isinstance(self.options, TurnOptions) and self.options.turns == "marked":
+            return self._marked_dialogue()
+        return quiet_dialogue(self, self.options)
 
     @asynccontextmanager
     async def _marked_dialogue(self) -> AsyncIterator[Dialogue]:

@@ -94,6 +94,7 @@ class GeminiStream(SocketStream):
 
 class GeminiLive(SocketSystem):
     Options = TurnOptions
+    takes_prompts = True
     dialects = ("v1beta", "v1", "v1alpha")  # versions of the API
     stream_type = GeminiStream
     example = "wss://generativelanguage.googleapis.com"

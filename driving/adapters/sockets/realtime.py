@@ -177,6 +177,7 @@ def _detection(session: Json) -> Json:
 
 class Realtime(SocketSystem):
     Options = TurnOptions
+    takes_prompts = True
     dialects = ("ga", "beta", "dashscope")
     stream_type = RealtimeStream
     example, path = "wss://api.openai.com", "/v1/realtime"

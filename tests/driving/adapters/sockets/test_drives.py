@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import soundfile
 
-
 from benchmarks.harness.stand_in_streams import KINDS, Script, StandInStream
 from driving.interfaces.speech import Speech
 from humdial.demo.corpus.lines import samples_of

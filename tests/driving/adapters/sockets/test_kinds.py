@@ -164,10 +164,10 @@ def test_a_question_in_writing_goes_with_the_speech_or_alone(kind):
 
     with StandInStream(kind, Script(reply=tone(0.1))) as stand_in:
         replies = asyncio.run(ask(system_for(stand_in)))
+        with pytest.raises(http.Misconfigured, match="in writing"):
+            asyncio.run(ask(system_for(stand_in, options={"turns": "silence"})))
     assert [reply.text for reply in replies] == ["A simulated reply."] * 2
     assert json.dumps(stand_in.sessions[0].received).count("A or B?") == 2
-    assert system_for(stand_in).takes_prompts
-    assert not system_for(stand_in, options={"turns": "silence"}).takes_prompts
     check_with_sdk(stand_in, "")
 
 
