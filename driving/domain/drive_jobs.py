@@ -15,8 +15,9 @@ from challenge.domain.imports import Source, queue_submission
 from challenge.jobs.leases import leased
 from challenge.jobs.queue import JobSpec, Retry, enqueue, release_connection
 from challenge.jobs.workers import stopping
-from challenge.models import Job, Submission
+from challenge.models import Challenge, Job, Submission
 from challenge.readers.drive_record import DriveRecord
+from challenge.storage.consistency import lock
 from driving.domain.drives import inputs_of, options_of
 from driving.domain.systems import adapter_of
 from driving.models import Drive
@@ -85,7 +86,7 @@ def run_drive(job: Job) -> None:
     finally:
         watch.save()
     if record.finished:
-        _import(job)
+        _import(job, drive.team.challenge)
     elif not watch.stopped:
         raise InputError.of(_failures(record))
     elif _wanted(job).exists():
@@ -117,8 +118,11 @@ def _wanted(job: Job) -> QuerySet[Drive]:
     return Drive.objects.filter(job=job, state=Drive.State.RUNNING, submission=None)
 
 
-def _import(job: Job) -> None:
+def _import(job: Job, as_driven: Challenge) -> None:
     with transaction.atomic():
+        if lock(as_driven).testset_digest != as_driven.testset_digest:
+            # The driver then compares the new inputs with those that it played.
+            raise Retry(Message("The test set was replaced during the drive."), after=0)
         drive = _wanted(job).select_for_update(no_key=True).first()
         if drive is None:
             return

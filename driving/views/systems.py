@@ -1,4 +1,4 @@
-"""The pages of live systems. Organizers test and drive them; only site administrators see or set an address."""
+"""The pages of live systems. Organizers test and drive them; only site administrators set them up."""
 
 from contextlib import nullcontext
 

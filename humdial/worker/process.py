@@ -124,6 +124,16 @@ def _keep_running(queues: Sequence[str], niceness: int, finished: threading.Even
             while child.poll() is None and not finished.wait(RESTART_SECONDS):
                 pass
             if finished.is_set():
-                child.kill()
+                _kill(child)
             else:
                 logger.warning("The worker ended with status %s; starting another", child.returncode)
+
+
+def _kill(child: "subprocess.Popen[bytes]") -> None:
+    """A command that it was driving must end too, or the next start would run a second one beside it."""
+    with suppress(psutil.NoSuchProcess):
+        commands = psutil.Process(child.pid).children(recursive=True)
+        child.kill()
+        for command in commands:
+            with suppress(psutil.Error):
+                command.terminate()

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from challenge.common.problems import InputError, Report
+from challenge.domain.imports import Source, queue_testset
 from challenge.domain.teams import add_team
 from challenge.jobs.execution import execute, reclaim_abandoned, run_due_jobs
 from challenge.jobs.leases import claim_next
@@ -15,6 +16,8 @@ from driving.domain import drive_jobs
 from driving.domain.drives import cancel_drive, pause_drive, resume_drive, start_drive, unused_drive_folders
 from driving.domain.systems import remove_system, save_system
 from driving.models import Drive, LiveSystem
+from humdial.demo.challenges import finish_import
+from humdial.demo.corpus import build_track1
 from tests.fixtures.live_systems import KEY
 
 
@@ -120,6 +123,19 @@ def test_a_refused_take_becomes_a_missing_reply_only_when_an_organizer_says_so(d
     resume_drive(drive, give_up=True)
     assert (worked_off(drive).state, drive.submission.drive["given_up"]) == ("done", 1)
     assert [each.item.key for each in Response.objects.all() if "missing" in each.faults] == [refused.split("/")[-1]]
+
+
+def test_replies_to_a_test_set_that_was_replaced_meanwhile_are_not_imported(drive, monkeypatch, tmp_path):
+    build_track1(tmp_path, 1, teams=[], seed=2)  # the same ids, with other audio
+    drive_testset = drive_jobs.drive_testset
+
+    def drive_then_replace(*arguments, **options):
+        record = drive_testset(*arguments, **options)
+        finish_import(queue_testset(drive.team.challenge, Source(tmp_path / "testset")))
+        return record
+
+    monkeypatch.setattr(drive_jobs, "drive_testset", drive_then_replace)
+    assert (worked_off(drive).state, drive.submission, "test set" in str(drive.problems)) == ("stopped", None, True)
 
 
 def test_a_rejected_import_keeps_what_was_paid_for(drive, chat_server, monkeypatch):

@@ -77,7 +77,7 @@ def test_a_record_changes_no_reply_and_reaches_method_release_and_timeline(track
     assert not any(private in str(frozen.snapshot.teams) for private in ("inside.example", "hush", "command"))
 
     page = client_of(member(track2)).get(reverse("duplex-timeline", args=[track2.slug, response.pk])).text
-    assert "Playback began <tspan>1.25 s" in page
+    assert "Playback began @ <tspan>1.25 s" in page
     assert ("&lt;i&gt;Hello" in page, "&lt;script&gt;" in page) == (True, True)
 
 
