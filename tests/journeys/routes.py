@@ -17,7 +17,9 @@ _ROUTES = {
     "member": "portal portal-submission team-results team-report",
     "member auditor organizer": "inputs inputs-download submission-description upload-begin check-protocol",
     "organizer": "upload token-revoke side-by-side-new",
-    "administrator": "challenge-create transcriber judge-add judge-settings judge-remove system-add system-settings system-remove",
+    "administrator": """
+        challenge-create transcriber judge-add judge-settings judge-remove system-add system-settings system-remove
+    """,
     "auditor organizer": """
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
         testset testset-items testset-import teams shortlist team team-details team-remove team-replies
