@@ -47,11 +47,11 @@ def _plot(figures: ChoiceAudit) -> Chart:
         value, low, high = (None if each is None else 100 * each for each in (share.value, share.low, share.high))
         return Row(label, value, low, high, colour=colour)
 
-    rows = [row(_("Chooses the first side"), figures.first_side, FLAGGED_COLOUR if figures.position_bias else 0)]
+    rows = [row(_("First side"), figures.first_side, FLAGGED_COLOUR if figures.position_bias else 0)]
     if figures.agreement:
-        rows.append(row(_("Judge with raters"), figures.agreement))
+        rows.append(row(_("Agreement"), figures.agreement))
     if figures.one_rater is not None:
-        rows.append(Row(_("One rater with the others"), 100 * figures.one_rater, colour=YARDSTICK_COLOUR))
+        rows.append(Row(_("Between raters"), 100 * figures.one_rater, colour=YARDSTICK_COLOUR))
     note = _("With 95% intervals. The dashed line is chance, and a tie counts as half.")
     title = _("Position bias and agreement")
     return Intervals(title, rows, domain=(0, 100), reference=50, digits=0, unit="%", note=note)

@@ -33,6 +33,8 @@ def set_beside(official: Results, leaderboard: CorrectedLeaderboard) -> list[Bes
 def warn_of(leaderboard: CorrectedLeaderboard) -> list[Message]:
     """Why a corrected figure may mislead, or is missing."""
     warnings = []
+    if leaderboard.partial:
+        warnings.append(Message("Only what people have audited is corrected. The judge's other scores stand."))
     if atypical := sorted({team for sample in leaderboard.samples for team in sample.atypical}):
         warnings.append(describe_atypical(atypical))
     if lacking := sorted({team for sample in leaderboard.samples for team in sample.lacking}):
@@ -49,10 +51,7 @@ def warn_of(leaderboard: CorrectedLeaderboard) -> list[Message]:
 
 def qualify(leaderboard: CorrectedLeaderboard) -> list[Message]:
     """What a reader must know to take the figures rightly."""
-    notes = []
-    if leaderboard.partial:
-        notes.append(Message("Only what people have audited is corrected. The judge's other scores stand."))
-    notes.append(Message("Penalties stand. The correction is to the raters of this audit; others might differ."))
+    notes = [Message("Penalties stand. The correction is to the raters of this audit; others might differ.")]
     if narrowed := [sample.narrowed for sample in leaderboard.samples if sample.narrowed is not None]:
         notes.append(describe_narrowing(fmean(narrowed)))
     return notes
@@ -69,7 +68,7 @@ def ask(leaderboard: CorrectedLeaderboard) -> list[Message]:
         )
         if each.more_clips
         else Message(
-            "%(first)s or %(second)s? They are so close that auditing every reply would probably not settle it.",
+            "%(first)s or %(second)s? Even auditing every reply on the corrected dimensions would probably not settle it.",
             first=each.first,
             second=each.second,
         )
@@ -101,7 +100,7 @@ def corrected_sheets(official: Results, leaderboard: CorrectedLeaderboard | None
     rows: list[list[Cell]] = []
     questions: list[list[Cell]] = []
     if leaderboard:
-        remarks = [*warn_of(leaderboard), *qualify(leaderboard)[: leaderboard.partial]]
+        remarks = warn_of(leaderboard)
         for each in set_beside(official, leaderboard):
             before, after = each.official, each.corrected
             note = " ".join(map(str, filter(None, [after.withheld, *remarks])))

@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
 
 from annotation.domain.questions import scale_of
-from annotation.domain.trials.answers import Trial, active_trials, counting_answers, plan_of
+from annotation.domain.trials.answers import Trial, active_trials, counting_answers
 from annotation.models import Method, Study
 from challenge.common.problems import InputError, Message
 from challenge.jobs.queue import JobSpec
@@ -21,6 +21,7 @@ from judging.domain.judges import can_be_asked, default_judge
 from judging.domain.pair_verdicts import PairQuestions, pair_job
 from judging.llm.pairs import CHOICES
 from judging.models import Judge, PairVerdict
+from scoring.domain.comparisons.evidence import sealed_studies
 from scoring.maths.calibration import LEAST_CLIPS
 from scoring.maths.calibration.choices import EVEN, ChoiceAudit, JudgedPair, Share, audit_choices
 
@@ -103,12 +104,11 @@ def audit_pairs(challenge: Challenge) -> list[PairAudit]:
     answers = {judge: _answers(challenge, judge) for judge in Judge.objects.filter(pk__in=asked)}
     audits = []
     for study in pair_studies(challenge) if answers else ():
-        trials, people, complete = active_trials(study), _peoples_choices(study), plan_of(study).is_complete
+        # Agreement with a judge would give away who leads a tie-break.
+        trials, sealed = active_trials(study), sealed_studies().filter(pk=study.pk).exists()
+        people = {} if sealed else _peoples_choices(study, trials)
         for judge, own in answers.items():
             audit = _audit(study, judge, _cases(study, judge, trials), own, people)
-            if not complete:  # Whoever sees which team people prefer could stop the test when that pleases.
-                hidden = [replace(each, figures=replace(each.figures, pairs=[])) for each in audit.groups]
-                audit = replace(audit, groups=hidden)
             if audit.answered or audit.skipped:
                 audits.append(audit)
     return audits
@@ -126,7 +126,9 @@ def _audit(
             counts[bool(forward and backward)] += 1
             for key in forward.keys() & backward.keys():
                 choices = -CHOICES[forward[key]], CHOICES[backward[key]]
-                pair = JudgedPair(trial.item, trial.systems[0], trial.systems[1], *choices, people[trial.id, key])
+                pair = JudgedPair(
+                    trial.item, trial.systems[0], trial.systems[1], *choices, people.get((trial.id, key), {})
+                )
                 groups[trial.language, key].append(pair)
     audited = [
         PairGroup(language, scale_of(study, key), audit_choices(own)) for (language, key), own in sorted(groups.items())
@@ -155,9 +157,9 @@ def _answers(challenge: Challenge, judge: Judge) -> Answers:
     return {(first, second, digest): scores for first, second, digest, scores in rows}
 
 
-def _peoples_choices(study: Study) -> dict[tuple[int, str], dict[int, int]]:
+def _peoples_choices(study: Study, trials: list[Trial]) -> dict[tuple[int, str], dict[int, int]]:
     """By trial and dimension, then by rater: 1 for the trial's first team. Of a CMOS, only the sign is kept."""
-    firsts = {trial.id: trial.systems[0] for trial in active_trials(study)}
+    firsts = {trial.id: trial.systems[0] for trial in trials}
     choices: dict[tuple[int, str], dict[int, int]] = defaultdict(dict)
     for answer in counting_answers(study):
         second_is_better = (answer.scores[0] > 0) - (answer.scores[0] < 0)
@@ -184,7 +186,10 @@ def explain_choices(figures: ChoiceAudit) -> list[Message]:
         position = Message("It favours the reply shown second: the first gets only %(share)s of its answers.", **side)
     agreement = figures.agreement
     if agreement is None or agreement.low is None:
-        return [position, Message("People have answered too few of these pairs to compare.")]
+        return [
+            position,
+            Message("People's answers are too few to compare with, or belong to a tie-break not yet declared."),
+        ]
     shared = _percentages(agreement)
     if agreement.low > EVEN:
         return [position, Message("It shares %(share)s of people's choices, which is more than chance.", **shared)]

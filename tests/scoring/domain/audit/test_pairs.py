@@ -13,6 +13,7 @@ from challenge.models import Job, Response
 from judging.domain.judges import default_judge
 from judging.models import PairVerdict
 from scoring.domain.audit.pairs import audit_pairs, start_pair_run
+from scoring.models import TieBreak
 from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.trials import make_comparison
 
@@ -105,17 +106,18 @@ def test_a_judge_that_only_reads_is_not_asked_about_replies_with_the_same_words(
     assert (audit.skipped, audit.groups, stand_in.requests) == (1, [], [])
 
 
-def test_the_api_starts_it_and_keeps_peoples_shares_back_until_the_test_is_complete(stand_in, member, client_of):
+def test_the_api_starts_it_and_keeps_peoples_shares_back_until_a_tie_break_is_declared(stand_in, member, client_of):
     study, stand_in.score = make_test(items=2), prefers_kindness
     client, url = client_of(member(study.challenge)), reverse("api-judged-pairs", args=[study.challenge.slug])
     refused = client.post(url, {"study": study.pk, "judge": "nobody"}, "application/json")
     assert refused.status_code == 400 and "stand-in" in refused.text
     assert client.post(url, {"study": study.pk, "judge": "stand-in"}, "application/json").status_code == 202
     finish_runs()
-    people_prefer_aurora(study, ["Ann"])
+    people_prefer_aurora(study, ["Ann", "Bob"])
+    TieBreak.objects.create(challenge=study.challenge, number=1, study=study, teams=[])
     (group,) = client.get(url).json()["audits"][0]["groups"]
-    assert (group["agreement"]["value"], group["pairs"]) == (1, [])
-    people_prefer_aurora(study, ["Bob"])
+    assert (group["consistency"], group["agreement"], group["one_rater"], group["pairs"]) == (1, None, None, [])
+    TieBreak.objects.update(declared_at=timezone.now())
     (group,) = client.get(url).json()["audits"][0]["groups"]
     assert group["pairs"] == [{"first": "Aurora", "second": "Basalt", "trials": 2, "judge": 1, "people": 1}]
 
@@ -128,7 +130,7 @@ def test_an_organizer_asks_a_judge_and_finds_its_position_bias(stand_in, page_of
     page.goto(reverse("audit", args=[study.challenge.slug]))
     page.get_by_role("link", name="Position bias and agreement").click()
     page.get_by_role("button", name="Ask the judge").click()
-    page.get_by_role("link", name="Run ").wait_for()
+    page.get_by_role("link", name=re.compile(r"Run \d+")).wait_for()
     finish_runs()
     page.get_by_text("Pairs answered in both orders: 30 of 30.").wait_for()
     assert page.get_by_text("It favours the reply shown first, which gets 75% of its answers.").is_visible()
