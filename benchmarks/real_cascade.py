@@ -3,7 +3,8 @@
 pip install piper-tts; python -m benchmarks.real_cascade
 
 The user's speech is the simulated corpus, in English. The same llama.cpp server is the judge. Whisper and Piper have no
-server of their own, so they answer through the stand-in's. It needs `llama-server` on the PATH, and downloads the models.
+server of their own, so they answer through the stand-in's. It needs `llama-server` on the PATH, and downloads
+the models.
 """
 
 import json

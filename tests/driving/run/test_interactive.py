@@ -80,7 +80,7 @@ def test_a_dialogue_ends_by_a_rule_or_at_ten_turns(tmp_path, ends_after, ending,
     told = json.dumps([request.body for request in system.requests])
     assert "SECRET-GOAL" not in told and "User line" not in told
     checked = humdial.check(tmp_path / "out", protocol="multi-bench", testset=testset)
-    assert not checked.problems
+    assert (checked.errors, checked.warnings) == ([], [])
 
 
 def test_an_opening_line_of_the_test_set_is_played_as_it_is(tmp_path):
