@@ -1,5 +1,6 @@
 """The rules for a team that hands in its own package: attempts, lateness and the system description."""
 
+from collections import Counter
 from datetime import timedelta
 from typing import IO
 
@@ -24,18 +25,20 @@ LAST_STEP_GRACE = timedelta(minutes=15)  # for a connection that is cut between 
 
 def attempts_left(team: Team) -> int:
     """A package that is being checked uses up an attempt. The team gets it back unless the package is accepted."""
-    return max(team.challenge.max_attempts - _holding_attempts(team).count(), 0)
+    return max(team.challenge.max_attempts - _holding_attempts().filter(team=team).count(), 0)
 
 
-def _holding_attempts(team: Team) -> QuerySet[Submission]:
-    return team.submissions.filter(by_team=True, state__in=[Submission.State.WAITING, Submission.State.ACCEPTED])
+def _holding_attempts() -> QuerySet[Submission]:
+    return Submission.objects.filter(by_team=True, state__in=[Submission.State.WAITING, Submission.State.ACCEPTED])
 
 
 def teams_still_competing(challenge: Challenge) -> int:
     """How many teams can still hand in a package of their own on time."""
     if is_past_deadline(challenge):
         return 0
-    return sum(attempts_left(team) > 0 for team in challenge.teams.filter(memberships__isnull=False).distinct())
+    used = Counter(_holding_attempts().filter(team__challenge=challenge).values_list("team", flat=True))
+    with_members = challenge.teams.filter(memberships__isnull=False).distinct()
+    return sum(used[team.pk] < challenge.max_attempts for team in with_members)
 
 
 def hand_in(
@@ -77,7 +80,7 @@ def repeated_submission(team: Team, repeat: HandedIn) -> Submission:
 
 def _first_copy(team: Team, upload: Upload, options: dict[str, object]) -> Submission | None:
     """The last submission, if it was this same file. A sender who retries after a lost answer gets it back."""
-    last = _holding_attempts(team).select_related("job").first()
+    last = _holding_attempts().filter(team=team).select_related("job").first()
     if not (upload.fingerprint.startswith(CONTENT_HASH) and last and last.job):
         return None
     copies = team.challenge.uploads.filter(fingerprint=upload.fingerprint, user=upload.user)
@@ -86,7 +89,7 @@ def _first_copy(team: Team, upload: Upload, options: dict[str, object]) -> Submi
 
 
 def _refusal(team: Team, upload: Upload) -> InputError:
-    last = _holding_attempts(team).select_related("submitted_by")[0]
+    last = _holding_attempts().filter(team=team).select_related("submitted_by")[0]
     return InputError(
         "%(name)s was refused, and is not handed in. Your team has used all of its attempts: the last went to "
         "%(last)s, from %(sender)s.",

@@ -59,7 +59,8 @@ class Axis:
             # One value is shown against zero. Going past it would take a full score of 100 off its scale.
             low, high = (min(low, 0), max(high, 0)) if abs(high) > 1e-9 else (0, 1)
         step = round_step((high - low) / TICKS_WANTED)
-        return cls(math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step)
+        slack = min(step, 1) * 1e-9  # An end that is round but for floating point stays where it is.
+        return cls(math.floor((low + slack) / step) * step, math.ceil((high - slack) / step) * step)
 
     def position(self, value: float) -> float:
         """Percent along the axis. A value beyond either end is drawn at that end."""

@@ -2,7 +2,7 @@ import re
 
 import pytest
 from django.template import Context, Template
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from challenge.ui.charts import (
@@ -49,6 +49,7 @@ def every_kind(label, values):
 
 
 @given(st.lists(finite, min_size=1))
+@example([500000001.0, -0.125])
 def test_an_axis_holds_its_values_and_has_a_few_ticks(values):
     axis = Axis.covering(values)
     assert axis.low - 1e-6 <= min(values) <= max(values) <= axis.high + 1e-6

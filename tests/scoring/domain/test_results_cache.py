@@ -121,9 +121,9 @@ def test_nothing_is_kept_while_the_triggers_are_away(challenge):
     assert current_results(challenge) is current_results(challenge)
 
 
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has one writer at a time")
+@pytest.mark.optin
 def test_writers_of_one_team_do_not_wait_for_each_other_and_each_commit_shows(transactional_db):
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite has one writer at a time.")
     challenge = build_challenge(1)
     team = challenge.teams.first()
 

@@ -18,7 +18,7 @@ from scoring.domain.releases.stored import verify_release
 from scoring.models import SigningKey
 from tests.fixtures.releases import repacked, replacing
 
-OLD_ARCHIVE = Path(__file__).parents[2] / "compatibility" / "0.1.0" / "track1-release.zip"
+OLD_ARCHIVE = Path(__file__).parents[3] / "compatibility" / "0.1.0" / "track1-release.zip"
 
 
 def test_no_forgery_passes_under_the_public_key(scored, humdial, tmp_path):
