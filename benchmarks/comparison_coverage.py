@@ -5,19 +5,19 @@ impression of a pair is the difference of the two systems' sums, plus logistic n
 raters and items would give, found by quadrature. It is that of the two systems furthest apart, and of the best alone.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import click
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 from annotation.maths.methods import CMOS, PREFERENCE
 from benchmarks.coverage import TARGET
 from scoring.maths.comparisons.figures import Preferences
 from scoring.maths.comparisons.pairs import Choice, compare_pairs
-from scoring.maths.comparisons.planning import ITEM_EFFECT, RATER_TASTE
+from scoring.maths.comparisons.planning import ITEM_EFFECT, RATER_TASTE, least_share
 from scoring.maths.intervals import Floats
 
 WIDEST_GAP = 0.8
@@ -46,6 +46,7 @@ DESIGNS = [
     Design(4, 5, 30, 600),
     Design(4, 10, 50, 1500, uneven=True),
 ]
+PLANS = [Design(2, 10, 120, 600), Design(2, 20, 120, 1200)]
 
 
 def expected_answer(gap: float, method: str) -> float:
@@ -98,12 +99,23 @@ def measure_coverage(design: Design, runs: int, seed: int) -> list[float]:
 
 def measure_false_findings(design: Design, runs: int, seed: int) -> float:
     """The percentage of runs in which any of equal systems is clearly ahead of another."""
-    rng, equal = np.random.default_rng(seed), Design(**vars(design) | {"gap": 0})
+    rng, equal = np.random.default_rng(seed), replace(design, gap=0)
     return (
         100
         * sum(any(contrast.clear for contrast in simulate(equal, PREFERENCE, rng).contrasts) for _ in range(runs))
         / runs
     )
+
+
+def measure_power(design: Design, runs: int, seed: int) -> tuple[float, float]:
+    """The share that a tie-break's plan promises to find between two systems, and how often it is found, in percent."""
+    rng, share = (
+        np.random.default_rng(seed),
+        least_share(design.raters, design.items, design.answers // design.items, 1),
+    )
+    gap = brentq(lambda gap: (1 + expected_answer(gap, PREFERENCE)) / 2 - share, 0, 10)
+    found = (simulate(replace(design, gap=gap), PREFERENCE, rng).pairs[0] for _ in range(runs))
+    return 100 * share, 100 * sum(pair.clear and pair.first == "0" for pair in found) / runs
 
 
 @click.command(help=__doc__)
@@ -117,6 +129,10 @@ def main(runs: int, seed: int) -> None:
         figures = [*measure_coverage(design, runs, seed + number), measure_false_findings(design, runs // 3, seed)]
         name = f"{design.systems}, {design.raters}, {design.items}, {design.answers}" + ", uneven" * design.uneven
         click.echo(f"| {name} | {' | '.join(f'{each:.1f}' for each in figures)} |")
+    click.echo("\n| Raters, items, answers | Planned share | Found |\n|---|---|---|")
+    for design in PLANS:
+        share, power = measure_power(design, runs // 3, seed)
+        click.echo(f"| {design.raters}, {design.items}, {design.answers} | {share:.1f} | {power:.1f} |")
 
 
 if __name__ == "__main__":

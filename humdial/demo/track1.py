@@ -2,6 +2,7 @@
 
 import random
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from annotation.domain.studies import official_study
@@ -34,7 +35,7 @@ QUALITIES = {
     "Basalt": (2.1, 2.5, 3.3),
 }
 DRIVEN = "Ember"  # It hands in no package, and is driven instead.
-STRENGTHS = {"Aurora": 1.2, "Cinder": 0.2}  # when replies are heard side by side; the others have 0
+STRENGTH_PER_POINT = 2  # how a point of quality tells when two replies are heard side by side
 STOCK_PHRASE_QUALITY = 2.1
 FAVOURITE, FAVOUR = "Dune", 0.9  # the official judge overrates this team's words
 
@@ -74,7 +75,8 @@ def _break_first_tie(challenge: Challenge) -> None:
     tied = [standing.team for standing in breakable_ties(current_results(challenge).results)[0]]
     proposal = propose_tie_break(challenge, list(challenge.teams.filter(name__in=tied).values_list("pk", flat=True)))
     tie_break = start_tie_break(challenge, proposal, proposal.plans[0].raters)
-    simulate_answers(tie_break.study, STRENGTHS, list(challenge.raters.all()), seed=3)
+    strengths = {team: STRENGTH_PER_POINT * fmean(qualities) for team, qualities in QUALITIES.items()}
+    simulate_answers(tie_break.study, strengths, list(challenge.raters.all()), seed=3)
     declare_outcome(tie_break)
 
 

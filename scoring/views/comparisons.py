@@ -52,7 +52,7 @@ def new_tie_break(request: ChallengeRequest, challenge: Challenge) -> HttpRespon
     form, chosen = TieForm(challenge, request.GET), PlanForm(posted(request))
     context: dict[str, object] = {"form": form}
     if form.is_valid():
-        dimension = form.cleaned_data["dimension"] or tie_breaks.QUESTION
+        context["dimension"] = dimension = form.cleaned_data["dimension"] or tie_breaks.QUESTION
         with errors_on(form):
             proposal = tie_breaks.propose_tie_break(challenge, form.cleaned_data["teams"], dimension)
             panel = Counter(challenge.raters.filter(state=Rater.State.ACTIVE).values_list("language", flat=True))

@@ -166,6 +166,6 @@ class SideBySide(Aggregator):
         for pair in figures.pairs:
             value = pair.value * (whole or 1)
             low, high = (None if end is None else end * (whole or 1) for end in (pair.low, pair.high))
-            yield pair.first, pair.second, Figure(value, pair.answers, low, high, pair.answers)
+            yield pair.first, pair.second, Figure(value, low=low, high=high, ratings=pair.answers)
             low, high = (None if end is None else whole - end for end in (high, low))
-            yield pair.second, pair.first, Figure(whole - value, pair.answers, low, high, pair.answers)
+            yield pair.second, pair.first, Figure(whole - value, low=low, high=high, ratings=pair.answers)

@@ -52,7 +52,10 @@ def test_leaderboard_pages_exports_and_release_tell_the_same(db, protocol, tmp_p
         assert (group.systems, group.pairs) == (figures.systems, figures.pairs), source.name
 
     organizer, slug = client_of(django_user_model.objects.create_superuser("boss")), challenge.slug
-    for page in ("leaderboard", "leaderboard-uncertainty", "leaderboard-sensitivity", "leaderboard-planner"):
+    for page in (
+        "leaderboard",
+        *(f"leaderboard-{tab}" for tab in ("uncertainty", "compare", "sensitivity", "planner")),
+    ):
         assert organizer.get(reverse(page, args=[slug])).status_code == 200
     assert organizer.get(reverse("leaderboard-team", args=[slug, challenge.teams.first().pk])).status_code == 200
     for page in ("side-by-side-official", "public-leaderboard"):

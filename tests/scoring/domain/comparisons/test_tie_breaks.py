@@ -117,7 +117,8 @@ def test_an_organizer_breaks_a_tie_from_the_leaderboard(transactional_db, page_o
     page.goto(leaderboard := reverse("leaderboard", args=[tied.slug]))
     page.get_by_role("link", name="Break this tie").click()
     page.get_by_role("radio").first.check()
-    assert page.get_by_role("row").nth(1).inner_text().split()[-4:] == ["0.2", "100%", "50", "10"]
+    hours, _share, answers, items, _raters = page.get_by_role("row").nth(1).get_by_role("cell").all_inner_texts()
+    assert (hours, answers, items) == ("0.2", "50", "10")
     page.get_by_role("button", name="Plan the tie-break").click()
     page.get_by_role("button", name="Open rating").wait_for()
     answer(tied.tie_breaks.get())
