@@ -25,7 +25,7 @@ from scoring.aggregators.base import aggregate
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import Item, Measurement, Rating, Response, Snapshot, Team, Verdict, item_id
-from scoring.domain.comparisons.evidence import gather_comparisons
+from scoring.domain.comparison_evidence import gather_comparisons
 
 Owners = dict[int, tuple[str, str]]  # by a response's key, the name of its team and the id of its item
 Responses = QuerySet[models.Response]

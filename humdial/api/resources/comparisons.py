@@ -12,8 +12,8 @@ from rest_framework.response import Response
 
 from annotation.models import Study
 from humdial.api.base import ChallengeResource
+from scoring.domain.comparison_evidence import state_of
 from scoring.domain.comparisons import tie_breaks
-from scoring.domain.comparisons.evidence import state_of
 from scoring.domain.comparisons.formats import comparison_json
 from scoring.domain.comparisons.live import study_results
 from scoring.maths.comparisons.planning import recommend

@@ -24,7 +24,7 @@ from humdial.api.fields import IdFilter
 from humdial.api.resources.jobs import JobSerializer, queued
 from humdial.api.resources.uploads import PackageSerializer, package_origin
 from scoring.domain.audit.samples import CLIPS_PER_TEAM, draw_audit_study
-from scoring.domain.comparisons.evidence import sealed_studies
+from scoring.domain.comparison_evidence import sealed_studies
 
 MOVES = {Study.State.OPEN: open_study, Study.State.PAUSED: pause_study, Study.State.CLOSED: close_study}
 

@@ -21,7 +21,7 @@ from judging.domain.judges import can_be_asked, default_judge
 from judging.domain.pair_verdicts import PairQuestions, pair_job
 from judging.llm.pairs import CHOICES
 from judging.models import Judge, PairVerdict
-from scoring.domain.comparisons.evidence import sealed_studies
+from scoring.domain.comparison_evidence import sealed_studies
 from scoring.maths.calibration import LEAST_CLIPS
 from scoring.maths.calibration.choices import EVEN, ChoiceAudit, JudgedPair, Share, audit_choices
 

@@ -4,7 +4,7 @@ from annotation.models import Study
 from challenge.models import Challenge
 from challenge.storage.consistency import consistent_read
 from scoring.aggregators.side_by_side.groups import ComparisonResults, measure_comparison
-from scoring.domain.comparisons.evidence import gather_comparison
+from scoring.domain.comparison_evidence import gather_comparison
 from scoring.domain.evidence import rater_names
 
 

@@ -23,7 +23,7 @@ from challenge.models.log import log_action
 from challenge.storage.consistency import lock
 from scoring.aggregators.results import Results, Standing
 from scoring.aggregators.snapshot import COMPLETE, DECLARED, RUNNING
-from scoring.domain.comparisons.evidence import COUNTS, shares_a_pair, state_of
+from scoring.domain.comparison_evidence import COUNTS, shares_a_pair, state_of
 from scoring.domain.results_cache import current_results
 from scoring.domain.uncertainty import find_ties
 from scoring.maths.comparisons.planning import PairPlan, plan_pairs
