@@ -54,14 +54,14 @@ def main(sessions: int, seconds: int, kinds: tuple[str, ...], max_lateness: floa
         load = (time.process_time() - began) / speech.seconds
 
     print(f"{sessions} sessions at once for {speech.seconds:.0f} s; the driver used {load:.0%} of one core")
+    if failures := [each for each in outcomes if isinstance(each, ServiceError)]:
+        print(f"{len(failures)} SESSIONS FAILED, and are not counted. The first: {failures[0]}")
     print(f"errors in ms (target: {TARGET_MS} at p95); drift is from the first tenth of a session to the last")
     print(f"{'':12}{'sessions':>9}{'onset p95':>11}{'stop p95':>10}{'worst':>8}{'drift':>8}{'worst lateness':>16}")
     for name in (*kinds, "all"):
         chosen = [each for kind, each in zip(dealt, outcomes, strict=True) if name in (kind, "all")]
         if recordings := [each for each in chosen if isinstance(each, Recording)]:
             print(f"{name:12}{len(recordings):9}{summarise(recordings, rounds)}")
-    if failures := [each for each in outcomes if isinstance(each, ServiceError)]:
-        raise click.ClickException(f"{len(failures)} sessions failed, and are not counted. The first: {failures[0]}")
 
 
 @contextmanager
