@@ -6,6 +6,7 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from annotation.domain.studies import official_study
+from annotation.domain.trials.answers import active_trials
 from annotation.maths.simulation import Habit
 from annotation.models import Study
 from challenge.models import Challenge, Response, Team
@@ -17,7 +18,8 @@ from humdial.demo.driven import drive_sample
 from humdial.demo.raters import simulate_raters
 from judging.domain.judges import add_comparison, make_official, simulated_judge
 from judging.domain.verdicts import draft_verdict
-from judging.models import Judge, Verdict
+from judging.models import Judge, PairVerdict, Verdict
+from scoring.domain.audit.pairs import list_pairs
 from scoring.domain.audit.samples import draw_audit_study
 from scoring.domain.comparisons.tie_breaks import breakable_ties, declare_outcome, propose_tie_break, start_tie_break
 from scoring.domain.releases.freeze import freeze_release
@@ -38,6 +40,7 @@ DRIVEN = "Ember"  # It hands in no package, and is driven instead.
 STRENGTH_PER_POINT = 2  # how a point of quality tells when two replies are heard side by side
 STOCK_PHRASE_QUALITY = 2.1
 FAVOURITE, FAVOUR = "Dune", 0.9  # the official judge overrates this team's words
+FIRST_SIDE_LEAN = 0.5  # and of two replies it tends to choose the first
 
 
 def build_track1_sample() -> Challenge:
@@ -52,10 +55,11 @@ def build_track1_sample() -> Challenge:
     _simulate_verdicts(challenge, second, 0)
     panels = {"zh": [Habit.HONEST] * 5, "en": [*[Habit.HONEST] * 3, Habit.RANDOM, Habit.HONEST]}
     simulate_raters(official_study(challenge), true_quality, panels, unrated=0.1, seed=1)
-    audit = draw_audit_study(challenge, ["task3_d1"], clips_per_team=40, seed=1)
+    judged = [each.key for each in challenge.protocol.dimensions_of(scored_by="judge")]
+    audit = draw_audit_study(challenge, judged, clips_per_team=30, seed=1)
     simulate_raters(audit, true_quality, [Habit.HONEST] * 3, seed=2)
     Study.objects.filter(pk=audit.pk).update(state=Study.State.CLOSED)
-    _break_first_tie(challenge)
+    _simulate_pair_verdicts(_break_first_tie(challenge), official)
     release = freeze_release(challenge, note="Simulated data.")
     publish_release(release, offer_archive=True)
     show_audit(release)
@@ -71,13 +75,25 @@ def true_quality(response: Response, dimension: str) -> float:
     return random.Random(f"{team}/{key}/{dimension}").gauss(typical, 0.75)
 
 
-def _break_first_tie(challenge: Challenge) -> None:
+def _break_first_tie(challenge: Challenge) -> Study:
     tied = [standing.team for standing in breakable_ties(current_results(challenge).results)[0]]
     proposal = propose_tie_break(challenge, list(challenge.teams.filter(name__in=tied).values_list("pk", flat=True)))
     tie_break = start_tie_break(challenge, proposal, proposal.plans[0].raters)
     strengths = {team: STRENGTH_PER_POINT * fmean(qualities) for team, qualities in QUALITIES.items()}
     simulate_answers(tie_break.study, strengths, list(challenge.raters.all()), seed=3)
     declare_outcome(tie_break)
+    return tie_break.study
+
+
+def _simulate_pair_verdicts(study: Study, judge: Judge) -> None:
+    rng, verdicts = random.Random(judge.name), []
+    for trial, _, digest in list_pairs(study, judge, active_trials(study)):
+        sides = list(zip(trial.responses, trial.systems, strict=True))
+        for (first, one), (second, other) in sides, sides[::-1]:
+            lead = STRENGTHS.get(one, 0) - STRENGTHS.get(other, 0) + FIRST_SIDE_LEAN
+            scores = {key: "A" if rng.gauss(lead, 1) > 0 else "B" for key in trial.dimensions}
+            verdicts.append(PairVerdict(first_id=first, second_id=second, judge=judge, rubric=digest, scores=scores))
+    PairVerdict.objects.bulk_create(verdicts)
 
 
 def _simulate_verdicts(challenge: Challenge, judge: Judge, favour: float) -> None:

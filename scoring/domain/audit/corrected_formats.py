@@ -68,7 +68,8 @@ def ask(leaderboard: CorrectedLeaderboard) -> list[Message]:
         )
         if each.more_clips
         else Message(
-            "%(first)s or %(second)s? Even auditing every reply on the corrected dimensions would probably not settle it.",
+            "%(first)s or %(second)s? Even auditing every reply on the corrected dimensions "
+            "would probably not settle it.",
             first=each.first,
             second=each.second,
         )

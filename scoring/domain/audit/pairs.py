@@ -72,7 +72,7 @@ def start_pair_run(study: Study, judge: Judge, by: User | None = None) -> Run:
         raise InputError("A judge can answer only a preference test or a CMOS test.")
     if not can_be_asked(judge):
         raise InputError("%(judge)s has no endpoint, so it cannot be asked.", judge=judge.name)
-    if (trials := active_trials(study)) and not _cases(study, judge, trials):
+    if (trials := active_trials(study)) and not list_pairs(study, judge, trials):
         raise InputError("This test asks about the sound, and %(judge)s takes no audio.", judge=judge.name)
     return start_run(study.challenge, by, [STAGE], {"study": study.pk, "judge": judge.pk})
 
@@ -83,7 +83,7 @@ def plan_pair_verdicts(run: Run) -> Iterator[JobSpec]:
     if study is None or judge is None:
         raise SkipStage(Message("The side-by-side test or the judge has been removed."))
     answers = _answers(run.challenge, judge)
-    for trial, asked, digest in _cases(study, judge, active_trials(study)):
+    for trial, asked, digest in list_pairs(study, judge, active_trials(study)):
         for first, second in trial.responses, trial.responses[::-1]:
             if (first, second, digest) not in answers:
                 yield pair_job(judge, first, second, asked, digest)
@@ -108,7 +108,7 @@ def audit_pairs(challenge: Challenge) -> list[PairAudit]:
         trials, sealed = active_trials(study), sealed_studies().filter(pk=study.pk).exists()
         people = {} if sealed else _peoples_choices(study, trials)
         for judge, own in answers.items():
-            audit = _audit(study, judge, _cases(study, judge, trials), own, people)
+            audit = _audit(study, judge, list_pairs(study, judge, trials), own, people)
             if audit.answered or audit.skipped:
                 audits.append(audit)
     return audits
@@ -136,7 +136,8 @@ def _audit(
     return PairAudit(study, judge, len(cases), counts[True], counts[False], audited)
 
 
-def _cases(study: Study, judge: Judge, trials: list[Trial]) -> list[Case]:
+def list_pairs(study: Study, judge: Judge, trials: list[Trial]) -> list[Case]:
+    """The trials about which this judge can be asked."""
     known: dict[tuple[str, ...], tuple[PairQuestions, str | None]] = {}
     cases = []
     for trial in trials:
