@@ -50,11 +50,15 @@ class SideBySide(Aggregator):
 
     def __init__(self, protocol: Protocol) -> None:
         super().__init__(protocol)
-        if protocol.side_by_side is None:
-            raise InputError("The aggregator “side-by-side” needs the table [side_by_side].")
+        assert protocol.side_by_side is not None
         self.method = protocol.side_by_side.method
         self.dimensions = protocol.dimensions_of(scored_by="side-by-side")
         self.keys = {each.key: FINAL if len(self.dimensions) == 1 else each.key for each in self.dimensions}
+
+    @staticmethod
+    def find_mistakes(protocol: Protocol) -> Iterator[tuple[str, Message]]:
+        if protocol.side_by_side is None:
+            yield "aggregator", Message("this needs the table [side_by_side]")
 
     def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> dict[str, Tally]:
         official = next((each for each in snapshot.comparisons if each.official), None)

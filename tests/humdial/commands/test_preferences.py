@@ -48,6 +48,7 @@ def test_mushra_matches_the_reference(reference_data):
     [
         *("a b tie", "A B TIE", "left right same", "1 2 draw", "first second both", "model_a model_b neither"),
         *(
+            "-1 1 0",
             "A>B A<B =",
             "A更好 B更好 差不多",
             "Ａ Ｂ 平局",
@@ -94,7 +95,7 @@ def test_other_headings_and_codes_are_refused_until_they_are_named(tmp_path):
         (["-2", "+2", "0"], {}, ("X", 1)),
         (["-2", "2", "0"], {"positive": "a"}, ("Y", 1)),
         (["1", "7", "4"], {"scale": (1, 7)}, ("X", 1.5)),
-        (["Slightly worse", "Slightly better", "About the same"], {}, ("X", 0.5)),
+        (["Much worse", "Slightly better", "About the same"], {}, ("X", 1)),
     ],
 )
 def test_cmos_is_the_second_against_the_first(tmp_path, words, options, expected):

@@ -98,11 +98,12 @@ def _key(text: str) -> float | str:
     return fold(text) if (number := parse_score(text)) is None else number
 
 
+def _is_headed_cmos(row: RatingRow) -> bool:
+    return any(words.ANSWER_COLUMNS[0].find(name) == CMOS for name in (row.column, row.dimension))
+
+
 def _is_cmos(cells: Sequence[Cell], choices: PairChoices, are_choices: bool) -> bool:
-    is_headed = any(
-        words.ANSWER_COLUMNS[0].find(name) == CMOS for name in (cells[0].row.column, cells[0].row.dimension)
-    )
-    if choices.scale or choices.positive or is_headed:
+    if choices.scale or choices.positive or _is_headed_cmos(cells[0].row):
         return True
     grades = [grade for cell in cells if (grade := grade_of(cell.text)) is not None]
     if are_choices or 2 * len(grades) <= len(cells):
@@ -145,4 +146,5 @@ def _read_cmos(cells: Sequence[Cell], choices: PairChoices, report: Report) -> M
             column=cells[0].row.column,
             middle=f"{middle:g}",
         )
-    return Meaning(CMOS, values, highest - middle)
+    is_choice = not (choices.scale or _is_headed_cmos(cells[0].row)) and set(values) <= set(SIDE_VALUES.values())
+    return Meaning(PREFERENCE if is_choice else CMOS, values, highest - middle)
