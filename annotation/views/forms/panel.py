@@ -132,6 +132,8 @@ class ExampleClipForm(EditForm, forms.Form):
     def __init__(self, clip: Clip, data: Any = None) -> None:
         super().__init__(data)
         self.dimensions = [scale_of(clip.study, key) for key in clip.dimensions]
+        if clip.lineup:
+            self.fields["feedback"].help_text = _("Raters get the clips in another order, so use no letter or number.")
         # MUSHRA asks one question, of each clip.
         self.sliders = [f"side_{side.place}" for side in sides_of(clip) if clip.study.method == Method.MUSHRA]
         for number, name in enumerate(self.sliders, start=1):
