@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from annotation.domain.trials.plans import create_comparison
 from annotation.views.forms.side_by_side import DesignForm
 from challenge.accounts.access import ChallengeRequest, challenge_view
-from challenge.models import Challenge, Role
+from challenge.models import Challenge
 from challenge.ui.forms import errors_on, posted
 
 
-@challenge_view(Role.ORGANIZER)
+@challenge_view()
 def new(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     form = DesignForm(challenge, posted(request))
     if form.is_valid():

@@ -16,7 +16,7 @@ _ROUTES = {
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
     "member": "portal portal-submission team-results team-report",
     "member auditor organizer": "inputs inputs-download submission-description upload-begin check-protocol",
-    "organizer": "upload token-revoke side-by-side-new",
+    "organizer": "upload token-revoke",
     "administrator": """
         challenge-create transcriber judge-add judge-settings judge-remove system-add system-settings system-remove
     """,
@@ -29,7 +29,7 @@ _ROUTES = {
         rater rater-link rater-revoke rater-pause rater-resume rater-exclusion rater-flags
         rater-remove studies study study-agreement study-state study-settings
         study-crowd study-crowd-terms study-crowd-link study-crowd-pay study-crowd-paid
-        study-disputed study-problems study-anchors
+        side-by-side-new study-disputed study-problems study-anchors
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-prompts-supply judge-detail judge-test judge-official judge-compare
         systems system-detail system-test system-test-audio drive
