@@ -14,6 +14,7 @@ from annotation.domain.blinding.cards import present_clip
 from annotation.models import Clip, Study
 from benchmarks.harness.stand_in_chat import StandInChat
 from benchmarks.installation import wait_for
+from challenge.accounts.links import issue_link
 from challenge.domain.challenges import create_challenge
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Response
@@ -165,12 +166,11 @@ def test_the_doctor_names_a_system_whose_key_another_installation_encrypted(chat
 def test_a_system_is_added_heard_and_driven_although_its_worker_is_killed(
     this_installation, unanswered, administrator, chat_server, new_page
 ):
+    link = issue_link(unanswered.memberships.create(user=administrator, role="organizer"), by=None)
     with this_installation.serving() as server:
         page = new_page(server.url)
-        page.goto("/sign-in/")
-        page.get_by_label("Username").fill("administrator")
-        page.get_by_label("Password").fill("correct horse battery")
-        page.get_by_role("button", name="Sign in").click()
+        page.goto(link)
+        page.wait_for_url("**/c/**")
         page.goto(reverse("systems", args=[unanswered.slug]))
         page.get_by_role("link", name="Add a system").click()
         page.get_by_role("link", name="Chat with audio").click()
