@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from challenge.audio.channels import CHANNEL_HELP, CHANNELS
-from humdial.terminal import reader_options
+from humdial.terminal import parse_pairs, reader_options
 from scoring.aggregators.results import Column
 from scoring.domain.exports.method import full_title
 
@@ -19,6 +19,14 @@ _OPTIONS = [
     click.option("--transcripts", is_flag=True, help="Trust the word-timed transcripts beside the outputs."),
     click.option("--channel", type=click.Choice(CHANNELS, case_sensitive=False), help=CHANNEL_HELP),
     reader_options,
+    click.option(
+        "--testset-option",
+        "testset_options",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=parse_pairs,
+        help="The same, for the test set alone.",
+    ),
     click.option("--simulated", is_flag=True, help="Mark the results as simulated data."),
 ]
 

@@ -48,7 +48,7 @@ def load_and_warn(name: str) -> Protocol:
     return protocol
 
 
-def _parse_pairs(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+def parse_pairs(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("write it as KEY=VALUE")
     return dict(pair.split("=", 1) for pair in pairs)
@@ -64,7 +64,7 @@ protocol_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 reader_options = click.option(
-    "--option", "options", multiple=True, metavar="KEY=VALUE", callback=_parse_pairs, help="A setting for the reader."
+    "--option", "options", multiple=True, metavar="KEY=VALUE", callback=parse_pairs, help="A setting for the reader."
 )
 
 

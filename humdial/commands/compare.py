@@ -10,9 +10,9 @@ from humdial.domain.database import open_database
 from humdial.scoring_options import INCOMPLETE, REGRESSION, describe_column, scoring_options
 from humdial.terminal import EXISTING_PATH, json_option, print_json, print_problems, print_table, warn
 from scoring.aggregators.results import ItemValue
+from scoring.domain.differences.comparison import CHANGE_TITLES, Choice, Comparison, Outcome
+from scoring.domain.differences.teams import compare_in_challenge
 from scoring.domain.result_formats import format_change, format_value
-from scoring.domain.side_by_side.comparison import CHANGE_TITLES, Choice, Comparison, Outcome
-from scoring.domain.side_by_side.teams import compare_in_challenge
 
 STATUSES = {Outcome.NO_REGRESSION: 0, Outcome.REGRESSION: REGRESSION, Outcome.UNDECIDED: INCOMPLETE}
 CONCLUSIONS = {

@@ -21,9 +21,9 @@ from humdial.library.evaluation_request import Request
 from humdial.terminal import run_here
 from judging.domain.judges import default_judge
 from scoring.aggregators.snapshot import item_id
+from scoring.domain.differences.teams import read_setup
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.scorecards import Sample, Scorecard
-from scoring.domain.side_by_side.teams import read_setup
 
 FAILURES_SHOWN = 5
 
@@ -62,9 +62,8 @@ def score_system(request: Request, work_on: Callable[[Run], None], warn: Callabl
 
 def _import(team: Team, request: Request) -> list[Problem]:
     """Returns the warnings about both packages. Raises InputError if either is rejected."""
-    job = run_here(
-        lambda: queue_testset(team.challenge, Source(request.testset, options=request.options)), "Reading the test set"
-    )
+    testset = Source(request.testset, options=request.testset_options)
+    job = run_here(lambda: queue_testset(team.challenge, testset), "Reading the test set")
     report = testset_report(job)
     report.raise_errors()
     team.challenge.refresh_from_db()
@@ -80,7 +79,7 @@ def _import(team: Team, request: Request) -> list[Problem]:
 
 def _narrow(team: Team, request: Request, drive: DriveRecord | None) -> Sample | None:
     """Leaves only the items of the sample, be it asked for here or all that was driven."""
-    scored = team.challenge.items.filter(left_out=None)
+    scored = team.challenge.items.filter(left_out__isnull=True)
     answered = scored.filter(responses__team=team)
     for task in request.tasks:
         if not answered.filter(task=task).exists():

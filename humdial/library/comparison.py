@@ -6,9 +6,9 @@ from typing import Any
 
 from humdial.library.arguments import AnyPath, ArgumentError, existing_path, unreadable_as_input_error
 from humdial.library.evaluation import evaluate
+from scoring.domain.differences.comparison import Choice, Comparison
+from scoring.domain.differences.scorecards import compare_scorecards
 from scoring.domain.scorecards import Scorecard, read_scorecard
-from scoring.domain.side_by_side.comparison import Choice, Comparison
-from scoring.domain.side_by_side.scorecards import compare_scorecards
 
 
 @unreadable_as_input_error()

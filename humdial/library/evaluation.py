@@ -42,6 +42,7 @@ def evaluate(
     transcripts: bool = False,
     channel: str | None = None,
     options: Mapping[str, str] | None = None,
+    testset_options: Mapping[str, str] | None = None,
     simulated: bool = False,
     progress: bool = False,
     on_warnings: Callable[[list[Problem]], None] = lambda warnings: None,
@@ -61,10 +62,11 @@ def evaluate(
         raise ArgumentError("A report can show 0 to %(most)s replies.", most=MOST_WORST)
     name = clean_name(name or name_of(outputs, live) or name_of(testset, {}))
     settings = reader_settings(options, channel)
+    for_testset = {**(options or {}), **(testset_options or {})}
     if report is not None:
         _require_writable(Path(report))
     if live:
-        outputs = _drive(testset, outputs, rules, name, part, live, settings, progress, on_warnings)
+        outputs = _drive(testset, outputs, rules, name, part, live, for_testset, progress, on_warnings)
         part = DriveOptions(seed=seed)  # The package says which items were driven.
 
     request = Request(
@@ -72,6 +74,7 @@ def evaluate(
         protocol_source=source,
         testset=existing_path(testset),
         outputs=existing_path(testset if outputs is None else outputs),
+        testset_options=for_testset,
         options=settings,
         transcripts=transcripts,
         sample=part.sample,

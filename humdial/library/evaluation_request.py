@@ -20,7 +20,8 @@ class Request(BaseModel):
     protocol_source: str
     testset: Path
     outputs: Path
-    options: dict[str, Any] = {}  # for the reader
+    testset_options: dict[str, Any] = {}  # for the reader
+    options: dict[str, Any] = {}  # the same for the outputs
     transcripts: bool = False
     sample: int | None = None
     seed: int = 0

@@ -1,4 +1,4 @@
-"""Two teams side by side."""
+"""The page that compares two teams."""
 
 from typing import Any
 
@@ -12,12 +12,12 @@ from challenge.models import Challenge, Response, Team
 from challenge.ui.pagination import page_of
 from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.snapshot import item_id
+from scoring.domain.differences.comparison import CHANGE_TITLES, Change, Choice, ColumnChange
+from scoring.domain.differences.item_changes import ItemChange
+from scoring.domain.differences.teams import compare_in_challenge
 from scoring.domain.exports.method import full_title
 from scoring.domain.result_formats import format_change, format_value
 from scoring.domain.results_cache import current_results
-from scoring.domain.side_by_side.comparison import CHANGE_TITLES, Change, Choice, ColumnChange
-from scoring.domain.side_by_side.item_changes import ItemChange
-from scoring.domain.side_by_side.teams import compare_in_challenge
 from scoring.views.forms.compare import PairForm
 from scoring.views.leaderboard import page_context, results_view
 

@@ -15,6 +15,8 @@ from challenge.storage.consistency import read_challenge
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
 from scoring.domain.audit.corrected_formats import corrected_json
+from scoring.domain.differences.comparison import Choice, Outcome
+from scoring.domain.differences.teams import compare_in_challenge
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.exports.formats import FORMATS, find_format
 from scoring.domain.exports.live_record import gather_record
@@ -22,8 +24,6 @@ from scoring.domain.exports.record import Record
 from scoring.domain.exports.sheets import SHEETS
 from scoring.domain.result_formats import leaderboard_json
 from scoring.domain.results_cache import current_results
-from scoring.domain.side_by_side.comparison import Choice, Outcome
-from scoring.domain.side_by_side.teams import compare_in_challenge
 from scoring.views.exports import attachment
 
 

@@ -28,6 +28,7 @@ class Lab:
     def start(self, protocol, testset, *options):
         self.succeed("create", "Lab", "--protocol", protocol)
         self.challenge = find_challenge("Lab")
+        self.evaluating = [testset, "--protocol", protocol, *(each.replace("--", "--testset-") for each in options)]
         return self.succeed("import", "testset", "Lab", testset, *options)
 
     def submit(self, team, package):
@@ -51,6 +52,19 @@ class Lab:
             for row in self.results["leaderboard"]
         }
 
+    def evaluate(self, team, package):
+        """`humdial evaluate` must give the figures of the last export, but for those of raters. Returns its report."""
+        report = self.folder / "report.html"
+        testset, *options = self.evaluating
+        printed = self.succeed("evaluate", testset, package, *options, "--report", report, "--json")
+        (alone,) = json.loads(printed.stdout)["leaderboard"]
+        (row,) = [row for row in self.results["leaderboard"] if row["team"] == team]
+        for scope, figures in row["figures"].items():
+            unrated = {key: figure for key, figure in figures.items() if not figure["ratings"]}
+            assert {key: alone["figures"][scope][key] for key in unrated} == unrated
+        self.succeed("compare", report, report)
+        return report.read_text(encoding="utf-8")
+
     def table(self, key, team):
         (table,) = [table for table in self.results["tables"] if table["key"] == key]
         return [table["figures"][team]["overall"][column["key"]]["value"] for column in table["columns"]]
@@ -61,5 +75,5 @@ class Lab:
 
 
 @pytest.fixture
-def lab(transactional_db, humdial, tmp_path):
+def lab(transactional_db, evaluate_here, humdial, tmp_path):
     return Lab(humdial, tmp_path)

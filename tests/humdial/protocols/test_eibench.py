@@ -45,6 +45,7 @@ def test_from_import_to_export(lab, judge, tmp_path):
     lab.run()
     rate_everything(lab.challenge, lambda clip, place, dimension: 2 if dimension.startswith("vocal") else 3 + place)
     figures = lab.export()
+    assert "A lovely question!" in lab.evaluate("Reads", tmp_path / "Reads")
 
     assert figures["Reads"] == pytest.approx(
         {

@@ -64,6 +64,7 @@ def test_version_one_from_import_to_export(lab, judge, tmp_path, member, client_
     lab.submit("Partial", tmp_path / "part")
     lab.run()
     figures = lab.export()
+    assert "Let me answer that" in lab.evaluate("Whole", tmp_path / "data")
 
     whole = figures["Whole"]
     assert 0 < whole.pop("backchannel_jsd") < 0.8326
@@ -106,6 +107,7 @@ def test_version_one_and_a_half_from_import_to_export(lab, judge, tmp_path):
     judge.score = lambda material, dimension, levels: "C_RESPOND" if "much?" in material else "C_RESUME"
     lab.run()
     figures = lab.export()["Steady"]
+    assert "<audio" in lab.evaluate("Steady", tmp_path / "data")
 
     assert [figures[f"user_interruption_{label}"] for label in ("respond", "resume", "unknown")] == [1, 0, 0]
     assert [figures[f"user_backchannel_{label}"] for label in ("respond", "resume", "unknown")] == [0, 1, 0]

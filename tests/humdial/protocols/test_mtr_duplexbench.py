@@ -74,6 +74,7 @@ def test_from_import_to_export(lab, judge, packages, member, client_of):
     assert "1 rounds have no recording" in lab.submit("Model", packages[1]).output
     lab.run()
     figures = lab.export()["Model"]
+    assert ANSWER in lab.evaluate("Model", packages[1])
 
     # The silent round and the missing one fail, and have no latency.
     assert (figures["smooth_success"], figures["smooth_latency"]) == (40, pytest.approx(1 / 3))

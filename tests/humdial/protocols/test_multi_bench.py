@@ -26,6 +26,7 @@ def test_from_import_to_export(lab, judge, tmp_path, settings):
     judge.score = lambda material, dimension, levels: 2 + material.count("I lost my job.")
     lab.run()
     figures = lab.export()["Talker"]
+    assert "Cheer up." in lab.evaluate("Talker", tmp_path / "Talker")
 
     assert [figures[task] for task in BASIC] == [100, 0, 0, 100]
     # One verdict on the dialogue and one on each of its three replies. The missing dialogue costs one of each.

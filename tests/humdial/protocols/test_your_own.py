@@ -30,6 +30,7 @@ def test_the_manuals_example_from_import_to_export(lab, example, tmp_path):
     scores = {"naturalness": 6, "clarity": 3}
     rate_everything(lab.challenge, lambda clip, place, key: scores[key], {"de": ["Uwe", "Ida"], "ja": ["Aoi", "Ren"]})
     lab.export()
+    assert "There are no raters here" in lab.evaluate("Alto", tmp_path / "Alto")
     # Bass gets the lowest level, 1, on the half of the items that it left out: 0.75 × 3.5 + 0.25 × 2 = 3.125.
     assert lab.ranks == {"Alto": (0.75 * 6 + 0.25 * 3, 1), "Bass": (3.13, 2)}
 

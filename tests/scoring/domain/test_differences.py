@@ -13,10 +13,10 @@ from challenge.common.problems import InputError
 from challenge.protocol import read_protocol_source
 from scoring.aggregators.base import aggregate, load_aggregator
 from scoring.aggregators.snapshot import Item, Measurement, Response, Snapshot, Team, Verdict, item_id
+from scoring.domain.differences.comparison import Choice, Scored, compare_teams
 from scoring.domain.duplex.delay_anchors import read_anchors, write_anchors
 from scoring.domain.results_cache import current_results
 from scoring.domain.scorecards import Scorecard, Setup, read_scorecard
-from scoring.domain.side_by_side.comparison import Choice, Scored, compare_teams
 from tests.fixtures.snapshots import TRACK1, noisy_snapshot, track1_snapshot
 
 TRACK2_SOURCE = write_anchors(read_protocol_source("humdial-track2"), read_anchors("2026"))

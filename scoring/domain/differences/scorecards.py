@@ -6,9 +6,9 @@ from dataclasses import replace
 from challenge.common.problems import InputError, Message
 from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.snapshot import Snapshot
+from scoring.domain.differences.comparison import Choice, Comparison, Mismatch, Scored, compare_teams
+from scoring.domain.differences.setups import find_mismatches
 from scoring.domain.scorecards import Scorecard
-from scoring.domain.side_by_side.comparison import Choice, Comparison, Mismatch, Scored, compare_teams
-from scoring.domain.side_by_side.setups import find_mismatches
 
 
 def compare_scorecards(first: Scorecard, second: Scorecard, choice: Choice) -> Comparison:

@@ -13,9 +13,9 @@ from scoring.aggregators.duplex.columns import ESTIMATED_LABELS
 from scoring.aggregators.duplex.notes import hardware_notes
 from scoring.aggregators.results import OVERALL, Column, Difference, Figure, Results, Standing
 from scoring.aggregators.snapshot import Snapshot
+from scoring.domain.differences.columns import find_columns, main_columns, sources_of
+from scoring.domain.differences.item_changes import ItemChange, PairedValues
 from scoring.domain.result_formats import plain
-from scoring.domain.side_by_side.columns import find_columns, main_columns, sources_of
-from scoring.domain.side_by_side.item_changes import ItemChange, PairedValues
 from scoring.maths.ranks import holm
 
 FEW_CHANGES = 10  # With fewer changed items, a paired interval covers less often than it claims.

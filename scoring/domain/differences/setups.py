@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from challenge.common.problems import Message
+from scoring.domain.differences.comparison import Mismatch
 from scoring.domain.scorecards import Setup
-from scoring.domain.side_by_side.comparison import Mismatch
 
 
 def find_mismatches(first: Setup, second: Setup) -> Iterator[Mismatch]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from challenge.protocol import Protocol
 from scoring.aggregators.results import OVERALL, Column, ItemValue, Label, Results
 from scoring.aggregators.snapshot import Item
-from scoring.domain.side_by_side.columns import parts_of
+from scoring.domain.differences.columns import parts_of
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from challenge.models import Team
 from challenge.storage.consistency import consistent_read
 from judging.domain.verdicts import counting_verdicts
 from judging.models import Measurement, Verdict
+from scoring.domain.differences.comparison import Choice, Comparison, Scored, compare_teams
+from scoring.domain.differences.setups import find_mismatches
 from scoring.domain.results_cache import current_results, current_tallies
 from scoring.domain.scorecards import Setup
-from scoring.domain.side_by_side.comparison import Choice, Comparison, Scored, compare_teams
-from scoring.domain.side_by_side.setups import find_mismatches
 
 
 @consistent_read()
