@@ -103,10 +103,8 @@ def find_drive_problems(record: DriveRecord) -> Iterator[Problem]:
         yield Problem("warning", message, RECORD_FILE)
     elif not record.is_complete:
         message = Message(
-            "This drive is unfinished: %(done)s of %(takes)s takes are done. Run it again to finish it. "
-            "With --give-up, those that still fail count as missing.",
-            done=record.done,
-            takes=record.takes,
+            "This drive is unfinished. Run it again to finish it. "
+            "With --give-up, items that still fail count as missing."
         )
         yield Problem("error", message, RECORD_FILE)
     if record.sample:

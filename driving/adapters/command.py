@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shlex
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -110,6 +111,16 @@ def _end_with_children(pid: int) -> None:
         for process in processes:
             with suppress(psutil.Error):
                 process.terminate()
-        for process in psutil.wait_procs(processes, SECONDS_TO_END)[1]:
+        # Not psutil's wait, which would take the exit status from the event loop.
+        deadline = time.monotonic() + SECONDS_TO_END
+        while any(map(_is_alive, processes)) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        for process in processes:
             with suppress(psutil.Error):
                 process.kill()
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return bool(process.status() != psutil.STATUS_ZOMBIE)
+    return False

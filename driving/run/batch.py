@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import SystemRandom
 
+from challenge.audio.decoding import decode_sound
 from challenge.common.files import replacing
 from challenge.common.packages import Package
 from challenge.common.problems import InputError, Message
@@ -97,10 +98,15 @@ class Batch:
         if not found.keys() & names.keys():
             raise InputError("Nothing in this package answers an item of the test set.")
         for name, part in names.items():
-            if name in found:
-                self._keep(part, {part.path: b"".join(package.chunks(found[name]))})
-            else:
+            if name not in found:
                 self._fail(part)
+                continue
+            try:
+                decode_sound(data := b"".join(package.chunks(found[name])))
+            except InputError as error:
+                self._fail(part, error.message)
+            else:
+                self._keep(part, {part.path: data})
 
     def _keep_package(self, parts: Sequence[Part], package: Package) -> None:
         intake = Intake(package, open_input=self.inputs.open_audio)
@@ -124,8 +130,10 @@ class Batch:
         self.folder.keep(part, Performance(part.take(), files))
         self.takes[part.name] = part.take()
 
-    def _fail(self, part: Part) -> None:
-        problem = Message("The command wrote no output for this item. See %(log)s.", log=f".drive/{LOG_FILE}")
+    def _fail(self, part: Part, problem: Message | None = None) -> None:
+        problem = problem or Message(
+            "The command wrote no output for this item. See %(log)s.", log=f".drive/{LOG_FILE}"
+        )
         self.failures[part.name] = Failure(items=list(part.items), role=part.role, problem=problem.to_json())
 
 

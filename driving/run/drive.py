@@ -72,7 +72,7 @@ def drive_testset(
         if earlier and all_done and earlier.is_complete and earlier.sample == plan.sample:
             on_progress(work.progress)
             return earlier
-        first = _new_record(inputs, system, plan, earlier)
+        first = _new_record(inputs, system, plan, earlier if folder.holds_work() else None)
         folder.write_record(_with_takes(first, work, options))
         try:
             _watch(work, _perform(work, plan.script), on_progress, should_stop)
@@ -156,7 +156,6 @@ def _now() -> str:
 
 
 def _new_record(inputs: Inputs, system: System, plan: Plan, earlier: DriveRecord | None) -> DriveRecord:
-    earlier = earlier if earlier and earlier.system["kind"] == system.settings.kind else None
     timed_by = "system" if isinstance(system, Command) else "driver"
     return DriveRecord(
         version=resolve_name("humdial:__version__"),  # by name, as this app imports nothing above it

@@ -65,7 +65,7 @@ def _stereo(item: ItemData, user: np.ndarray, system: np.ndarray, rate: int) -> 
     )
 
 
-def _performance(part: Part, heard: Recording, files: dict[str, bytes], **lines: list[dict]) -> Performance:
+def _performance(part: Part, heard: Recording, files: dict[str, bytes], lines: dict[str, list[dict]]) -> Performance:
     take = part.take(events=heard.events, worst_lateness=heard.worst_lateness, session=heard.session, usage=heard.usage)
     return Performance(take, files, lines)
 
@@ -92,6 +92,8 @@ class ConversationPart(Part):
     def _cut(self, rounds: Sequence[Round], heard: Recording) -> Performance:
         """Each round's file runs from its user's start to the end of its answer."""
         rate, files, lines = heard.speech.rate, {}, []
+        # The reader joins two folders' names into a task's, so the package's own name must not stand above "smooth".
+        folder = f"rounds/{self.items[0].task}"
         for each in rounds:
             item, start = each.item, each.times["user_start"]
             system = heard.speech.samples[round(start * rate) : round(each.times["model_end"] * rate)]
@@ -102,10 +104,10 @@ class ConversationPart(Part):
                     samples = speech.resampled(rate).samples[: len(place)]
                     place[: len(samples)] = samples
             dialogue, number = item.tags["dialogue"], item.tags["round"]
-            files[f"{item.task}/dialogue_{dialogue}_round_{number}.wav"] = _stereo(item, user, system, rate)
+            files[f"{folder}/dialogue_{dialogue}_round_{number}.wav"] = _stereo(item, user, system, rate)
             times = {name: round(at - start, 3) for name, at in each.times.items()}
             lines.append({"dialogue_id": dialogue, "round_num": number, "timestamp": times})
-        return _performance(self, heard, files, **{f"{self.items[0].task}/rounds.jsonl": lines})
+        return _performance(self, heard, files, {f"{folder}/rounds.jsonl": lines})
 
 
 async def _play_round(line: Line, this: Round, *, is_interrupted: bool) -> None:
@@ -147,7 +149,7 @@ class TurnPart(Part):
         wav = await asyncio.to_thread(
             lambda: _stereo(self.item, user.resampled(rate).samples, heard.speech.samples, rate)
         )
-        return _performance(self, heard, {f"turn{tags['round']}/{tags['dialogue']}.wav": wav})
+        return _performance(self, heard, {f"turn{tags['round']}/{tags['dialogue']}.wav": wav}, {})
 
     def _user(self) -> Speech:
         content = self.item.content

@@ -19,7 +19,8 @@ from driving.run.plan import DriveOptions, Progress
 from driving.run.scripts import Part
 
 MOST_FAILED_TRIALS = 3
-TRIES_TO_CONNECT_AT_FIRST = 2  # a wrong address should not take long to show
+TRIES_IN_A_TRIAL = 3  # a broken system should not take long to show
+TRIES_TO_CONNECT_AT_FIRST = 2
 LONGEST_PAUSE_SECONDS = 60  # unless the server names a longer one
 
 
@@ -51,16 +52,28 @@ class Sessions:
     async def run(self) -> None:
         """Raises Misconfigured when there is no use in going on."""
         if self.progress.is_trial:
-            while self._waiting and not self.takes:
-                await self._drive(self._waiting.popleft())
-            self._began, self._settled_before = time.monotonic(), len(self.takes) + len(self.failures)
-            self.progress = replace(self.progress, is_trial=False, seconds_left=None)
+            await self._try_first()
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(min(self._most, len(self._waiting))):
                     group.create_task(self._work())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
+
+    async def _try_first(self) -> None:
+        """Drives one part at a time until one succeeds. Those that failed before it get all their tries later."""
+        tried = []
+        while self._waiting and not self.takes:
+            tried.append(self._waiting.popleft())
+            await self._drive(tried[-1])
+        if self.takes:
+            self._waiting += tried[:-1]
+            self.failures.clear()
+        self._began, self._settled_before = time.monotonic(), len(self.takes)
+        seconds = sum(part.seconds for part in self._waiting)
+        self.progress = replace(
+            self.progress, is_trial=False, failed=len(self.failures), seconds_to_send=seconds, seconds_left=None
+        )
 
     async def _work(self) -> None:
         while self._waiting:
@@ -76,13 +89,14 @@ class Sessions:
             except ServiceError as failure:
                 error = self._without_keys(failure)
             self.failed_tries += 1
-            self.progress = replace(self.progress, last_problem=error.message)
             if notes.kept > kept:  # Each turn of a dialogue has its own tries.
                 counted = 0
             pause = self._pause_after(error, counted)
+            self.progress = replace(self.progress, last_problem=error.message)
             # Being told to wait is no failure while the server serves others.
             counted += not (isinstance(error, Throttled) and self._successes > successes)
-            if pause is None or counted >= self.options.tries:
+            is_hurried = self.progress.is_trial and not isinstance(error, Throttled)
+            if pause is None or counted >= self.options.tries or (is_hurried and counted >= TRIES_IN_A_TRIAL):
                 return self._fail(part, error)
             await asyncio.sleep(pause * random.uniform(1, 1.2))
 

@@ -155,7 +155,7 @@ class _Display:
         if now.done:
             self._write(f"{now.done} of {now.total} takes are in the folder already.")
         if now.done < now.total:
-            hours, length = now.seconds_to_send / 3600, tqdm.format_interval(now.seconds_to_send)
+            hours, length = now.seconds_to_send / 3600, tqdm.format_interval(round(now.seconds_to_send))
             trial = " One is tried first." if now.is_trial else ""
             self._write(f"{now.total - now.done} takes will send {hours:.2f} hours of audio ({length}).{trial}")
 

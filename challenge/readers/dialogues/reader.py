@@ -1,7 +1,6 @@
 """The reader "dialogues"."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Annotated, Any
 
 from challenge.common.problems import Message
@@ -48,7 +47,7 @@ class DialogueReader(Reader):
             item = item_of(self.protocol, record)
             add_user_audio(record, item, index, intake)
             is_labelled = all(turn["emotion"] for turn in item.content["turns"])
-            items.append(item if is_labelled else replace(item, left_out=None))
+            items.append(item if is_labelled else list(with_each_turn_scored(item))[-1])
         return items
 
     def example_paths(self, kind: PackageKind) -> list[str]:

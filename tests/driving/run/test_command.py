@@ -1,0 +1,79 @@
+import shlex
+import sys
+
+import psutil
+import pytest
+
+from humdial import InputError, check
+from humdial.library.driving import drive
+from tests.fixtures.tiny_testsets import KEY, all_bytes, write_recordings
+
+# It hands each input back, so that an output shows which input it answers.
+ECHO = """
+(cd "$1" && find . -type f | sort) >> seen
+echo "key $HUMDIAL_SYSTEM_KEY, judge $HUMDIAL_JUDGE_KEY."
+for file in "$1"/*/*.wav; do cp "$file" "$2/$(basename "$file" .wav)_output.wav"; done
+if [ -e lose ]; then rm lose "$2/test-000002_output.wav"; fi
+"""
+ANSWER = """
+import json, pathlib, shutil, sys
+inputs, outputs = map(pathlib.Path, sys.argv[1:])
+assert not any(b"TELLING" in path.read_bytes() for path in inputs.rglob("*.*"))
+for path in inputs.rglob("*.jsonl"):
+    folder, line = outputs / path.parent.name, json.loads(path.read_text())
+    folder.mkdir(exist_ok=True)
+    for turn in line["turns"]:
+        name = f"{line['dialogue_id']}_{turn['turn_id']}_response.wav"
+        shutil.copy(path.parent / turn["input_audio"], folder / name)
+        turn["response_text"] = "好的，我明白了。" if folder.name == "zh" else "I see."
+    (folder / path.name).write_text(json.dumps(line))
+"""
+
+
+def test_run_sh_gets_blind_names_and_only_what_is_left(humdial, tmp_path, out, monkeypatch):
+    monkeypatch.setenv("HUMDIAL_SYSTEM_KEY", KEY)
+    monkeypatch.setenv("HUMDIAL_JUDGE_KEY", "sk-not-for-the-command")
+    testset, model = write_recordings(tmp_path / "testset", ("ask", "deny", "shift")), tmp_path / "my model"
+    model.mkdir()
+    (model / "run.sh").write_text(ECHO)
+    (model / "lose").touch()
+    command = ["drive", testset, out, "--protocol", "humdial-track2", "--kind", "command", "--command", model]
+
+    failed = humdial(*command)
+    assert failed.exit_code == 1 and "The command wrote no output for this item" in failed.stderr
+    assert humdial(*command).exit_code == 0
+    blind = [f"./{role}/{role}-00000{number}.wav" for role in ("clean", "test") for number in (1, 2, 3)]
+    assert (model / "seen").read_text().split() == [*blind, "./test/test-000001.wav"]
+    for path in testset.rglob("*.wav"):
+        assert (out / path.relative_to(testset).with_stem(f"{path.stem}_output")).read_bytes() == path.read_bytes()
+    assert (out / ".drive/command.log").read_text() == "key [key], judge .\n" and KEY.encode() not in all_bytes(out)
+    assert '"clock": "system"' in (out / "humdial.drive.json").read_text()
+
+
+def test_a_command_answers_the_dialogues_that_a_team_would_download(dialogues, out):
+    command = shlex.join([sys.executable, "-S", "-c", ANSWER, "{input}", "{output}"])
+    assert drive(dialogues, out, protocol="humdial-track1", kind="command", options={"command": command}).is_complete
+    result = check(out, "humdial-track1", testset=dialogues)
+    assert (result.errors, result.warnings) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("sh -c 'echo out of memory; exit 3'", "status 3.*out of memory"),
+        ("true", "output .* cannot be used"),
+        ("./no-such-program", "cannot be run"),
+        ("sh -c 'unclosed", "cannot be read"),
+    ],
+)
+def test_a_command_that_fails_says_how(dialogues, out, command, words):
+    with pytest.raises(InputError, match=words):
+        drive(dialogues, out, protocol="humdial-track1", kind="command", options={"command": command})
+
+
+def test_a_command_past_its_time_is_ended_with_its_children(dialogues, out):
+    options = {"command": "sh -c 'sleep 100 & echo $!; wait'", "hours": 1 / 3600}
+    with pytest.raises(InputError, match="did not end within"):
+        drive(dialogues, out, protocol="humdial-track1", kind="command", options=options)
+    child = int((out / ".drive/command.log").read_text())
+    assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
