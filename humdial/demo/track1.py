@@ -37,7 +37,7 @@ QUALITIES = {
     "Basalt": (2.1, 2.5, 3.3),
 }
 DRIVEN = "Ember"  # It hands in no package, and is driven instead.
-STRENGTH_PER_POINT = 2  # how a point of quality tells when two replies are heard side by side
+STRENGTHS = {team: 2 * fmean(qualities) for team, qualities in QUALITIES.items()}  # when heard side by side
 STOCK_PHRASE_QUALITY = 2.1
 FAVOURITE, FAVOUR = "Dune", 0.9  # the official judge overrates this team's words
 FIRST_SIDE_LEAN = 0.5  # and of two replies it tends to choose the first
@@ -79,8 +79,7 @@ def _break_first_tie(challenge: Challenge) -> Study:
     tied = [standing.team for standing in breakable_ties(current_results(challenge).results)[0]]
     proposal = propose_tie_break(challenge, list(challenge.teams.filter(name__in=tied).values_list("pk", flat=True)))
     tie_break = start_tie_break(challenge, proposal, proposal.plans[0].raters)
-    strengths = {team: STRENGTH_PER_POINT * fmean(qualities) for team, qualities in QUALITIES.items()}
-    simulate_answers(tie_break.study, strengths, list(challenge.raters.all()), seed=3)
+    simulate_answers(tie_break.study, STRENGTHS, list(challenge.raters.all()), seed=3)
     declare_outcome(tie_break)
     return tie_break.study
 

@@ -20,7 +20,7 @@ from scoring.maths.comparisons.planning import recommend
 from scoring.models import TieBreak
 
 
-class ComparisonSerializer(serializers.Serializer[Study]):
+class PreferencesSerializer(serializers.Serializer[Study]):
     id = serializers.IntegerField(help_text="That of the study.")
     simulated = serializers.BooleanField(source="challenge.simulated")
     results = serializers.SerializerMethodField(help_text="As in the JSON export.")
@@ -36,7 +36,7 @@ class Preferences(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         "retrieve": _("Read the results of a side-by-side test"),
     }
     queryset = Study.objects.filter(purpose=Study.Purpose.COMPARISON)
-    serializer_class = ComparisonSerializer
+    serializer_class = PreferencesSerializer
 
 
 class TieBreakSerializer(serializers.ModelSerializer[TieBreak]):
