@@ -89,7 +89,7 @@ def _simulate_pair_verdicts(study: Study, judge: Judge) -> None:
     for trial, _, digest in list_pairs(study, judge, active_trials(study)):
         sides = list(zip(trial.responses, trial.systems, strict=True))
         for (first, one), (second, other) in sides, sides[::-1]:
-            lead = STRENGTHS.get(one, 0) - STRENGTHS.get(other, 0) + FIRST_SIDE_LEAN
+            lead = STRENGTHS[one] - STRENGTHS[other] + FIRST_SIDE_LEAN
             scores = {key: "A" if rng.gauss(lead, 1) > 0 else "B" for key in trial.dimensions}
             verdicts.append(PairVerdict(first_id=first, second_id=second, judge=judge, rubric=digest, scores=scores))
     PairVerdict.objects.bulk_create(verdicts)
