@@ -20,4 +20,4 @@ def new(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
             study = create_comparison(challenge, form.design(), name=form.cleaned_data["name"], by=request.user)
             messages.success(request, _("The test is planned. Go through its settings, then open it."))
             return redirect("study", challenge.slug, study.pk)
-    return render(request, "annotation/panel/side_by_side.html", {"form": form, "teams": len(form.teams)})
+    return render(request, "annotation/panel/side_by_side.html", {"form": form, "teams": len(form.candidates)})

@@ -21,4 +21,4 @@ def order_for(study: Study, rater: Rater, lead: Clip, kind: str, rng: Random) ->
 
 
 def _firsts(assignments: QuerySet[Assignment]) -> Counter[int]:
-    return Counter(order[0] for order in assignments.values_list("order", flat=True))
+    return Counter(order[0] for order in assignments.values_list("order", flat=True) if order)

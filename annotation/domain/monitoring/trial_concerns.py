@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from typing import Any
 
 from annotation.domain.monitoring.concerns import Concern
 from annotation.maths.mushra import LEAST_REFERENCE_SCORE, MOST_MISSED_PERCENT, screen_listeners
@@ -17,7 +18,7 @@ def trial_concerns(study: Study) -> dict[int, Concern]:
     """By rater id. Excluded raters keep theirs, so that their pages still say why."""
     if not study.is_side_by_side:
         return {}
-    ratings = study.ratings.filter(kind=Kind.REAL, current=True, clip__state=Clip.State.ACTIVE)
+    ratings: Any = study.ratings.filter(kind=Kind.REAL, current=True, clip__state=Clip.State.ACTIVE)
     if study.method == Method.MUSHRA:
         failed = screen_listeners(ratings.filter(clip__control=Control.HIDDEN_REFERENCE).values_list("rater", "score"))
         return {rater: _missed_reference(*counts) for rater, counts in failed.items()}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from itertools import groupby
 from typing import Any
@@ -98,7 +98,8 @@ def all_answers(study: Study) -> list[RecordedAnswer]:
             }
             state = next((reason for reason, applies in reasons.items() if applies), "counts")
             answer = _answer(study, trials, rows[:end])
-            recorded.append(RecordedAnswer(*astuple(answer), last.pk, last.kind, state, last.rated_at, last.source))
+            more = {"id": last.pk, "kind": last.kind, "rated_at": last.rated_at, "source": last.source}
+            recorded.append(RecordedAnswer(**asdict(answer), **more, state=state))
     return recorded
 
 
@@ -124,7 +125,8 @@ def _by_question(ratings: QuerySet[Rating], trials: Mapping[int, Trial]) -> Iter
 
 def _ends_of_versions(rows: list[Any]) -> list[int]:
     """A version ends where the time changes, or where a clip gets a second score."""
-    ends, scored = [], set()
+    ends = []
+    scored: set[int] = set()
     for index, row in enumerate(rows):
         if scored and (row.clip__place in scored or row.rated_at != rows[index - 1].rated_at):
             ends.append(index)

@@ -159,7 +159,9 @@ def sync_trials(study: Study) -> list[Clip]:
     others = defaultdict(set)
     for lead_id, response in rows:
         others[lead_id].add(response)
-    unfilled, filled, changed = set(), set(), defaultdict(list)
+    filled: set[Slot] = set()
+    unfilled: set[Slot] = set()
+    changed = defaultdict(list)
     for lead in study.clips.filter(kind=Kind.REAL).only("study", "item", "response", "lineup", "state"):
         slot = lead.item_id, lead.team_ids
         current = {each.response for each in _replies_in(study, replies, slot)}

@@ -164,7 +164,7 @@ class ExampleClipForm(EditForm, forms.Form):
             return values | dict(zip(self.sliders, expected[self.dimensions[0].key], strict=True))
         for each in self.dimensions:
             places = {level.value: index for index, level in enumerate(each.levels)}
-            values[f"level_{each.key}"] = places.get(expected.get(each.key))
+            values[f"level_{each.key}"] = places.get(expected.get(each.key, ""))
         return values
 
     def expected(self) -> Answers:

@@ -46,8 +46,8 @@ class DesignForm(forms.Form):
 
     def __init__(self, challenge: Challenge, data: Any = None) -> None:
         super().__init__(data)
-        self.teams = {team.pk: team for team in challenge.teams.filter(responses__current=True).distinct()}
-        teams = [(key, team.name) for key, team in self.teams.items()]
+        self.candidates = {team.pk: team for team in challenge.teams.filter(responses__current=True).distinct()}
+        teams = [(key, team.name) for key, team in self.candidates.items()]
         recorded = challenge.items.filter(audio__has_key="reference").exists()
         dimensions = comparable_dimensions(challenge.protocol)
         choices: dict[str, list[Any]] = {
@@ -63,10 +63,10 @@ class DesignForm(forms.Form):
     def design(self) -> Design:
         data = self.cleaned_data
         reference = data["reference"] if data["method"] == Method.MUSHRA else ""
-        reference_team = self.teams[int(reference)] if reference.isdigit() else None
+        reference_team = self.candidates[int(reference)] if reference.isdigit() else None
         return Design(
             data["method"],
-            [team for key, team in self.teams.items() if key in data["teams"] and team != reference_team],
+            [team for key, team in self.candidates.items() if key in data["teams"] and team != reference_team],
             data["dimensions"],
             items=data["items"],
             ratings_per_trial=data["ratings_per_trial"],
