@@ -88,6 +88,7 @@ JOB_HANDLERS = {
     "judge.pair": "judging.domain.pair_verdicts.give_pair_verdict",
     "judge.trial": "judging.domain.trials.run_trial",
     "judge.verdict": "judging.domain.verdict_jobs.give_verdict",
+    "mail": "challenge.domain.mail.send_mail",
     "make-kit": "annotation.domain.exchange.jobs.run_kit",
     "portal.inputs": "challenge.domain.team_inputs.build_inputs",
     "prepare-audio": "annotation.domain.rating.audio_jobs.prepare_audio",
@@ -105,5 +106,6 @@ JOB_CLEANUPS = {
     "import-ratings": "challenge.domain.imports.sources.discard_source",
     "import.submission": "challenge.domain.imports.submissions.reject_submission",
     "import.testset": "challenge.domain.imports.testsets.reject_testset",
+    "mail": "challenge.domain.mail.forget_body",
     "run.advance": "challenge.jobs.runs.stop_unplanned_run",
 }

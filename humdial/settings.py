@@ -9,6 +9,7 @@ from django.utils.functional import lazy
 
 from challenge.common import environment as env
 from humdial import __version__
+from humdial.mail_settings import mail_settings
 
 HUMDIAL_VERSION = __version__
 HUMDIAL_HOME = env.home()
@@ -16,6 +17,11 @@ HUMDIAL_HOME = env.home()
 HUMDIAL_UPLOADS = Path(env.text("HUMDIAL_UPLOADS") or HUMDIAL_HOME / "uploads")
 # The address at which people reach the server; links are made from it.
 HUMDIAL_URL = env.site_address("HUMDIAL_URL")
+
+HUMDIAL_SENDS_MAIL = bool(env.text("EMAIL_URL"))
+vars().update(mail_settings(HUMDIAL_URL))
+# Tries at signing a team up, from one address in 15 minutes.
+HUMDIAL_SIGN_UP_RATE = env.count("HUMDIAL_SIGN_UP_RATE", 20)
 
 HUMDIAL_JUDGE_URL = env.text("HUMDIAL_JUDGE_URL")
 HUMDIAL_JUDGE_MODEL = env.text("HUMDIAL_JUDGE_MODEL")

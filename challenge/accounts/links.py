@@ -12,6 +12,7 @@ from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import resolve, reverse
 from django.utils import timezone
+from django.utils.translation import get_supported_language_variant
 
 from challenge.common.problems import InputError, Message
 from challenge.models import Challenge, Membership, Role, SignInLink, User
@@ -146,6 +147,14 @@ def use_link(token: str) -> SignInLink:
     if not _opens(link) or not unrevoked.update(last_used_at=timezone.now()):
         raise InputError("This link was revoked or replaced. Ask the organizer for a new one.")
     return link
+
+
+def page_language(code: str) -> str | None:
+    """The pages' language for a protocol's, such as zh-hans for zh."""
+    try:
+        return get_supported_language_variant(code)
+    except LookupError:
+        return None
 
 
 def full_url(path: str, request: HttpRequest | None = None) -> str:

@@ -1,5 +1,6 @@
 from challenge.models.accounts import Receipt, SignInAttempt, SignInLink
 from challenge.models.challenges import Challenge, Item, LogEntry
+from challenge.models.events import Announcement, Entrant, Event, Registration
 from challenge.models.jobs import Job, Run, Worker
 from challenge.models.people import Membership, Role, User
 from challenge.models.revisions import Revision
@@ -7,12 +8,16 @@ from challenge.models.teams import Response, Submission, Take, Team
 from challenge.models.uploads import Upload
 
 __all__ = [
+    "Announcement",
     "Challenge",
+    "Entrant",
+    "Event",
     "Item",
     "Job",
     "LogEntry",
     "Membership",
     "Receipt",
+    "Registration",
     "Response",
     "Revision",
     "Role",

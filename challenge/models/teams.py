@@ -18,6 +18,9 @@ class Team(models.Model):
         ELIMINATED = "eliminated", _("Not shortlisted")
 
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="teams")
+    entrant = models.ForeignKey(  # in an event: the same team in all its challenges
+        "challenge.Entrant", models.PROTECT, null=True, blank=True, related_name="teams"
+    )
     name = models.CharField(_("Name"), max_length=200)
     status = models.CharField(_("Status"), max_length=16, choices=Status, default=Status.RANKED)
     other_names = models.JSONField(default=list, blank=True)  # of its system or lab; masked for raters like its name
@@ -34,6 +37,7 @@ class Team(models.Model):
         ordering = ["id"]
         constraints = [
             models.UniqueConstraint(fields=["challenge", "name"], name="one_team_per_name"),
+            models.UniqueConstraint(fields=["challenge", "entrant"], name="one_team_per_entrant"),
             models.UniqueConstraint(fields=["challenge"], condition=models.Q(status="baseline"), name="one_baseline"),
         ]
 

@@ -12,14 +12,13 @@ from django.contrib.auth.views import LoginView
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import get_supported_language_variant
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from challenge.accounts.access import access_to
 from challenge.accounts.first_organizer import needs_first_organizer, opens_first_organizer
-from challenge.accounts.links import use_link
+from challenge.accounts.links import page_language, use_link
 from challenge.accounts.sessions import BY_LINK
 from challenge.common.problems import InputError, Message
 from challenge.models import Role, User
@@ -64,14 +63,6 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     if language := page_language(link.language):
         response.set_cookie(settings.LANGUAGE_COOKIE_NAME, language, expires=link.expires_at, samesite="Lax")
     return response
-
-
-def page_language(code: str) -> str | None:
-    """The pages' language for a protocol's, such as zh-hans for zh."""
-    try:
-        return get_supported_language_variant(code)
-    except LookupError:
-        return None
 
 
 def refuse_link(request: HttpRequest, reason: Message) -> HttpResponse:
