@@ -28,7 +28,6 @@ from scoring.domain.leaderboard.plots import step_plot
 from scoring.domain.leaderboard.titles import say_note
 from scoring.domain.result_formats import format_value
 from scoring.domain.scorecards import Scorecard
-from scoring.domain.uncertainty import columns_near_ceiling
 
 LANGUAGES = {"en": "en", "zh-Hans": "zh-hans"}  # Django's code for each of HTML's
 PROBLEMS_SHOWN = 50
@@ -79,9 +78,12 @@ def _summary_context(scorecard: Scorecard) -> dict[str, Any]:
     results = scorecard.results
     scopes = [OVERALL, *results.languages] if len(results.languages) > 1 else [OVERALL]
 
+    def cell(column: Column, scope: str) -> Cell:
+        figure = scorecard.figure(column.key, scope)
+        return Cell(Heading(column, figure.count, None), figure)
+
     def rows(columns: list[Column]) -> list[list[Cell]]:
-        shown = scorecard.scored_columns(columns)
-        return [[Cell(Heading(c, 0, None), scorecard.figure(c.key, scope)) for scope in scopes] for c in shown]
+        return [[cell(column, scope) for scope in scopes] for column in scorecard.scored_columns(columns)]
 
     return {
         "scorecard": scorecard,
@@ -90,7 +92,6 @@ def _summary_context(scorecard: Scorecard) -> dict[str, Any]:
         "rows": rows(results.columns),
         "final": format_value(scorecard.final, results.columns[0]) if scorecard.final is not None else "",
         "notes": [say_note(note) for note in results.notes if note.warning],
-        "near_ceiling": columns_near_ceiling(results, OVERALL),
         "tables": [(t, shown, step_plot(t, results)) for t in results.tables if (shown := rows(t.columns))],
     }
 
@@ -101,7 +102,7 @@ def _show_item(item: WorstItem) -> ShownItem:
 
 
 def _method_context(scorecard: Scorecard, record: Record) -> dict[str, Any]:
-    of_a_challenge = {_("Challenge"), _("Signature")}
+    of_a_challenge = {_("Challenge"), _("Signature"), _("Comparison of pairs")}
     problems = [problem for problem in scorecard.problems if problem.severity == "warning"]
     return {
         "method": [fact for fact in describe_method(record, keys=False) if fact[0] not in of_a_challenge],

@@ -56,6 +56,8 @@ def evaluate(
     file = os.fspath(protocol)
     source = _with_anchors(read_protocol_source(file), file, anchors)
     rules = parse_protocol(source, file)
+    if rules.side_by_side:
+        raise InputError("In a side-by-side test, one system has no score. Run it as a challenge, with raters.")
     on_warnings(warnings := find_protocol_warnings(rules, file))
     part = DriveOptions(sample=sample, seed=seed, tasks=[tasks] if isinstance(tasks, str) else tasks)
     if not 0 <= worst <= MOST_WORST:

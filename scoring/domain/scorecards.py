@@ -20,6 +20,7 @@ from scoring.aggregators.results import OVERALL, Column, Figure, Results, Standi
 from scoring.aggregators.snapshot import Snapshot
 from scoring.domain import archive_schema as schema
 from scoring.domain.result_formats import leaderboard_json, results_json
+from scoring.domain.uncertainty import columns_near_ceiling
 
 FORMAT = 1
 DATA_ADDRESS = "data:application/json;base64,"  # how a report holds its scorecard
@@ -159,6 +160,8 @@ class Scorecard:
             yield Message(
                 "An interval of no width means that the items so far all agree, not that the figure is certain."
             )
+        elif columns_near_ceiling(self.results, OVERALL):
+            yield Message("Some figures are near the best end of their scale, where intervals tend to be too narrow.")
         if self.results.method.get("anchors_pinned") and self.final is not None:
             yield Message(
                 "The delay score puts %(fastest)s s at 100 points and %(baseline)s s at %(points)s. These anchors were "

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -27,6 +27,8 @@ TONES = {Change.BETTER: "good", Change.WORSE: "bad", Change.DIFFERENT: "info"}
 
 @results_view
 def compare(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    if challenge.protocol.side_by_side:  # Its raters compared the teams themselves.
+        return redirect(load_aggregator(challenge.protocol).detail_page, challenge.slug)
     results = current_results(challenge).results
     context = page_context(request, results)
     if len(results.standings) < 2:

@@ -92,6 +92,7 @@ def test_mistakes_are_refused_before_any_work(evaluate_here, track1_corpus, tmp_
         ({"protocol": "humdial-track2", "anchors": "teams"}, "cannot set its own delay anchors"),
         ({"anchors": "2026"}, "no delay score"),
         ({"report": tmp_path / "results.zip"}, "must end in .html"),
+        ({"protocol": "mushra"}, "one system has no score"),
         ({"sample": 0}, "above 0"),
         ({"smaple": 3}, "Give a kind of system"),
     ]:

@@ -19,6 +19,8 @@ def compare_in_challenge(first: Team, second: Team, choice: Choice) -> Compariso
     if first == second:
         raise InputError("Choose two different teams.")
     challenge = first.challenge
+    if challenge.protocol.side_by_side:
+        raise InputError("In a side-by-side test, raters compare the teams. Its results have every pair.")
     tallies = current_tallies(challenge)
     by_name = {each.team.name: each for each in tallies.by_team.values() if each.team}
     teams = [each.team for each in by_name.values() if each.team]
