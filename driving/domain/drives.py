@@ -87,7 +87,7 @@ def pause_drive(drive: Drive, actor: User | None = None) -> None:
 
 def resume_drive(drive: Drive, actor: User | None = None, *, give_up: bool = False) -> None:
     """With `give_up`, takes that fail once more become missing replies, and the rest is imported."""
-    afresh = {"problems": [], "last_problem": None, "failed": 0, "gives_up": give_up}
+    afresh: dict[str, object] = {"problems": [], "last_problem": None, "failed": 0, "gives_up": give_up}
     with transaction.atomic():
         if _move(drive, [Drive.State.PAUSED, Drive.State.STOPPED], Drive.State.RUNNING, **afresh):
             _queue(drive)

@@ -50,7 +50,7 @@ def _contour(samples: npt.NDArray[np.float32]) -> npt.NDArray[np.float32]:
     loudness = np.abs(samples)
     loud = np.flatnonzero(loudness > loudness.max() / 10)
     contour = np.add.reduceat(loudness[: loud[-1]], np.linspace(loud[0], loud[-1], 33, dtype=int)[:-1])
-    return contour / np.float32(np.linalg.norm(contour))
+    return np.asarray(contour / np.linalg.norm(contour), np.float32)
 
 
 def drive_sample(challenge: Challenge, name: str) -> None:

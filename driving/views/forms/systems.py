@@ -57,7 +57,7 @@ class SystemForm(EditForm, forms.ModelForm):
         for name in self.keys:
             self.fields |= key_fields(name, _("Key"), is_stored=bool(getattr(instance, name)))
         if "speech_key" in wanted:
-            same = {"required": False, "help_text": _("By default, the same as the chat model's.")}
+            same: dict[str, Any] = {"required": False, "help_text": _("By default, the same as the chat model's.")}
             for step in STEPS:
                 self.fields[f"{step}_url"] = forms.CharField(label=_("Address"), max_length=500, **same)
                 self.fields[f"{step}_model"] = forms.CharField(label=_("Model"), max_length=200, **same)

@@ -29,7 +29,10 @@ class SystemSerializer(serializers.ModelSerializer[LiveSystem]):
     class Meta:
         model = LiveSystem
         exclude = ["test", "created_at"]
-        extra_kwargs = {name: {"write_only": True} for name in LiveSystem.KEYS} | {"name": {"validators": []}}
+        extra_kwargs: dict[str, Any] = {
+            "name": {"validators": []},
+            **{name: {"write_only": True} for name in LiveSystem.KEYS},
+        }
 
 
 class Systems(ListModelMixin, Resource):
