@@ -1,5 +1,6 @@
 """The build hook that compiles the translations. In a checkout, `python hatch_build.py` compiles them too."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,10 @@ def compile_catalogues() -> None:
             for message in filter(lambda message: message.id, catalogue):  # The header has no id.
                 merged[message.id] = message
         (language / "LC_MESSAGES").mkdir(exist_ok=True)
-        with (language / "LC_MESSAGES" / "django.mo").open("wb") as file:
+        written = language / "LC_MESSAGES" / f"{os.getpid()}.mo"
+        with written.open("wb") as file:
             write_mo(file, merged)
+        written.replace(written.with_stem("django"))  # Another process may be reading it.
 
 
 if __name__ == "__main__":

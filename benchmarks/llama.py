@@ -9,6 +9,7 @@ import gguf
 import httpx
 import ml_dtypes  # noqa: F401  It teaches NumPy bfloat16, the type of the published weights.
 import numpy as np
+from filelock import FileLock
 from huggingface_hub import snapshot_download
 from platformdirs import user_cache_path
 from safetensors import safe_open
@@ -39,11 +40,12 @@ class LlamaServer(Service):
 def gguf_model(name: str) -> Path:
     """The model in llama.cpp's format with 8-bit weights. It is downloaded and converted on first use."""
     target = user_cache_path("humdial-eval", appauthor=False) / "gguf" / f"{name.rpartition('/')[2]}.gguf"
-    if not target.exists():
-        source = Path(snapshot_download(name, allow_patterns=["config.json", "tokenizer*.json", "model.safetensors"]))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        _convert(source, target.with_suffix(".part"))
-        target.with_suffix(".part").replace(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            source = snapshot_download(name, allow_patterns=["config.json", "tokenizer*.json", "model.safetensors"])
+            _convert(Path(source), target.with_suffix(".part"))
+            target.with_suffix(".part").replace(target)
     return target
 
 

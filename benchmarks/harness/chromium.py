@@ -9,11 +9,13 @@ if TYPE_CHECKING:
 
 PHONE: dict[str, Any] = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 DESKTOP: dict[str, Any] = {"viewport": {"width": 1280, "height": 900}}
+# The headless shell is the same engine without the windows around it, which cost more than our pages do.
+_PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 _FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--mute-audio"]
 
 
 def find_chromium() -> str | None:
-    names = [os.environ.get("HUMDIAL_TEST_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    names = [os.environ.get("HUMDIAL_TEST_CHROMIUM", ""), *_PROGRAMS]
     return next(filter(None, map(shutil.which, names)), None)
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads a submodule on first use, and these load slowly.
 
 from scoring.maths.calibration.clips import Clip, Value
 
@@ -43,7 +43,7 @@ def run_annotator_test(clips: Sequence[Clip], answers: Sequence[Value], epsilon:
     if len(tested) < LEAST_RATERS:
         return None
     p_values = [_p_below(wins[:, 0] - wins[:, 1], epsilon) for wins in tested]
-    beaten = int((stats.false_discovery_control(p_values, method="by") <= FALSE_DISCOVERY_RATE).sum())
+    beaten = int((scipy.stats.false_discovery_control(p_values, method="by") <= FALSE_DISCOVERY_RATE).sum())
     return AnnotatorTest(
         epsilon=epsilon,
         raters=len(tested),
@@ -71,4 +71,4 @@ def _p_below(differences: np.ndarray, epsilon: float) -> float:
     error = differences.std(ddof=1) / math.sqrt(len(differences))
     if error == 0:
         return 0.0 if differences[0] < epsilon else 1.0
-    return float(stats.t.cdf((differences.mean() - epsilon) / error, len(differences) - 1))
+    return float(scipy.stats.t.cdf((differences.mean() - epsilon) / error, len(differences) - 1))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
+import scipy  # It loads a submodule on first use, and these load slowly.
 from numpy.typing import NDArray
-from scipy import optimize, stats
 
 from scoring.maths.calibration.clips import Pair
 from scoring.maths.calibration.measures import group_by_system, nearest_levels
@@ -69,7 +69,7 @@ def calibration_curve(pairs: Sequence[Pair], levels: Sequence[float]) -> list[Cu
     for level, humans in by_level.items():
         if len(humans) >= 3:
             mean = fmean(humans)
-            margin = float(stats.t.ppf(0.975, len(humans) - 1) * np.std(humans, ddof=1) / math.sqrt(len(humans)))
+            margin = float(scipy.stats.t.ppf(0.975, len(humans) - 1) * np.std(humans, ddof=1) / math.sqrt(len(humans)))
             points.append(CurvePoint(level, mean, mean - margin, mean + margin, len(humans)))
         elif humans:
             points.append(CurvePoint(level, fmean(humans), None, None, len(humans)))
@@ -97,7 +97,7 @@ def _isotonic(
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     scores, positions, counts = np.unique(judge, return_inverse=True, return_counts=True)
     means = np.bincount(positions, weights=human) / counts
-    return scores, optimize.isotonic_regression(means, weights=counts).x
+    return scores, scipy.optimize.isotonic_regression(means, weights=counts).x
 
 
 def measure_length_reward(pairs: Sequence[Pair]) -> LengthReward | None:
@@ -113,8 +113,8 @@ def measure_length_reward(pairs: Sequence[Pair]) -> LengthReward | None:
     slope = float(lengths @ excess) / spread
     freedom = len(lengths) - len(teams) - 1
     error = math.sqrt(float(np.sum((excess - slope * lengths) ** 2)) / freedom / spread)
-    margin = float(stats.t.ppf(0.975, freedom)) * error
-    flagged = slope > float(stats.t.ppf(1 - LENGTH_ERROR_RATE / 2, freedom)) * error + 1e-9
+    margin = float(scipy.stats.t.ppf(0.975, freedom)) * error
+    flagged = slope > float(scipy.stats.t.ppf(1 - LENGTH_ERROR_RATE / 2, freedom)) * error + 1e-9
     return LengthReward(slope, slope - margin, slope + margin, flagged)
 
 

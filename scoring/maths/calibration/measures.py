@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
+import scipy  # It loads a submodule on first use, and these load slowly.
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
 
 from scoring.maths.calibration.clips import Clip, Pair, Value, majority
 
@@ -39,8 +39,10 @@ def compare_scores(scores: ArrayLike, reference: ArrayLike, levels: Sequence[flo
         bias=float(np.mean(ours - theirs)),
         mae=float(np.mean(np.abs(ours - theirs))),
         pearson=float(np.corrcoef(ours, theirs)[0, 1]) if both_vary else None,
-        spearman=float(np.corrcoef(stats.rankdata(ours), stats.rankdata(theirs))[0, 1]) if both_vary else None,
-        kendall=float(stats.kendalltau(ours, theirs).statistic) if both_vary else None,
+        spearman=float(np.corrcoef(scipy.stats.rankdata(ours), scipy.stats.rankdata(theirs))[0, 1])
+        if both_vary
+        else None,
+        kendall=float(scipy.stats.kendalltau(ours, theirs).statistic) if both_vary else None,
         quadratic_kappa=_kappa(table, np.subtract.outer(levels, levels) ** 2),
         accuracy=float(np.trace(table) / len(ours)),
     )

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
+import scipy  # It loads a submodule on first use, and these load slowly.
 from numpy.typing import NDArray
-from scipy import stats
 
 from scoring.maths.calibration.clips import Pair
 
@@ -64,7 +64,7 @@ def bias_by_team(pairs: Sequence[Pair]) -> list[TeamBias]:
         relative = low = high = None
         if name in testable and others:
             contrast = _contrast(excess, mask, others)
-            margin = float(stats.t.ppf(0.975, contrast.freedom)) * contrast.error
+            margin = float(scipy.stats.t.ppf(0.975, contrast.freedom)) * contrast.error
             relative, low, high = contrast.estimate, contrast.estimate - margin, contrast.estimate + margin
         own = [pairs[index] for index in np.flatnonzero(mask).tolist()]
         judged, rated = fmean(pair.judge for pair in own), fmean(pair.human for pair in own)
@@ -85,7 +85,7 @@ def _flag_teams(excess: Numbers, excess_at_own_range: Numbers, teams: dict[str, 
             # Two teams mirror each other: name the one that gains.
             evidence[name] = (round(strength, 9), plain.estimate)
         clearest = max(evidence, key=evidence.__getitem__)
-        p_value = 2 * stats.t.sf(evidence[clearest][0], plain.freedom)
+        p_value = 2 * scipy.stats.t.sf(evidence[clearest][0], plain.freedom)
         if p_value > FAMILY_ERROR_RATE / len(remaining):
             break
         flagged.add(clearest)
