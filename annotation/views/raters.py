@@ -22,12 +22,13 @@ from annotation.views.forms.panel import InviteForm, NewLinkForm, language_choic
 from annotation.views.sheets import serve_sheets
 from annotation.views.study_frame import go_back
 from challenge.accounts.access import ChallengeRequest, challenge_view
+from challenge.accounts.events import latest_links
 from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, find_link, full_url
 from challenge.accounts.receipts import run_once
 from challenge.common.problems import InputError
 from challenge.common.tables.reader import refuse_large_table
 from challenge.common.tables.writer import Sheet, write_csv
-from challenge.models import Challenge, Role, SignInLink
+from challenge.models import Challenge, Role
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 from challenge.ui.pagination import page_of
 
@@ -46,16 +47,16 @@ def panel(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     page = page_of(request, challenge.raters.filter(crowd=None).order_by("language", "pk"))
     rated = Assignment.objects.filter(rater__in=list(page), state=Assignment.State.DONE)
     clips = dict(rated.values_list("rater").annotate(Count("pk")))
-    links = SignInLink.objects.filter(membership__challenge=challenge, membership__role=Role.RATER)
-    latest = {link.user_id: link for link in links.order_by("pk")}
+    latest = latest_links(challenge)
     context = {
         "form": form,
         "default_days": DEFAULT_DAYS,
         "max_days": MAX_DAYS,
         "page": page,
-        "rows": [(rater, latest.get(rater.user_id), clips.get(rater.pk, 0)) for rater in page],
+        "rows": [(rater, latest.get((rater.user_id or 0, Role.RATER)), clips.get(rater.pk, 0)) for rater in page],
         "languages": language_choices(challenge),
         "crowds": challenge.studies.exclude(crowd=None),
+        "shareable": invitations.raters_to_share(challenge) if challenge.event_id else [],
         "own_rater": challenge.raters.filter(user=request.user).first(),
     }
     return render(request, "annotation/panel/raters.html", context)
@@ -104,7 +105,7 @@ def renew_link(request: ChallengeRequest, challenge: Challenge, rater_id: int) -
     with errors_as_messages(request):
         if not form.is_valid():
             raise InputError("A link can last from 1 to %(limit)s days.", limit=MAX_DAYS)
-        earlier = SignInLink.objects.filter(user=rater.user_id, membership__challenge=challenge).first()
+        earlier = latest_links(challenge).get((rater.user_id or 0, Role.RATER))
         days = form.cleaned_data["days"] or (earlier.days if earlier else DEFAULT_DAYS)
         return _show_links(request, lambda: [invitations.give_link(rater, by=request.user, days=days)])
     return redirect("raters", challenge.slug)
@@ -152,6 +153,16 @@ def resume(request: ChallengeRequest, challenge: Challenge, rater_id: int) -> Ht
             text = _("%(name)s can go on rating.")
         messages.success(request, text % {"name": rater.name})
     return go_back(request, "rater", rater.pk)
+
+
+@challenge_view(shows_teams=False)
+@require_POST
+def share(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    with errors_as_messages(request):
+        ids = [int(each) for each in request.POST.getlist("rater") if each.isdecimal() and len(each) < 20]
+        invitations.share_raters(challenge, ids, by=request.user)
+        messages.success(request, _("Added. The links that they have open this challenge too."))
+    return redirect("raters", challenge.slug)
 
 
 @challenge_view(shows_teams=False)

@@ -14,6 +14,7 @@ from django.urls import resolve, reverse
 from django.utils import timezone
 from django.utils.translation import get_supported_language_variant
 
+from challenge.accounts.events import links_of, sharing_people
 from challenge.common.problems import InputError, Message
 from challenge.models import Challenge, Membership, Role, SignInLink, User
 from challenge.models.log import log_action
@@ -32,7 +33,7 @@ def issue_link(membership: Membership, *, by: User | None, days: int = DEFAULT_D
             name=str(membership.user),
         )
     with transaction.atomic():
-        earlier = membership.links.first()
+        earlier = links_of(membership).first()
         language = language or (earlier.language if earlier else "")
         path = _replace_links(
             SignInLink(user=membership.user, membership=membership, issued_by=by, language=language), days
@@ -51,7 +52,7 @@ def issue_administrator_link(user: User, days: int = 1) -> str:
 def _replace_links(link: SignInLink, days: int) -> str:
     if not 1 <= days <= MAX_DAYS:
         raise InputError("A link can last from 1 to %(limit)s days.", limit=MAX_DAYS)
-    revoke(link.user, link.user.links.filter(membership=link.membership))
+    revoke(link.user, links_of(link.membership) if link.membership else link.user.links.filter(membership=None))
     token = secrets.token_urlsafe(24)
     link.digest = _digest(token)
     link.expires_at = timezone.now() + timedelta(days=days)
@@ -61,7 +62,7 @@ def _replace_links(link: SignInLink, days: int) -> str:
 
 def revoke_links(membership: Membership, *, by: User | None) -> None:
     with refusing_lockout(membership, by):
-        if revoke(membership.user, membership.links.all()):
+        if revoke(membership.user, links_of(membership)):
             message = Message("Revoked the sign-in link of %(name)s.", name=str(membership.user))
             log_action(membership.challenge, by, "link.revoked", message)
 
@@ -74,6 +75,13 @@ def revoke(user: User, links: QuerySet[SignInLink]) -> bool:
     if revoked.exclude(last_used_at=None).exists():
         end_sessions(user)
     return bool(ids)
+
+
+def revoke_outgrown(user: User) -> bool:
+    """Revokes the links whose maker may have kept them, and has fewer rights than the account has by now."""
+    links = user.links.filter(revoked_at=None).select_related("issued_by", "membership")
+    outgrown = [link.pk for link in links if not may_sign_in_as(link.issued_by, user, link.membership)]
+    return revoke(user, user.links.filter(pk__in=outgrown))
 
 
 def end_sessions(user: User) -> None:
@@ -122,13 +130,13 @@ def _opens(link: SignInLink) -> bool:
 
 
 def may_sign_in_as(maker: User | None, user: User, membership: Membership | None) -> bool:
-    """Whether the user has no role outside the membership's challenge and the others that the maker organizes."""
+    """Whether the user has no role outside the membership's challenge or event, and what the maker organizes."""
     if maker is None or maker.is_superuser:
         return True
     organized = maker.memberships.filter(role=Role.ORGANIZER).values("challenge")
     elsewhere = user.memberships.exclude(challenge__in=organized)
     if membership:
-        elsewhere = elsewhere.exclude(challenge=membership.challenge_id)
+        elsewhere = elsewhere.exclude(challenge__in=sharing_people(membership.challenge))
     return not user.is_superuser and not elsewhere.exists()
 
 

@@ -1,12 +1,15 @@
 """Giving and taking roles."""
 
 import secrets
+import unicodedata
+from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.text import slugify
 
-from challenge.accounts.links import end_sessions, refusing_lockout, revoke, revoke_links
+from challenge.accounts.events import STAFF, links_of, lock_event, same_role, spread
+from challenge.accounts.links import end_sessions, refusing_lockout, revoke, revoke_links, revoke_outgrown
 from challenge.accounts.usernames import find_user
 from challenge.common.names import clean_name
 from challenge.common.problems import InputError, Message
@@ -21,29 +24,51 @@ ROLE_NAMES = {
 }
 
 
-def add_member(challenge: Challenge, name: str, role: str, team: Team | None = None, *, by: User | None) -> Membership:
+@dataclass(frozen=True)
+class AddedAccount:
+    membership: Membership
+    ended_links: bool
+    ended_sessions: bool  # and API tokens
+
+
+def add_member(
+    challenge: Challenge, name: str, role: str, team: Team | None = None, *, email: str = "", by: User | None
+) -> Membership:
     """Makes a new account with no password. It never reuses one, so a name cannot open somebody else's account."""
     with transaction.atomic():
-        return _grant(challenge, create_account(name), role, team, by)
+        return _grant(challenge, create_account(name, email), role, team, by)
 
 
 def add_account(
     challenge: Challenge, username: str, role: str, team: Team | None = None, *, by: User | None
-) -> Membership:
-    """Gives a role to someone who signs in with a password. Their links stop, as others may know them."""
+) -> AddedAccount:
+    """Gives a role to someone who signs in with a password. A link stops if its maker would gain the role by it."""
     user = find_user(username)
     if user is None or not user.is_active or not user.has_usable_password():
         raise InputError("Nobody signs in with the username “%(name)s” and a password.", name=username)
     with transaction.atomic():
-        if not user.memberships.filter(challenge=challenge).exists():
-            revoke(user, user.links.all())
-        return _grant(challenge, user, role, team, by)
+        membership, epoch = _grant(challenge, user, role, team, by), user.session_epoch
+        if ended := revoke_outgrown(user):
+            message = Message("Revoked the sign-in link of %(name)s.", name=str(user))
+            log_action(challenge, by, "link.revoked", message)
+        return AddedAccount(membership, ended, user.session_epoch != epoch)
 
 
-def create_account(name: str) -> User:
+def clean_email(address: str) -> str:
+    """An address, or nothing. Chinese keyboards often give full-width signs."""
+    address = unicodedata.normalize("NFKC", address).strip()
+    try:
+        if address:
+            User._meta.get_field("email").clean(address, None)
+    except ValidationError:
+        raise InputError("“%(text)s” is not an email address.", text=address[:80]) from None
+    return address
+
+
+def create_account(name: str, email: str = "") -> User:
     name = clean_name(name)
     stem = slugify(name)[:40] or "member"
-    return User.objects.create_user(f"{stem}-{secrets.token_hex(4)}", name=name)
+    return User.objects.create_user(f"{stem}-{secrets.token_hex(4)}", clean_email(email), name=name)
 
 
 @transaction.atomic
@@ -62,36 +87,46 @@ def _grant(challenge: Challenge, user: User, role: str, team: Team | None, by: U
         raise InputError("A team member needs one of this challenge's teams.")
     if role != Role.TEAM and team is not None:
         raise InputError("Only a team member belongs to a team.")
+    lock_event(challenge)
     membership, created = Membership.objects.get_or_create(
         challenge=challenge, user=user, role=role, defaults={"team": team}
     )
     if not created:
         raise InputError("%(name)s has this role already.", name=str(user))
     message = Message("Added %(name)s (%(role)s).", name=str(user), role=ROLE_NAMES[Role(role)])
-    log_action(challenge, by, "member.added", message)
+    spread(membership)
+    for held in same_role(membership).select_related("challenge"):
+        log_action(held.challenge, by, "member.added", message)
     return membership
 
 
 def remove_member(membership: Membership, *, by: User | None) -> None:
-    """Takes the role away. The account stays, since the log names it."""
+    """Takes the role away, over the whole event. The account stays, since the log names it."""
     if membership.role == Role.RATER:
         raise InputError("A rater is paused or excluded on the page of the raters, where their ratings are too.")
     if by == membership.user and membership.role == Role.ORGANIZER and not membership.user.is_superuser:
         raise InputError("You cannot remove yourself. Ask another organizer.")
-    with refusing_lockout(membership, by):
-        revoke(membership.user, membership.links.all())
-        if membership.role == Role.ORGANIZER:
-            _revoke_ways_back(membership)
-        message = Message(
-            "Removed %(name)s (%(role)s).", name=str(membership.user), role=ROLE_NAMES[Role(membership.role)]
-        )
-        log_action(membership.challenge, by, "member.removed", message)
-        membership.delete()
+    with transaction.atomic():
+        lock_event(membership.challenge)
+        with refusing_lockout(membership, by):
+            _remove(membership, by)
+
+
+def _remove(membership: Membership, by: User | None) -> None:
+    revoke(membership.user, links_of(membership))
+    for held in same_role(membership).select_related("challenge"):
+        if held.role == Role.ORGANIZER:
+            _revoke_ways_back(held)
+        message = Message("Removed %(name)s (%(role)s).", name=str(held.user), role=ROLE_NAMES[Role(held.role)])
+        log_action(held.challenge, by, "member.removed", message)
+        held.delete()
+    for user in User.objects.filter(links__issued_by=membership.user, links__revoked_at=None).distinct():
+        revoke_outgrown(user)
 
 
 def _revoke_ways_back(organizer: Membership) -> None:
     """Revokes the links that a removed member made for organizers and auditors, and may have kept."""
-    fellows = organizer.challenge.memberships.filter(role__in=[Role.ORGANIZER, Role.AUDITOR]).select_related("user")
+    fellows = organizer.challenge.memberships.filter(role__in=STAFF).select_related("user")
     for fellow in fellows:
         revoke(fellow.user, fellow.links.filter(issued_by=organizer.user))
 

@@ -1,7 +1,8 @@
-"""Slows down the guessing of passwords. Links need none of this: they hold 192 random bits."""
+"""Slows down password guesses and sign-ups. Links need none of this: they hold 192 random bits."""
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -25,6 +26,17 @@ def admit_attempt(username: str, address: str) -> bool:
         and SignInAttempt.objects.filter(account=attempt.account).count() <= TRIES_FOR_ACCOUNT
         and SignInAttempt.objects.filter(address=attempt.address).count() <= TRIES_FOR_ADDRESS
     )
+    if not admitted:
+        attempt.delete()
+    return admitted
+
+
+def admit_sign_up(address: str) -> bool:
+    """Counted apart from passwords, so that a lab's sign-ups never keep it from signing in."""
+    SignInAttempt.objects.filter(created_at__lt=timezone.now() - WINDOW).delete()
+    key = _digest(f"sign-up {address}")
+    attempt = SignInAttempt.objects.create(account=key, address=key)
+    admitted = SignInAttempt.objects.filter(address=key).count() <= settings.HUMDIAL_SIGN_UP_RATE
     if not admitted:
         attempt.delete()
     return admitted

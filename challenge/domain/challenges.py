@@ -10,7 +10,7 @@ from challenge.common.names import clean_name, find_named, fold
 from challenge.common.problems import InputError, Message
 from challenge.domain.changes import describe_protocol_changes, with_changes
 from challenge.domain.signals import responses_changed
-from challenge.models import Challenge, Membership, Response, Role, User
+from challenge.models import Challenge, Event, Membership, Response, Role, User
 from challenge.models.log import log_action
 from challenge.protocol import Protocol, parse_protocol
 from challenge.readers.intake import reader_for
@@ -28,7 +28,7 @@ def create_challenge(
     with transaction.atomic():
         refuse_taken_name(name)
         challenge = Challenge.objects.create(
-            name=name, slug=_free_slug(name), protocol_source=protocol_source, simulated=simulated
+            name=name, slug=free_slug(name, Challenge), protocol_source=protocol_source, simulated=simulated
         )
         if actor:
             Membership.objects.create(challenge=challenge, user=actor, role=Role.ORGANIZER)
@@ -41,10 +41,10 @@ def refuse_taken_name(name: str, own: Challenge | None = None) -> None:
         raise InputError("A challenge named “%(name)s” exists already.", name=name)
 
 
-def _free_slug(name: str) -> str:
-    stem = slugify(name)[:60] or f"challenge-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+def free_slug(name: str, model: type[Challenge] | type[Event]) -> str:
+    stem = slugify(name)[:60] or f"{model._meta.model_name}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
     slugs = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-    return next(slug for slug in slugs if not Challenge.objects.filter(slug=slug).exists())
+    return next(slug for slug in slugs if not model.objects.filter(slug=slug).exists())
 
 
 def find_challenge(name: str) -> Challenge:

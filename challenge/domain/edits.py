@@ -5,7 +5,9 @@ from typing import Any
 
 from django.db import transaction
 
-from challenge.common.names import clean_name
+from challenge.accounts.events import keep_links, lock_event
+from challenge.accounts.links import revoke
+from challenge.common.names import clean_name, find_named
 from challenge.common.problems import InputError, Message
 from challenge.domain.challenges import refuse_taken_name
 from challenge.domain.changes import Label, describe_changes, with_changes
@@ -34,8 +36,21 @@ def rename_challenge(challenge: Challenge, name: str, actor: User | None = None)
 def edit_team(
     team: Team, name: str, other_names: Iterable[str], architecture_level: str, actor: User | None = None
 ) -> None:
-    """A former name joins the other names, since the team's replies may still say it."""
+    """A former name joins the other names, since replies may still say it. A new name holds over the whole event."""
     name = clean_name(name)
+    with transaction.atomic():
+        event = lock_event(team.challenge)
+        entrant = event and event.entrants.filter(teams=team).first()
+        if event and entrant and name != team.name:
+            if find_named(name, event.entrants.exclude(pk=entrant.pk)):
+                raise InputError("A team named “%(name)s” exists already.", name=name)
+            event.entrants.filter(pk=entrant.pk).update(name=name)
+            for other in entrant.teams.exclude(pk=team.pk):
+                _edit_team(other, name, other.other_names, other.architecture_level, actor)
+        _edit_team(team, name, other_names, architecture_level, actor)
+
+
+def _edit_team(team: Team, name: str, other_names: Iterable[str], architecture_level: str, actor: User | None) -> None:
     others = [clean_name(other) for other in [*other_names, team.name] if other.strip()]
     others = [other for other in dict.fromkeys(others) if other != name]
     if len(others) > MAX_OTHER_NAMES:
@@ -62,11 +77,18 @@ def _details_of(team: Team) -> dict[Label, Any]:
 
 
 def remove_team(team: Team, actor: User | None = None) -> None:
+    """In an event, its members' links go on working in its other challenges. With its last, it leaves the event."""
     with transaction.atomic():
+        event = lock_event(team.challenge)
         if team.submissions.exclude(state=Submission.State.REJECTED).exists() or team.responses.exists():
             raise InputError("A team that has submitted stays on record. Make it unranked instead.")
         log_action(team.challenge, actor, "team.removed", Message("Removed team %(team)s.", team=team.name))
+        for membership in team.memberships.all():
+            keep_links(membership)
+            revoke(membership.user, membership.links.all())
         team.delete()
+        if event:
+            event.entrants.filter(teams=None).delete()
 
 
 def shortlist_teams(challenge: Challenge, chosen: Iterable[int], actor: User | None = None, reason: str = "") -> None:

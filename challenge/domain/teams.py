@@ -3,12 +3,12 @@
 from django.db import transaction
 from django.utils import timezone, translation
 
+from challenge.accounts.events import lock_event, spread
 from challenge.common.names import clean_name, find_named, fold
 from challenge.common.problems import InputError, Message
 from challenge.domain.signals import responses_changed
-from challenge.models import Challenge, Response, Submission, Team, User
+from challenge.models import Challenge, Membership, Response, Submission, Team, User
 from challenge.models.log import log_action
-from challenge.storage.consistency import lock
 
 
 def find_team(challenge: Challenge, name: str) -> Team | None:
@@ -23,13 +23,18 @@ def require_team(challenge: Challenge, name: str) -> Team:
 
 
 def add_team(challenge: Challenge, name: str, status: str = Team.Status.RANKED, actor: User | None = None) -> Team:
+    """In an event, a name that it knows means that team, which brings its members along."""
     name = clean_name(name)
     with transaction.atomic():
-        lock(challenge)
+        event = lock_event(challenge)
         if taken := next((team for team in challenge.teams.all() if fold(team.name) == fold(name)), None):
             raise InputError("A team named “%(name)s” exists already.", name=taken.name)
         _check_status(challenge, status)
-        team = Team.objects.create(challenge=challenge, name=name, status=status)
+        entrant = event and (find_named(name, event.entrants.all()) or event.entrants.create(name=name))
+        name = entrant.name if entrant else name
+        team = Team.objects.create(challenge=challenge, name=name, status=status, entrant=entrant)
+        for membership in Membership.objects.filter(team__entrant=entrant) if entrant else []:
+            spread(membership)
         log_action(challenge, actor, "team.added", Message("Added team %(team)s.", team=name))
     return team
 

@@ -12,6 +12,7 @@ from django.contrib.auth.views import LoginView
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import get_language, override
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -56,7 +57,12 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
     if request.user == link.user:
         update_last_login(User, link.user)  # Signing in anew would void the CSRF token of the user's other tabs.
     else:
+        earlier = str(request.user) if request.user.is_authenticated else None
         login(request, link.user)
+        if earlier:
+            with override(page_language(link.language) or get_language()):
+                text = _("This link signed you in as %(name)s, in place of %(other)s.")
+            messages.info(request, text % {"name": link.user, "other": earlier})
     request.session[BY_LINK] = True
     request.session.set_expiry(link.expires_at)
     response = redirect(landing_url(access_to(link.membership.challenge, link.user)) if link.membership else "home")

@@ -19,6 +19,7 @@ from challenge.accounts.links import (
 from challenge.accounts.members import add_member, ensure_administrator
 from challenge.common.names import clean_name, find_named, fold
 from challenge.domain.challenges import find_challenge
+from challenge.domain.mail import send_link
 from challenge.domain.teams import require_team
 from challenge.models import Challenge, Membership, Role, Team
 from humdial.domain.database import open_database
@@ -114,7 +115,7 @@ def _renew(challenge: Challenge, names: list[str], role: str, team: Team | None,
         return [
             (name, invitations.give_link(_rater(challenge, name, language), by=None, days=days).path) for name in names
         ]
-    return [(name, issue_link(_member(challenge, name, role, team), by=None, days=days)) for name in names]
+    return [(name, send_link(_member(challenge, name, role, team), by=None, days=days)) for name in names]
 
 
 def _revoke(challenge: Challenge, names: list[str], role: str, team: Team | None, language: str) -> None:

@@ -1,14 +1,16 @@
 """Bringing raters onto the panel, and their personal links."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.domain.assignment.pool import return_assignments
 from annotation.domain.panel.raters import mark_link_revoked
 from annotation.domain.tables.names import LANGUAGES
 from annotation.models import Assignment, Rater, Source
+from challenge.accounts.events import keep_links, same_role, sharing_people
 from challenge.accounts.links import DEFAULT_DAYS, issue_link, revoke_links
 from challenge.accounts.members import add_member
 from challenge.common.names import clean_name, fold
@@ -78,9 +80,15 @@ def add_rater(challenge: Challenge, name: str, language: str, *, user: User | No
 def give_link(rater: Rater, *, by: User | None, days: int = DEFAULT_DAYS) -> Invitation:
     """A first link, or a new one that ends the earlier. It undoes a revocation, but no pause or exclusion."""
     if rater.user is None:
+        namesakes = _on_other_panels(rater.challenge).filter(language=rater.language)
+        if any(fold(other.name) == fold(rater.name) for other in namesakes):
+            raise InputError(
+                "%(name)s rates for this event already. Add them from the event's raters, so that they keep one link.",
+                name=rater.name,
+            )
         rater.user = add_member(rater.challenge, rater.name, Role.RATER, by=by).user
         rater.save(update_fields=["user"])
-    mark_link_revoked(rater, False)
+    _mark_link_revoked(rater, False)
     return Invitation(rater, issue_link(_membership(rater), by=by, days=days, language=rater.language))
 
 
@@ -88,7 +96,7 @@ def give_link(rater: Rater, *, by: User | None, days: int = DEFAULT_DAYS) -> Inv
 def revoke_link(rater: Rater, *, by: User | None) -> None:
     """Signs the rater out, and pauses them so that their share of the work goes to others. Their ratings count."""
     if rater.user is not None:
-        mark_link_revoked(rater, True)
+        _mark_link_revoked(rater, True)
         revoke_links(_membership(rater), by=by)
 
 
@@ -104,7 +112,9 @@ def remove_rater(rater: Rater, *, by: User | None) -> None:
         raise InputError("%(name)s is the only rater chosen for a study, and can only be paused.", name=rater.name)
     if rater.user is not None:
         membership = _membership(rater)
-        revoke_links(membership, by=by)
+        keep_links(membership)
+        if same_role(membership).count() == 1:
+            revoke_links(membership, by=by)
         membership.delete()
     log_action(rater.challenge, by, "rater.removed", Message("Removed the rater %(name)s.", name=rater.name))
     rater.assignments.all().delete()
@@ -120,6 +130,42 @@ def join_panel(challenge: Challenge, user: User, language: str) -> Rater:
     _membership(rater)
     log_action(challenge, user, "rater.joined", Message("%(name)s joined the panel.", name=rater.name))
     return rater
+
+
+def raters_to_share(challenge: Challenge) -> list[Rater]:
+    """The event's raters who are not on this panel and could be. Someone excluded from any panel is not offered."""
+    elsewhere = _on_other_panels(challenge)
+    unfit = [
+        *elsewhere.filter(state=Rater.State.EXCLUDED).values_list("user", flat=True),
+        *challenge.raters.exclude(user=None).values_list("user", flat=True),
+    ]
+    offered = elsewhere.filter(language__in=challenge.protocol.languages, link_revoked=False).exclude(user__in=unfit)
+    return list({rater.user_id: rater for rater in offered.order_by("language", "pk")}.values())
+
+
+@transaction.atomic
+def share_raters(challenge: Challenge, ids: Collection[int], *, by: User | None) -> list[Rater]:
+    """Puts the event's raters with these ids on this panel too. Their links go on working, and open both."""
+    lock(challenge)
+    chosen = [rater for rater in raters_to_share(challenge) if rater.pk in ids]
+    if not chosen or len(chosen) < len(set(ids)):
+        raise InputError("Choose from the event's raters who are not on this panel yet.")
+    added = [add_rater(challenge, each.name, each.language, user=each.user) for each in chosen]
+    for rater in added:
+        _membership(rater)
+        log_action(challenge, by, "rater.joined", Message("%(name)s joined the panel.", name=rater.name))
+    return added
+
+
+def _on_other_panels(challenge: Challenge) -> QuerySet[Rater]:
+    others = sharing_people(challenge).exclude(pk=challenge.pk)
+    return Rater.objects.filter(challenge__in=others, crowd=None, user__isnull=False)
+
+
+def _mark_link_revoked(rater: Rater, revoked: bool) -> None:
+    """The one link serves every panel of the event."""
+    for each in [rater, *_on_other_panels(rater.challenge).filter(user=rater.user)]:
+        mark_link_revoked(each, revoked)
 
 
 def find_language(challenge: Challenge, name: str) -> str:

@@ -101,6 +101,7 @@ class LinkForm(forms.Form):
 
 class MemberForm(forms.Form):
     name = forms.CharField(label=pgettext_lazy("of a person", "Name"), max_length=NAME_CHARACTERS)
+    email = forms.EmailField(label=_("Email"), required=False, max_length=254)
     role = forms.ChoiceField(
         label=_("Role"), choices=[(role.value, role.label) for role in (Role.TEAM, Role.ORGANIZER, Role.AUDITOR)]
     )

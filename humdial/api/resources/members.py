@@ -9,8 +9,9 @@ from rest_framework.mixins import DestroyModelMixin, ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.accounts.links import full_url, issue_link, revoke_links
+from challenge.accounts.links import full_url, revoke_links
 from challenge.accounts.members import add_member, remove_member
+from challenge.domain.mail import send_link
 from challenge.models import Membership, Role
 from humdial.api.base import IDEMPOTENCY_KEY, ChallengeResource
 from humdial.api.fields import LinkSerializer, NewLinkSerializer
@@ -18,14 +19,16 @@ from humdial.api.fields import LinkSerializer, NewLinkSerializer
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):
     name = serializers.CharField(source="user", read_only=True)
+    email = serializers.CharField(source="user.email", read_only=True)
 
     class Meta:
         model = Membership
-        fields = read_only_fields = ["id", "name", "role", "team"]
+        fields = read_only_fields = ["id", "name", "email", "role", "team"]
 
 
 class NewMemberSerializer(NewLinkSerializer):
     name = serializers.CharField(max_length=200)
+    email = serializers.EmailField(default="", allow_blank=True, help_text="For links and announcements.")
     role = serializers.ChoiceField([role.value for role in Role if role != Role.RATER])
     team = serializers.IntegerField(required=False)
 
@@ -49,7 +52,7 @@ class Members(ListModelMixin, DestroyModelMixin, ChallengeResource):
         team = get_object_or_404(self.challenge.teams, pk=body["team"]) if "team" in body else None
 
         def invite() -> dict[str, Any]:
-            member = add_member(self.challenge, body["name"], body["role"], team, by=self.user)
+            member = add_member(self.challenge, body["name"], body["role"], team, email=body["email"], by=self.user)
             return self._issue(member, body["days"])
 
         return Response(self.once(invite), 201)
@@ -75,4 +78,4 @@ class Members(ListModelMixin, DestroyModelMixin, ChallengeResource):
         return member
 
     def _issue(self, member: Membership, days: int) -> dict[str, Any]:
-        return {"id": member.pk, "link": full_url(issue_link(member, by=self.user, days=days), self.request)}
+        return {"id": member.pk, "link": full_url(send_link(member, by=self.user, days=days), self.request)}

@@ -1,0 +1,1 @@
+"""An event: its challenges, its teams and their registration."""
