@@ -1,5 +1,6 @@
 """What templates/scoring/audit/corrected_table.html shows, on the audit's page, the public page and in reports."""
 
+from itertools import groupby
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -33,7 +34,10 @@ def lay_out_corrected(
             for each in teams
         ],
         "plot": _plot(leaderboard.results, teams),
-        "samples": [(protocol.dimension(sample.dimension).title, sample) for sample in leaderboard.samples],
+        "samples": [
+            (protocol.dimension(key).title, list(samples))
+            for key, samples in groupby(leaderboard.samples, lambda sample: sample.dimension)
+        ],
         "warnings": warn_of(leaderboard),
         "questions": ask(leaderboard),
         "notes": qualify(leaderboard),

@@ -170,7 +170,7 @@ def test_an_organizer_reads_the_correction_and_puts_it_on_the_public_page(page_o
     page = page_of(member(audited))
     page.goto(reverse("audit", args=[audited.slug]))
     page.get_by_role("link", name="Corrected by people").click()
-    assert page.get_by_text("People rated 30 of 42 judged replies").count() == 2
+    assert page.get_by_text("30 / 42").count() == 2
     assert serious_accessibility_findings(page) == []
     page.goto(release.get_absolute_url())
     page.get_by_label("Show the judge audit on its page").check()
