@@ -100,7 +100,7 @@ def _run_stages(
     challenge: Challenge, work_on: Callable[[Run], None], warn: Callable[[list[Problem]], None]
 ) -> Iterator[Problem]:
     """A stage that stops, as for want of a transcriber, leaves the later ones to do what they can without it."""
-    run = start_run(challenge)
+    run = first = start_run(challenge)
     while run.stages:
         work_on(run)
         run.refresh_from_db()
@@ -108,7 +108,10 @@ def _run_stages(
         notes = [Problem("warning", Message.from_json(note)) for note in run.notes] if default_judge() else []
         warn(notes)
         yield from notes
-        yield from _failures(run)
+        if run.error:
+            yield Problem("error", Message.from_json(run.error))
+        if run == first:  # After a stop, replies fail for want of the stopped stage, which has been reported.
+            yield from _failures(run)
         cancel_run(run)
         if not (run.error and (later := run.stages[max(run.planned, 1) :])):
             return
@@ -116,7 +119,5 @@ def _run_stages(
 
 
 def _failures(run: Run) -> Iterator[Problem]:
-    if run.error:
-        yield Problem("error", Message.from_json(run.error))
     for cause, count in Counter(failure.message for failure in run_failures(run)).most_common(FAILURES_SHOWN):
         yield Problem("error", Message("%(cause)s (Replies: %(count)s)", cause=cause, count=count))

@@ -154,7 +154,7 @@ class Scorecard:
         if self.given_up:
             yield Message("The drive gave up on %(count)s items, whose replies count as missing.", count=self.given_up)
         figures = [self.figure(column.key) for column in self.scored_columns(self.results.columns) if column.dimensions]
-        if any(figure.low is None for figure in figures):
+        if any(figure.value is not None and figure.low is None for figure in figures):
             yield Message("Some figures have no interval, which needs two items of each language and task.")
         if any(figure.low is not None and figure.low == figure.high for figure in figures):
             yield Message(
