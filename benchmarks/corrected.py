@@ -10,11 +10,12 @@ from statistics import fmean
 
 import click
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from benchmarks.audit import FAVOUR, ITEM, JUDGE_NOISE, RATER_BIAS, RATER_NOISE, RATER_TASTE, REPLY, on_scale
-from challenge.protocol import load_protocol
-from scoring.aggregators.results import FINAL
+from challenge.protocol import Protocol, load_protocol
+from scoring.aggregators.results import FINAL, Results
 from scoring.aggregators.snapshot import Item, Rating, Response, Snapshot, Team, Verdict, item_id
 from scoring.domain.audit.corrected import correct_leaderboard
 from scoring.maths.calibration.clips import AuditRow, gather_clips
@@ -55,7 +56,7 @@ def expected_rating(level: Floats, spread: float = RATING_SPREAD) -> Floats:
     return 1 + ndtr((level[..., None] - np.arange(1.5, 5)) / spread).sum(axis=-1)
 
 
-def draw_sample(judged: Floats, clips: int, rng: np.random.Generator) -> Floats:
+def draw_sample(judged: Floats, clips: int, rng: np.random.Generator) -> NDArray[np.bool_]:
     """Which of one team's replies the product's own sampler takes."""
     candidates = [Candidate(key, "", "", "", (score,)) for key, score in enumerate(judged.tolist())]
     return np.isin(np.arange(len(judged)), draw_stratified(candidates, clips, int(rng.integers(10**6))))
@@ -86,6 +87,12 @@ def one_dimension(design: Design, rng: np.random.Generator) -> Hits:
             )
         yield "other raters", score.low <= anyone[team] <= score.high
         yield "doubted sample", score.atypical
+
+
+def corrected_results(protocol: Protocol, snapshot: Snapshot) -> Results:
+    leaderboard = correct_leaderboard(protocol, snapshot)
+    assert leaderboard is not None
+    return leaderboard.results
 
 
 def track1(rng: np.random.Generator, teams: int = 4, items: int = 40, clips: int = 15) -> Hits:
@@ -127,7 +134,7 @@ def track1(rng: np.random.Generator, teams: int = 4, items: int = 40, clips: int
         0.05 + 0.95 * expected_rating(strength, spread) for spread in (RATING_SPREAD, ANY_RATER)
     )
     truth = dict(zip(names, (judged_truth + rated_truth) / 2, strict=True))
-    results = correct_leaderboard(protocol, snapshot).results
+    results = corrected_results(protocol, snapshot)
     for standing in results.standings:
         for key, true in (FINAL, truth[standing.team]), ("T1", judged_truth[int(standing.team)]):
             yield key, standing.figure(key).low <= true <= standing.figure(key).high
@@ -157,7 +164,7 @@ def track2(rng: np.random.Generator, teams: int = 4, items: int = 25, clips: int
                 snapshot.verdicts.append(Verdict(team, item.id, {"behaviour": label[said]}, "judge"))
                 if rated:
                     snapshot.ratings.append(Rating(team, item.id, "behaviour", label[true], "one", purpose="audit"))
-    for standing in correct_leaderboard(protocol, snapshot).results.standings:
+    for standing in corrected_results(protocol, snapshot).standings:
         figure = standing.figure("interruption")
         yield "interruption", figure.low <= 100 * chances[int(standing.team)] <= figure.high
 
@@ -165,7 +172,10 @@ def track2(rng: np.random.Generator, teams: int = 4, items: int = 25, clips: int
 def hanna(table: Path, runs: int, rng: np.random.Generator) -> None:
     """People's ratings are kept for 30 of 96 items. The truth is their mean on the whole table."""
     with table.open(encoding="utf-8") as file:
-        rows = [AuditRow(**row | {"score": float(row["score"])}) for row in csv.DictReader(file)]
+        rows = [
+            AuditRow(row["rater"], row["system"], row["item"], "en", row["dimension"], float(row["score"]), row["kind"])
+            for row in csv.DictReader(file)
+        ]
     dimensions = gather_clips(rows).values()
     for judge in sorted({row.rater for row in rows if row.kind == "judge"}):
         groups = [gather_replies([clip for clip in clips if judge in clip.judges], judge) for clips in dimensions]
@@ -184,7 +194,9 @@ def resample(systems: dict[str, Replies], rng: np.random.Generator) -> Iterator[
             sampled[system] = Replies(list(map(str, turns)), each.judge[rows], people)
         for score in Regression(sampled).scores((1, 5)):
             whole = systems[score.system]
-            low, high = mean_interval(whole.judge, whole.items).bounds
+            alone = mean_interval(whole.judge.tolist(), whole.items)
+            assert alone is not None
+            low, high = alone.bounds
             yield "its judge alone", low <= whole.people.mean() <= high
             yield name, score.low <= whole.people.mean() <= score.high
             yield "narrower by", score.narrowed or 0

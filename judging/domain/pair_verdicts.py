@@ -32,7 +32,7 @@ class PairQuestions:
     def digest(self, protocol: Protocol, judge: Judge) -> str | None:
         """A verdict under another digest is out of date. None if this judge can answer none of the questions."""
         rubric = write_pair_rubric(self.questions, self.language, judge.takes_audio, self.ties)
-        return rubric and rubric_digest(protocol, self.task, rubric, judge)
+        return rubric_digest(protocol, self.task, rubric, judge) if rubric else None
 
 
 def pair_job(judge: Judge, first: int, second: int, asked: PairQuestions, digest: str) -> JobSpec:

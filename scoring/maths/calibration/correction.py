@@ -122,8 +122,7 @@ class Regression:
                 pattern = np.arange(clips) % 2 - clips // 2 / clips
             widening[own.rated] = pattern * math.sqrt(wanted / (pattern @ pattern)) - residuals[own.rated]
             widening -= (np.bincount(strata, widening) / np.bincount(strata))[strata]  # It must move no mean.
-        values: Floats = self.predictions(system) + residuals + widening
-        return values
+        return np.asarray(self.predictions(system) + residuals + widening, dtype=np.float64)
 
     @cached_property
     def atypical(self) -> set[str]:
