@@ -48,11 +48,11 @@ def command(
     if report and no_report:
         raise click.UsageError("Give either --report or --no-report.")
     live = {"system": system, **vars(drive_options)} if system else {}
-    part = {"sample": drive_options.sample, "seed": drive_options.seed, "tasks": drive_options.tasks}
+    arguments |= {"sample": drive_options.sample, "seed": drive_options.seed, "tasks": drive_options.tasks}
     name = name or name_of(outputs, live) or name_of(testset, {})
     report = None if no_report else report or Path(f"{file_name_for(name)}.html")
     scorecard = humdial.evaluate(
-        testset, outputs, name=name, report=report, progress=True, on_warnings=print_problems, **arguments | part | live
+        testset, outputs, name=name, report=report, progress=True, on_warnings=print_problems, **arguments | live
     )
     if as_json:
         print_json(scorecard.as_json())

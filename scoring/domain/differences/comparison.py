@@ -199,8 +199,12 @@ def compare_teams(
         changes.append(
             ColumnChange(
                 column,
-                *figures[column.key],
-                *((gap.value, gap.low, gap.high, gap.p_value) if gap else (None, None, None, None)),
+                first=figures[column.key][0],
+                second=figures[column.key][1],
+                difference=gap.value if gap else None,
+                low=gap.low if gap else None,
+                high=gap.high if gap else None,
+                p_value=gap.p_value if gap else None,
                 change=_change(column, gap, clear.get(column.key), choice.tolerance),
                 changed_items=len({pair.first.item for pair in behind if pair.differs}),
                 doubts=doubts,

@@ -44,7 +44,7 @@ def _judges(team: Team) -> Iterator[str]:
     verdicts = Verdict.objects.filter(response__team=team).exclude(judge=None)
     for key, name, model, hears in verdicts.values_list("id", "judge__name", "model", "judge__takes_audio"):
         if key in counting:
-            yield " ".join(filter(None, [name, model not in ("", name) and f"({model})", hears and "+audio"]))
+            yield name + ("" if model in ("", name) else f" ({model})") + (" +audio" if hears else "")
 
 
 def _scorers(team: Team) -> Iterator[str]:

@@ -4,7 +4,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from challenge.models import Challenge
+from challenge.models import Challenge, Team
 from challenge.ui.tags.text import language_title, say
 from scoring.aggregators.results import Results
 from scoring.domain.exports.method import full_title
@@ -15,8 +15,8 @@ SIDES = ("first", "second")
 class PairForm(forms.Form):
     """What the address leaves out is filled in, so that the page opens on the two best teams."""
 
-    first = forms.ModelChoiceField(None, label=_("Reference team"), empty_label=None)
-    second = forms.ModelChoiceField(None, label=_("Compared with it"), empty_label=None)
+    first = forms.ModelChoiceField(Team.objects.none(), label=_("Reference team"), empty_label=None)
+    second = forms.ModelChoiceField(Team.objects.none(), label=_("Compared with it"), empty_label=None)
     column = forms.ChoiceField(label=_("Column"), required=False)
     language = forms.ChoiceField(label=_("Language"), required=False)
 
