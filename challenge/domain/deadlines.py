@@ -59,6 +59,10 @@ def describe_deadline(challenge: Challenge) -> Message:
     return Message("%(time)s (%(zone)s)", time=time, zone=challenge.deadline_zone)
 
 
+def describe_zone(challenge: Challenge) -> str:
+    return "UTC−12" if challenge.deadline_zone == ANYWHERE_ON_EARTH else challenge.deadline_zone
+
+
 def is_past_deadline(challenge: Challenge, moment: datetime | None = None) -> bool:
     return challenge.deadline is not None and (moment or timezone.now()) > challenge.deadline
 

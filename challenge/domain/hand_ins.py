@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from challenge.common import limits
 from challenge.common.problems import InputError, Message
-from challenge.domain.deadlines import is_past_deadline
+from challenge.domain.deadlines import describe_zone, is_past_deadline
+from challenge.domain.dev_phases import dev_phase_of, is_dev_phase, start_of_day
 from challenge.domain.imports import Source, queue_submission, submissions
 from challenge.domain.imports.description import keep_description
 from challenge.domain.teams import count_submission, set_team_status
@@ -25,7 +26,10 @@ LAST_STEP_GRACE = timedelta(minutes=15)  # for a connection that is cut between 
 
 def attempts_left(team: Team) -> int:
     """A package that is being checked uses up an attempt. The team gets it back unless the package is accepted."""
-    return max(team.challenge.max_attempts - _holding_attempts().filter(team=team).count(), 0)
+    held = _holding_attempts().filter(team=team)
+    if phase := dev_phase_of(team.challenge):
+        return max(phase.daily_uploads - held.filter(created_at__gte=start_of_day(team.challenge)).count(), 0)
+    return max(team.challenge.max_attempts - held.count(), 0)
 
 
 def _holding_attempts() -> QuerySet[Submission]:
@@ -38,6 +42,8 @@ def teams_still_competing(challenge: Challenge) -> int:
         return 0
     used = Counter(_holding_attempts().filter(team__challenge=challenge).values_list("team", flat=True))
     with_members = challenge.teams.filter(memberships__isnull=False).distinct()
+    if is_dev_phase(challenge):  # Tomorrow brings new attempts.
+        return with_members.count()
     return sum(used[team.pk] < challenge.max_attempts for team in with_members)
 
 
@@ -89,6 +95,13 @@ def _first_copy(team: Team, upload: Upload, options: dict[str, object]) -> Submi
 
 
 def _refusal(team: Team, upload: Upload) -> InputError:
+    if is_dev_phase(team.challenge):
+        return InputError(
+            "%(name)s was refused, and is not handed in. Your team has used all of today's uploads. The next day "
+            "begins at midnight, %(zone)s.",
+            name=upload.name,
+            zone=describe_zone(team.challenge),
+        )
     last = _holding_attempts().filter(team=team).select_related("submitted_by")[0]
     return InputError(
         "%(name)s was refused, and is not handed in. Your team has used all of its attempts: the last went to "

@@ -59,6 +59,10 @@ def _stages_for(challenge: Challenge, wanted: Sequence[str] = ()) -> list[str]:
     return sorted(names, key=lambda name: registry.stages[name].order)
 
 
+def default_stages(challenge: Challenge) -> list[str]:
+    return _stages_for(challenge)
+
+
 def warnings_before_run(challenge: Challenge) -> list[Message]:
     return [warning for name in _stages_for(challenge) for warning in registry.stages[name].warnings(challenge)]
 

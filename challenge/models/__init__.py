@@ -1,5 +1,6 @@
 from challenge.models.accounts import Receipt, SignInAttempt, SignInLink
 from challenge.models.challenges import Challenge, Item, LogEntry
+from challenge.models.dev_phases import DevPhase, DevUpload, JudgeSpending
 from challenge.models.events import Announcement, Entrant, Event, Registration
 from challenge.models.jobs import Job, Run, Worker
 from challenge.models.people import Membership, Role, User
@@ -10,10 +11,13 @@ from challenge.models.uploads import Upload
 __all__ = [
     "Announcement",
     "Challenge",
+    "DevPhase",
+    "DevUpload",
     "Entrant",
     "Event",
     "Item",
     "Job",
+    "JudgeSpending",
     "LogEntry",
     "Membership",
     "Receipt",

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from challenge.common.problems import Message
+from challenge.domain.dev_phases import UPLOAD_OPTION, responses_to_score
 from challenge.jobs.queue import JobSpec
 from challenge.jobs.runs import SkipStage, Stage
 from challenge.models import Challenge, Response, Run
@@ -33,10 +34,12 @@ class Case:
     faults: tuple[str, ...]
 
 
-def list_cases(challenge: Challenge) -> list[Case]:
+def list_cases(challenge: Challenge, among: QuerySet[Response] | None = None) -> list[Case]:
+    """`among` stands in for the current responses."""
     protocol = challenge.protocol
     dimensions = {task: protocol.dimensions_of(task, "judge") for task in judged_tasks(challenge)}
-    responses = Response.objects.filter(team__challenge=challenge, current=True, item__task__in=list(dimensions))
+    among = Response.objects.filter(team__challenge=challenge, current=True) if among is None else among
+    responses = among.filter(item__task__in=list(dimensions))
     # Item by item, so that a run which is stopped early has covered all teams alike.
     rows = responses.order_by("item_id", "team_id").values_list(
         "id", "team__name", "item__task", "item__language", "faults"
@@ -51,9 +54,10 @@ def list_cases(challenge: Challenge) -> list[Case]:
 def plan_verdicts(run: Run) -> list[JobSpec]:
     challenge = run.challenge
     appoint_default_judge(challenge)
-    cases = list_cases(challenge)
-    counting = counting_verdicts(challenge)
-    given = counting_verdicts(challenge, overrulings=False)  # An overruling may yet be withdrawn.
+    responses = responses_to_score(challenge, run)
+    cases = list_cases(challenge, responses)
+    counting = counting_verdicts(challenge, responses=responses)
+    given = counting_verdicts(challenge, responses=responses, overrulings=False)  # An overruling may yet be withdrawn.
     imported = {response for response, verdict in given.items() if verdict.source == Verdict.Source.IMPORT}
     appointments = Appointment.objects.filter(challenge=challenge).select_related("judge")
     askable = [appointment for appointment in appointments if can_be_asked(appointment.judge)]
@@ -65,25 +69,25 @@ def plan_verdicts(run: Run) -> list[JobSpec]:
             raise SkipStage(NO_JUDGE)
         notes.append(Message("Some tasks have no official judge that can be asked. Choose one on the Judge page."))
     run.notes += [note.to_json() for note in notes]
-    return [spec for appointment in askable for spec in _jobs_for(challenge, appointment, cases, imported)]
+    return [spec for appointment in askable for spec in _jobs_for(run, appointment, cases, imported)]
 
 
-def _jobs_for(
-    challenge: Challenge, appointment: Appointment, cases: list[Case], imported: set[int]
-) -> Iterator[JobSpec]:
+def _jobs_for(run: Run, appointment: Appointment, cases: list[Case], imported: set[int]) -> Iterator[JobSpec]:
+    challenge = run.challenge
+    for_audit = UPLOAD_OPTION not in run.options  # A team's upload pays for no second judge and no repeat.
     judge, rubric_in_force = appointment.judge, rubrics_in_force(challenge.protocol)
-    settled = settled_verdicts(challenge).filter(judge=judge, response__current=True)
+    settled = settled_verdicts(challenge).filter(judge=judge, response__in=responses_to_score(challenge, run))
     rows = settled.values_list("response_id", "repeat", "rubric")
     last_rubric = {(response, repeat): rubric for response, repeat, rubric in rows}
     for case in cases:
         official = case.task in appointment.official_tasks
         # An official judge leaves imported verdicts standing.
-        if (official and case.response in imported) or not (official or appointment.compared):
+        if (official and case.response in imported) or not (official or (appointment.compared and for_audit)):
             continue
         rubric = rubric_in_force(judge, case.task, case.language, case.faults)
         if rubric is None:
             continue
-        for repeat in range(appointment.repeats):
+        for repeat in range(appointment.repeats if for_audit else 1):
             if last_rubric.get((case.response, repeat)) != rubric:
                 yield JobSpec(
                     kind="judge.verdict",

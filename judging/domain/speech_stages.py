@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from challenge.common import registry
 from challenge.common.problems import InputError, Message, Problem
+from challenge.domain.dev_phases import responses_to_score
 from challenge.jobs.queue import JobSpec, StopRun
 from challenge.jobs.runs import SkipStage, Stage
 from challenge.models import Challenge, Job, Response, Run
@@ -37,9 +36,10 @@ class Backlog:
     challenge: Challenge
     transcriber: Transcriber | None = None  # None for the first stage
     optional_words: bool = False
+    run: Run | None = None
 
     def find(self, item_ids: list[int] | None = None) -> Iterator[Work]:
-        responses: QuerySet[Response] = Response.objects.filter(team__challenge=self.challenge, current=True)
+        responses = responses_to_score(self.challenge, self.run)
         if item_ids is not None:
             responses = responses.filter(item__in=item_ids)
         measurements = Measurement.objects.filter(response__in=responses, current=True)
@@ -65,14 +65,14 @@ class Backlog:
 
 
 def plan_measuring(run: Run) -> Iterator[JobSpec]:
-    return _jobs(run, MEASURE_JOB, Backlog(run.challenge))
+    return _jobs(run, MEASURE_JOB, Backlog(run.challenge, run=run))
 
 
 def plan_transcription(run: Run) -> Iterator[JobSpec]:
     challenge = run.challenge
     transcriber = chosen_transcriber() or Transcriber()
     reopen_wrong_transcripts(challenge, transcriber)
-    backlog = Backlog(challenge, transcriber, wants_transcripts(challenge))
+    backlog = Backlog(challenge, transcriber, wants_transcripts(challenge), run)
     wordless = Measurement.objects.filter(response__team__challenge=challenge, current=True, lacks_words=True)
     if not backlog.optional_words and "required" not in word_needs(challenge) and wordless.exists():
         raise SkipStage(
@@ -96,7 +96,7 @@ def measure_items(job: Job) -> dict[str, int]:
     """Looks again at what is due, so that a job which was interrupted goes on where it stopped."""
     challenge = Challenge.objects.get(jobs=job)
     transcriber = (chosen_transcriber() or Transcriber()) if job.kind == TRANSCRIBE_JOB else None
-    due = list(Backlog(challenge, transcriber, job.payload["optional_words"]).find(job.payload["items"]))
+    due = list(Backlog(challenge, transcriber, job.payload["optional_words"], job.run).find(job.payload["items"]))
     responses = Response.objects.select_related("item").in_bulk([work.response_id for work in due])
     protocol, cache = challenge.protocol, StoredAnalyses()
     problems: list[Problem] = []

@@ -10,8 +10,9 @@ import soxr
 from challenge.audio.decoding import decode_audio
 from challenge.common.problems import InputError, Message, Problem
 from challenge.common.text import digest_of
+from challenge.domain.dev_phases import charge_judge_call, is_dev_phase, refund_judge_call, responses_to_score
 from challenge.jobs.queue import StopRun, release_connection
-from challenge.models import Job, Response
+from challenge.models import Job, Response, Team
 from challenge.services.completions import Completion
 from challenge.services.http import ServiceError, Unavailable
 from challenge.storage.audio import open_audio
@@ -26,7 +27,7 @@ from judging.llm.dialect import Question
 from judging.llm.exhibits import NotReady, Prompt
 from judging.llm.parsing import parse_reply
 from judging.llm.prompts import REMINDER, Rubric, choose_rubric, write_prompt
-from judging.models import Judge, PairVerdict, Verdict
+from judging.models import Appointment, Judge, PairVerdict, Verdict
 
 AUDIO_RATE = 16_000  # what audio models work at; more would only make requests larger
 MOST_DOUBLINGS = 2
@@ -37,12 +38,15 @@ AnyVerdict = Verdict | PairVerdict
 def give_verdict(job: Job) -> None:
     judge = Judge.objects.filter(pk=job.payload["judge"]).first()
     responses = Response.objects.select_related("item", "team__challenge")
-    response = responses.filter(pk=job.payload["response"], current=True).first()
+    response = responses.filter(pk=job.payload["response"]).first()
     earlier = list(Verdict.objects.filter(job=job).values_list("status", "settings"))
     if judge is None or response is None or any(status != Verdict.Status.UNSCORED for status, _ in earlier):
         return
+    challenge = response.team.challenge
+    if not response.current and not responses_to_score(challenge).filter(pk=response.pk).exists():
+        return
     check_askable(judge)
-    protocol, item = response.team.challenge.protocol, response.item
+    protocol, item = challenge.protocol, response.item
     rubric = choose_rubric(protocol, item.task, item.language, judge.takes_audio, response.faults)
     if rubric is None:
         return
@@ -66,10 +70,22 @@ def give_verdict(job: Job) -> None:
         prompt = write_prompt(protocol, item.task, rubric, exhibit)
         verdict.prompt, verdict.reply, verdict.reply_length = str(prompt), exhibit.reply, len(exhibit.reply)
         verdict.cache_key = digest_of([address_of(judge), verdict.rubric, verdict.prompt, verdict.repeat])
+        payer = None
+        if is_dev_phase(challenge):
+            # A cache of its own, or a free verdict would tell a team what was handed in and scored in a test phase.
+            verdict.cache_key = digest_of([verdict.cache_key, challenge.pk])
+            payer = response.team if _enters_the_score(verdict) else None
         judged = "\n".join([*(section.text for section in exhibit.sections), exhibit.reply])
-        ask_judge(verdict, job, judge, rubric, prompt, judged, [settings for _, settings in earlier])
+        ask_judge(verdict, job, judge, rubric, prompt, judged, [settings for _, settings in earlier], payer)
     # A worker that lost its lease may finish beside the one that took over. The first verdict stands.
     Verdict.objects.bulk_create([verdict], ignore_conflicts=True)
+
+
+def _enters_the_score(verdict: Verdict) -> bool:
+    """Second judges and repeats serve the organizers' audit, so no team pays for them."""
+    response = verdict.response
+    appointments = Appointment.objects.filter(challenge=response.team.challenge, judge=verdict.judge)
+    return not verdict.repeat and any(response.item.task in each.official_tasks for each in appointments)
 
 
 def check_askable(judge: Judge) -> None:
@@ -95,10 +111,12 @@ def ask_judge(
     prompt: Prompt,
     judged: str,
     unreadable: list[dict[str, Any]],
+    payer: Team | None = None,
 ) -> None:
     """Fills in the verdict, from the cache if it can. A failure is stored, and raised.
 
-    `unreadable` holds the settings of this job's earlier replies, none of which could be read.
+    `unreadable` holds the settings of this job's earlier replies, none of which could be read. `payer` is the team
+    whose budget the call comes out of.
     """
     if _copy_from_cache(verdict):
         return
@@ -112,7 +130,7 @@ def ask_judge(
         parts = tuple(part if isinstance(part, str) else _wav(part.sha256) for part in prompt.parts)
     except InputError as error:  # The stored audio is lost or damaged.
         give_up(verdict, error.message)
-    completion = _complete(verdict, job, judge, Question(prompt.instructions, parts, rubric.schema, parameters))
+    completion = _complete(verdict, job, judge, Question(prompt.instructions, parts, rubric.schema, parameters), payer)
 
     thinking = f"<think>{completion.thinking}</think>\n" if completion.thinking else ""
     verdict.raw_reply, verdict.model = thinking + completion.text, completion.model
@@ -129,13 +147,17 @@ def ask_judge(
     verdict.scores, verdict.reasons, verdict.comment = judgement.scores, judgement.reasons, judgement.comment
 
 
-def _complete(verdict: AnyVerdict, job: Job, judge: Judge, question: Question) -> Completion:
+def _complete(verdict: AnyVerdict, job: Job, judge: Judge, question: Question, payer: Team | None) -> Completion:
+    if payer and not charge_judge_call(payer):
+        give_up(verdict, Message("The team's budget of judge calls is used up."))
     release_connection()
     try:
         return connect(endpoint_of(judge)).complete(question)
-    except UnreadableSecret as error:
-        raise stop_for(judge, error.message) from None
-    except ServiceError as error:
+    except (UnreadableSecret, ServiceError) as error:
+        if payer:  # The judge gave no answer, through no fault of the team's.
+            refund_judge_call(payer)
+        if isinstance(error, UnreadableSecret):
+            raise stop_for(judge, error.message) from None
         retry_or_stop(job, judge, error)
         give_up(verdict, error.message)
 

@@ -9,6 +9,7 @@ from django.urls import reverse
 from challenge.common.problems import InputError, Message, Problem
 from challenge.common.text import digest_of
 from challenge.domain.changes import Label, describe_changes, with_changes
+from challenge.domain.dev_phases import score_upload
 from challenge.domain.imports.description import keep_description
 from challenge.domain.imports.digests import digest_all_turns
 from challenge.domain.imports.drives import keep_takes, pass_drive, read_drive
@@ -225,6 +226,7 @@ def _accept(submission: Submission) -> None:
         log_action(team.challenge, actor, "submission.identical", warning.message, link=link)
     if _should_count(submission):
         make_current(submission, actor)
+    score_upload(submission)
 
 
 def _should_count(submission: Submission) -> bool:
