@@ -17,6 +17,7 @@ rater_patterns = [
     path("", raters.panel, name="raters"),
     path("hours.<str:suffix>", raters.hours, name="rater-hours"),
     path("join/", raters.join, name="raters-join"),
+    path("share/", raters.share, name="raters-share"),
     path("hide-teams/", raters.set_hiding, name="hide-teams"),
     path("<int:rater_id>/", dashboard.rater_page, name="rater"),
     path("<int:rater_id>/link/", raters.renew_link, name="rater-link"),

@@ -3,12 +3,15 @@ from django.urls import include, path
 
 from challenge.views import (
     accounts,
+    announcements,
     audio,
     challenges,
+    events,
     home,
     log,
     members,
     portal,
+    registrations,
     runs,
     submissions,
     teams,
@@ -27,6 +30,16 @@ challenge_patterns = [
     path("members/<int:membership_id>/link/", members.renew_link, name="member-link"),
     path("members/<int:membership_id>/revoke/", members.revoke_link, name="member-revoke"),
     path("members/<int:membership_id>/remove/", members.remove, name="member-remove"),
+    path("announcements/", announcements.announcements, name="announcements"),
+    path("announcements/<int:announcement_id>/remove/", announcements.remove, name="announcement-remove"),
+    # Its event
+    path("settings/event/", events.join, name="event-join"),
+    path("event/", events.event_settings, name="event"),
+    path("event/teams/", events.entrants, name="entrants"),
+    path("event/teams/<int:entrant_id>/", events.entrant_detail, name="entrant"),
+    path("event/registrations/", registrations.registrations, name="registrations"),
+    path("event/registrations/approve/", registrations.approve_teams, name="registrations-approve"),
+    path("event/registrations/<int:registration_id>/", registrations.registration_detail, name="registration"),
     # The test set
     path("testset/", testsets.testset, name="testset"),
     path("testset/items/", testsets.items, name="testset-items"),
@@ -54,6 +67,7 @@ challenge_patterns = [
     path("runs/<int:run_id>/again/", runs.run_again, name="run-again"),
     # A team's own pages
     path("portal/", portal.portal, name="portal"),
+    path("portal/announcements/", announcements.own_announcements, name="portal-announcements"),
     path("portal/submissions/<int:submission_id>/", portal.own_submission, name="portal-submission"),
     path("descriptions/<int:submission_id>/", portal.description, name="submission-description"),
     # Audio and uploads
@@ -70,5 +84,6 @@ urlpatterns = [
     path("account/", accounts.account, name="account"),
     path("", home.home, name="home"),
     path("new/", challenges.create, name="challenge-create"),
+    path("e/<slug:event_slug>/sign-up/", registrations.sign_up_team, name="event-sign-up"),
     path("c/<slug:slug>/", include(challenge_patterns)),
 ]

@@ -36,6 +36,7 @@ MENU = {
     ],
     Message("Evaluate"): [
         Tab(Message("Your submissions"), "portal", "upload", roles=("team",)),
+        Tab(Message("Announcements"), "portal-announcements", "info", roles=("team",)),
         Tab(Message("Human rating"), "studies", "activity"),
         Tab(Message("Rate clips"), "rate", "headphones", roles=("rater",)),
         Tab(Message("Judge"), "judge", "scale", applies=uses_judge),
@@ -51,6 +52,8 @@ MENU = {
         Tab(Message("Your scores"), "team-results", "trophy", roles=("team",)),
     ],
     Message("Manage"): [
+        Tab(Message("Event"), "event", "globe", applies=lambda challenge: challenge.event_id is not None),
+        Tab(Message("Announcements"), "announcements", "info"),
         Tab(Message("Members"), "members", "key"),
         Tab(Message("Settings"), "settings", "settings"),
         Tab(Message("Audit log"), "log", "list"),

@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from humdial.views import health, overview, tokens
+from humdial.views import event_page, health, overview, tokens
 
 urlpatterns = [
     path("c/<slug:slug>/", overview.overview, name="challenge-overview"),
+    path("e/<slug:event_slug>/", event_page.event_page, name="event-page"),
     path("account/tokens/", tokens.tokens, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", tokens.revoke, name="token-revoke"),
     path("health/", health.alive, name="health"),

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.module_loading import import_string
 
-from challenge.accounts.access import Access
+from challenge.accounts.access import Access, challenges_of
 from challenge.common.problems import Message
 from challenge.models import Challenge
 
@@ -67,4 +67,9 @@ def challenge_context(request: HttpRequest) -> dict[str, Any]:
     access: Access | None = getattr(request, "access", None)
     if access is None:
         return {}
-    return {"access": access, "challenge": access.challenge, "menu": lambda: build_menu(access, request.path)}
+    return {
+        "access": access,
+        "challenge": access.challenge,
+        "menu": lambda: build_menu(access, request.path),
+        "event_challenges": lambda: challenges_of(access.user).filter(event=access.challenge.event_id),
+    }

@@ -25,7 +25,10 @@ def home(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
     page = page_of(
         request,
-        challenges_of(user).annotate(item_count=count_of(Item), team_count=count_of(Team)).order_by("id"),
+        challenges_of(user)
+        .prefetch_related("event")
+        .annotate(item_count=count_of(Item), team_count=count_of(Team))
+        .order_by("id"),
         CARDS_ON_A_PAGE,
     )
     held = list(user.memberships.all())

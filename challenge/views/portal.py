@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.common.problems import Report
+from challenge.domain.announcements import announcements_for
 from challenge.domain.deadlines import describe_deadline, is_past_deadline
 from challenge.domain.hand_ins import attach_description, attempts_left, hand_in, may_attach_description
 from challenge.domain.team_inputs import inputs_name, prepare_inputs
@@ -49,6 +50,7 @@ def portal(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     context = {
         "team": team,
         "form": form,
+        "announcements": list(announcements_for(challenge, team.pk)[:3]),
         "page": page_of(request, team.submissions.select_related("submitted_by").defer("problems"), 20),
         "attempts_left": attempts_left(team),
         "is_checking": team.submissions.filter(by_team=True, state=Submission.State.WAITING).exists(),

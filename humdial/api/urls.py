@@ -4,15 +4,18 @@ from rest_framework.routers import SimpleRouter
 
 from humdial.api import reference
 from humdial.api.resources import (
+    announcements,
     challenges,
     comparisons,
     crowds,
+    events,
     jobs,
     judges,
     members,
     pairs,
     protocols,
     raters,
+    registrations,
     releases,
     responses,
     results,
@@ -38,6 +41,10 @@ for prefix, resource in {
     "testset": testsets.TestSet,
     "teams": teams.Teams,
     "members": members.Members,
+    "entrants": events.Entrants,
+    "registrations": registrations.Registrations,
+    "event-raters": events.EventRaters,
+    "announcements": announcements.Announcements,
     "submissions": submissions.Submissions,
     "live-systems": systems.OfferedSystems,
     "drives": systems.Drives,
@@ -65,6 +72,14 @@ singles = [
     path("protocol/", protocols.ProtocolText.as_view({"get": "retrieve"}), name="api-protocol"),
     path("protocol/preview/", protocols.ProtocolText.as_view({"post": "preview"}), name="api-protocol-preview"),
     path("judged-pairs/", pairs.JudgedPairs.as_view({"get": "retrieve", "post": "create"}), name="api-judged-pairs"),
+    path(
+        "event/",
+        events.OwnEvent.as_view({"get": "retrieve", "post": "create", "patch": "partial_update"}),
+        name="api-event",
+    ),
+    path("event/preview/", events.OwnEvent.as_view({"post": "preview"}), name="api-event-preview"),
+    path("event/join/", events.OwnEvent.as_view({"post": "join"}), name="api-event-join"),
+    path("outbox/", announcements.Outbox.as_view({"get": "retrieve"}), name="api-outbox"),
     path("inputs/", testsets.Inputs.as_view({"get": "retrieve"}), name="api-inputs"),
     path("scores/", releases.OwnScores.as_view({"get": "retrieve"}), name="api-scores"),
 ]
@@ -74,6 +89,12 @@ version1 = [
     path("docs/", reference.reference, name="api-docs"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     *site.urls,
+    path("events/<slug:event_slug>/", registrations.PublicEvent.as_view({"get": "retrieve"}), name="api-event-page"),
+    path(
+        "events/<slug:event_slug>/sign-up/",
+        registrations.PublicEvent.as_view({"post": "create"}),
+        name="api-event-sign-up",
+    ),
     path("challenges/<slug:slug>/", include([*within.urls, *singles])),
     # Only with the closing slash, so that an address without one is still redirected.
     re_path(r"^[\s\S]*/$", reference.NoSuchRoute.as_view(), name="api-unknown"),

@@ -9,6 +9,7 @@ from typing import Literal
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.mail import get_connection
 from django.db import connection
 from kombu import Connection
 
@@ -124,12 +125,23 @@ def check_systems() -> str:
     return f"settings and keys can be read: {', '.join(system.name for system in systems)}"
 
 
+def check_mail() -> str:
+    """It signs in to the server, and sends nothing."""
+    with get_connection():
+        found = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT} answered"
+    if not settings.HUMDIAL_URL:
+        raise Advice(f"{found}, but without HUMDIAL_URL the links in mail point to 127.0.0.1:8000.")
+    return f"{found}. Mail comes from {settings.DEFAULT_FROM_EMAIL}."
+
+
 def examine() -> Iterator[Finding]:
     database = _finding("database", check_database)
     yield database
     yield _finding("broker", check_broker)
     yield _finding("storage", check_storage)
     yield _finding("speech detector", check_speech_detector)
+    if settings.HUMDIAL_SENDS_MAIL:
+        yield _finding("mail", check_mail)
     if database.state == "ok":
         yield _finding("stored files", check_stored_files)
         yield _finding("workers", check_workers)

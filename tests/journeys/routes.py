@@ -9,12 +9,12 @@ SIGNED_IN = "outsider rater member auditor organizer"
 _ROUTES = {
     EVERYONE: """
         health health-ready sign-in sign-out set_language enter first-organizer published-2026
-        public-leaderboard public-release public-archive api-root api-docs crowd-join
+        public-leaderboard public-release public-archive api-root api-docs crowd-join event-page event-sign-up
     """,
     SIGNED_IN: "home account tokens",
     "rater member auditor organizer": "challenge-open challenge-overview",
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
-    "member": "portal portal-submission team-results team-report",
+    "member": "portal portal-announcements portal-submission team-results team-report",
     "member auditor organizer": "inputs inputs-download submission-description upload-begin check-protocol",
     "organizer": "upload token-revoke",
     "administrator": """
@@ -22,6 +22,8 @@ _ROUTES = {
     """,
     "auditor organizer": """
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
+        event event-join entrants entrant registrations registration registrations-approve
+        announcements announcement-remove raters-share
         testset testset-items testset-import teams shortlist team team-details team-remove team-replies
         submission submission-count submission-on-time item-audio response-audio
         runs run run-pause run-resume run-cancel run-again transcripts
@@ -45,16 +47,19 @@ _ROUTES = {
 }
 _API_ROUTES = {
     "": "unknown",
-    EVERYONE: "schema",
+    EVERYONE: "schema event-page event-sign-up",
     SIGNED_IN: "challenges-list",
     "rater member auditor organizer": "challenges-detail",
     "member": "scores",
     "member auditor organizer": """
+        announcements-list
         uploads-list inputs submissions-list submissions-detail submissions-description submissions-protocol
     """,
     "organizer": "uploads-detail",
     "administrator": "judges-list judges-detail systems-list systems-detail",
     "auditor organizer": """
+        event event-preview event-join entrants-list entrants-detail event-raters-list announcements-detail outbox
+        registrations-list registrations-detail registrations-import registrations-approve registrations-decline
         jobs-detail testset-list teams-list teams-detail members-list members-detail responses-list log-list
         raters-list raters-detail raters-link studies-list studies-detail
         studies-answers studies-side-by-side ratings-list appointments-list

@@ -15,7 +15,11 @@ from annotation.domain.studies import official_study
 from annotation.domain.trials.plans import Design, create_comparison
 from annotation.models import Rater, Source, Study
 from challenge.accounts.members import add_member
+from challenge.domain.announcements import announce
 from challenge.domain.challenges import create_challenge
+from challenge.domain.events.joining import create_event
+from challenge.domain.events.registrations import Application, Person, sign_up
+from challenge.domain.events.settings import edit_event
 from challenge.domain.imports import latest_testset_job
 from challenge.domain.imports.description import keep_description
 from challenge.domain.uploads import begin_upload
@@ -36,7 +40,7 @@ from scoring.domain.releases.publication import publish_release
 from tests.fixtures.scored import score_everything
 from tests.journeys.routes import all_routes
 
-DUPLEX_PAGES = ("duplex-", "transcripts")
+DUPLEX_PAGES = ("duplex-", "transcripts", "event-join")
 
 
 @dataclass
@@ -139,4 +143,24 @@ def build_world(track1, track2):
         ("api-verdicts", "pk"): verdict.pk,
         "token_id": people["organizer"].api_tokens.get().pk,
     }
+    arguments |= build_events(track1, other)
     return World(track1, track2, other, people, arguments)
+
+
+def build_events(track1, other):
+    """Track I is in an event, the other challenge in another, and Track II in none."""
+    create_event("Another event", other)
+    event = create_event("Spring event", track1, "Emotion")
+    event = edit_event(event, description="Two tracks.", rules="Be fair.", is_public=True, registration_open=True)
+    members = [Person("Li Wei", "li.wei@example.org"), Person("王芳")]
+    registration = sign_up(event, Application("Dune", "A laboratory", members, ["Emotion"]))
+    ids = {
+        "entrant": event.entrants.first().pk,
+        "registration": registration.pk,
+        "announcement": announce(track1, "The test set is out", "Good luck.", whole_event=True).pk,
+    }
+    return {
+        "event_slug": event.slug,
+        **{f"{name}_id": pk for name, pk in ids.items()},
+        **{(f"api-{name}s", "pk"): pk for name, pk in ids.items()},
+    }

@@ -25,12 +25,19 @@ def members_of(entrant: Entrant) -> list[User]:
 
 
 @transaction.atomic
-def edit_entrant(entrant: Entrant, name: str, affiliation: str, tracks: list[str], actor: User | None = None) -> None:
+def edit_entrant(
+    entrant: Entrant,
+    name: str | None = None,
+    affiliation: str | None = None,
+    tracks: list[str] | None = None,
+    actor: User | None = None,
+) -> None:
     """Entering a track adds the team to each of its challenges. It can leave a track until it has submitted there."""
     event = lock(entrant.event)
     entrant = Entrant.objects.get(pk=entrant.pk)
     known = tracks_of(event)
-    wanted, entered = find_tracks(tracks, list(known)), tracks_entered(entrant)
+    entered = tracks_entered(entrant)
+    wanted = entered if tracks is None else find_tracks(tracks, list(known))
     for challenge in (each for track in wanted if track not in entered for each in known[track]):
         add_team(challenge, entrant.name, actor=actor)
     for team in entrant.teams.exclude(challenge__track__in=wanted):
@@ -42,10 +49,11 @@ def edit_entrant(entrant: Entrant, name: str, affiliation: str, tracks: list[str
                 team=entrant.name,
                 track=team.challenge.track,
             ) from None
-    affiliation = affiliation.strip() and clean_name(affiliation)
+    affiliation = entrant.affiliation if affiliation is None else affiliation.strip() and clean_name(affiliation)
     if affiliation != entrant.affiliation:
         Entrant.objects.filter(pk=entrant.pk).update(affiliation=affiliation)
         message = Message("Set the affiliation of %(team)s to “%(text)s”.", team=entrant.name, text=affiliation)
         log_event(event, actor, "team.edited", message)
-    if clean_name(name) != entrant.name and (other := entrant.teams.exclude(name=clean_name(name)).first()):
+    name = entrant.name if name is None else clean_name(name)
+    if name != entrant.name and (other := entrant.teams.exclude(name=name).first()):
         edit_team(other, name, other.other_names, other.architecture_level, actor)

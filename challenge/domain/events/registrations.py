@@ -1,5 +1,6 @@
 """Teams sign up, and organizers approve or decline them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -39,8 +40,13 @@ class Application:
     line: int | None = None
 
 
+def rules_digest(event: Event) -> str:
+    """Tells whether the rules that a team read are still the rules."""
+    return hashlib.sha256(event.rules.encode()).hexdigest()
+
+
 @transaction.atomic
-def sign_up(event: Event, application: Application, accepted_rules: str) -> Registration:
+def sign_up(event: Event, application: Application, *, shown_rules: str | None = None) -> Registration:
     """Sending the same application again changes nothing. It mails nobody, as anyone can name any address."""
     event = lock(event)
     application = _cleaned(application, list(tracks_of(event)))
@@ -51,11 +57,11 @@ def sign_up(event: Event, application: Application, accepted_rules: str) -> Regi
         return repeated
     if not event.registration_open:
         raise InputError("Registration is closed.")
-    if accepted_rules != event.rules:
+    if shown_rules not in (None, rules_digest(event)):
         raise InputError("The rules changed after you opened this page. Read them again, and then sign up.")
     _refuse_taken(application.name, _taken_names(event))
     _refuse_more(event, 1)
-    return event.registrations.create(**_stored(application), accepted_rules=accepted_rules)
+    return event.registrations.create(**_stored(application), accepted_rules=event.rules)
 
 
 @transaction.atomic
@@ -127,6 +133,8 @@ def approve(event: Event, ids: Sequence[int], *, by: User | None, days: int = DE
     Every member gets a new account. An address that someone typed never opens an existing one.
     """
     event = lock(event)
+    if not {*ids} <= {*event.registrations.values_list("pk", flat=True)}:
+        raise InputError("One of these registrations is not this event's.")
     tracks, paths = tracks_of(event), []
     for registration in event.registrations.filter(pk__in=ids, state=State.PENDING):
         if find_named(registration.name, event.entrants.all()):

@@ -32,6 +32,7 @@ IF_MATCH = OpenApiParameter(
 
 class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
     protocol = serializers.CharField(source="protocol.name", read_only=True)
+    event = serializers.CharField(source="event.slug", read_only=True, allow_null=True)
     languages = serializers.ListField(source="protocol.languages", child=serializers.CharField(), read_only=True)
     protocol_warnings = ProblemSerializer(many=True, read_only=True)
 
@@ -47,6 +48,8 @@ class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
             "deadline",
             "deadline_zone",
             "max_attempts",
+            "event",
+            "track",
         ]
 
 

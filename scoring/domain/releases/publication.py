@@ -2,8 +2,10 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import reverse
 
 from challenge.common.problems import InputError, Message
+from challenge.domain.announcements import announce
 from challenge.domain.hand_ins import teams_still_competing
 from challenge.models import Challenge, User
 from challenge.models.log import log_action
@@ -25,9 +27,20 @@ def publish_release(
     wanted = audience, offer_archive and audience == Audience.PUBLIC
     if (release.audience, release.offers_archive) == wanted:
         return
+    is_news = release.audience == Audience.ORGANIZERS
     release.audience, release.offers_archive = wanted
     release.save(update_fields=["audience", "offers_archive"])
     log_action(release.challenge, by, "release.audience", _describe(release))
+    if is_news:
+        announce(
+            release.challenge,
+            Message(
+                "Results of %(challenge)s: release %(number)s", challenge=release.challenge.name, number=release.number
+            ),
+            Message("The organizers have released results. A team that is in them finds its scores and feedback here."),
+            link=reverse("team-results", args=[release.challenge.slug]),
+            by=by,
+        )
 
 
 def show_audit(release: Release, shown: bool = True, *, by: User | None = None) -> None:
