@@ -119,7 +119,7 @@ class Regression:
             caution = _reach(pooled * clips) / _reach(pooled * judged)
             wanted = self._sampling_variance(own) * caution**2 * judged * (judged - 1)
             if pattern @ pattern < NO_SPREAD:
-                pattern = np.arange(clips) % 2 - clips // 2 / clips
+                pattern = np.resize([0.0, 1.0], clips) - clips // 2 / clips
             widening[own.rated] = pattern * math.sqrt(wanted / (pattern @ pattern)) - residuals[own.rated]
             widening -= (np.bincount(strata, widening) / np.bincount(strata))[strata]  # It must move no mean.
         return np.asarray(self.predictions(system) + residuals + widening, dtype=np.float64)
