@@ -139,7 +139,7 @@ class Batch:
 
 def _blind_names(parts: Sequence[RecordingPart]) -> dict[str, RecordingPart]:
     """As in the blind test set, each role is shuffled by itself."""
-    names = {}
+    names: dict[str, RecordingPart] = {}
     for role, folder in FOLDERS.items():
         holders = [part for part in parts if part.role == role]
         SystemRandom().shuffle(holders)

@@ -162,7 +162,7 @@ def _new_record(inputs: Inputs, system: System, plan: Plan, earlier: DriveRecord
         protocol=inputs.protocol.name,
         testset=_digest(inputs.items),
         system=_described(system),
-        clock=timed_by if plan.script.duplex else "none",  # type: ignore[arg-type]
+        clock=timed_by if plan.script.duplex else "none",
         ran_on=list(dict.fromkeys([*(earlier.ran_on if earlier else []), platform.node()])),
         started=earlier.started if earlier else _now(),
         takes=len(plan.parts),

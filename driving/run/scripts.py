@@ -85,7 +85,11 @@ def kinds_for(protocol: Protocol, tasks: Sequence[str] = ()) -> list[str]:
 def require_suited(protocol: Protocol, system: System, tasks: Sequence[str] = ()) -> None:
     if _suits(protocol, type(system), tasks):
         return
-    about = {"name": protocol.name, "kind": system.settings.kind, "kinds": ", ".join(kinds_for(protocol, tasks))}
+    about: dict[str, Any] = {
+        "name": protocol.name,
+        "kind": system.settings.kind,
+        "kinds": ", ".join(kinds_for(protocol, tasks)),
+    }
     if script_for(protocol).duplex:
         raise InputError(
             "%(name)s needs a system that listens while it speaks, and the kind “%(kind)s” does not. "
