@@ -69,7 +69,7 @@ class SideBySide(Aggregator):
         faults: dict[str, Counter[str]] = defaultdict(Counter)
         for response in snapshot.responses:
             faults[response.team].update(response.faults[:1])
-        found = official and measure_comparison(official)
+        found = measure_comparison(official) if official else None
         return {
             team.name: Tally(found, Counter(key[:2] for key in met[team.name]), faults[team.name])
             for team in snapshot.teams

@@ -70,7 +70,7 @@ def strengths_sheet(found: Sequence[ComparisonResults]) -> Sheet:
         for each in found:
             test = each.comparison
             about: list[Cell] = [test.study, test.method, test.answered, test.wanted]
-            about.append(test.tie_break and test.tie_break.state)
+            about.append(test.tie_break.state if test.tie_break else None)
             for group in each.groups:
                 for s in group.figures.systems:
                     figures: list[Cell] = [s.answers, s.strength, s.mean, s.low, s.high, s.rank]
