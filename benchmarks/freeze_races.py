@@ -43,7 +43,8 @@ def state_in_database() -> State:
     excluded = set(Rater.objects.filter(state="excluded").values_list("id", flat=True))
     ratings = Rating.objects.filter(current=True, clip__response__current=True).exclude(rater__in=excluded)
     rows = ratings.values_list("clip__team__name", "clip__item", "dimension", "rater", "score")
-    overrulings = Verdict.objects.filter(source="overruling", response__current=True).order_by("id")
+    # To overrule back to the judge's own scores withdraws the overrulings.
+    overrulings = Verdict.objects.filter(source="overruling", response__current=True, withdrawal=None).order_by("id")
     return State(
         set(Team.objects.values_list("name", "submission__digest")),
         {(team, items[item], dimension, f"rater-{rater:03}", score) for team, item, dimension, rater, score in rows},
