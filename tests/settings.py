@@ -9,6 +9,7 @@ KEPT = ("HUMDIAL_REFERENCE_DATA", "HUMDIAL_TEST_")
 for name in [name for name in os.environ if name.startswith("HUMDIAL_") and not name.startswith(KEPT)]:
     del os.environ[name]
 os.environ.pop("CELERY_BROKER_URL", None)
+os.environ.pop("EMAIL_URL", None)
 os.environ["DATABASE_URL"] = os.environ.get("HUMDIAL_TEST_DATABASE_URL", "")
 os.environ["HUMDIAL_HOME"] = tempfile.mkdtemp(prefix="humdial-test-")
 atexit.register(shutil.rmtree, os.environ["HUMDIAL_HOME"], ignore_errors=True)
