@@ -54,11 +54,11 @@ def test_leaderboard_pages_exports_and_release_tell_the_same(db, protocol, tmp_p
     organizer, slug = client_of(django_user_model.objects.create_superuser("boss")), challenge.slug
     for page in (
         "leaderboard",
-        *(f"leaderboard-{tab}" for tab in ("uncertainty", "compare", "sensitivity", "planner")),
+        *(f"leaderboard-{tab}" for tab in ("uncertainty", "sensitivity", "planner")),
     ):
         assert organizer.get(reverse(page, args=[slug])).status_code == 200
     assert organizer.get(reverse("leaderboard-team", args=[slug, challenge.teams.first().pk])).status_code == 200
-    for page in ("side-by-side-official", "public-leaderboard"):
+    for page in ("side-by-side-official", "leaderboard-compare", "public-leaderboard"):
         assert "Win matrix" in organizer.get(reverse(page, args=[slug]), follow=True).text
     assert all(exported(challenge, suffix) for suffix in ("html", "zip", "tex", "md"))
 
