@@ -85,9 +85,9 @@ def score_open_uploads(challenge: Challenge, actor: User | None = None) -> Run:
 
 def responses_to_score(challenge: Challenge, run: Run | None = None) -> QuerySet[Response]:
     """Those that count, and in a dev phase those of every upload. The run of one upload takes only its own."""
-    responses = Response.objects.filter(team__challenge=challenge)
+    responses = Response.objects.filter(team__challenge=challenge).exclude(team__status__in=Team.OUT)
     if run and UPLOAD_OPTION in run.options:
-        return responses_of_upload(challenge, run.options[UPLOAD_OPTION])
+        return responses_of_upload(challenge, run.options[UPLOAD_OPTION]).exclude(team__status__in=Team.OUT)
     if not is_dev_phase(challenge):
         return responses.filter(current=True)
     uploaded = responses.filter(submissions__dev_upload__isnull=False, item__left_out__isnull=True)

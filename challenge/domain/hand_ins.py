@@ -14,7 +14,8 @@ from challenge.domain.deadlines import describe_zone, is_past_deadline
 from challenge.domain.dev_phases import dev_phase_of, is_dev_phase, start_of_day
 from challenge.domain.imports import Source, queue_submission, submissions
 from challenge.domain.imports.description import keep_description
-from challenge.domain.teams import count_submission, set_team_status
+from challenge.domain.requirements import clean_image_digest
+from challenge.domain.teams import count_submission, refuse_departed, set_team_status
 from challenge.domain.uploads import CONTENT_HASH, HandedIn, claim_upload, imports_of
 from challenge.models import Challenge, Submission, Team, Upload, User
 from challenge.models.log import log_action
@@ -41,7 +42,7 @@ def teams_still_competing(challenge: Challenge) -> int:
     if is_past_deadline(challenge):
         return 0
     used = Counter(_holding_attempts().filter(team__challenge=challenge).values_list("team", flat=True))
-    with_members = challenge.teams.filter(memberships__isnull=False).distinct()
+    with_members = challenge.teams.exclude(status__in=Team.OUT).filter(memberships__isnull=False).distinct()
     if is_dev_phase(challenge):  # Tomorrow brings new attempts.
         return with_members.count()
     return sum(used[team.pk] < challenge.max_attempts for team in with_members)
@@ -56,8 +57,11 @@ def hand_in(
     hardware: str = "",
     run_by: str = "",
     channel: str = "",
+    image_digest: str = "",
 ) -> Submission:
     """Queues the package's import. Lateness goes by when the upload ended. Sending it twice gives one submission."""
+    refuse_departed(team)
+    image_digest = clean_image_digest(image_digest, required=team.challenge.requires_image_digest)
     late = is_past_deadline(team.challenge, max(upload.updated_at, timezone.now() - LAST_STEP_GRACE))
     document = store_description(description) if description else ""
     options = {"from_team": True, "channel": channel}
@@ -67,7 +71,15 @@ def hand_in(
             if attempts_left(team):
                 source = Source(path, upload.name, temporary=True, options=options)
                 return queue_submission(
-                    team, source, actor, by_team=True, late=late, hardware=hardware, run_by=run_by, description=document
+                    team,
+                    source,
+                    actor,
+                    by_team=True,
+                    late=late,
+                    hardware=hardware,
+                    run_by=run_by,
+                    description=document,
+                    image_digest=image_digest,
                 )
             if first := _first_copy(team, upload, options):
                 transaction.on_commit(lambda: path.unlink(missing_ok=True))
@@ -124,7 +136,7 @@ def store_description(file: IO[bytes]) -> str:
 def may_attach_description(submission: Submission, *, by_team: bool) -> bool:
     """After the deadline a team can still supply a missing description, but not swap one."""
     frozen = by_team and bool(submission.description) and is_past_deadline(submission.team.challenge)
-    return submission.state == Submission.State.ACCEPTED and not frozen
+    return submission.state == Submission.State.ACCEPTED and not frozen and not submission.team.is_out
 
 
 def attach_description(submission: Submission, file: IO[bytes], actor: User | None, *, by_team: bool) -> None:

@@ -9,6 +9,7 @@ from challenge.common.problems import InputError, Message
 from challenge.domain.signals import responses_changed
 from challenge.models import Challenge, Membership, Response, Submission, Team, User
 from challenge.models.log import log_action
+from challenge.storage.consistency import lock
 
 
 def find_team(challenge: Challenge, name: str) -> Team | None:
@@ -43,12 +44,18 @@ def set_team_status(team: Team, status: str, actor: User | None = None, reason: 
     if status == team.status:
         return
     with transaction.atomic():
+        refuse_departed(lock(team))
         _check_status(team.challenge, status)
         team.status = status
         team.save(update_fields=["status"])
         message = Message("Set the status of %(team)s to “%(status)s”.", team=team.name, status=_status_title(status))
         log_action(team.challenge, actor, "team.status", message, reason)
         responses_changed.send(Challenge, challenge=team.challenge)
+
+
+def refuse_departed(team: Team) -> None:
+    if team.is_out:
+        raise InputError("%(team)s is out of this challenge, until an organizer reinstates it.", team=team.name)
 
 
 def _status_title(status: str) -> Message:
@@ -59,6 +66,8 @@ def _status_title(status: str) -> Message:
 def _check_status(challenge: Challenge, status: str) -> None:
     if status not in Team.Status.values:
         raise InputError("“%(name)s” is not one of: %(known)s", name=status, known=", ".join(Team.Status.values))
+    if status in Team.OUT:
+        raise InputError("Disqualifying or withdrawing a team is a step of its own, which needs a reason.")
     if status == Team.Status.BASELINE and (baseline := challenge.teams.filter(status=status).first()):
         raise InputError("%(team)s is the baseline already, and there can be only one.", team=baseline.name)
 
@@ -77,6 +86,7 @@ def make_current(submission: Submission, actor: User | None = None, reason: str 
     team = submission.team
     with transaction.atomic():
         team.refresh_from_db(from_queryset=Team.objects.select_for_update(no_key=True))
+        refuse_departed(team)
         displaced = team.submission
         Response.objects.filter(team=team, current=True).update(current=False)
         submission.responses.update(current=True)

@@ -5,12 +5,13 @@ from challenge.models.events import Announcement, Entrant, Event, Registration
 from challenge.models.jobs import Job, Run, Worker
 from challenge.models.people import Membership, Role, User
 from challenge.models.revisions import Revision
-from challenge.models.teams import Response, Submission, Take, Team
+from challenge.models.teams import Departure, Response, Submission, Take, Team
 from challenge.models.uploads import Upload
 
 __all__ = [
     "Announcement",
     "Challenge",
+    "Departure",
     "DevPhase",
     "DevUpload",
     "Entrant",

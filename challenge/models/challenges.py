@@ -20,6 +20,10 @@ class Challenge(models.Model):
     deadline = models.DateTimeField(_("Deadline"), null=True, blank=True)
     deadline_zone = models.CharField(_("Time zone"), max_length=64, default="Etc/GMT+12")  # Anywhere on Earth
     max_attempts = models.PositiveSmallIntegerField(_("Attempts for each team"), default=3)
+    requires_description = models.BooleanField(default=False)
+    requires_image_digest = models.BooleanField(default=False)
+    appeals_close = models.DateTimeField(null=True, blank=True)  # None: it takes no appeals
+    max_appeals = models.PositiveSmallIntegerField(default=10)  # for each team
     event = models.ForeignKey("challenge.Event", models.PROTECT, null=True, blank=True, related_name="challenges")
     track = models.CharField(max_length=200, blank=True)  # an event's challenges of one track are entered together
     created_at = models.DateTimeField(auto_now_add=True)

@@ -16,6 +16,10 @@ class Team(models.Model):
         LATE = "late", _("Late")
         UNRANKED = "unranked", _("Unranked")
         ELIMINATED = "eliminated", _("Not shortlisted")
+        DISQUALIFIED = "disqualified", _("Disqualified")
+        WITHDRAWN = "withdrawn", _("Withdrew")
+
+    OUT = (Status.DISQUALIFIED, Status.WITHDRAWN)  # Such a team has a Departure, and no submission that counts.
 
     challenge = models.ForeignKey(Challenge, models.CASCADE, related_name="teams")
     entrant = models.ForeignKey(  # in an event: the same team in all its challenges
@@ -44,6 +48,10 @@ class Team(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_out(self) -> bool:
+        return self.status in self.OUT
+
 
 class Submission(models.Model):
     """One package that was handed in, whatever became of it."""
@@ -64,6 +72,7 @@ class Submission(models.Model):
     by_team = models.BooleanField(default=False)  # sent through the portal, as opposed to imported by an organizer
     late = models.BooleanField(default=False)
     description = models.FileField(max_length=200, blank=True)  # the system description, a PDF
+    image_digest = models.CharField(_("Image digest"), max_length=71, blank=True)  # declared, and never checked
     hardware = models.CharField(_("Where it was run"), max_length=200, blank=True)
     run_by = models.CharField(_("Who ran it"), max_length=200, blank=True)
     drive = models.JSONField(null=True, blank=True)  # a DriveSummary, if a drive made the package
@@ -87,6 +96,18 @@ class Submission(models.Model):
             self.digest,
             self.all_turns_digest,
         )
+
+
+class Departure(models.Model):
+    """Why a team is out, and what it gets back if it is reinstated."""
+
+    team = models.OneToOneField(Team, models.CASCADE, related_name="departure")
+    status = models.CharField(max_length=16)  # the one that it had
+    submission = models.ForeignKey(Submission, models.SET_NULL, null=True, blank=True, related_name="+")
+    reason = models.TextField()
+    by_team = models.BooleanField(default=False)  # then the reason is private
+    author = models.ForeignKey("challenge.User", models.PROTECT, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
 
 
 class Take(models.Model):

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from challenge.common.problems import InputError, Message
-from challenge.domain.teams import add_team, find_team, set_team_status
+from challenge.domain.teams import add_team, find_team, refuse_departed, set_team_status
 from challenge.jobs.queue import DRIVE_QUEUE, JobSpec, enqueue
 from challenge.models import Challenge, Team, User
 from challenge.models.log import log_action
@@ -64,7 +64,7 @@ def start_drive(
     if has_interactive_dialogues(team.challenge.protocol) != bool(simulated_user):
         raise InputError("Choose a cascade to play the user if, and only if, the protocol has interactive dialogues.")
     with transaction.atomic():
-        lock(team)
+        refuse_departed(lock(team))
         if unfinished := team.drives.filter(state__in=Drive.OPEN).first():
             if unfinished.system == system:
                 return unfinished

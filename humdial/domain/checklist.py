@@ -60,8 +60,9 @@ def _test_set(challenge: Challenge) -> Step:
 
 
 def _submissions(challenge: Challenge) -> Step:
-    counts = challenge.teams.aggregate(total=Count("pk"), submitted=Count("submission"))
-    waiting = challenge.teams.filter(submission=None).exclude(status=Team.Status.ELIMINATED).exists()
+    teams = challenge.teams.exclude(status__in=Team.OUT)
+    counts = teams.aggregate(total=Count("pk"), submitted=Count("submission"))
+    waiting = teams.filter(submission=None).exclude(status=Team.Status.ELIMINATED).exists()
     if counts["total"]:
         status = Message("Teams with an accepted package: %(submitted)s of %(total)s.", **counts)
     else:

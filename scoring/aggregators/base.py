@@ -7,9 +7,10 @@ from decimal import Decimal
 from typing import Any
 
 from challenge.common import registry
+from challenge.common.problems import Message
 from challenge.protocol import Protocol
 from scoring.aggregators.memory import collection_paused
-from scoring.aggregators.results import Difference, Results
+from scoring.aggregators.results import Difference, Note, Results
 from scoring.aggregators.snapshot import Snapshot
 
 # By team and item, then by dimension: a number in place of the judge's score, or of a label's success (1 or 0).
@@ -111,4 +112,17 @@ def load_aggregator(protocol: Protocol, version: int | None = None) -> Aggregato
 
 @collection_paused()
 def aggregate(protocol: Protocol, snapshot: Snapshot, *, intervals: bool = True, version: int | None = None) -> Results:
-    return load_aggregator(protocol, version).aggregate(snapshot, intervals=intervals)
+    return note_departures(load_aggregator(protocol, version).aggregate(snapshot, intervals=intervals), snapshot)
+
+
+def note_departures(results: Results, snapshot: Snapshot) -> Results:
+    """Says who is out, wherever these results are shown or exported."""
+    for departure in snapshot.departures:
+        if departure.status == "disqualified":
+            message = Message("%(team)s was disqualified, and enters no figure.", team=departure.team)
+        else:
+            message = Message("%(team)s has withdrawn, and enters no figure.", team=departure.team)
+        if departure.reason:
+            message = Message("%(departure)s The reason: %(reason)s", departure=message, reason=departure.reason)
+        results.notes.append(Note(message))
+    return results

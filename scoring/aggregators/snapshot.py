@@ -28,6 +28,15 @@ class Team:
 
 
 @dataclass(slots=True)
+class Departure:
+    """A team that is out. It is not among the snapshot's teams, so it shapes no figure."""
+
+    team: str
+    status: str  # disqualified or withdrawn
+    reason: str = ""  # an organizer's; a team's own is private
+
+
+@dataclass(slots=True)
 class Item:
     id: str
     language: str
@@ -173,6 +182,7 @@ class Snapshot:
     # The team and item of each reply whose clip an organizer took out of the official study. No rating is owed for it.
     excluded_clips: list[tuple[str, str]] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
+    departures: list[Departure] = field(default_factory=list)
 
     def counted_ratings(self) -> list[Rating]:
         return [rating for rating in self.ratings if rating.counts]

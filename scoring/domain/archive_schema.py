@@ -16,6 +16,7 @@ PROTOCOL = "protocol.toml"
 MODELS = "models.json"
 PROMPTS = "prompts.json"
 EXCLUSIONS = "exclusions.json"
+APPEALS = "appeals.json"  # only where a team has appealed
 EVIDENCE_ROWS = {
     key: f"evidence/{key}.jsonl"
     for key in ("teams", "items", "responses", "ratings", "verdicts", "measurements", "comparisons")
@@ -94,6 +95,7 @@ SNAPSHOT = Shape(
     verdicts=_rows("team item scores judge repeat source official status length details"),
     measurements=_rows("team item scorer values"),
     excluded_clips=Key(optional=True),
+    departures=Key(Shape("team status reason"), depth=1, optional=True),
     comparisons=Key(COMPARISON, depth=1, optional=True),
 )
 

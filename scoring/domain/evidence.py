@@ -5,6 +5,7 @@ What counts is always gathered by the same functions. Audits and releases then a
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,17 @@ from judging.domain.verdicts import counting_verdicts, settled_verdicts, verdict
 from scoring.aggregators.base import aggregate
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
-from scoring.aggregators.snapshot import Item, Measurement, Rating, Response, Snapshot, Team, Verdict, item_id
+from scoring.aggregators.snapshot import (
+    Departure,
+    Item,
+    Measurement,
+    Rating,
+    Response,
+    Snapshot,
+    Team,
+    Verdict,
+    item_id,
+)
 from scoring.domain.comparison_evidence import gather_comparisons
 
 Owners = dict[int, tuple[str, str]]  # by a response's key, the name of its team and the id of its item
@@ -64,6 +75,7 @@ def gather_snapshot(
     owners = _gather_responses(snapshot, responses, items, details)
     answered = {team for team, _ in owners.values()}
     snapshot.teams = [_team(team) for team in challenge.teams.select_related("submission") if team.name in answered]
+    snapshot.departures = _departures(challenge)
     snapshot.excluded_clips = sorted(owners[key] for key in _excluded_responses(challenge) if key in owners)
     snapshot.measurements = _measurements(responses, owners)
 
@@ -96,7 +108,16 @@ def _team(team: models.Team) -> Team:
         details |= {field: getattr(team.submission, field) for field in ("hardware", "run_by", "version", "digest")}
         if team.submission.drive:  # The key is absent otherwise, so that earlier content keeps its signature.
             details["drive"] = team.submission.drive
+        if team.submission.image_digest:
+            details["image_digest"] = team.submission.image_digest
+        if team.submission.description and team.challenge.requires_description:
+            details["description_sha256"] = PurePosixPath(str(team.submission.description)).name[:64]
     return Team(team.name, team.status, details)
+
+
+def _departures(challenge: Challenge) -> list[Departure]:
+    rows = models.Departure.objects.filter(team__challenge=challenge).select_related("team").order_by("team")
+    return [Departure(row.team.name, row.team.status, "" if row.by_team else row.reason) for row in rows]
 
 
 def _gather_items(snapshot: Snapshot, challenge: Challenge, details: bool) -> dict[int, str]:

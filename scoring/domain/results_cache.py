@@ -14,7 +14,7 @@ from challenge.protocol import Protocol
 from challenge.storage.consistency import consistent_read
 from challenge.storage.revisions import read_revisions
 from scoring.aggregators import snapshot
-from scoring.aggregators.base import load_aggregator
+from scoring.aggregators.base import load_aggregator, note_departures
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
 from scoring.domain.evidence import gather_snapshot
@@ -122,6 +122,7 @@ def _tally_changed(
         name = names.get(key, "")
         by_team[key] = TeamTally(revisions[key], teams.get(name), tallies.get(name))
     testset = snapshot.Snapshot(items=evidence.items, left_out=evidence.left_out, simulated=evidence.simulated)
+    testset.departures = evidence.departures
     return Tallies(protocol, testset, {key: by_team[key] for key in revisions})
 
 
@@ -129,4 +130,4 @@ def _combine(tallies: Tallies) -> Current:
     scored = [(each.team, each.tally) for each in tallies.by_team.values() if each.team]
     field = replace(tallies.testset, teams=[team for team, _ in scored])
     results = load_aggregator(tallies.protocol).combine(field, {team.name: tally for team, tally in scored})
-    return Current(results, field.items)
+    return Current(note_departures(results, field), field.items)

@@ -1,7 +1,7 @@
 """Every table that scores are read from, and whose revision a change to it bumps. A test keeps the list complete."""
 
 from annotation.models import Clip, Rater, Rating, Study
-from challenge.models import Challenge, Item, Response, Submission, Team
+from challenge.models import Challenge, Departure, Item, Response, Submission, Team
 from challenge.storage.revisions import Scope, Watch
 from judging.models import Appointment, Judge, Measurement, Verdict, Withdrawal
 
@@ -20,6 +20,7 @@ WATCHED_TABLES = [
     Watch(Study, Scope.CHALLENGE, "{row}.challenge_id"),
     Watch(Rater, Scope.CHALLENGE, "{row}.challenge_id"),
     Watch(Team, Scope.TEAM, "{row}.id"),
+    Watch(Departure, Scope.TEAM, "{row}.team_id"),
     Watch(Submission, Scope.TEAM, "{row}.team_id"),
     Watch(Response, Scope.TEAM, "{row}.team_id"),
     Watch(Clip, Scope.TEAM, "{row}.team_id", ignored=("taken",)),

@@ -25,10 +25,12 @@ class Release(models.Model):
     unscored = models.PositiveIntegerField(default=0)
     accepted_because = models.TextField(blank=True)  # why it was frozen although something was unscored
     archive = models.FileField(max_length=200)
-    # These four repeat parts of the archive, so that pages need not open it.
+    # These repeat parts of the archive, so that pages need not open it.
     protocol_source = models.TextField()
     results = models.TextField()  # JSON in the archive's schema, without the items' values
     comparisons = models.TextField(blank=True)  # JSON: the results of its side-by-side tests, if it has any
+    appeals = models.JSONField(default=list, blank=True)  # their outcomes, as far as anybody may know them
+    declarations = models.JSONField(default=list, blank=True)  # of the teams' images and system descriptions
     fingerprint = models.JSONField()  # counts and hashes of the evidence, for "What changed"
     audience = models.CharField(_("Who may see it"), max_length=16, choices=Audience, default=Audience.ORGANIZERS)
     offers_archive = models.BooleanField(_("Let the public download the archive"), default=False)

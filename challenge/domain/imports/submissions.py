@@ -15,7 +15,8 @@ from challenge.domain.imports.digests import digest_all_turns
 from challenge.domain.imports.drives import keep_takes, pass_drive, read_drive
 from challenge.domain.imports.sources import Source, discard_source, open_source
 from challenge.domain.imports.twins import Twins
-from challenge.domain.teams import make_current
+from challenge.domain.requirements import check_description
+from challenge.domain.teams import make_current, refuse_departed
 from challenge.domain.unused_files import prune_after
 from challenge.jobs.queue import JobSpec, enqueue
 from challenge.models import Challenge, Job, Response, Submission, Take, Team, User
@@ -29,6 +30,7 @@ KIND = "import.submission"
 _BATCH = 250  # short transactions, so that raters on SQLite hardly wait
 _DETAILS = {
     "description": Message("System description"),
+    "image_digest": Message("Image digest"),
     "hardware": Message("Where it was run"),
     "run_by": Message("Who ran it"),
 }
@@ -44,9 +46,11 @@ def queue_submission(
     hardware: str = "",
     run_by: str = "",
     description: str = "",
+    image_digest: str = "",
     driven_here: bool = False,
 ) -> Submission:
     """Queues a package's import. The submission's job shows the progress, and its state and report the outcome."""
+    refuse_departed(team)
     if not Challenge.objects.exclude(testset_digest="").filter(teams=team).exists():
         raise InputError("Import the test set first: submissions are checked against it.")
     with transaction.atomic():
@@ -59,6 +63,7 @@ def queue_submission(
             hardware=hardware,
             run_by=run_by,
             description=description,
+            image_digest=image_digest,
         )
         payload = {**source.to_payload(), "driven_here": driven_here}
         spec = JobSpec(KIND, str(submission.pk), payload, pool=f"team-{team.pk}", pool_limit=1, max_attempts=3)
@@ -95,6 +100,7 @@ def _import(submission: Submission, job: Job) -> None:
         submission.drive, takes = read_drive(intake, items, origin)
     if description and not submission.description:
         submission.description = keep_description(description)
+    check_description(submission)
     submission.problems = intake.report.to_json()
     rows = [_row(submission.team, items[response.item].pk, response) for response in responses]
     submission.digest = digest_of([row.digest for row in rows])
@@ -128,6 +134,7 @@ def _take_turn(submission: Submission) -> bool:
     team = submission.team = lock(submission.team)
     if lock(submission).state != Submission.State.WAITING:
         return False
+    refuse_departed(team)
     # A team's own package is kept whatever came later, since the server has the only copy.
     was_chosen_since = team.chosen_at is not None and team.chosen_at > submission.created_at
     if not submission.by_team and (was_chosen_since or _is_overtaken(submission)):

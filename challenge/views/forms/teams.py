@@ -61,7 +61,7 @@ class TeamForm(EditForm, ReasonForm):
     name = forms.CharField(label=_("Name"), max_length=NAME_CHARACTERS)
     status = forms.ChoiceField(
         label=_("Status"),
-        choices=Team.Status.choices,
+        choices=[choice for choice in Team.Status.choices if choice[0] not in Team.OUT],
         help_text=_(
             "Late and unranked teams are shown without a rank. "
             "A team that is not shortlisted gets no human ratings and no final."
@@ -83,6 +83,11 @@ class TeamForm(EditForm, ReasonForm):
     )
 
     field_order = ["name", "status", "other_names", "architecture_level", "reason"]
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        if (status := self.initial.get("status")) in Team.OUT:
+            cast(forms.ChoiceField, self.fields["status"]).choices = [(status, Team.Status(status).label)]
 
 
 class ProvenanceForm(forms.Form):
@@ -133,4 +138,10 @@ class DescriptionForm(forms.Form):
 class HandInForm(PackageForm, ProvenanceForm):
     package_kind = "team_upload"
     description = description_field(required=False)
+    image_digest = forms.CharField(
+        label=_("Image digest"),
+        max_length=500,
+        required=False,
+        help_text=_("Of your system's container image: “sha256:” and 64 digits. This is published with the results."),
+    )
     channel = channel_field()

@@ -62,6 +62,10 @@ def describe_method(record: Record, *, keys: bool = True) -> Iterator[tuple[str,
         if keys and column.key != FINAL and column.dimensions != (column.key,):
             yield column.key, full_title(column)
     for team in record.snapshot.teams:
+        if digest := team.details.get("image_digest"):
+            yield f"{team.name} · {_('Image digest')}", digest
+        if digest := team.details.get("description_sha256"):
+            yield f"{team.name} · {_('System description')}", f"SHA-256 {digest}"
         for title, fact in describe_drive(team.details["drive"]) if "drive" in team.details else ():
             yield f"{team.name} · {say(title)}", say(fact)
     yield from _describe_judging(record, keys)

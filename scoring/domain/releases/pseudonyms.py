@@ -45,6 +45,8 @@ class Pseudonyms:
                     details["exclusion"] = exclusion | cleaned
         for answer in (answer for test in snapshot.comparisons for answer in test.answers):
             answer.rater = self._by_name[answer.rater]
+        for departure in snapshot.departures:
+            departure.reason = self.mask(departure.reason)
         for verdict in snapshot.verdicts:
             if details := verdict.details:
                 del details["problem"]  # it may quote the judge's address, or what its server said of the account
