@@ -49,7 +49,6 @@ challenge_patterns = [
     path("testset/check.toml", portal.download_protocol, name="check-protocol"),
     # Teams and their submissions
     path("teams/", teams.teams, name="teams"),
-    path("teams/shortlist/", teams.shortlist, name="shortlist"),
     path("teams/<int:team_id>/", teams.team_detail, name="team"),
     path("teams/<int:team_id>/details/", teams.team_details, name="team-details"),
     path("teams/<int:team_id>/remove/", teams.remove, name="team-remove"),

@@ -2,6 +2,7 @@
 
 from annotation.models import Method
 from challenge.common.problems import Message
+from challenge.domain.dev_phases import is_dev_phase
 from challenge.models import Challenge
 from challenge.ui.navigation import Tab
 from judging.domain.judges import uses_judge
@@ -45,6 +46,8 @@ MENU = {
     ],
     Message("Results"): [
         Tab(Message("Leaderboard"), "leaderboard", "trophy"),
+        Tab(Message("Your history"), "dev-history", "activity", roles=("team",), applies=is_dev_phase),
+        Tab(Message("Live leaderboard"), "live-leaderboard", "flag", ("organizer", "auditor", "team"), is_dev_phase),
         Tab(Message("Turn-taking"), "duplex-scenarios", "wave", applies=_has_turn_taking),
         Tab(Message("Judge audit"), "audit", "search", applies=_has_audit),
         Tab(Message("Exports"), "exports", "download"),

@@ -5,6 +5,7 @@ from scoring.views import (
     audit_pairs,
     compare,
     comparisons,
+    dev_phase,
     drill_down,
     duplex,
     exclusion,
@@ -15,6 +16,7 @@ from scoring.views import (
     public,
     releases,
     robustness,
+    shortlist,
     timeline,
 )
 
@@ -54,6 +56,12 @@ challenge_patterns: list[URLPattern | URLResolver] = [
     path("duplex/anchors/", duplex.anchors, name="duplex-anchors"),
     path("duplex/timeline/<int:response_id>/", timeline.timeline, name="duplex-timeline"),
     path("duplex/timeline/<int:response_id>/audio/<str:run>/", timeline.audio, name="duplex-audio"),
+    # Before anyone has rated
+    path("settings/dev-phase/", dev_phase.settings, name="dev-phase"),
+    path("settings/dev-phase/score/", dev_phase.score_open, name="dev-phase-score"),
+    path("history/", dev_phase.history, name="dev-history"),
+    path("live/", dev_phase.live_leaderboard, name="live-leaderboard"),
+    path("teams/shortlist/", shortlist.shortlist, name="shortlist"),
     # Exports and releases
     path("exports/", exports.exports, name="exports"),
     path("exports/results.<slug:suffix>", exports.download, name="export-download"),

@@ -13,7 +13,8 @@ from django.views.decorators.http import require_safe
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.common.problems import Report
 from challenge.domain.announcements import announcements_for
-from challenge.domain.deadlines import describe_deadline, is_past_deadline
+from challenge.domain.deadlines import describe_deadline, describe_zone, is_past_deadline
+from challenge.domain.dev_phases import dev_phase_of
 from challenge.domain.hand_ins import attach_description, attempts_left, hand_in, may_attach_description
 from challenge.domain.team_inputs import inputs_name, prepare_inputs
 from challenge.domain.team_protocol import can_check_against_inputs
@@ -53,6 +54,8 @@ def portal(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "announcements": list(announcements_for(challenge, team.pk)[:3]),
         "page": page_of(request, team.submissions.select_related("submitted_by").defer("problems"), 20),
         "attempts_left": attempts_left(team),
+        "dev_phase": dev_phase_of(challenge),
+        "zone": describe_zone(challenge),
         "is_checking": team.submissions.filter(by_team=True, state=Submission.State.WAITING).exists(),
         "deadline": describe_deadline(challenge),
         "is_past_deadline": is_past_deadline(challenge),
@@ -71,6 +74,7 @@ def own_submission(request: ChallengeRequest, challenge: Challenge, submission_i
     report = submission.report if submission.by_team else Report()
     context = {
         "submission": submission,
+        "dev_phase": dev_phase_of(challenge),
         "hides_report": not submission.by_team,
         "description_form": DescriptionForm() if may_attach_description(submission, by_team=True) else None,
         **report_context(request, report, submission.job),

@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from challenge.accounts.access import ChallengeRequest, challenge_view
-from challenge.domain.edits import edit_team, remove_team, shortlist_teams
+from challenge.domain.dev_phases import dev_phase_of
+from challenge.domain.edits import edit_team, remove_team
 from challenge.domain.hand_ins import attempts_left, repeated_submission
 from challenge.domain.imports import queue_submission
 from challenge.domain.imports.twins import Twins
@@ -20,7 +21,7 @@ from challenge.domain.uploads import HandedIn, claim_source
 from challenge.models import Challenge, Response, Submission, Team
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 from challenge.ui.pagination import page_of
-from challenge.views.forms.teams import AddTeamsForm, ShortlistForm, SubmissionImportForm, TeamForm
+from challenge.views.forms.teams import AddTeamsForm, SubmissionImportForm, TeamForm
 
 
 @challenge_view()
@@ -60,6 +61,7 @@ def team_detail(request: ChallengeRequest, challenge: Challenge, team_id: int) -
         "page": page_of(request, team.submissions.select_related("submitted_by").defer("problems"), 20),
         "members": team.memberships.select_related("user"),
         "attempts_left": attempts_left(team),
+        "dev_phase": dev_phase_of(challenge),
         "is_measured": any(task.scorers for task in challenge.protocol.tasks),
     }
     return render(request, "challenge/team.html", context)
@@ -110,22 +112,3 @@ def remove(request: ChallengeRequest, challenge: Challenge, team_id: int) -> Htt
         remove_team(team, request.user)
         messages.success(request, _("%(name)s was removed.") % {"name": team.name})
     return redirect("teams", challenge.slug)
-
-
-@challenge_view()
-def shortlist(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    competing = list(challenge.teams.filter(status__in=[Team.Status.RANKED, Team.Status.ELIMINATED]).order_by("name"))
-    form = ShortlistForm(posted(request), competing, initial=_shortlist_of(challenge))
-    if form.is_valid():
-        with errors_on(form), form.saving(challenge, _shortlist_of):
-            chosen = [team.pk for team in competing if str(team.pk) in form.cleaned_data["team"]]
-            shortlist_teams(challenge, chosen, request.user, form.cleaned_data["reason"])
-            messages.success(request, _("Teams that go on to human rating: %(count)s.") % {"count": len(chosen)})
-            return redirect("teams", challenge.slug)
-    ticked = set(map(str, form["team"].value()))
-    rows = [(team, str(team.pk) in ticked) for team in competing]
-    return render(request, "challenge/team_shortlist.html", {"teams": rows, "form": form})
-
-
-def _shortlist_of(challenge: Challenge) -> dict[str, Any]:
-    return {"team": list(challenge.teams.filter(status=Team.Status.RANKED).values_list("pk", flat=True))}

@@ -13,6 +13,7 @@ from humdial.api.resources import (
     judges,
     members,
     pairs,
+    phases,
     protocols,
     raters,
     registrations,
@@ -80,6 +81,15 @@ singles = [
     path("event/preview/", events.OwnEvent.as_view({"post": "preview"}), name="api-event-preview"),
     path("event/join/", events.OwnEvent.as_view({"post": "join"}), name="api-event-join"),
     path("outbox/", announcements.Outbox.as_view({"get": "retrieve"}), name="api-outbox"),
+    path(
+        "dev-phase/",
+        phases.DevPhaseRules.as_view({"get": "retrieve", "post": "create", "delete": "destroy"}),
+        name="api-dev-phase",
+    ),
+    path("dev-phase/score/", phases.DevPhaseRules.as_view({"post": "score"}), name="api-dev-phase-score"),
+    path("dev-history/", phases.DevHistory.as_view({"get": "retrieve", "post": "create"}), name="api-dev-history"),
+    path("live-leaderboard/", phases.LiveLeaderboard.as_view({"get": "retrieve"}), name="api-live-leaderboard"),
+    path("shortlist/", phases.Shortlist.as_view({"get": "retrieve", "post": "create"}), name="api-shortlist"),
     path("inputs/", testsets.Inputs.as_view({"get": "retrieve"}), name="api-inputs"),
     path("scores/", releases.OwnScores.as_view({"get": "retrieve"}), name="api-scores"),
 ]

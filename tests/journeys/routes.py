@@ -14,13 +14,16 @@ _ROUTES = {
     SIGNED_IN: "home account tokens",
     "rater member auditor organizer": "challenge-open challenge-overview",
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
-    "member": "portal portal-announcements portal-submission team-results team-report",
-    "member auditor organizer": "inputs inputs-download submission-description upload-begin check-protocol",
+    "member": "dev-history portal portal-announcements portal-submission team-results team-report",
+    "member auditor organizer": """
+        inputs inputs-download submission-description upload-begin check-protocol live-leaderboard
+    """,
     "organizer": "upload token-revoke",
     "administrator": """
         challenge-create transcriber judge-add judge-settings judge-remove system-add system-settings system-remove
     """,
     "auditor organizer": """
+        dev-phase dev-phase-score
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
         event event-join entrants entrant registrations registration registrations-approve
         announcements announcement-remove raters-share
@@ -50,9 +53,10 @@ _API_ROUTES = {
     EVERYONE: "schema event-page event-sign-up",
     SIGNED_IN: "challenges-list",
     "rater member auditor organizer": "challenges-detail",
-    "member": "scores",
+    "member": "dev-history scores",
     "member auditor organizer": """
         announcements-list
+        live-leaderboard
         uploads-list inputs submissions-list submissions-detail submissions-description submissions-protocol
     """,
     "organizer": "uploads-detail",
@@ -60,6 +64,7 @@ _API_ROUTES = {
     "auditor organizer": """
         event event-preview event-join entrants-list entrants-detail event-raters-list announcements-detail outbox
         registrations-list registrations-detail registrations-import registrations-approve registrations-decline
+        dev-phase dev-phase-score shortlist
         jobs-detail testset-list teams-list teams-detail members-list members-detail responses-list log-list
         raters-list raters-detail raters-link studies-list studies-detail
         studies-answers studies-side-by-side ratings-list appointments-list

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from challenge.common.problems import InputError, Message
 from challenge.domain.announcements import announce
+from challenge.domain.dev_phases import describe_shared_items
 from challenge.domain.hand_ins import teams_still_competing
 from challenge.models import Challenge, User
 from challenge.models.log import log_action
@@ -59,6 +60,8 @@ def show_audit(release: Release, shown: bool = True, *, by: User | None = None) 
 
 def describe_feedback_risk(challenge: Challenge) -> Message | None:
     """Any audience but the organizers shows each team its feedback, which helps a team that can still hand in."""
+    if shared := describe_shared_items(challenge):
+        return shared
     if count := teams_still_competing(challenge):
         return Message(
             "Teams that can still hand in a package: %(count)s. "
