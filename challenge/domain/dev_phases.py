@@ -91,6 +91,7 @@ def responses_to_score(challenge: Challenge, run: Run | None = None) -> QuerySet
     if not is_dev_phase(challenge):
         return responses.filter(current=True)
     uploaded = responses.filter(submissions__dev_upload__isnull=False, item__left_out__isnull=True)
+    uploaded = uploaded.filter(team__submission__isnull=False)  # A team that is out has none that counts.
     return responses.filter(Q(current=True) | Q(pk__in=uploaded.values("pk")))
 
 

@@ -17,7 +17,6 @@ from scoring.domain.phases.machine_scores import Entry, has_judge, rank_entries,
 from scoring.domain.results_cache import remember
 
 SCORED, SCORING, UNSCORED = "scored", "scoring", "unscored"
-SHOWN_STATUSES = ("ranked", "baseline", "late", "unranked", "eliminated")
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def team_history(team: Team) -> list[ScoredUpload]:
 def live_results(challenge: Challenge) -> Results | None:
     """Of the uploads that their teams chose to show, and the baseline's. None while there is none."""
     board = _Board(challenge.pk)
-    uploads = board.uploads.filter(team__status__in=SHOWN_STATUSES)
+    uploads = board.uploads.filter(team__submission__isnull=False)  # A team that is out has none that counts.
     baseline = challenge.teams.filter(status=Team.Status.BASELINE).values("submission")
     chosen = [*uploads.filter(submission__in=baseline), *uploads.filter(shown=True)]
     shown = list({upload.team_id: upload for upload in chosen}.values())

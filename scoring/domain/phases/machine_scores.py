@@ -1,7 +1,9 @@
 """Scores and ranks from the judged and measured columns alone. A team with an unscored reply gets no figure."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
@@ -11,12 +13,13 @@ from challenge.protocol import Protocol
 from judging.domain.judges import default_judge
 from judging.models import Appointment
 from scoring.aggregators.base import Aggregator, load_aggregator
-from scoring.aggregators.duplex.columns import ESTIMATED_LABELS, STRICT_FINAL
+from scoring.aggregators.duplex.columns import STRICT_FINAL
 from scoring.aggregators.ranks import rank_standings, settle_differences
 from scoring.aggregators.results import FINAL, OVERALL, Column, Note, Results, Standing
 from scoring.aggregators.snapshot import ELIMINATED, Snapshot, Team
 from scoring.domain.differences.columns import find_columns
 from scoring.domain.result_formats import round_value
+from scoring.maths.rounding import exactly
 
 MACHINE_SCORE = Message("Score without raters")
 
@@ -27,12 +30,12 @@ class Entry:
 
     team: Team
     tally: Any
-    outstanding: int  # replies that the judge or a scorer still owes
-    estimated: int  # replies whose label comes from timing rules
+    outstanding: int  # replies that lack a value
+    unjudged: int  # verdicts that are owed, though timing rules may give a label in their place
 
     def unscored(self, has_judge: bool) -> int:
         """Where there is a judge, an estimate only stands in for a verdict that is missing."""
-        return max(self.outstanding, self.estimated if has_judge else 0)
+        return max(self.outstanding, self.unjudged if has_judge else 0)
 
 
 def has_judge(challenge: Challenge) -> bool:
@@ -48,11 +51,11 @@ def _rated(protocol: Protocol) -> set[str]:
     return {dimension.key for dimension in protocol.dimensions if dimension.scored_by == "raters"}
 
 
-def _machine_weights(protocol: Protocol) -> dict[str, float]:
+def _machine_weights(protocol: Protocol) -> dict[str, Fraction]:
     """A component is the mean of its dimensions, so each one that raters score takes an equal share away."""
     rated = _rated(protocol)
     return {
-        each.key: (each.weight or 0) * sum(key not in rated for key in each.dimensions) / len(each.dimensions)
+        each.key: exactly(each.weight or 0) * sum(key not in rated for key in each.dimensions) / len(each.dimensions)
         for each in protocol.components
     }
 
@@ -62,7 +65,7 @@ def without_raters(protocol: Protocol) -> Protocol:
     rated, weights = _rated(protocol), _machine_weights(protocol)
     total = sum(weights.values()) or 1
     components = [
-        each.model_copy(update={"dimensions": kept, "weight": weights[each.key] / total or None})
+        each.model_copy(update={"dimensions": kept, "weight": float(weights[each.key] / total) or None})
         for each in protocol.components
         if (kept := [key for key in each.dimensions if key not in rated])
     ]
@@ -79,10 +82,10 @@ def tally_entries(protocol: Protocol, evidence: Snapshot) -> dict[str, Entry]:
         alone = aggregator.combine(replace(evidence, teams=[team]), tallies, intervals=False)
         standing = alone.standings[0]
         items = {value.item for value in alone.items if value.outstanding and value.dimension not in rated}
-        owed = max([len(items), *(each.count for each in standing.outstanding if each.source != "raters")])
-        entries[team.name] = Entry(
-            team, tallies[team.name], owed, int(standing.figure(ESTIMATED_LABELS.key).value or 0)
-        )
+        unjudged: Counter[str] = Counter()
+        for owed in standing.outstanding:
+            unjudged[owed.dimension] += owed.count if owed.source == "judge" else 0
+        entries[team.name] = Entry(team, tallies[team.name], len(items), max(unjudged.values(), default=0))
     return entries
 
 
@@ -108,7 +111,7 @@ def rank_entries(
     results = replace(results, columns=columns, items=[], tables=[], precision=None)
     results.summary_keys = tuple(key for key in results.summary_keys if key != STRICT_FINAL.key)
     for standing in results.standings:
-        standing.outstanding = []  # What is left is owed by raters.
+        standing.outstanding = [each for each in standing.outstanding if each.source != "raters"]
     if not results.has_final:
         _rank_on_column(results, aggregator, field, tallies, by)
     elif note := _describe_weights(protocol):
@@ -131,7 +134,7 @@ def rankable_columns(results: Results) -> list[Column]:
 
 
 def _describe_weights(protocol: Protocol) -> Message | None:
-    whole, kept = sum(each.weight or 0 for each in protocol.components), sum(_machine_weights(protocol).values())
+    whole, kept = sum(each.weight or 0 for each in protocol.components), float(sum(_machine_weights(protocol).values()))
     if not whole or round(kept / whole, 6) == 1:
         return None
     return Message(
