@@ -18,6 +18,12 @@ settings.register_profile(
 )
 settings.register_profile("fuzz", deadline=None, max_examples=5000, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+gc.set_threshold(20_000)  # At the default, looking for garbage takes a twentieth of the time.
+
+
+def pytest_collection_modifyitems(items):
+    """The journeys are by far the longest, and one that started late would keep the run waiting for it."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/journeys/"))
 
 
 def pytest_collection_finish():

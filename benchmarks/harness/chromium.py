@@ -19,5 +19,5 @@ def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
 
 
-def launch_chromium(playwright: "Playwright") -> "Browser":
-    return playwright.chromium.launch(executable_path=find_chromium(), args=_FLAGS)
+def launch_chromium(playwright: "Playwright", *flags: str) -> "Browser":
+    return playwright.chromium.launch(executable_path=find_chromium(), args=[*_FLAGS, *flags])
