@@ -1,6 +1,7 @@
 from challenge.models.accounts import Receipt, SignInAttempt, SignInLink
 from challenge.models.challenges import Challenge, Item, LogEntry
 from challenge.models.dev_phases import DevPhase, DevUpload, JudgeSpending
+from challenge.models.errata import Erratum, Shelf
 from challenge.models.events import Announcement, Entrant, Event, Registration
 from challenge.models.jobs import Job, Run, Worker
 from challenge.models.people import Membership, Role, User
@@ -15,6 +16,7 @@ __all__ = [
     "DevPhase",
     "DevUpload",
     "Entrant",
+    "Erratum",
     "Event",
     "Item",
     "Job",
@@ -27,6 +29,7 @@ __all__ = [
     "Revision",
     "Role",
     "Run",
+    "Shelf",
     "SignInAttempt",
     "SignInLink",
     "Submission",

@@ -1,5 +1,7 @@
 """A challenge, its test items and its log."""
 
+from dataclasses import replace
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -56,7 +58,8 @@ class Item(models.Model):
     content = models.JSONField()
     audio = models.JSONField(default=dict)
     tags = models.JSONField(default=dict)
-    left_out = models.JSONField(null=True, blank=True)  # a Message; such an item has no responses
+    left_out = models.JSONField(null=True, blank=True)  # a Message; such an item has no current responses
+    withdrawn = models.BooleanField(default=False, db_default=False)  # left out by an organizer, who may undo it
     secrets = models.JSONField(default=dict)
     digest = models.CharField(max_length=64)
 
@@ -72,6 +75,10 @@ class Item(models.Model):
     def to_data(self) -> ItemData:
         left_out = Message.from_json(self.left_out) if self.left_out else None
         return ItemData(self.language, self.task, self.key, self.content, self.audio, self.tags, left_out, self.secrets)
+
+    def to_data_as_read(self) -> ItemData:
+        """As if it were not withdrawn. Packages are read against this, so that an undo finds their replies."""
+        return replace(self.to_data(), left_out=None) if self.withdrawn else self.to_data()
 
 
 class LogEntry(models.Model):
