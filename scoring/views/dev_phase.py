@@ -114,6 +114,7 @@ def _plot(uploads: list[ScoredUpload], heading: Heading) -> Lines:
         x_domain=(min(figures) - 0.5, max(figures) + 0.5),
         x_label=_("Version"),
         y_label=heading.title,
+        hide_title=True,
         digits=heading.column.decimals,
     )
 

@@ -7,10 +7,11 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
+from django.conf import settings
+
 from challenge.common.problems import Message
 from challenge.models import Challenge
 from challenge.protocol import Protocol
-from judging.domain.judges import default_judge
 from judging.models import Appointment
 from scoring.aggregators.base import Aggregator, load_aggregator
 from scoring.aggregators.duplex.columns import STRICT_FINAL
@@ -39,8 +40,9 @@ class Entry:
 
 
 def has_judge(challenge: Challenge) -> bool:
+    """The environment's judge is appointed only by the first run that asks it."""
     official = Appointment.objects.filter(challenge=challenge).values_list("official_tasks", flat=True)
-    return any(official) or default_judge() is not None
+    return any(official) or bool(settings.HUMDIAL_JUDGE_URL and settings.HUMDIAL_JUDGE_MODEL)
 
 
 def has_machine_scores(protocol: Protocol) -> bool:
