@@ -1,6 +1,6 @@
 """The rules of a dev phase: the day's quota, the budget of judge calls, what is scored and what is shown."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from datetime import datetime, time
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -15,6 +15,7 @@ from challenge.jobs.runs import default_stages, resume_run, start_run
 from challenge.models import Challenge, DevPhase, DevUpload, Item, JudgeSpending, Response, Run, Submission, Team, User
 from challenge.models.log import log_action
 from challenge.storage.consistency import lock
+from challenge.storage.revisions import read_revisions
 
 MOST_DAILY_UPLOADS = 100
 MOST_JUDGE_CALLS = 10_000_000
@@ -106,12 +107,13 @@ def items_in_test_phases(challenge: Challenge) -> frozenset[str]:
         return frozenset()
     in_event = Challenge.objects.filter(event=challenge.event_id)
     tests = in_event.exclude(pk=challenge.pk).exclude(pk__in=DevPhase.objects.values("challenge"))
-    return _shared_items((challenge.pk, challenge.testset_digest), tuple(tests.values_list("pk", "testset_digest")))
+    own, *others = ((each.pk, read_revisions(each, [0])[0]) for each in [challenge, *tests])
+    return _shared_items(own, tuple(others)) if others else frozenset()
 
 
 @lru_cache(maxsize=16)
-def _shared_items(own: tuple[int, str], tests: tuple[tuple[int, str], ...]) -> frozenset[str]:
-    """Each challenge comes with its test set's digest, so that a new test set is compared anew."""
+def _shared_items(own: tuple[int, Hashable], tests: tuple[tuple[int, Hashable], ...]) -> frozenset[str]:
+    """Each challenge comes with its revision, so that new or corrected items are compared anew."""
     secret = {inputs for _, inputs in _inputs(Item.objects.filter(challenge__in=[key for key, _ in tests]))}
     return frozenset(digest for digest, inputs in _inputs(Item.objects.filter(challenge=own[0])) if inputs in secret)
 
