@@ -50,9 +50,14 @@ def issue_administrator_link(user: User, days: int = 1) -> str:
 
 
 def _replace_links(link: SignInLink, days: int) -> str:
+    revoke(link.user, links_of(link.membership) if link.membership else link.user.links.filter(membership=None))
+    return save_link(link, days)
+
+
+def save_link(link: SignInLink, days: int) -> str:
+    """Gives the link its token, and returns its path. It checks no rights, so call it only for a new account."""
     if not 1 <= days <= MAX_DAYS:
         raise InputError("A link can last from 1 to %(limit)s days.", limit=MAX_DAYS)
-    revoke(link.user, links_of(link.membership) if link.membership else link.user.links.filter(membership=None))
     token = secrets.token_urlsafe(24)
     link.digest = _digest(token)
     link.expires_at = timezone.now() + timedelta(days=days)

@@ -15,11 +15,12 @@ from django.utils.timezone import localtime
 from challenge.accounts.links import DEFAULT_DAYS, full_url, issue_link, page_language
 from challenge.common.problems import InputError, Message
 from challenge.jobs.queue import JobSpec, Retry, enqueue, release_connection
-from challenge.models import Challenge, Job, Membership, User
+from challenge.models import Challenge, Job, Membership, SignInLink, User
 from challenge.storage.encryption import decrypt, encrypt
 
 KIND = "mail"
 RETRY_SECONDS = 60
+SIGN_IN_FIRST = 530  # Some servers say so only when they are given a recipient.
 Words = Message | str
 
 
@@ -52,16 +53,19 @@ def queue_mail(challenge: Challenge, address: str, language: str, subject: Words
 def send_link(membership: Membership, *, by: User | None, days: int = DEFAULT_DAYS, language: str = "") -> str:
     """Makes a member's link as `issue_link` does, and mails it to them if it can."""
     path = issue_link(membership, by=by, days=days, language=language)
-    link, challenge = membership.links.latest("pk"), membership.challenge
+    mail_link(membership.challenge, membership.links.latest("pk"), path)
+    return path
+
+
+def mail_link(challenge: Challenge, link: SignInLink, path: str) -> None:
     text = Message(
         "%(name)s, this is your personal link to %(place)s. It works until %(date)s. Whoever has it can sign in as "
         "you, so keep it to yourself.",
-        name=str(membership.user),
+        name=str(link.user),
         place=str(challenge.event or challenge),
         date=f"{localtime(link.expires_at):%Y-%m-%d %H:%M %Z}",
     )
-    queue_mail(challenge, membership.user.email, link.language, Message("Your sign-in link"), text, full_url(path))
-    return path
+    queue_mail(challenge, link.user.email, link.language, Message("Your sign-in link"), text, full_url(path))
 
 
 def send_mail(job: Job) -> None:
@@ -86,7 +90,8 @@ def send_mail(job: Job) -> None:
 def _code_for_this_message(error: OSError) -> int:
     """The server's answer to the recipient or the text. 0 where the trouble would meet any message."""
     if isinstance(error, smtplib.SMTPRecipientsRefused):
-        return next(iter(error.recipients.values()))[0]
+        code = next(iter(error.recipients.values()))[0]
+        return 0 if code == SIGN_IN_FIRST else code
     return error.smtp_code if isinstance(error, smtplib.SMTPDataError) else 0
 
 

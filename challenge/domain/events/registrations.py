@@ -6,16 +6,17 @@ from dataclasses import asdict, dataclass, replace
 
 from django.db import transaction
 
-from challenge.accounts.links import DEFAULT_DAYS
-from challenge.accounts.members import add_member, clean_email
-from challenge.common.names import clean_name, find_named, fold
+from challenge.accounts.links import save_link
+from challenge.accounts.members import clean_email, create_account
+from challenge.common.names import clean_name, fold
 from challenge.common.problems import InputError, Message, Problem, Report
 from challenge.domain.events.settings import find_tracks, log_event, tracks_of
-from challenge.domain.mail import queue_mail, send_link
-from challenge.domain.teams import add_team
-from challenge.models import Event, Registration, Role, User
+from challenge.domain.mail import mail_link, queue_mail
+from challenge.models import Challenge, Event, Membership, Registration, Role, SignInLink, Team, User
+from challenge.models.log import log_action
 from challenge.storage.consistency import lock
 
+LINK_DAYS = 180  # Months pass between registration and results.
 MAX_MEMBERS = 30
 MAX_WAITING = 1000
 State = Registration.State
@@ -127,7 +128,7 @@ def _refuse_more(event: Event, count: int) -> None:
 
 
 @transaction.atomic
-def approve(event: Event, ids: Sequence[int], *, by: User | None, days: int = DEFAULT_DAYS) -> list[str]:
+def approve(event: Event, ids: Sequence[int], *, by: User | None, days: int = LINK_DAYS) -> list[str]:
     """Approves all of those that still wait, or none. Returns the paths of the members' links, which are mailed too.
 
     Every member gets a new account. An address that someone typed never opens an existing one.
@@ -136,22 +137,39 @@ def approve(event: Event, ids: Sequence[int], *, by: User | None, days: int = DE
     if not {*ids} <= {*event.registrations.values_list("pk", flat=True)}:
         raise InputError("One of these registrations is not this event's.")
     tracks, paths = tracks_of(event), []
+    taken = {*map(fold, event.entrants.values_list("name", flat=True))}
     for registration in event.registrations.filter(pk__in=ids, state=State.PENDING):
-        if find_named(registration.name, event.entrants.all()):
+        if fold(registration.name) in taken:
             raise InputError(
                 "The event has a team named “%(name)s” by now. Decline this registration, or rename that team.",
                 name=registration.name,
             )
-        challenges = [challenge for track in registration.tracks for challenge in tracks[track]]
-        team, *_ = [add_team(challenge, registration.name, actor=by) for challenge in challenges]
-        event.entrants.filter(pk=team.entrant_id or 0).update(affiliation=registration.affiliation)
-        for person in registration.members:
-            member = add_member(team.challenge, person["name"], Role.TEAM, team, email=person["email"], by=by)
-            paths.append(send_link(member, by=by, days=days, language=registration.language))
-        registration.state, registration.entrant = State.APPROVED, team.entrant
-        registration.save(update_fields=["state", "entrant"])
-        message = Message("Approved the registration of %(team)s.", team=registration.name)
-        log_event(event, by, "registration.approved", message)
+        paths += _admit(registration, [each for track in registration.tracks for each in tracks[track]], by, days)
+    return paths
+
+
+def _admit(registration: Registration, challenges: list[Challenge], by: User | None, days: int) -> list[str]:
+    """All of it is new, so it skips the checks of `add_member`, with which 100 teams would lock SQLite too long."""
+    entrant = registration.event.entrants.create(name=registration.name, affiliation=registration.affiliation)
+    teams = Team.objects.bulk_create(Team(challenge=each, entrant=entrant, name=entrant.name) for each in challenges)
+    paths = []
+    for person in registration.members:
+        user = create_account(person["name"], person["email"])
+        first, *_ = Membership.objects.bulk_create(
+            Membership(challenge=team.challenge, user=user, role=Role.TEAM, team=team) for team in teams
+        )
+        link = SignInLink(user=user, membership=first, issued_by=by, language=registration.language)
+        paths.append(save_link(link, days))
+        mail_link(first.challenge, link, paths[-1])
+    registration.state, registration.entrant = State.APPROVED, entrant
+    registration.save(update_fields=["state", "entrant"])
+    message = Message(
+        "Approved the registration of %(team)s, and made links for: %(members)s.",
+        team=registration.name,
+        members=", ".join(person["name"] for person in registration.members),
+    )
+    for challenge in challenges:
+        log_action(challenge, by, "registration.approved", message)
     return paths
 
 

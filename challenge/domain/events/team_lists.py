@@ -23,6 +23,7 @@ COLUMNS = Vocabulary(
 LANGUAGES = Vocabulary({"zh": ["zh-hans", "zh-cn", "chinese", "中文"], "en": ["english", "英文", "英语"]})
 AROUND_ADDRESS = re.compile(r"[\s,，;；、:：<>()（）]+")
 BETWEEN_ENTRIES = re.compile(r"[,，;；、\n]")
+PUNCTUATION = " \t\u3000,，;；、:："
 LONGEST_LINE = 500
 
 
@@ -38,7 +39,9 @@ def _read_person(line: str) -> Person:
     addresses = [word for word in AROUND_ADDRESS.split(line) if "@" in unicodedata.normalize("NFKC", word)]
     address = addresses[0] if addresses else ""
     before, _, after = line.partition(address) if address else (line, "", "")
-    names = [name for part in (before, after) if (name := part.strip(" \t\u3000,，;；、:：<>()（）"))]
+    names = list(
+        filter(None, [before.rstrip(PUNCTUATION + "<(（").strip(), after.lstrip(PUNCTUATION + ">)）").strip()])
+    )
     if len(addresses) > 1 or len(names) != 1 or re.search("[;；、]", names[0]) or len(line) > LONGEST_LINE:
         raise InputError(
             "“%(line)s” is not one name and its email address. Give each person a line of their own.", line=line[:80]

@@ -3,12 +3,12 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS
+from challenge.accounts.links import MAX_DAYS
 from challenge.common.names import NAME_CHARACTERS
 from challenge.common.problems import InputError
 from challenge.domain.announcements import BODY_CHARACTERS, SUBJECT_CHARACTERS
 from challenge.domain.events.joining import events_organized_by
-from challenge.domain.events.registrations import Person
+from challenge.domain.events.registrations import LINK_DAYS, Person
 from challenge.domain.events.settings import TEXT_CHARACTERS, tracks_of
 from challenge.domain.events.team_lists import read_members
 from challenge.models import Challenge, Event, User
@@ -86,7 +86,7 @@ class TeamListForm(forms.Form):
 
 class ApprovalForm(forms.Form):
     registration = forms.TypedMultipleChoiceField(coerce=int)
-    days = forms.IntegerField(label=_("Days the link lasts"), min_value=1, max_value=MAX_DAYS, initial=DEFAULT_DAYS)
+    days = forms.IntegerField(label=_("Days the link lasts"), min_value=1, max_value=MAX_DAYS, initial=LINK_DAYS)
 
     def __init__(self, *args: Any, event: Event, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

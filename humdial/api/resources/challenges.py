@@ -93,7 +93,9 @@ class Challenges(ListModelMixin, Resource):
     lookup_field = lookup_value_converter = "slug"
 
     def get_queryset(self) -> QuerySet[Challenge]:
-        return challenges_of(self.user) if self.user.is_authenticated else Challenge.objects.none()
+        return (
+            challenges_of(self.user).select_related("event") if self.user.is_authenticated else Challenge.objects.none()
+        )
 
     @extend_schema(request=NewChallengeSerializer)
     def create(self, request: Request) -> Response:

@@ -12,14 +12,14 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from challenge.accounts.links import find_link, full_url
+from challenge.accounts.links import MAX_DAYS, find_link, full_url
 from challenge.accounts.throttling import WINDOW, admit_sign_up
 from challenge.common.problems import InputError
 from challenge.domain.events import registrations
-from challenge.domain.events.registrations import MAX_MEMBERS, MAX_WAITING, Application, Person
+from challenge.domain.events.registrations import LINK_DAYS, MAX_MEMBERS, MAX_WAITING, Application, Person
 from challenge.models import Event, Registration
 from humdial.api.base import IDEMPOTENCY_KEY, Resource
-from humdial.api.fields import NewLinkSerializer, reason_field
+from humdial.api.fields import reason_field
 from humdial.api.resources.events import EventResource, names
 from humdial.domain.event_page import find_event, list_tracks
 
@@ -62,7 +62,8 @@ class RegistrationSerializer(SignedUpSerializer):
         fields = ["id", *SignedUpSerializer.Meta.fields, "state", "reason", "entrant", "accepted_rules", "created_at"]
 
 
-class ApprovalSerializer(NewLinkSerializer):
+class ApprovalSerializer(serializers.Serializer[Any]):
+    days = serializers.IntegerField(default=LINK_DAYS, min_value=1, max_value=MAX_DAYS)
     ids = serializers.ListField(child=serializers.IntegerField(), min_length=1, max_length=MAX_WAITING)
 
 

@@ -49,7 +49,10 @@ def test_a_link_waits_out_an_outage_and_comes_in_the_team_s_language(
     assert "Mail waiting to be sent: 1. The mail server did not take the message (ConnectionRefusedError)" in page
     assert path not in str(Job.objects.get(kind="mail").payload)
 
+    mail_server.answers = {"wang@example.org": "530 Authentication required"}
     mail_server.start()
+    work()
+    mail_server.answers = {}
     work()
     work()
     (mail,) = mail_server.received

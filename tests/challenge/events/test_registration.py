@@ -88,8 +88,10 @@ def test_a_faulty_sign_up_is_refused(event, sign_up, fields, refusal):
 
 
 def test_members_are_read_as_people_write_them():
-    typed = "Lee, Ann <ann@example.org>\r\n\r\n王芳，wang@example.org\nbo@example.org\tBo\n李伟（li@example.org）"
-    names = {"Lee, Ann": "ann", "王芳": "wang", "Bo": "bo", "李伟": "li"}
+    typed = (
+        "Lee, Ann (lead) <ann@example.org>\r\n\r\n王芳，wang@example.org\nbo@example.org\tBo\n李伟（li@example.org）"
+    )
+    names = {"Lee, Ann (lead)": "ann", "王芳": "wang", "Bo": "bo", "李伟": "li"}
     assert read_members(typed) == [Person(name, f"{box}@example.org") for name, box in names.items()]
 
 
