@@ -31,7 +31,7 @@ def add_team(challenge: Challenge, name: str, status: str = Team.Status.RANKED, 
         if taken := next((team for team in challenge.teams.all() if fold(team.name) == fold(name)), None):
             raise InputError("A team named “%(name)s” exists already.", name=taken.name)
         _check_status(challenge, status)
-        entrant = event and (find_named(name, event.entrants.all()) or event.entrants.create(name=name))
+        entrant = (find_named(name, event.entrants.all()) or event.entrants.create(name=name)) if event else None
         name = entrant.name if entrant else name
         team = Team.objects.create(challenge=challenge, name=name, status=status, entrant=entrant)
         for membership in Membership.objects.filter(team__entrant=entrant) if entrant else []:

@@ -41,7 +41,7 @@ def sign_up_team(request: HttpRequest, event_slug: str) -> HttpResponse:
             return render(request, "challenge/events/sign_up.html", context, status=HTTPStatus.TOO_MANY_REQUESTS)
         details = {name: form.cleaned_data[name] for name in ("name", "affiliation", "members", "tracks")}
         with errors_on(form):
-            application = Application(**details, language=get_language())
+            application = Application(**details, language=get_language() or "")
             registration = sign_up(event, application, shown_rules=request.POST.get("rules_digest"))
             context = {"event": event, "registration": registration, "sends_mail": settings.HUMDIAL_SENDS_MAIL}
             return render(request, "challenge/events/signed_up.html", context)

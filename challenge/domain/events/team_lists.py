@@ -44,7 +44,7 @@ def _read_person(line: str) -> Person:
     )
     if len(addresses) > 1 or len(names) != 1 or re.search("[;；、]", names[0]) or len(line) > LONGEST_LINE:
         raise InputError(
-            "“%(line)s” is not one name and its email address. Give each person a line of their own.", line=line[:80]
+            "“%(text)s” is not one name and its email address. Give each person a line of their own.", text=line[:80]
         )
     return Person(names[0], address)
 

@@ -122,7 +122,9 @@ class PublicEvent(Resource):
             raise InputError("A team has to accept the rules.")
         if not admit_sign_up(request.META.get("REMOTE_ADDR", "")):
             raise Throttled(WINDOW.total_seconds())
-        made = registrations.sign_up(event, application_of(body, get_language()), shown_rules=body.get("rules_digest"))
+        made = registrations.sign_up(
+            event, application_of(body, get_language() or ""), shown_rules=body.get("rules_digest")
+        )
         return Response(SignedUpSerializer(made).data, 201)
 
 

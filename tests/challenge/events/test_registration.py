@@ -78,7 +78,7 @@ def test_signing_up_is_safe_to_repeat_and_a_name_is_taken_once(event, sign_up, a
         ({"rules_digest": "of earlier rules"}, "The rules changed"),
         ({"members": "Li Wei"}, "Give an email address"),
         ({"members": "Li, li@nowhere"}, "is not an email address"),
-        ({"members": "Li, a@example.org, Bo, b@example.org"}, "a line of their own"),
+        ({"members": "Li, a@example.org, Bo, b@example.org"}, "b@example.org” is not one name"),
         ({"members": "Li, a@example.org\nBo, A@example.org"}, "among the members twice"),
     ],
 )
