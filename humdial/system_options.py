@@ -53,7 +53,8 @@ def _options(required: bool) -> list[Callable[[Command], Command]]:
         click.option("--voice", help="Its voice."),
         click.option("--instructions", help="Its system prompt."),
         click.option(
-            "--dialect", help="For chat: openai, vllm-omni or dashscope. For realtime: ga, beta or dashscope."
+            "--dialect",
+            help="For chat: openai, vllm-omni or dashscope. For realtime: ga, beta or dashscope.  [default: found]",
         ),
         click.option(
             "--turn-detection",
@@ -92,7 +93,11 @@ def system_options(*, required: bool = True) -> Callable[[Command], Command]:
             arguments["simulated_user"] = user_settings(**user)
             drive_options = DriveOptions(**{each.name: arguments.pop(each.name) for each in fields(DriveOptions)})
             options, line = arguments.pop("kind_options"), arguments.pop("command")
+            if arguments["kind"] == "command" and not (line or "command" in options):
+                line = arguments.pop("url" if arguments["url"] else "model")  # where a program is, or what it is
             options |= {"command": line} if line else {}
+            if arguments["kind"] == "command" and "command" not in options:
+                raise click.UsageError("Give --command too: what to run, or a folder that holds run.sh.")
             names = [name for name in SystemSettings.model_fields if name in arguments and name != "options"]
             given = {name: value for name in names if (value := arguments.pop(name)) is not None}
             given |= {"options": options} if options else {}

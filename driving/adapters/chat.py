@@ -15,13 +15,14 @@ from challenge.common.problems import InputError, Message
 from challenge.common.text import storable_text
 from challenge.readers.drive_record import Event
 from challenge.services.completions import NOT_A_COMPLETION, audio_part, is_stream, stream_events
-from challenge.services.http import Unavailable
+from challenge.services.http import Flagged, Rejected, Unavailable
 from driving.adapters.steps import USUAL_VOICE, ChatStep, token_usage
 from driving.interfaces.settings import KindOptions, SystemSettings
 from driving.interfaces.speech import Speech
 from driving.interfaces.turns import Exchange, Reply, StatelessSystem, Turn
 
 HIGHEST_RATE_IN = 24_000  # each request repeats all the audio, and no model hears more
+USUAL_VOICES = {"openai": USUAL_VOICE, "dashscope": "Cherry"}  # where a server wants one named
 
 Json = dict[str, Any]
 
@@ -40,43 +41,59 @@ class AudioChat(StatelessSystem):
     def __init__(self, settings: SystemSettings) -> None:
         super().__init__(settings)
         self.chat = ChatStep(settings.url, settings.model, settings.key, settings.timeout)
-        self.form = self._word_request()
+        if not settings.dialect and self.chat.url.host.endswith(".aliyuncs.com"):
+            self.dialect = "dashscope"
+        is_known = settings.dialect or self.dialect == "dashscope"
+        self._possible = (self.dialect,) if is_known else self.dialects
 
     async def answer(self, turn: Turn, history: Sequence[Exchange]) -> Reply:
-        messages = await asyncio.to_thread(self._messages, turn, history)
-        body = await self.chat.post(json={**self.form, "model": self.chat.model, "messages": messages})
-        return await asyncio.to_thread(self._read, body)
+        """Until the server has taken a request, one that it refuses is worded in the next dialect."""
+        refusals = []
+        for dialect in self._possible:
+            form = self._word_request(dialect)
+            messages = await asyncio.to_thread(self._messages, turn, history, dialect)
+            try:
+                body = await self.chat.post(json={**form, "model": self.chat.model, "messages": messages})
+            except Flagged:
+                raise
+            except Rejected as refusal:
+                refusals.append(refusal)
+                continue
+            reply = await asyncio.to_thread(self._read, body, form)
+            self.dialect, self._possible = dialect, (dialect,)
+            return reply
+        raise refusals[0]
 
     async def close(self) -> None:
         await self.chat.close()
 
-    def _word_request(self) -> Json:
-        streams = self.options.stream or self.dialect == "dashscope"
+    def _word_request(self, dialect: str) -> Json:
+        streams = self.options.stream or dialect == "dashscope"
         form: Json = {"modalities": ["text"], "stream": streams}
         form |= {"stream_options": {"include_usage": True}} if streams else {}
         if self.options.speaks:
-            audio = {"format": "pcm16" if streams and self.dialect != "dashscope" else "wav"}
+            audio = {"format": "pcm16" if streams and dialect != "dashscope" else "wav"}
             form |= {"modalities": ["text", "audio"], "audio": audio}
-            if voice := self.settings.voice or (USUAL_VOICE if self.dialect == "openai" else ""):
-                (form if self.dialect == "vllm-omni" else audio)["voice"] = voice
+            if voice := self.settings.voice or USUAL_VOICES.get(dialect):
+                (form if dialect == "vllm-omni" else audio)["voice"] = voice
         return {**self.options.parameters, **form}
 
-    def _messages(self, turn: Turn, history: Sequence[Exchange]) -> list[Json]:
+    def _messages(self, turn: Turn, history: Sequence[Exchange], dialect: str) -> list[Json]:
         """Earlier replies go back as text, since the ids of their audio expire."""
         instructions = self.settings.instructions
         messages: list[Json] = [{"role": "system", "content": instructions}] if instructions else []
         for earlier, reply in history:
-            messages += [self._user_message(earlier), {"role": "assistant", "content": reply.text}]
-        return [*messages, self._user_message(turn)]
+            messages += [self._user_message(earlier, dialect), {"role": "assistant", "content": reply.text}]
+        return [*messages, self._user_message(turn, dialect)]
 
-    def _user_message(self, turn: Turn) -> Json:
+    def _user_message(self, turn: Turn, dialect: str) -> Json:
         parts = []
         if turn.speech:
             wav = turn.speech.resampled(min(turn.speech.rate, HIGHEST_RATE_IN)).wav()
-            parts.append(audio_part(wav, "data_url" if self.dialect == "dashscope" else "input_audio"))
+            parts.append(audio_part(wav, "data_url" if dialect == "dashscope" else "input_audio"))
         return {"role": "user", "content": [*parts, *([{"type": "text", "text": turn.prompt}] if turn.prompt else [])]}
 
-    def _read(self, body: bytes) -> Reply:
+    def _read(self, body: bytes, form: Json) -> Reply:
         completion, text = self.chat.read(body), body.decode(errors="replace")
         spoken = _Spoken(self.options.rate)
         try:
@@ -106,7 +123,7 @@ class AudioChat(StatelessSystem):
             speech,
             usage=token_usage(completion),
             events=[Event(at=0, kind="cut_off")] if spoken.cut_off else [],
-            session={**self.form, "model": completion.model},
+            session={**form, "model": completion.model},
         )
 
 
@@ -134,4 +151,5 @@ class _Spoken:
         data = b"".join(self.pieces)
         if not data:
             return None
-        return Speech.from_pcm(data, self.rate) if is_pcm and not is_wav(data) else Speech.from_file(data)
+        speech = Speech.from_pcm(data, self.rate) if is_pcm and not is_wav(data) else Speech.from_file(data)
+        return speech if speech.seconds else None

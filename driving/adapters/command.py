@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import shlex
 import time
 from contextlib import suppress
@@ -32,8 +33,13 @@ class Command(System):
     def __init__(self, settings: SystemSettings) -> None:
         super().__init__(settings)
         command, self.folder = self.options.command, None
-        if os.path.isfile(os.path.join(command, "run.sh")):  # noqa: PTH113, PTH118 - Path raises on a long name.
+        is_file = os.path.isfile  # Path raises on a long name.
+        if is_file(f"{command}/run.sh"):
             command, self.folder = "bash run.sh", Path(command)
+        elif is_file(command) and not os.access(command, os.X_OK) and command.endswith(".sh"):
+            command = shlex.join(["bash", command])
+        elif is_file(command):
+            command = shlex.quote(str(Path(command).absolute()))
         try:
             self.words = shlex.split(command)
         except ValueError as error:
@@ -44,6 +50,8 @@ class Command(System):
     async def run(self, inputs: Path, outputs: Path, log: Path) -> None:
         """No shell is involved. Raises Misconfigured unless the command ends well and in time."""
         words = [word.replace("{input}", str(inputs)).replace("{output}", str(outputs)) for word in self.words]
+        marker = log.with_suffix(".pid")
+        await asyncio.to_thread(_end_orphan, marker)
         try:
             process = await asyncio.create_subprocess_exec(
                 *words,
@@ -57,6 +65,7 @@ class Command(System):
             message = Message("“%(name)s” cannot be run: %(detail)s.", name=self.words[0], detail=error.strerror)
             raise Misconfigured(message) from None
         assert process.stdout
+        marker.write_text(_identify(process.pid), encoding="utf-8")
         with log.open("w", encoding="utf-8") as file:
             copying = asyncio.create_task(self._copy(process.stdout, file))
             try:
@@ -102,6 +111,21 @@ class Command(System):
                 rest = rest[end:]
         finally:
             log.write(self.settings.without_keys(rest.decode(errors="replace")))
+
+
+def _identify(pid: int) -> str:
+    """An id alone may pass to another process. Empty if the process has ended."""
+    with suppress(psutil.Error):
+        return f"{pid} {psutil.Process(pid).create_time()} {platform.node()}"
+    return ""
+
+
+def _end_orphan(marker: Path) -> None:
+    """The command of a drive that was killed runs on, and would share its GPU with the one that is timed now."""
+    with suppress(FileNotFoundError, ValueError):
+        earlier = marker.read_text(encoding="utf-8")
+        if _identify(pid := int(earlier.partition(" ")[0])) == earlier:
+            _end_with_children(pid)
 
 
 def _end_with_children(pid: int) -> None:

@@ -68,6 +68,9 @@ class SpeechStep(Endpoint):
     async def _speak(self, request: dict[str, str]) -> Speech:
         body = await self.post(json=request)
         try:
-            return await asyncio.to_thread(Speech.from_file, body)
+            speech = await asyncio.to_thread(Speech.from_file, body)
         except InputError:
             raise self.unreadable(body) from None
+        if not speech.seconds:  # A server that streams sends the header before its voice can fail.
+            raise self.broken_off()
+        return speech

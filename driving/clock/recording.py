@@ -23,8 +23,11 @@ class Recording:
 
 async def play(system: StreamSystem, speech: Speech) -> Recording:
     """Opens a session of its own. A late driver, a lost connection and a stalled server raise Unavailable."""
-    pcm = await asyncio.to_thread(lambda: speech.resampled(system.rate_in).pcm())
+    rate = system.rate_in
+    pcm = await asyncio.to_thread(lambda: speech.resampled(rate).pcm())
     async with system.connect() as stream:
+        if system.rate_in != rate:  # The server's greeting has shown its dialect.
+            pcm = await asyncio.to_thread(lambda: speech.resampled(system.rate_in).pcm())
         size = round(stream.step * system.rate_in) * WIDTH
         call = Call(stream, system.settings.max_lateness)
 

@@ -29,7 +29,7 @@ class SystemSettings(BaseModel):
     step_keys: dict[str, str] = Field({}, repr=False, exclude=True)
     voice: str = ""
     instructions: str = ""
-    dialect: str = ""  # one of the kind's `dialects`; by default its first
+    dialect: str = ""  # one of the kind's `dialects`; by default found from the server, or else its first
     turn_detection: dict[str, Any] = {}  # in the server's own words; by default the server's own
     timeout: float = Field(120, gt=0)  # seconds to wait for a server to be ready, or for a reply
     max_lateness: float = Field(0.1, gt=0)  # seconds by which the driver may send audio late

@@ -127,7 +127,7 @@ def _digest(items: Sequence[ItemData]) -> str:
 
 
 def _identity(inputs: Inputs, system: System, script: Script) -> dict[str, Any]:
-    described = _described(system)
+    described = _described(system) | {"dialect": system.settings.dialect}  # One that is found is not known yet.
     settings = described.pop("options") | described
     return {name: value for name, value in settings.items() if name not in PATIENCE} | {
         "protocol": inputs.protocol.name,
@@ -180,6 +180,7 @@ def _with_takes(
     given_up = options.give_up and bool(takes and failures) and len(takes) + len(failures) == record.takes
     done = len(takes) if is_last else min(len(takes), record.takes - 1)
     facts = {
+        "system": _described(work.system),  # with the dialect that the server has shown
         "session": takes[0].session if takes else {},
         "finished": _now() if done == record.takes or given_up else None,
         "done": done,

@@ -28,6 +28,7 @@ RATE_IN, RATE_OUT = 16_000, 24_000
 class GeminiStream(SocketStream):
     rate_out = RATE_OUT
     _turn = 0
+    _has_spoken = _ends_earlier_turn = False
 
     async def start(self) -> None:
         settings = self.settings
@@ -77,12 +78,24 @@ class GeminiStream(SocketStream):
                 yield self._read_audio(blob)
         if text := find(content, "outputTranscription", "text"):
             yield self.words(text)
-        # Where we mark the turns, it only means that we did not wait out the last reply's playback.
-        if content.get("interrupted") and not self.marks_turns:
-            yield Stop()
+        yield from self._read_end(content)
+
+    def _read_end(self, content: Json) -> Iterator[Signal]:
+        """Where we mark the turns, an interruption only means that we did not wait out the last reply's playback.
+
+        The end of turn that follows it is that reply's, and taking it for this one's would shift every later reply.
+        """
+        if content.get("modelTurn"):
+            self._has_spoken, self._ends_earlier_turn = True, False
+        if content.get("interrupted"):
+            self._ends_earlier_turn = self.marks_turns and not self._has_spoken
+            if not self._ends_earlier_turn:
+                yield Stop()
         if content.get("turnComplete") and content.get("interactionStatus") != "IN_PROGRESS":
             self._turn += 1
-            yield Notice(REPLY_DONE)
+            if not self._ends_earlier_turn:
+                yield Notice(REPLY_DONE)
+            self._has_spoken = self._ends_earlier_turn = False
 
     def _read_audio(self, blob: Json) -> Sound:
         kind = blob.get("mimeType") or "audio/pcm"

@@ -1,7 +1,8 @@
 """OpenAI's Realtime protocol, in its GA and beta names, and as DashScope serves it."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import httpx
@@ -27,6 +28,7 @@ from driving.interfaces.settings import SystemSettings
 from driving.interfaces.stream import Notice, Signal, Sound, Stop
 
 RATE = 24_000
+DASHSCOPE_RATE_IN = 16_000
 SHORTEST_COMMIT_SECONDS = 0.1
 _CREATED = Notice("created")
 _TRUNCATE = "truncate_"  # begins the ids of our events, so that an error can be traced to one
@@ -34,16 +36,19 @@ _TRUNCATE = "truncate_"  # begins the ids of our events, so that an error can be
 
 class RealtimeStream(SocketStream):
     rate_out = RATE
+    system: "Realtime"
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._interrupts = True
         self._responses: set[str] = set()
         self._dropped: set[str] = set()
+        self._worded: set[str | None] = set()  # the items whose words came in pieces
         self._truncates = self._unanswered_truncates = 0
 
     async def start(self) -> None:
         await self.wait_for(_CREATED)
+        self.system.recognise(self.session)
         asked = merged(self._session_to_ask(), self.system.options.session)
         await self.connection.send({"type": "session.update", "session": asked})
         await self.wait_for(READY)
@@ -94,7 +99,12 @@ class RealtimeStream(SocketStream):
             case "response.audio.delta" if response not in self._dropped:
                 yield Sound(decode(event["delta"]), event.get("item_id") or "")
             case "response.audio_transcript.delta" | "response.text.delta" if response not in self._dropped:
+                self._worded.add(event.get("item_id"))
                 yield self.words(event["delta"])
+            case "response.audio_transcript.done" if response not in self._dropped:
+                if event.get("item_id") not in self._worded and event.get("transcript"):
+                    yield self.words(event["transcript"])
+                self._worded.discard(event.get("item_id"))
             case "input_audio_buffer.speech_started" if self._interrupts:
                 self._dropped |= self._responses
                 yield Stop()
@@ -105,7 +115,7 @@ class RealtimeStream(SocketStream):
             case "conversation.item.truncated":
                 self._unanswered_truncates -= 1
             case "response.done":
-                yield from self._read_end(event["response"])
+                yield from self._read_end(event.get("response") or {})
             case "error":
                 yield self._read_error(event.get("error") or event)
 
@@ -135,9 +145,7 @@ class RealtimeStream(SocketStream):
     def _session_to_ask(self) -> Json:
         settings = self.settings
         detection = None if self.marks_turns else {"type": "server_vad", **settings.turn_detection}
-        # With no dialect set, the server is answered in the form in which it described its session.
-        greets_in_beta = "type" not in self.session and self.session.keys() & {"modalities", "input_audio_format"}
-        if self.system.dialect != "ga" or (greets_in_beta and not settings.dialect):
+        if self.system.dialect != "ga":
             return {
                 "modalities": ["text", "audio"],
                 "input_audio_format": "pcm16",
@@ -184,9 +192,43 @@ class Realtime(SocketSystem):
 
     def __init__(self, settings: SystemSettings) -> None:
         super().__init__(settings)
-        if not settings.dialect and self.url.host.endswith(".aliyuncs.com"):
-            self.dialect = "dashscope"
-        self.rate_in = 16_000 if self.dialect == "dashscope" else RATE
+        self._is_known = False
+        self._beta_dialect = "dashscope" if settings.model.lower().startswith("qwen") else "beta"
+        self.rate_in = RATE
+        if settings.dialect or self.url.path.startswith("/api-ws/"):
+            self._adopt(settings.dialect or "dashscope")
+
+    def recognise(self, greeting: Json) -> None:
+        """With no dialect set, the server is answered in the form in which it describes its session."""
+        if self._is_known:
+            return
+        if any(greeting.get(f"{side}_audio_format") in ("pcm", "pcm24") for side in ("input", "output")):
+            self._adopt("dashscope")  # Nobody else has these names.
+        elif "type" not in greeting and greeting.keys() & {"modalities", "input_audio_format"}:
+            self._adopt(self._beta_dialect)
+
+    @asynccontextmanager
+    async def connect(self, *, marks_turns: bool = False) -> AsyncIterator[SocketStream]:
+        """Until the dialect is known, a server that refuses the GA form is asked again in the beta form."""
+        is_guess = not self._is_known
+        async with AsyncExitStack() as stack:
+            try:
+                stream = await stack.enter_async_context(super().connect(marks_turns=marks_turns))
+            except Misconfigured as refusal:
+                is_about_form = type(refusal) is Misconfigured and refusal.message.params.get("status", 400) == 400
+                if not (is_guess and is_about_form) or self.dialect == "dashscope":
+                    raise
+                beta = Realtime(self.settings.model_copy(update={"dialect": self._beta_dialect}))
+                try:
+                    stream = await stack.enter_async_context(beta.connect(marks_turns=marks_turns))
+                except Misconfigured:
+                    raise refusal from None
+            self._adopt(stream.system.dialect)
+            yield stream
+
+    def _adopt(self, dialect: str) -> None:
+        self.dialect, self._is_known = dialect, True
+        self.rate_in = DASHSCOPE_RATE_IN if dialect == "dashscope" else RATE
 
     def address(self) -> httpx.URL:
         url = socket_address(self.settings, self.path, self.example)

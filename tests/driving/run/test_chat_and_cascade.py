@@ -56,6 +56,20 @@ def test_each_dialect_gives_the_servers_speech_and_words_despite_faults(run, dia
         validate(last)
 
 
+def test_a_dialect_is_found_once_from_what_the_server_refuses(run):
+    with StandInChat(dialect="dashscope", words=in_the_users_language) as server:
+        record = run(url=server.url, sample=2)
+    assert (record.is_complete, record.failed_tries, record.system["dialect"]) == (True, 0, "dashscope")
+    assert len(server.requests) == 2 + 4
+
+
+def test_a_voice_that_sends_only_a_header_has_failed(run, server):
+    lengths = iter([0, 0.3, 0.3])
+    server.speak = lambda text: tone(22_050, next(lengths))
+    record = run(kind="cascade", sample=1)
+    assert (record.is_complete, record.failed_tries) == (True, 1)
+
+
 def test_the_history_is_the_users_audio_and_the_systems_own_words(run, server, dialogues):
     run(instructions="Be kind.", tasks=["task1"], sample=1)
     system, first, reply, second = server.requests[1].body["messages"]

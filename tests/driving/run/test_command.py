@@ -1,9 +1,11 @@
 import shlex
+import subprocess
 import sys
 
 import psutil
 import pytest
 
+from driving.adapters.command import _identify
 from humdial import InputError, check
 from humdial.library.driving import drive
 from tests.fixtures.tiny_testsets import KEY, all_bytes, write_recordings
@@ -48,6 +50,19 @@ def test_run_sh_gets_blind_names_and_only_what_is_left(humdial, tmp_path, out, m
         assert (out / path.relative_to(testset).with_stem(f"{path.stem}_output")).read_bytes() == path.read_bytes()
     assert (out / ".drive/command.log").read_text() == "key [key], judge .\n" and KEY.encode() not in all_bytes(out)
     assert '"clock": "system"' in (out / "humdial.drive.json").read_text()
+
+
+@pytest.mark.parametrize("option", ["--url", "--model"])
+def test_the_usual_options_can_name_the_command_and_an_orphan_is_ended(humdial, tmp_path, out, option, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    testset, script = write_recordings(tmp_path / "testset"), tmp_path / "my run.sh"
+    script.write_text(ECHO)
+    (out / ".drive").mkdir(parents=True)
+    with subprocess.Popen(["sleep", "30"]) as orphan:
+        (out / ".drive/command.pid").write_text(_identify(orphan.pid))
+        driven = humdial("drive", testset, out, "--protocol", "humdial-track2", "--kind", "command", option, script)
+    assert driven.exit_code == 0, driven.output
+    assert orphan.returncode < 0
 
 
 def test_a_command_answers_the_dialogues_that_a_team_would_download(dialogues, out):

@@ -12,6 +12,8 @@ import pytest
 from pydantic import TypeAdapter
 
 from benchmarks.harness.stand_in_streams import KINDS, Script, StandInStream, tone
+from benchmarks.harness.stand_in_streams.gemini_live import GeminiSession
+from benchmarks.harness.stand_in_streams.realtime import RealtimeSession
 from challenge.common.problems import InputError
 from challenge.services import http
 from driving.adapters.sockets import connection
@@ -185,6 +187,50 @@ def test_realtime_answers_a_beta_server_in_its_own_form_unless_told_otherwise():
         unset, told = together(play(system_for(stand_in, dialect=dialect), WORD) for dialect in ("", "ga"))
     assert unset.session["turn_detection"] == {"type": "server_vad"}
     assert type(told) is http.Misconfigured
+
+
+@pytest.mark.parametrize(
+    ("greeting", "dialect"), [({}, "beta"), ({"output_audio_format": "pcm24"}, "dashscope")], ids=["bare", "pcm24"]
+)
+def test_realtime_finds_the_dialect_and_so_the_rate(monkeypatch, greeting, dialect):
+    emit = RealtimeSession.emit
+
+    def greet_so(self, kind, **fields):
+        return emit(self, kind, **({"session": greeting} if kind == "session.created" else fields))
+
+    monkeypatch.setattr(RealtimeSession, "emit", greet_so)
+    with StandInStream("realtime", Script(dialect=dialect)) as stand_in:
+        asyncio.run(play(system := system_for(stand_in), WORD))
+    assert (system.dialect, stand_in.sessions[-1].seconds_heard) == (dialect, pytest.approx(WORD.seconds))
+
+
+def test_realtime_keeps_words_that_come_only_as_a_whole(monkeypatch):
+    emit = RealtimeSession.emit_part
+
+    async def only_whole(self, name, **fields):
+        if name == "audio.done":
+            await emit(self, "audio_transcript.done", transcript="A simulated reply.")
+        if name != "audio_transcript.delta" or self.replies == 1:
+            await emit(self, name, **fields)
+
+    monkeypatch.setattr(RealtimeSession, "emit_part", only_whole)
+    with StandInStream("realtime", Script(reply=tone(0.1))) as stand_in:
+        replies = asyncio.run(converse(system_for(stand_in)))
+    assert [reply.text for reply in replies] == ["A simulated reply."] * 2
+
+
+def test_the_end_of_an_interrupted_gemini_turn_is_no_empty_reply(monkeypatch):
+    answer = GeminiSession.answer
+
+    async def interrupt_first(self):
+        await self.emit(interrupted=True)
+        await self.end_turn()
+        await answer(self)
+
+    monkeypatch.setattr(GeminiSession, "answer", interrupt_first)
+    with StandInStream("gemini-live", Script(reply=tone(0.1))) as stand_in:
+        replies = asyncio.run(converse(system_for(stand_in)))
+    assert [reply.text for reply in replies] == ["A simulated reply."] * 2
 
 
 def test_realtime_plays_on_if_the_session_is_not_to_be_interrupted():
