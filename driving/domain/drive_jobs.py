@@ -19,7 +19,8 @@ from challenge.models import Challenge, Job, Submission
 from challenge.readers.drive_record import DriveRecord
 from challenge.storage.consistency import lock
 from driving.domain.drives import inputs_of, options_of
-from driving.domain.systems import adapter_of
+from driving.domain.systems import settings_of
+from driving.interfaces.system import make_system
 from driving.models import Drive
 from driving.run.drive import drive_testset
 from driving.run.plan import Progress
@@ -75,7 +76,9 @@ def run_drive(job: Job) -> None:
             "The recordings so far are not on this worker's machine, so going on would pay for them again. "
             "Give all workers the same HUMDIAL_UPLOADS and resume, or cancel this drive and start another."
         )
-    inputs, adapter = inputs_of(drive.team.challenge), adapter_of(drive.system)
+    inputs = inputs_of(drive.team.challenge)
+    # Organizers read the failures, and only administrators know the address.
+    adapter = make_system(settings_of(drive.system).model_copy(update={"shown_as": drive.system.name}))
     options = replace(options_of(drive.system, drive.simulated_user), give_up=drive.gives_up)
     release_connection()
     watch = _Watch(job)

@@ -27,6 +27,7 @@ class SystemSettings(BaseModel):
     key: str = Field("", repr=False, exclude=True)
     # For a cascade whose steps have keys of their own: "transcriber" and "speech".
     step_keys: dict[str, str] = Field({}, repr=False, exclude=True)
+    shown_as: str = Field("", exclude=True)  # what failures call it, for readers who may not know its address
     voice: str = ""
     instructions: str = ""
     dialect: str = ""  # one of the kind's `dialects`; by default found from the server, or else its first

@@ -87,7 +87,7 @@ class Sessions:
             try:
                 return await self._try(part, notes, tries)
             except ServiceError as failure:
-                error = self._without_keys(failure)
+                error = self._without_secrets(failure)
             self.failed_tries += 1
             if notes.kept > kept:  # Each turn of a dialogue has its own tries.
                 counted = 0
@@ -168,6 +168,9 @@ class Sessions:
             usage=add_usage(progress.usage, take.usage if take else {}),
         )
 
-    def _without_keys(self, error: ServiceError) -> ServiceError:
-        params = {name: self.system.settings.hide_keys(value) for name, value in error.message.params.items()}
+    def _without_secrets(self, error: ServiceError) -> ServiceError:
+        settings = self.system.settings
+        params = settings.hide_keys(error.message.params)
+        if settings.shown_as and "place" in params:
+            params["place"] = settings.shown_as
         return type(error)(Message(error.message.template, **params), error.retry_after)

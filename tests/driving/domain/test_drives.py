@@ -110,6 +110,7 @@ def test_a_wrong_key_stops_the_drive_until_it_is_mended(drive, chat_system):
     save_system(chat_system, {"key": "sk-the-wrong-key"})
     assert worked_off(drive).state == "stopped"
     assert "sk-the-wrong-key" not in str([drive.problems, drive.last_problem])
+    assert str(Report.from_json(drive.problems).errors[0]).startswith("Talker refused the key")
     save_system(chat_system, {"key": KEY})
     resume_drive(drive)
     assert worked_off(drive).state == "done"
