@@ -18,8 +18,9 @@ from challenge.common import limits
 from challenge.common.problems import InputError, Message
 from challenge.common.text import digest_of
 from challenge.domain.challenges import INPUTS_PACKED, teams_may_have_inputs
+from challenge.domain.played_items import played_items
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
-from challenge.models import Challenge, Job
+from challenge.models import Challenge, Erratum, Job
 from challenge.models.log import log_action, name_item
 from challenge.readers.intake import reader_for
 from challenge.storage.audio import open_audio
@@ -37,7 +38,7 @@ def write_inputs(
     with transaction.atomic():
         lock(challenge)
         log_action(challenge, None, INPUTS_PACKED, Message("Packed the inputs for teams."))
-    files = list(reader_for(challenge.protocol).team_inputs([item.to_data() for item in challenge.items.all()]))
+    files = list(reader_for(challenge.protocol).team_inputs(played_items(challenge)))
     with zipfile.ZipFile(target, "w") as archive:
         for done, file in enumerate(files, 1):
             entry = zipfile.ZipInfo(file.name)
@@ -68,7 +69,8 @@ def known_names(challenge: Challenge) -> dict[str, list[str]]:
 def inputs_name(challenge: Challenge) -> str:
     """Where the archive of the present test set is stored. Items that were imported anew have new blind names."""
     newest_item = challenge.items.values_list("id", "secrets").last()
-    version = digest_of([challenge.testset_digest, newest_item, challenge.protocol.reading])
+    errata = Erratum.objects.filter(item__challenge=challenge, undone_at=None).values_list("pk", flat=True)
+    version = digest_of([challenge.testset_digest, newest_item, challenge.protocol.reading, *errata])
     return f"cache/inputs/{challenge.pk}/{version[:32]}.zip"
 
 

@@ -89,7 +89,7 @@ def make_current(submission: Submission, actor: User | None = None, reason: str 
         refuse_departed(team)
         displaced = team.submission
         Response.objects.filter(team=team, current=True).update(current=False)
-        submission.responses.update(current=True)
+        submission.responses.filter(item__withdrawn=False).update(current=True)
         team.submission = submission
         team.save(update_fields=["submission"])
         message = Message("Version %(version)s of %(team)s now counts.", version=submission.version, team=team.name)

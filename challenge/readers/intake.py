@@ -258,6 +258,13 @@ class Reader(ABC):
     def keep_secrets(self, items: Sequence[ItemData], earlier: Sequence[ItemData]) -> None:  # noqa: B027
         """Copies secrets such as blind names from the `earlier` test set, whose inputs teams may already have."""
 
+    def follow_correction(self, item: ItemData, before: ItemData) -> None:  # noqa: B027
+        """Derives again what follows from an item's labels or times, after an organizer has corrected them."""
+
+    def parent_task(self, task: str) -> str | None:
+        """The task of the whole dialogues, if this task's items are their single replies."""
+        return None
+
     def layout(self) -> Any:
         """The parts of the protocol that reading depends on. They cannot change once submissions are imported."""
         tasks = {task.key: list(map(task.options.get, self.task_options_read)) for task in self.protocol.tasks}

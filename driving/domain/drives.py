@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from challenge.common.problems import InputError, Message
+from challenge.domain.played_items import played_items
 from challenge.domain.teams import add_team, find_team, refuse_departed, set_team_status
 from challenge.jobs.queue import DRIVE_QUEUE, JobSpec, enqueue
 from challenge.models import Challenge, Team, User
@@ -24,7 +25,7 @@ from driving.run.scripts import require_suited
 
 
 def inputs_of(challenge: Challenge) -> Inputs:
-    return Inputs(challenge.protocol, [item.to_data() for item in challenge.items.all()], open_audio)
+    return Inputs(challenge.protocol, played_items(challenge), open_audio)
 
 
 def options_of(system: LiveSystem, simulated_user: LiveSystem | None, *, with_keys: bool = True) -> DriveOptions:

@@ -50,7 +50,7 @@ def _page(name: str, challenge: Challenge) -> str:
 
 
 def _test_set(challenge: Challenge) -> Step:
-    count = challenge.items.count()
+    count = challenge.items.filter(withdrawn=False).count()
     status = (
         Message("Items: %(count)s.", count=count)
         if count

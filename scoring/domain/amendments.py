@@ -1,5 +1,6 @@
-"""What another protocol text would do to a challenge's evidence, finals and ranks."""
+"""What another protocol text, or another change, would do to a challenge's evidence, finals and ranks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,11 +71,13 @@ class Amendment:
         effects = [message for message in counted if message.params["count"]]
         if self.removes_testset:
             effects.append(Message("The change affects how files are read, so import the test set again."))
+        return effects + self.effects_on_figures
+
+    @property
+    def effects_on_figures(self) -> list[Message]:
         if any(team.before.rank != team.after.rank for team in self.teams):
-            effects.append(Message("The ranking changes."))
-        elif self.figures_change:
-            effects.append(Message("Figures on the leaderboard change."))
-        return effects
+            return [Message("The ranking changes.")]
+        return [Message("Figures on the leaderboard change.")] if self.figures_change else []
 
 
 @dataclass(frozen=True)
@@ -87,15 +90,19 @@ class _State:
 
 
 def preview_amendment(challenge: Challenge, source: str, *, file: str = "") -> Amendment:
-    """Nothing is changed. Raises InputError for a text that could not be saved.
+    """Nothing is changed. Raises InputError for a text that could not be saved."""
+    return preview_change(challenge, lambda trial: replace_protocol(trial, source, file=file))
 
-    The change is made and rolled back, so the preview cannot differ from what saving does. Scoring comes after that,
-    as writers wait for the transaction.
+
+def preview_change(challenge: Challenge, change: Callable[[Challenge], object]) -> Amendment:
+    """The change is made and rolled back, so the preview cannot differ from what saving does.
+
+    Scoring comes after that, as writers wait for the transaction.
     """
     with transaction.atomic():
         trial = lock(challenge)
         old = _read_state(trial)
-        replace_protocol(trial, source, file=file)
+        change(trial)
         new = _read_state(trial)
         transaction.set_rollback(True)
     before, after = (aggregate(state.protocol, state.snapshot, intervals=False) for state in (old, new))
@@ -126,7 +133,8 @@ def _read_state(challenge: Challenge) -> _State:
 
 def _outcome(results: Results, team: str) -> Outcome:
     standing = results.standing(team)
-    assert standing is not None
+    if standing is None:  # It has no reply left that counts.
+        return Outcome(None, "–", None, False, None)
     shown = format_value(standing.final, results.columns[0])
     return Outcome(standing.final, shown, standing.rank, standing.provisional, standing.withheld)
 

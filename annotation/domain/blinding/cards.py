@@ -200,6 +200,11 @@ def interface_language(language: str) -> str:
     return "zh-hans" if language.split("-")[0] == "zh" else "en"
 
 
+def conversation_of(study: Study, clip: Clip) -> list[Turn]:
+    """All that a rater is shown of the clip's item."""
+    return _conversation(study, clip, [scale_of(study, key) for key in clip.dimensions])
+
+
 def _conversation(study: Study, clip: Clip, dimensions: list[Dimension]) -> list[Turn]:
     # Where the user's side follows what the system said, it comes with the response.
     content, audio = clip.item.content | clip.response.content, clip.item.audio | clip.response.audio

@@ -110,7 +110,13 @@ def plan_of(study: Study) -> Plan:
     leads = study.clips.filter(kind=Kind.REAL, state=Clip.State.ACTIVE)
     done = list(leads.annotate(done=Count("assignments", filter=counts)).values_list("done", flat=True))
     each = study.ratings_per_clip or 0
-    return Plan(sum(min(count, each) for count in done), each * len(done), study.planned_trials - len(done))
+    return Plan(sum(min(count, each) for count in done), each * len(done), trials_in_plan(study) - len(done))
+
+
+def trials_in_plan(study: Study) -> int:
+    """A trial of a withdrawn item is not lost: it is no longer wanted."""
+    withdrawn = study.clips.filter(kind=Kind.REAL, item__withdrawn=True).values("item", "lineup").distinct()
+    return study.planned_trials - withdrawn.count()
 
 
 def _by_question(ratings: QuerySet[Rating], trials: Mapping[int, Trial]) -> Iterator[list[Any]]:

@@ -15,6 +15,7 @@ from challenge.domain.imports.digests import digest_all_turns
 from challenge.domain.imports.drives import keep_takes, pass_drive, read_drive
 from challenge.domain.imports.sources import Source, discard_source, open_source
 from challenge.domain.imports.twins import Twins
+from challenge.domain.item_names import name_for_teams
 from challenge.domain.requirements import check_description
 from challenge.domain.teams import make_current, refuse_departed
 from challenge.domain.unused_files import prune_after
@@ -89,7 +90,7 @@ def reject_submission(job: Job) -> None:
 def _import(submission: Submission, job: Job) -> None:
     challenge = submission.team.challenge
     items = {ItemId(item.language, item.task, item.key): item for item in challenge.items.all()}
-    testset = [item.to_data() for item in items.values()]
+    testset = [item.to_data_as_read() for item in items.values()]
     with open_source(job) as intake:
         responses = read_submission(challenge.protocol, intake, testset)
         description = read_description(intake)
@@ -102,6 +103,12 @@ def _import(submission: Submission, job: Job) -> None:
         submission.description = keep_description(description)
     check_description(submission)
     submission.problems = intake.report.to_json()
+    if withdrawn := sorted(name_for_teams(item) for item in items.values() if item.withdrawn):
+        message = Message(
+            "These items are withdrawn, so nothing about them costs anything while they are: %(items)s.",
+            items=", ".join(withdrawn),
+        )
+        _warn(submission, message)
     rows = [_row(submission.team, items[response.item].pk, response) for response in responses]
     submission.digest = digest_of([row.digest for row in rows])
     with transaction.atomic():

@@ -9,7 +9,7 @@ from challenge.protocol.validation_messages import spelled
 from challenge.readers.audio_index import AudioIndex
 from challenge.readers.dialogues.records import TaskOptions, read_records, task_options
 from challenge.readers.dialogues.replies import ReplyReader
-from challenge.readers.dialogues.testset import add_user_audio, input_files, item_of, read_items
+from challenge.readers.dialogues.testset import add_user_audio, input_files, item_of, read_items, scored_item
 from challenge.readers.intake import (
     InputFile,
     Intake,
@@ -63,6 +63,10 @@ class DialogueReader(Reader):
 
     def without_labels(self, items: Sequence[ItemData]) -> list[ItemData]:
         return [each for item in items for each in self._possible_items(item)]
+
+    def follow_correction(self, item: ItemData, before: ItemData) -> None:
+        derived = scored_item(self.protocol, item.id, item.content["turns"])
+        item.content["scored_turn"], item.left_out = derived.content["scored_turn"], derived.left_out
 
     def layout(self) -> Any:
         tasks = {

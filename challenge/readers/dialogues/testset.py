@@ -10,7 +10,7 @@ from challenge.protocol import Protocol
 from challenge.readers.audio_index import AudioIndex, base_name
 from challenge.readers.content import UserTurn
 from challenge.readers.dialogues.records import Record, field_of, read_records, task_options
-from challenge.readers.intake import InputFile, Intake, ItemData
+from challenge.readers.intake import InputFile, Intake, ItemData, ItemId
 from challenge.readers.turns import scored_turn
 
 
@@ -35,10 +35,14 @@ def item_of(protocol: Protocol, record: Record) -> ItemData:
         }
         for turn_id, turn in record.turns.items()
     ]
-    rule = task_options(protocol.task(record.id.task)).scored_turn
+    return scored_item(protocol, record.id, turns)
+
+
+def scored_item(protocol: Protocol, item_id: ItemId, turns: list[UserTurn]) -> ItemData:
+    rule = task_options(protocol.task(item_id.task)).scored_turn
     scored = scored_turn([turn["emotion"] for turn in turns], rule)
     left_out = Message("It has too few turns that are not neutral.") if scored is None else None
-    return ItemData(*record.id, content={"turns": turns, "scored_turn": cast(int, scored)}, left_out=left_out)
+    return ItemData(*item_id, content={"turns": turns, "scored_turn": cast(int, scored)}, left_out=left_out)
 
 
 def _check_labels(record: Record, item: ItemData, intake: Intake) -> None:

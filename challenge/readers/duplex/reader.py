@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from challenge.common.problems import InputError
 from challenge.protocol import Protocol
 from challenge.protocol.validation_messages import Mistake
 from challenge.protocol.warnings import find_unread_keys
 from challenge.readers.duplex.blind import blind_inputs, draw_blind_names, keep_blind_names
+from challenge.readers.duplex.events import find_event
 from challenge.readers.duplex.options import DuplexOptions
 from challenge.readers.duplex.outputs import SubmissionReading
 from challenge.readers.duplex.team_check import check_form, read_blind_inputs
@@ -50,6 +52,16 @@ class DuplexReader(Reader):
 
     def keep_secrets(self, items: Sequence[ItemData], earlier: Sequence[ItemData]) -> None:
         keep_blind_names(items, earlier)
+
+    def follow_correction(self, item: ItemData, before: ItemData) -> None:
+        shape = self.options.shape(item.task)
+        if shape.event_segment is None:  # a pause, which no segment marks
+            return
+        event = find_event([(each["start"], each["end"]) for each in item.content["segments"]], [], shape)
+        derived = list(event) if event else None
+        if item.content["event"] not in (derived, before.content["event"]):
+            raise InputError("This item's event is one of its segments. Correct that segment's times.")
+        item.content["event"] = derived
 
     def layout(self) -> Any:
         """The tolerance decides only what is warned of, so it may change."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from challenge.readers.intake import InputFile, Intake, ItemData, Reader, ResponseData
 from challenge.readers.questions.records import QuestionOptions, options_of
 from challenge.readers.questions.submission import SubmissionReading
-from challenge.readers.questions.testset import read_items
+from challenge.readers.questions.testset import read_items, set_scored_turn
 from challenge.readers.turns import with_each_turn_scored
 
 GIVEN_TO_TEAMS = ("question", "options", "profile")
@@ -25,6 +25,16 @@ class QuestionsReader(Reader):
     def without_labels(self, items: Sequence[ItemData]) -> list[ItemData]:
         hidden = {task.key for task in self.protocol.tasks if QuestionOptions.of(task.options).form == "reply"}
         return [each for item in items for each in (with_each_turn_scored(item) if item.task in hidden else [item])]
+
+    def follow_correction(self, item: ItemData, before: ItemData) -> None:
+        options = options_of(self.protocol, item.task)
+        if options.form == "reply" and not options.replies_of:
+            set_scored_turn(item)
+        if by_words := item.content.get("words_answer"):
+            item.tags["condition"] = "agree" if by_words == item.content["answer"] else "conflict"
+
+    def parent_task(self, task: str) -> str | None:
+        return options_of(self.protocol, task).replies_of or None
 
     def team_inputs(self, items: Sequence[ItemData]) -> Iterator[InputFile]:
         """A turn's text is given only where it has no audio; its emotion and the answer never are."""

@@ -76,12 +76,15 @@ def _start_item(protocol: Protocol, line: Line, audio_files: AudioIndex) -> Item
     return item
 
 
-def _choose_scored_turn(item: ItemData, line: Line) -> None:
+def set_scored_turn(item: ItemData) -> None:
     scored = scored_turn([turn["emotion"] for turn in item.content["turns"]], "second-emotional")
-    if scored is not None:
-        item.content["scored_turn"] = scored
-    else:
-        item.left_out = Message("It has no second turn that is not neutral.")
+    item.content["scored_turn"] = max(0, len(item.content["turns"]) - 1) if scored is None else scored
+    item.left_out = Message("It has no second turn that is not neutral.") if scored is None else None
+
+
+def _choose_scored_turn(item: ItemData, line: Line) -> None:
+    set_scored_turn(item)
+    if item.left_out:
         line.warning("The dialogue %(id)s has no second turn that is not neutral, and is left out.", id=item.key)
 
 

@@ -26,7 +26,17 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
 
     class Meta:
         model = Item
-        fields = read_only_fields = ["id", "language", "task", "key", "content", "audio", "tags", "left_out"]
+        fields = read_only_fields = [
+            "id",
+            "language",
+            "task",
+            "key",
+            "content",
+            "audio",
+            "tags",
+            "left_out",
+            "withdrawn",
+        ]
 
 
 class ImportSerializer(PackageSerializer):
