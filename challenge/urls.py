@@ -12,6 +12,7 @@ from challenge.views import (
     members,
     portal,
     registrations,
+    rules,
     runs,
     submissions,
     teams,
@@ -23,6 +24,7 @@ challenge_patterns = [
     # The challenge and its members
     path("open/", home.open_challenge, name="challenge-open"),
     path("settings/", challenges.settings, name="settings"),
+    path("settings/rules/", rules.requirements, name="rules"),
     path("settings/protocol/", challenges.protocol, name="protocol"),
     path("settings/protocol.toml", challenges.download_protocol, name="protocol-download"),
     path("log/", log.log, name="log"),
@@ -51,6 +53,7 @@ challenge_patterns = [
     path("teams/", teams.teams, name="teams"),
     path("teams/<int:team_id>/", teams.team_detail, name="team"),
     path("teams/<int:team_id>/details/", teams.team_details, name="team-details"),
+    path("teams/<int:team_id>/departure/", rules.departure, name="team-departure"),
     path("teams/<int:team_id>/remove/", teams.remove, name="team-remove"),
     path("teams/<int:team_id>/replies/", submissions.replies, name="team-replies"),
     path("teams/submissions/<int:submission_id>/", submissions.submission_detail, name="submission"),
@@ -66,6 +69,7 @@ challenge_patterns = [
     path("runs/<int:run_id>/again/", runs.run_again, name="run-again"),
     # A team's own pages
     path("portal/", portal.portal, name="portal"),
+    path("portal/withdraw/", rules.withdraw, name="portal-withdraw"),
     path("portal/announcements/", announcements.own_announcements, name="portal-announcements"),
     path("portal/submissions/<int:submission_id>/", portal.own_submission, name="portal-submission"),
     path("descriptions/<int:submission_id>/", portal.description, name="submission-description"),

@@ -27,6 +27,14 @@ def _has_turn_taking(challenge: Challenge) -> bool:
     return is_full_duplex(challenge.protocol)
 
 
+def _has_appeals(challenge: Challenge) -> bool:
+    return challenge.appeals_close is not None or challenge.appeals.exists()
+
+
+def _can_have_appeals(challenge: Challenge) -> bool:
+    return challenge.appeals_close is not None or challenge.releases.exists()
+
+
 MENU = {
     Message("Set up"): [
         Tab(Message("Overview"), "challenge-overview", "home"),
@@ -52,7 +60,9 @@ MENU = {
         Tab(Message("Judge audit"), "audit", "search", applies=_has_audit),
         Tab(Message("Exports"), "exports", "download"),
         Tab(Message("Releases"), "releases", "archive"),
+        Tab(Message("Appeals"), "appeals", "scale", applies=_can_have_appeals),
         Tab(Message("Your scores"), "team-results", "trophy", roles=("team",)),
+        Tab(Message("Your appeals"), "team-appeals", "scale", roles=("team",), applies=_has_appeals),
     ],
     Message("Manage"): [
         Tab(Message("Event"), "event", "globe", applies=lambda challenge: challenge.event_id is not None),

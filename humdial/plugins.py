@@ -80,6 +80,7 @@ STAGES = {
 
 # A job's `kind`, and the function that runs it.
 JOB_HANDLERS = {
+    "appeal.verdict": "scoring.domain.appeals.decisions.run_appeal_job",
     "drive": "driving.domain.drive_jobs.run_drive",
     "drive.finish": "driving.domain.drive_jobs.finish_drive",
     "import-ratings": "annotation.domain.exchange.jobs.run_import",
@@ -102,6 +103,7 @@ JOB_HANDLERS = {
 
 # What is called, in the same transaction, when a job of that kind fails for good.
 JOB_CLEANUPS = {
+    "appeal.verdict": "scoring.domain.appeals.decisions.reopen_appeal",
     "drive": "driving.domain.drive_jobs.stop_drive",
     "import-ratings": "challenge.domain.imports.sources.discard_source",
     "import.submission": "challenge.domain.imports.submissions.reject_submission",

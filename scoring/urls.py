@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from scoring.views import (
+    appeals,
     audit,
     audit_pairs,
     compare,
@@ -73,6 +74,10 @@ challenge_patterns: list[URLPattern | URLResolver] = [
     path("releases/<int:number>/results.<slug:suffix>", releases.download, name="release-download"),
     path("scores/", public.team_results, name="team-results"),
     path("scores/feedback.html", public.team_report, name="team-report"),
+    # Appeals
+    path("scores/appeals/", appeals.team_appeals, name="team-appeals"),
+    path("appeals/", appeals.queue, name="appeals"),
+    path("appeals/<int:number>/", appeals.appeal_detail, name="appeal"),
     # Changes that show their effect on the scores first
     path("settings/protocol/edit/", protocol.edit_protocol, name="protocol-edit"),
     path("raters/<int:rater_id>/exclusion/", exclusion.exclusion, name="rater-exclusion"),

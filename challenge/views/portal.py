@@ -44,7 +44,8 @@ def portal(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     team = own_team(request)
     form = HandInForm(request)
     if form.is_valid():
-        details = {name: form.cleaned_data[name] for name in ("description", "hardware", "run_by", "channel")}
+        names = ("description", "image_digest", "hardware", "run_by", "channel")
+        details = {name: form.cleaned_data[name] for name in names}
         with errors_on(form):
             submission = hand_in(team, form.received_upload(), request.user, **details)
             return redirect("portal-submission", challenge.slug, submission.pk)

@@ -50,9 +50,8 @@ def command(
         if risk := describe_feedback_risk(challenge):
             warn(risk)
     freshness = check_freshness(challenge)
-    for warning in filter(
-        None, [describe_key_change(latest, release), freshness.rating_warning, freshness.public_warning]
-    ):
+    warnings = [freshness.rating_warning, freshness.appeal_warning, freshness.public_warning]
+    for warning in filter(None, [describe_key_change(latest, release), *warnings]):
         warn(warning)
     where = f" It is public at {reverse('public-leaderboard', args=[challenge.slug])}" if release.is_public else ""
     click.echo(f"Wrote release {release.number} to {out}.{where}", err=True)

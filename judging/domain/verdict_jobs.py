@@ -75,6 +75,11 @@ def give_verdict(job: Job) -> None:
             # A cache of its own, or a free verdict would tell a team what was handed in and scored in a test phase.
             verdict.cache_key = digest_of([verdict.cache_key, challenge.pk])
             payer = response.team if _enters_the_score(verdict) else None
+        # A reply that is judged again on appeal gets a key of its own, and keeps it: that verdict comes from no cache,
+        # reaches no other reply, and is the one that a later run copies.
+        own_key = digest_of([verdict.cache_key, "again", response.pk])
+        if job.payload.get("again") or response.verdicts.filter(cache_key=own_key, status="scored").exists():
+            verdict.cache_key, payer = own_key, None
         judged = "\n".join([*(section.text for section in exhibit.sections), exhibit.reply])
         ask_judge(verdict, job, judge, rubric, prompt, judged, [settings for _, settings in earlier], payer)
     # A worker that lost its lease may finish beside the one that took over. The first verdict stands.

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -18,7 +19,7 @@ from annotation.domain.trials.answers import (
 )
 from annotation.domain.trials.plans import count_missing_replies
 from annotation.models import Rater, Study
-from challenge.models import Challenge
+from challenge.models import Challenge, Team
 from scoring import models
 from scoring.aggregators.snapshot import ABANDONED, COMPLETE, DECLARED, RUNNING, Answer, Comparison, Owed, TieBreak
 
@@ -89,11 +90,18 @@ def sealed_studies() -> QuerySet[Study]:
 
 
 def state_of(tie_break: models.TieBreak) -> str:
+    if len(_still_in(tie_break)) < 2:
+        return ABANDONED
     if tie_break.declared_at:
         return DECLARED
     if plan_of(tie_break.study).is_complete:
         return COMPLETE
     return ABANDONED if tie_break.study.state == Study.State.CLOSED else RUNNING
+
+
+def _still_in(tie_break: models.TieBreak) -> list[dict[str, Any]]:
+    out = set(Team.objects.filter(pk__in=tie_break.team_ids, status__in=Team.OUT).values_list("pk", flat=True))
+    return [team for team in tie_break.teams if team["id"] not in out]
 
 
 def shares_a_pair(tie_break: models.TieBreak, team_ids: set[int]) -> bool:
@@ -117,13 +125,17 @@ def _gather_tie_break(tie_break: models.TieBreak, raters: RaterNames) -> Compari
     study, challenge, declared = tie_break.study, tie_break.challenge, set(tie_break.answers)
     names = {team["id"]: team["name"] for team in tie_break.teams} | dict(challenge.teams.values_list("id", "name"))
     plan = Plan(len(declared), len(declared), tie_break.lost_trials) if tie_break.declared_at else plan_of(study)
-    recorded = all_answers(study) if tie_break.declared_at else []
+    # A team that is out takes its pairs with it. With fewer than two teams left there is no outcome.
+    state = state_of(tie_break)
+    teams = tie_break.teams if state == ABANDONED else _still_in(tie_break)
+    gone = {names[team["id"]] for team in tie_break.teams if team not in teams}
+    recorded = [each for each in all_answers(study) if gone.isdisjoint(each.systems)] if state == DECLARED else []
     earlier = challenge.tie_breaks.filter(number__lt=tie_break.number).defer("answers")
     return Comparison(
         study=study.name,
         method=study.method,
         dimensions=study.dimensions,
-        teams=[names[team["id"]] for team in tie_break.teams],
+        teams=[names[team["id"]] for team in teams],
         closed=study.state == Study.State.CLOSED,
         wanted=plan.wanted,
         answered=plan.answered,
@@ -131,8 +143,8 @@ def _gather_tie_break(tie_break: models.TieBreak, raters: RaterNames) -> Compari
         missing_replies=_missing_replies(study),
         tie_break=TieBreak(
             number=tie_break.number,
-            state=state_of(tie_break),
-            ranks=[team["rank"] for team in tie_break.teams],
+            state=state,
+            ranks=[team["rank"] for team in teams],
             repeats=[other.number for other in earlier if shares_a_pair(other, tie_break.team_ids)],
             lapsed=sum(each.id in declared and each.state != COUNTS for each in recorded),
         ),

@@ -1,10 +1,13 @@
 """Releases, their addenda and feedback, and the key that seals them."""
 
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from challenge.storage.encryption import SecretField
+from scoring.models.appeals import Appeal
 
 NOTE_CHARACTERS = 2000
 
@@ -48,6 +51,10 @@ class Release(models.Model):
     @property
     def shows_audit(self) -> bool:
         return bool(self.public_audit)
+
+    @property
+    def titled_appeals(self) -> list[tuple[dict[str, Any], str]]:
+        return [(each, str(Appeal.State(each["outcome"]).label)) for each in self.appeals]
 
     @property
     def is_public(self) -> bool:

@@ -8,7 +8,9 @@ from django.views.decorators.http import require_safe
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.models import Challenge, Role
 from challenge.ui.pagination import page_of
+from challenge.views.portal import own_team
 from scoring.aggregators.results import Results, Standing
+from scoring.domain.appeals.filing import takes_appeals
 from scoring.domain.exports.feedback import feedback_context
 from scoring.domain.exports.method import status_caveats
 from scoring.domain.exports.reports import render_feedback, report_frame
@@ -43,10 +45,12 @@ def public_archive(request: HttpRequest, slug: str, number: int) -> FileResponse
 @challenge_view(Role.TEAM)
 def team_results(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     feedback = released_feedback(challenge, request.access.team_id)
+    team = own_team(request)
     if feedback is None:
-        return render(request, "scoring/releases/team.html")
+        return render(request, "scoring/releases/team.html", {"team": team})
     context = feedback_context(*_frozen(feedback), feedback.items)
     context |= {"release": feedback.release, "items": page_of(request, feedback.items)}
+    context |= {"team": team, "can_appeal": takes_appeals(challenge) and not team.is_out}
     return render(request, "scoring/releases/team.html", context)
 
 

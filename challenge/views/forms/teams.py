@@ -7,6 +7,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from challenge.accounts.access import ChallengeRequest
 from challenge.audio.channels import CHANNELS
 from challenge.common.names import NAME_CHARACTERS
 from challenge.models import Team
@@ -145,3 +146,7 @@ class HandInForm(PackageForm, ProvenanceForm):
         help_text=_("Of your system's container image: “sha256:” and 64 digits. This is published with the results."),
     )
     channel = channel_field()
+
+    def __init__(self, request: ChallengeRequest) -> None:
+        super().__init__(request)
+        self.fields["image_digest"].required = request.access.challenge.requires_image_digest

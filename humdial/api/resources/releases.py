@@ -43,7 +43,7 @@ class ReleaseSerializer(serializers.ModelSerializer[Release]):
     class Meta:
         model = Release
         read_only_fields = ["number", "signature", "note", "unscored", "accepted_because", "created_at", "leaderboard"]
-        read_only_fields += ["public_key", "addenda", "out_of_date"]
+        read_only_fields += ["public_key", "addenda", "out_of_date", "appeals", "declarations"]
         fields = [*read_only_fields, "audience", "offers_archive", "shows_audit"]
 
     @extend_schema_field(RowSerializer(many=True))

@@ -25,6 +25,7 @@ from challenge.domain.hand_ins import (
 )
 from challenge.domain.imports import queue_submission
 from challenge.domain.imports.twins import Twins
+from challenge.domain.requirements import clean_image_digest
 from challenge.domain.uploads import HandedIn, claim_source
 from challenge.models import Role, Submission
 from challenge.ui.downloads import serve_download, serve_protocol
@@ -50,6 +51,7 @@ class SubmissionSerializer(serializers.ModelSerializer[Submission]):
             "counts",
             "late",
             "file_name",
+            "image_digest",
             "hardware",
             "run_by",
             "drive",
@@ -75,6 +77,9 @@ class NewSubmissionSerializer(ImportSerializer):
     team = serializers.IntegerField(required=False, help_text="Organizers name it. A team member's is their own.")
     transcripts = serializers.BooleanField(default=False, help_text="Trust those in the package. Organizers only.")
     description = serializers.FileField(required=False, help_text="The system description, a PDF.")
+    image_digest = serializers.CharField(
+        default="", allow_blank=True, max_length=500, help_text="sha256:… It is published with the results."
+    )
     hardware = serializers.CharField(
         default="",
         allow_blank=True,
@@ -163,6 +168,7 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         team = get_object_or_404(self.challenge.teams, pk=body["team"])
         document = store_description(body["description"]) if "description" in body else ""
         details = {"hardware": body["hardware"], "run_by": body["run_by"], "description": document}
+        details["image_digest"] = clean_image_digest(body["image_digest"])
         options = {**body.get("options", {}), "transcripts": body["transcripts"]}
         options["channel"] = body["channel"] or options.get("channel", "")
         try:
@@ -175,5 +181,6 @@ class Submissions(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         team = get_object_or_404(self.challenge.teams, pk=self.access.team_id)
         if body.get("team", team.pk) != team.pk or body["transcripts"] or body.get("options") or "path" in body:
             raise PermissionDenied
-        details = {name: body[name] for name in ("description", "hardware", "run_by", "channel") if name in body}
+        names = ("description", "image_digest", "hardware", "run_by", "channel")
+        details = {name: body[name] for name in names if name in body}
         return hand_in(team, received_upload(self, body), self.user, **details)

@@ -26,7 +26,8 @@ from judging.llm.prompts import list_prompts
 from scoring.aggregators.base import latest_version
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import item_id
-from scoring.domain.archive_schema import ABOUT, EXCLUSIONS, MODELS, PROMPTS, PROTOCOL
+from scoring.domain.appeals.outcomes import for_the_page, list_outcomes
+from scoring.domain.archive_schema import ABOUT, APPEALS, EXCLUSIONS, MODELS, PROMPTS, PROTOCOL
 from scoring.domain.comparisons.formats import encode_comparisons
 from scoring.domain.exports.feedback import list_feedback
 from scoring.domain.exports.live_record import gather_record
@@ -42,6 +43,7 @@ from scoring.models.releases import Feedback, Release
 JOB_KIND = "release"
 STEPS = 4
 MOST_LISTED = 5
+DECLARED = ("image_digest", "description_sha256")
 
 
 def freeze_release(
@@ -63,6 +65,8 @@ def freeze_release(
         team_ids = dict(challenge.teams.values_list("name", "id"))
         pseudonyms = Pseudonyms(challenge)
         files = _gather_files(challenge, pseudonyms)
+        if appeals := list_outcomes(challenge):
+            files[APPEALS] = encode(appeals)
     on_progress(1, STEPS)
     record = open_record(files)  # read back, so that the figures come from the very bytes that `verify` will see
     record.archives_corrected = any(calibration.corrected for calibration in record.calibrations)
@@ -87,6 +91,8 @@ def freeze_release(
         protocol_source=record.protocol_source,
         results=encode_results(record.results),
         comparisons=encode_comparisons(record.comparisons),
+        appeals=for_the_page(appeals),
+        declarations=_declarations(record),
         fingerprint=take_fingerprint(record),
         created_by=by,
         created_at=moment,
@@ -137,6 +143,14 @@ def _gather_files(challenge: Challenge, pseudonyms: Pseudonyms) -> Files:
         EXCLUSIONS: encode([_describe_exclusion(exclusion, pseudonyms) for exclusion in exclusions]),
         **encode_evidence(live.snapshot),
     }
+
+
+def _declarations(record: Record) -> list[dict[str, str]]:
+    return [
+        {"team": team.name, **declared}
+        for team in record.snapshot.teams
+        if (declared := {key: team.details[key] for key in DECLARED if key in team.details})
+    ]
 
 
 def _describe_exclusion(exclusion: Exclusion, pseudonyms: Pseudonyms) -> dict[str, Any]:

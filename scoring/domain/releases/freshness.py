@@ -7,6 +7,7 @@ from annotation.models import Study
 from challenge.common.problems import Message
 from challenge.models import Challenge
 from scoring.aggregators.results import OVERALL, Results
+from scoring.domain.appeals.outcomes import describe_open_appeals
 from scoring.domain.comparison_evidence import state_of
 from scoring.domain.comparisons.formats import decode_comparisons
 from scoring.domain.releases.publication import public_releases
@@ -25,6 +26,7 @@ class Freshness:
     latest_warning: Message | None
     public_warning: Message | None
     rating_warning: Message | None
+    appeal_warning: Message | None
 
 
 def check_freshness(challenge: Challenge) -> Freshness:
@@ -39,7 +41,7 @@ def check_freshness(challenge: Challenge) -> Freshness:
             public_warning = _describe_public(public, None if latest_warning else latest)
     if challenge.studies.filter(purpose=Study.Purpose.OFFICIAL, state=Study.State.OPEN).exists():
         rating_warning = Message("Rating is still open, so the results may still change.")
-    return Freshness(latest, public, latest_warning, public_warning, rating_warning)
+    return Freshness(latest, public, latest_warning, public_warning, rating_warning, describe_open_appeals(challenge))
 
 
 def is_out_of_date(release: Release, present: Results) -> bool:
