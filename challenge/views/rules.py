@@ -37,7 +37,11 @@ def _requirements_of(challenge: Challenge) -> dict[str, Any]:
 @challenge_view()
 def departure(request: ChallengeRequest, challenge: Challenge, team_id: int) -> HttpResponse:
     team = get_object_or_404(challenge.teams, pk=team_id)
-    steps: dict[str, Callable[..., None]] = {"disqualify": disqualify_team, "withdraw": withdraw_team, "reinstate": reinstate_team}
+    steps: dict[str, Callable[..., None]] = {
+        "disqualify": disqualify_team,
+        "withdraw": withdraw_team,
+        "reinstate": reinstate_team,
+    }
     form = DepartureForm(posted(request))
     if form.is_valid() and (step := steps.get(request.POST.get("step", ""))):
         with errors_on(form):

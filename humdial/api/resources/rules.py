@@ -45,7 +45,9 @@ class Rules(ChallengeResource):
         if not self.access.can_organize:
             raise PermissionDenied
         challenge, body = lock(self.challenge), self.read(RulesSerializer, partial=True)
-        description, digest, closes, most = (body.get(key, getattr(challenge, key)) for key in RulesSerializer.Meta.fields)
+        description, digest, closes, most = (
+            body.get(key, getattr(challenge, key)) for key in RulesSerializer.Meta.fields
+        )
         set_requirements(challenge, description, digest, self.user)
         set_appeal_window(challenge, closes, most, self.user)
         return Response(RulesSerializer(challenge).data)

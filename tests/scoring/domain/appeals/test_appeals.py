@@ -47,7 +47,9 @@ def test_an_overruling_reaches_the_team_and_the_release_without_private_words(sc
     response = scored.appeals.get().response
     before = judged_scores(response)
     scores = {"task3_d1": 1 if before["task3_d1"] != 1 else 2}
-    assert organizer.post(f"{url}1/overrule/", {"answer": "No", "scores": before}, "application/json").status_code == 400
+    assert (
+        organizer.post(f"{url}1/overrule/", {"answer": "No", "scores": before}, "application/json").status_code == 400
+    )
     organizer.post(f"{url}1/overrule/", {"answer": "Secret answer", "scores": scores}, "application/json")
     assert judged_scores(response) == before | scores
     seen = own.get(f"{url}1/").json()
@@ -149,15 +151,12 @@ def test_an_appeal_and_a_withdrawal_in_the_browser(scored, member, page_of):
     assert serious_accessibility_findings(organizer) == []
     score = organizer.get_by_role("main").get_by_role("combobox").first
     score.select_option("5" if score.input_value() != "5" else "1")
-    #SHOT1
     organizer.get_by_role("button", name="Overrule", exact=True).click()
     organizer.get_by_text("The organizers' answer").wait_for()
     team.reload()
     assert "Overruled by an organizer" in team.get_by_role("main").inner_text()
-    #SHOT2
     team.goto(reverse("portal-withdraw", args=[scored.slug]))
     team.get_by_label("Reason").fill("We have no time.")
     team.get_by_role("button", name="Withdraw from the challenge").click()
     team.get_by_text("This team has withdrawn.").wait_for()
     assert team.get_by_role("button", name="Upload and check").count() == 0
-    #SHOT3

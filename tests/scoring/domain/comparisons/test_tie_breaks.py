@@ -7,6 +7,7 @@ import humdial
 from annotation.domain.panel.lifecycle import change_settings, close_study, open_study
 from annotation.domain.panel.raters import exclude_rater
 from challenge.common.problems import InputError
+from challenge.domain.departures import disqualify_team, reinstate_team
 from humdial.demo.answers import simulate_answers
 from scoring.domain.comparisons.live import study_results
 from scoring.domain.comparisons.tie_breaks import abandon_tie_break, declare_outcome, propose_tie_break
@@ -91,6 +92,18 @@ def test_a_declared_outcome_outlasts_an_exclusion_and_a_new_name(tied):
     after = study_results(tie_break.study)
     assert vars(after.figures("overall").pairs[0]) == vars(before) | {"first": "Granite"}
     assert after.comparison.tie_break.lapsed == tie_break.study.ratings.filter(rater=raters[0]).count() > 0
+
+
+def test_a_tie_break_has_no_outcome_while_one_of_its_two_teams_is_out(tied, organizer):
+    tie_break, url = break_tie(tied), reverse("leaderboard", args=[tied.slug])
+    answer(tie_break)
+    declare_outcome(tie_break)
+    disqualify_team(tied.teams.get(name="Basalt"), "Two accounts.")
+    page = organizer.get(url).text
+    assert (OUTCOME in page, "Basalt was disqualified" in page) == (False, True)
+    assert not freeze_release(tied).unscored
+    reinstate_team(tied.teams.get(name="Basalt"), "A mistake.")
+    assert OUTCOME in organizer.get(url).text
 
 
 def test_an_abandoned_tie_break_and_its_repeat_are_both_public(tied, organizer, client, tmp_path):
