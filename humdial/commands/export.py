@@ -21,7 +21,8 @@ LANGUAGES = {"en": "en", "zh": "zh-hans"}
 @click.option("--sheet", type=click.Choice(list(SHEETS)), help="The table for a CSV file; by default the leaderboard.")
 @click.option("--release", "number", type=int, metavar="N", help="Export this release, not the present results.")
 @click.option("--language", type=click.Choice(list(LANGUAGES)), default="en", help="Of titles and explanations.")
-def command(challenge: Challenge, out: Path, sheet: str | None, number: int | None, language: str) -> None:
+@click.option("--paper", is_flag=True, help="Write a .zip of a paper's tables (LaTeX) and plots (SVG).")
+def command(challenge: Challenge, out: Path, sheet: str | None, number: int | None, language: str, paper: bool) -> None:
     """Export the results.
 
     \b
@@ -29,7 +30,9 @@ def command(challenge: Challenge, out: Path, sheet: str | None, number: int | No
     .csv   one sheet         .zip   a feedback report for each team
     .json  every figure      .tex, .md  the results table
     """
-    chosen = find_format(out.suffix, sheet or "")
+    if paper and out.suffix.lower() != ".zip":
+        raise click.BadParameter("With --paper, it must end in .zip.", param_hint="--out")
+    chosen = find_format("paper" if paper else out.suffix, sheet or "")
     if number is None:
         record = gather_record(challenge, details=chosen.needs_details)
     else:

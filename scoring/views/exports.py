@@ -32,7 +32,8 @@ def download(request: ChallengeRequest, challenge: Challenge, suffix: str) -> Ht
     except InputError as error:
         messages.error(request, say(error))
         return redirect("exports", challenge.slug)
-    return attachment(record, chosen, "-".join(filter(None, [challenge.slug, request.GET.get("sheet")])) + f".{suffix}")
+    stem = "-".join(filter(None, [challenge.slug, request.GET.get("sheet")]))
+    return attachment(record, chosen, chosen.file_name(stem, suffix))
 
 
 def requested_format(request: ChallengeRequest, suffix: str) -> Format:

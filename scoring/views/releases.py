@@ -124,7 +124,7 @@ def archive(request: ChallengeRequest, challenge: Challenge, number: int) -> Fil
 def download(request: ChallengeRequest, challenge: Challenge, number: int, suffix: str) -> FileResponse:
     chosen = requested_format(request, suffix)
     record = release_record(get_object_or_404(challenge.releases, number=number))
-    return attachment(record, chosen, f"{challenge.slug}-release-{number}-results.{suffix}")
+    return attachment(record, chosen, chosen.file_name(f"{challenge.slug}-release-{number}-results", suffix))
 
 
 def archive_response(shown: Release) -> FileResponse:

@@ -1,20 +1,26 @@
 from typing import Any
 
 from django.db import transaction
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
+from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from challenge.storage.consistency import lock
 from humdial.api.base import ChallengeResource, Resource
+from humdial.api.fields import MessageField
 from judging.domain.judge_progress import JudgeStanding, list_judges
 from judging.domain.judge_settings import key_after_change, save_judge
 from judging.domain.judges import MOST_REPEATS, add_comparison, make_official
+from judging.domain.trials import Outcome, TrialResult, last_trial, start_trial
 from judging.models import Judge
+
+JUDGE_ID = OpenApiParameter("id", int, "path", description="The judge's.")
 
 
 class JudgeSerializer(serializers.ModelSerializer[Judge]):
@@ -86,11 +92,32 @@ class AppointmentSerializer(serializers.Serializer[Any]):
     repeats = serializers.IntegerField(default=1, min_value=1, max_value=MOST_REPEATS)
 
 
+class TestedPairSerializer(serializers.Serializer[Outcome]):
+    language = serializers.CharField()
+    flaw = MessageField(source="pair.flaw", help_text="What is wrong with the bad reply.")
+    good = serializers.FloatField(allow_null=True, help_text="The good reply's score. Null if it could not be read.")
+    bad = serializers.FloatField(allow_null=True)
+    told_apart = serializers.BooleanField()
+
+
+class JudgeTestSerializer(serializers.Serializer[TrialResult]):
+    running = serializers.BooleanField()
+    complete = serializers.BooleanField()
+    passed = serializers.BooleanField()
+    told_apart = serializers.IntegerField()
+    total = serializers.IntegerField()
+    wait = MessageField(allow_null=True, help_text="Why it waits for another try.")
+    error = MessageField(source="trial.error", allow_null=True)
+    outcomes = TestedPairSerializer(many=True)
+
+
 class Appointments(ChallengeResource):
     title = _("Judges")
     summaries = {
         "list": _("List the judges that a challenge can use"),
         "create": _("Make a judge official, or add it to the audit"),
+        "start_test": _("Test whether a judge tells good replies from bad ones"),
+        "test": _("Read a judge's last test with its present settings"),
     }
     shows_teams = False
     pagination_class = None
@@ -103,10 +130,27 @@ class Appointments(ChallengeResource):
     @extend_schema(request=AppointmentSerializer, responses={204: None})
     def create(self, request: Request, slug: str) -> Response:
         body = self.read(AppointmentSerializer)
-        usable = [standing.judge.pk for standing in list_judges(self.challenge)]
-        judge = get_object_or_404(Judge.objects.filter(pk__in=usable), pk=body["judge"])
+        judge = self._usable_judge(body["judge"])
         if body["official"]:
             make_official(self.challenge, judge, self.user, body["tasks"])
         if not body["official"] or body["repeats"] > 1:
             add_comparison(self.challenge, judge, body["repeats"], self.user)
         return Response(status=204)
+
+    @extend_schema(parameters=[JUDGE_ID], responses=JudgeTestSerializer)
+    @action(["get"], detail=True)
+    def test(self, request: Request, slug: str, pk: int) -> Response:
+        if (result := last_trial(self._usable_judge(pk))) is None:
+            raise Http404
+        return Response(JudgeTestSerializer(result).data)
+
+    @extend_schema(parameters=[JUDGE_ID], request=None, responses={202: JudgeTestSerializer})
+    @test.mapping.post
+    def start_test(self, request: Request, slug: str, pk: int) -> Response:
+        judge = self._usable_judge(pk)
+        start_trial(judge)
+        return Response(JudgeTestSerializer(last_trial(judge)).data, 202)
+
+    def _usable_judge(self, pk: int) -> Judge:
+        usable = [standing.judge.pk for standing in list_judges(self.challenge)]
+        return get_object_or_404(Judge.objects.filter(pk__in=usable), pk=pk)

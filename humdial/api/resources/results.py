@@ -22,6 +22,7 @@ from scoring.domain.exports.formats import FORMATS, find_format
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.record import Record
 from scoring.domain.exports.sheets import SHEETS
+from scoring.domain.releases.stored import release_record
 from scoring.domain.result_formats import leaderboard_json
 from scoring.domain.results_cache import current_results
 from scoring.views.exports import attachment
@@ -74,6 +75,12 @@ class ComparisonSerializer(serializers.Serializer[Any]):
     warnings = serializers.ListField(child=serializers.CharField())
 
 
+class ExportedReleaseSerializer(serializers.Serializer[Any]):
+    release = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**31, help_text="Its number. By default, the results as they stand."
+    )
+
+
 class Figures(ChallengeResource):
     title = _("Results")
     summaries = {
@@ -116,12 +123,19 @@ class Figures(ChallengeResource):
         parameters=[
             OpenApiParameter("suffix", str, "path", enum=list(FORMATS)),
             OpenApiParameter("sheet", str, enum=list(SHEETS), description="For CSV."),
+            ExportedReleaseSerializer,
         ],
         responses={(200, "*/*"): OpenApiTypes.ANY},
     )
     def export(self, request: Request, slug: str, suffix: str) -> FileResponse:
         chosen = find_format(suffix, request.query_params.get("sheet", ""))
-        return attachment(gather_record(self.challenge, details=chosen.needs_details), chosen, f"{slug}.{suffix}")
+        query = ExportedReleaseSerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        if number := query.validated_data.get("release"):
+            record = release_record(get_object_or_404(self.challenge.releases, number=number))
+            return attachment(record, chosen, chosen.file_name(f"{slug}-release-{number}-results", suffix))
+        record = gather_record(self.challenge, details=chosen.needs_details)
+        return attachment(record, chosen, chosen.file_name(slug, suffix))
 
     def _record(self) -> Record:
         with read_challenge(self.challenge) as challenge:

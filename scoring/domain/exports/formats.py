@@ -10,6 +10,7 @@ from challenge.common.tables.writer import write_csv, write_xlsx
 from challenge.protocol.prompts import supplied_prompt_hashes
 from scoring.domain.audit.corrected_formats import corrected_json
 from scoring.domain.comparisons.formats import comparison_json
+from scoring.domain.exports.paper import write_paper
 from scoring.domain.exports.record import Record
 from scoring.domain.exports.reports import render_report, write_feedback_reports
 from scoring.domain.exports.sheets import COMPARISON_SHEETS, SHEETS, build_sheets
@@ -24,6 +25,10 @@ class Format:
     content_type: str
     write: Callable[[Record, IO[bytes]], object]
     needs_details: bool = True
+    ending: str = ""  # of its files, where that is not its key
+
+    def file_name(self, stem: str, key: str) -> str:
+        return f"{stem}-{key}.{self.ending}" if self.ending else f"{stem}.{key}"
 
 
 def export_json(record: Record) -> dict[str, Any]:
@@ -110,6 +115,14 @@ FORMATS = {
         _text_writer(to_latex),
         needs_details=False,
     ),
+    "paper": Format(
+        Message("Tables and plots for a paper"),
+        Message("The data's statistics and every dimension as LaTeX, and each plot as SVG."),
+        "application/zip",
+        write_paper,
+        needs_details=False,
+        ending="zip",
+    ),
     "md": Format(
         Message("Markdown"),
         Message("The results table, for a web site or a README."),
@@ -124,7 +137,8 @@ def find_format(suffix: str, sheet: str = "") -> Format:
     """`sheet` chooses which table a CSV file holds."""
     suffix = suffix.lower().removeprefix(".")
     if suffix not in FORMATS:
-        raise InputError("An export's name must end in one of: %(known)s.", known=", ".join(f".{s}" for s in FORMATS))
+        endings = (f".{key}" for key, each in FORMATS.items() if not each.ending)
+        raise InputError("An export's name must end in one of: %(known)s.", known=", ".join(endings))
     if sheet and (suffix != "csv" or sheet not in SHEETS):
         raise InputError("A sheet can be chosen only for CSV, and is one of: %(known)s.", known=", ".join(SHEETS))
     return _csv_format(sheet) if sheet else FORMATS[suffix]

@@ -108,7 +108,8 @@ def test_an_auditor_can_download_every_format_of_track_two(track2, member, clien
     for suffix in FORMATS:
         address = f"/c/{track2.slug}/exports/results.{suffix}"
         assert address in page
-        assert client.get(address)["Content-Disposition"] == f'attachment; filename="{track2.slug}.{suffix}"'
+        name = f"{track2.slug}-paper.zip" if suffix == "paper" else f"{track2.slug}.{suffix}"
+        assert client.get(address)["Content-Disposition"] == f'attachment; filename="{name}"'
     table = client.get(f"/c/{track2.slug}/exports/results.csv?sheet=by-item").getvalue()
     assert table.decode("utf-8-sig").startswith("team,language,task,item,dimension,value")
     assert client.get(f"/c/{track2.slug}/exports/results.exe").status_code == 404
