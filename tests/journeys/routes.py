@@ -74,6 +74,9 @@ _API_ROUTES = {
         crowds-list crowds-detail crowds-link crowds-summary crowds-participants crowds-payments raters-hours
         live-systems-list live-systems-estimate live-systems-test live-systems-test-audio drives-list drives-detail
         preferences-list preferences-detail tie-breaks-list tie-breaks-detail tie-breaks-plans tie-breaks-declare
+        clips-list clips-detail clips-audio clips-requeue clips-exclude clips-restore clips-more-ratings
+        problem-reports-list example-clips-list example-clips-detail appointments-test
+        kits-list kits-detail kits-archive kits-withdraw
         responses-flag responses-flags compare corrected judged-pairs
     """,
 }

@@ -10,6 +10,7 @@ from annotation.domain.assignment.handout import hand_out
 from annotation.domain.crowds.arrivals import Newcomer, admit
 from annotation.domain.crowds.terms import set_terms
 from annotation.domain.exchange.jobs import queue_kit
+from annotation.domain.panel.clips import add_example_clip
 from annotation.domain.panel.invitations import add_rater
 from annotation.domain.studies import official_study
 from annotation.domain.trials.plans import Design, create_comparison
@@ -131,6 +132,10 @@ def build_world(track1, track2):
         ("judge", "pk"): endpoint.pk,
         ("verdict", "pk"): verdict.pk,
         ("study-kit", "job_id"): kit.pk,
+        ("api-kits", "pk"): kit.pk,
+        ("api-clips", "pk"): assignment.clip_id,
+        ("api-example-clips", "pk"): add_example_clip(assignment.clip, {"task3_d2": 5}, "", "practice", by=None).pk,
+        ("api-appointments", "pk"): endpoint.pk,
         ("release", "job_id"): freezing.pk,
         ("duplex", "response_id"): Response.objects.filter(team__challenge=track2, item__task="ask").first().pk,
     }

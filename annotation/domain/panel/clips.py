@@ -92,8 +92,12 @@ def remove_example_clip(clip: Clip, *, by: User | None) -> None:
 
 
 def example_clips_of(study: Study) -> QuerySet[Clip]:
-    """The example clips that an organizer marked. Generated gold clips are not among them."""
-    marked = study.clips.filter(kind__in=(Kind.PRACTICE, Kind.GOLD), damage="", state=Clip.State.ACTIVE)
+    return only_example_clips(study.clips.all())
+
+
+def only_example_clips(clips: QuerySet[Clip]) -> QuerySet[Clip]:
+    """Those that an organizer marked. Generated gold clips are not among them."""
+    marked = clips.filter(kind__in=(Kind.PRACTICE, Kind.GOLD), damage="", state=Clip.State.ACTIVE)
     return marked.order_by("language", "-kind", "pk")
 
 

@@ -103,7 +103,7 @@ class Clips(ListModelMixin, RetrieveModelMixin, ClipResource):
     }
 
     @extend_schema(
-        parameters=[OpenApiParameter("part", str, description="By default `reply`. A trial has `side0`, `side1`…")],
+        parameters=[OpenApiParameter("part", str, description="By default `reply`. A trial has `side-0`, `side-1`…")],
         responses={(200, "audio/*"): OpenApiTypes.BINARY},
     )
     @action(["get"], detail=True)

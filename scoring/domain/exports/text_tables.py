@@ -52,7 +52,9 @@ def to_markdown(record: Record) -> str:
         rule = "| :-- |" + " --: |" * (len(table.header) - 1)
         header, *rows = ("| " + " | ".join(map(_markdown, row)) + " |" for row in [table.header, *table.rows])
         blocks += [f"## {_markdown(table.title)}", "\n".join([header, rule, *rows])]
-    blocks += map(_markdown, [*caveats(record), *mark_notes(record.results), *map(say, describe_ranking(record.results))])
+    blocks += map(
+        _markdown, [*caveats(record), *mark_notes(record.results), *map(say, describe_ranking(record.results))]
+    )
     if record.signature:
         blocks.append(f"`{record.signature}`")
     return "\n\n".join(blocks) + "\n"

@@ -50,7 +50,9 @@ def test_a_reported_clip_is_heard_excluded_restored_and_requeued(study, call):
 def test_an_example_clip_is_made_listed_and_removed(study, call):
     clip = call("get", f"clips/?study={study.pk}&kind=real").json()["results"][0]
     wrong = [{D2: 9}, {"other": 1}, {}, {D2: [1]}, {D2: True}]
-    assert {call("post", "example-clips/", {"clip": clip["id"], "expected": each}).status_code for each in wrong} == {400}
+    assert {call("post", "example-clips/", {"clip": clip["id"], "expected": each}).status_code for each in wrong} == {
+        400
+    }
     foreign = make_study(teams=1, items=1).clips.get()
     assert call("post", "example-clips/", {"clip": foreign.pk, "expected": {D2: 5}}).status_code == 404
 

@@ -12,7 +12,7 @@ from challenge.jobs.runs import start_run
 from challenge.ui.charts import Lines, Point, Series
 from challenge.ui.charts.svg import to_svg
 from judging.models import Verdict
-from scoring.domain.releases.freeze import queue_release
+from scoring.domain.releases.freeze import freeze_release
 from tests.fixtures.releases import exported
 
 AWKWARD = r"[*\input{x} R&D_50%#$~^<b>|--``x'' 语音队"
@@ -44,23 +44,27 @@ def typeset(files, folder):
     assert compiled.returncode == 0, compiled.stdout
     log = (folder / "tables.log").read_text(encoding="utf-8", errors="replace")
     assert [line for line in log.splitlines() if line.startswith(("Missing character", r"Overfull \hbox"))] == []
-    return "".join(subprocess.check_output(["pdftotext", "-raw", folder / "tables.pdf", "-"], text=True).split())
+    text = subprocess.check_output(["pdftotext", "-raw", folder / "tables.pdf", "-"], text=True)
+    return "".join(text.split()).replace("\u2011", "-")  # The font has one glyph for both hyphens.
 
 
 def test_the_tables_compile_and_mark_what_is_not_a_plain_result(scored, tmp_path):
     scored.teams.filter(name="Cinder").update(name=AWKWARD, status="late")
-    Verdict.objects.filter(response__team__name="Basalt", response__item__task="task1").first().delete()
+    verdicts = Verdict.objects.filter(response__item__task="task1")
+    verdicts.filter(response__team__name="Basalt").delete()
+    verdicts.filter(response__team__name="Aurora").first().delete()
     files = files_in(exported(scored, "paper"))
 
     rows = rows_of(files["tables/dimensions.tex"])
     # The judge gives Aurora 5 on every dimension, and its raters a mean of 4 on the last two.
-    assert (rows["Aurora"][:11], rows["Aurora"][-3], rows["Aurora"][-1]) == (["5.00"] * 9 + ["4.00"] * 2, "4.50", "1")
-    assert (rows["Basalt"][0], rows["Basalt"][-3:]) == (r"3.00\dag{}", ["Withheld", "--", "--"])
+    assert rows["Aurora"][:-2] == [*[r"5.00\dag{}"] * 4, *["5.00"] * 5, "4.00", "4.00", r"4.50\dag{}"]
+    assert (rows["Aurora"][-1], rows["Basalt"][-3:]) == ("1", ["Withheld", "--", "--"])
     assert all("Simulated data" in text for name, text in files.items() if name != "tables.tex")
 
     plotted = texts_of(files["plots/final.svg"])
     assert plotted[plotted.index("Basalt") + 1] == "– Withheld"
     assert plotted[plotted.index("Aurora") + 1].startswith("4.50 [")
+    assert plotted[plotted.index("Aurora") + 1].endswith("] †")
     assert f"{AWKWARD} (Late)" in plotted
     assert "var(" not in files["plots/final.svg"]
 
@@ -70,10 +74,11 @@ def test_the_tables_compile_and_mark_what_is_not_a_plain_result(scored, tmp_path
 def test_a_release_of_track_two_keeps_its_tables_and_compiles_in_chinese(track2, humdial, member, client_of, tmp_path):
     start_run(track2)
     run_due_jobs()
-    queue_release(track2)
-    run_due_jobs()
+    freeze_release(track2, accept_unscored="There is no judge here.")
     zh, en = (track2.items.filter(language=code).count() for code in ("zh", "en"))
-    track2.items.filter(pk=track2.items.filter(language="en").first().pk).update(left_out=Message("No reply").to_json())
+    item = track2.items.filter(language="en").first()
+    item.responses.update(current=False)
+    track2.items.filter(pk=item.pk).update(left_out=Message("No reply").to_json())
 
     client, address = client_of(member(track2)), f"/api/v1/challenges/{track2.slug}/exports/paper/"
     live, frozen = (files_in(client.get(address + query).getvalue()) for query in ("", "?release=1"))
