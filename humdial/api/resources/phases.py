@@ -145,7 +145,7 @@ class DevHistory(ChallengeResource):
 
     def _upload(self, scored: ScoredUpload) -> dict[str, Any]:
         ranking = _ranking(scored.results, self.challenge.simulated)
-        row = next(iter(ranking["leaderboard"]), {})
+        row: dict[str, Any] = next(iter(ranking["leaderboard"]), {})
         return {
             "submission": scored.upload.submission_id,
             "version": scored.upload.submission.version,
