@@ -9,7 +9,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.domain.crowds.places import places_taken, release_abandoned, unpromised_ratings
+from annotation.domain.crowds.places import batch_size, places_taken, release_abandoned, unpromised_ratings
 from annotation.models import Crowd, Participant, Rater, Study
 from challenge.accounts.members import create_account
 from challenge.common.problems import InputError
@@ -94,7 +94,7 @@ def _enrol(crowd: Crowd, newcomer: Newcomer) -> Participant:
         platform_study=clean_id(newcomer.platform_study),
         platform_session=clean_id(newcomer.platform_session),
         browser=_digest(newcomer.browser_key),
-        batch_clips=crowd.batch_clips,
+        batch_clips=batch_size(crowd, newcomer.language),
     )
 
 

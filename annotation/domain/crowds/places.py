@@ -23,6 +23,11 @@ def places_taken(crowd: Crowd) -> int:
     return crowd.participants.filter(Q(stage__in=Participant.AT_WORK) | accepted()).count()
 
 
+def batch_size(crowd: Crowd, language: str) -> int:
+    """Nobody rates a clip twice, so a batch is no larger than the study."""
+    return min(crowd.batch_clips, max(pool.real_clips(crowd.study, language).count(), 1))
+
+
 def unpromised_ratings(crowd: Crowd, language: str) -> int:
     """The ratings that the study still needs, less the rest of the batches that are under way."""
     study = crowd.study

@@ -30,7 +30,7 @@ def summarise_crowd(crowd: Crowd) -> Summary:
     study, participants = crowd.study, crowd.participants.all()
     outcomes = {stage: with_outcome(participants, stage).count() for stage in Stage.values}
     batches = {
-        code: study.ratings_per_clip and -(-places.unpromised_ratings(crowd, code) // crowd.batch_clips)
+        code: study.ratings_per_clip and -(-places.unpromised_ratings(crowd, code) // places.batch_size(crowd, code))
         for code in places.languages_of(crowd)
     }
     short = participants.filter(qualified_at__isnull=False, qualifying_clips__lt=crowd.qualifying_clips).count()

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods
 from annotation.domain.assignment.batches import expected_clips
 from annotation.domain.blinding.cards import interface_language
 from annotation.domain.crowds import arrivals
-from annotation.domain.crowds.places import languages_of
+from annotation.domain.crowds.places import batch_size, languages_of
 from annotation.domain.crowds.stages import check_in, ending_of
 from annotation.domain.crowds.terms import LANGUAGE_PARAMETER
 from annotation.domain.rating.onboarding import has_audio
@@ -81,12 +81,13 @@ def _welcome(request: HttpRequest, crowd: Crowd, browser_key: str, form: Newcome
         return response
     except InputError as error:
         return _refuse(request, error, HTTPStatus.FORBIDDEN)
+    batch = max((batch_size(crowd, code) for code in languages_of(crowd)), default=crowd.batch_clips)
     context = {
         "challenge": crowd.study.challenge,
         "crowd": crowd,
         "form": form,
         "returning": returning,
-        "clips": expected_clips(Participant(crowd=crowd, batch_clips=crowd.batch_clips)),
+        "clips": expected_clips(Participant(crowd=crowd, batch_clips=batch)),
         "has_audio": has_audio(crowd.study),
     }
     return render(request, "annotation/crowds/welcome.html", context)

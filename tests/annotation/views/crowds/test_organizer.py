@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from django.urls import reverse
 
+from annotation.domain.crowds.summary import summarise_crowd
 from annotation.domain.crowds.terms import set_terms
 from annotation.domain.panel.raters import exclude_rater
 from annotation.models import Assignment, Crowd, Participant, Rater
@@ -153,3 +154,10 @@ def test_a_crowd_is_run_through_the_api(member, client_of):
     assert (due["approvals"], send("post", f"{own}payments/", keys=due["keys"]).status_code) == ("ann1\n", 200)
     assert (client.get(f"{own}payments/").json()["keys"], str(Participant.objects.get().paid)) == ([], "1.50")
     assert crowd.token not in send("post", f"{own}link/").json()["links"]["en"]
+
+
+def test_a_small_study_needs_as_many_people_as_each_clip_has_ratings():
+    crowd = make_crowd(make_study(teams=2, items=2, seconds=1.2, ratings_per_clip=3), batch_clips=30)
+    assert summarise_crowd(crowd).batches_left == {"en": 3}
+    assert Visitor(crowd, "ann").open().context["clips"] == 4 + crowd.qualifying_clips
+    assert [Visitor(crowd, name).start().status_code for name in ("ann", "bo", "cy", "di")] == [200, 200, 200, 403]
