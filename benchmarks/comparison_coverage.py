@@ -16,6 +16,7 @@ from scipy.special import expit
 from annotation.maths.methods import CMOS, PREFERENCE
 from benchmarks.coverage import TARGET
 from scoring.maths.comparisons.figures import Preferences
+from scoring.maths.comparisons.mushra import Grade, compare_grades
 from scoring.maths.comparisons.pairs import Choice, compare_pairs
 from scoring.maths.comparisons.planning import ITEM_EFFECT, RATER_TASTE, least_share
 from scoring.maths.intervals import Floats
@@ -46,6 +47,9 @@ DESIGNS = [
     Design(4, 5, 30, 600),
     Design(4, 10, 50, 1500, uneven=True),
 ]
+MUSHRA_PANELS = [(10, 10), (20, 12), (20, 40)]  # raters and items
+# SDs in points: of a rater's level, an item's level, a rater's taste, an item's effect on a system, and noise.
+MUSHRA_SPREADS = (8, 4, 4, 6, 10)
 PLANS = [Design(2, 10, 120, 600), Design(2, 20, 120, 1200)]
 
 
@@ -97,6 +101,21 @@ def measure_coverage(design: Design, runs: int, seed: int) -> list[float]:
     return list(100 * held / runs)
 
 
+def measure_mushra_coverage(raters: int, items: int, runs: int, seed: int) -> list[float]:
+    """In percent: of a mean and of a difference. Scores are normal, and not cut off at the ends of the scale."""
+    rng, means, held = np.random.default_rng(seed), np.array([55, 45]), np.zeros(2)
+    shapes = (1, raters, 1), (1, 1, items), (2, raters, 1), (2, 1, items), (2, raters, items)
+    for _ in range(runs):
+        parts = (rng.normal(0, spread, shape) for spread, shape in zip(MUSHRA_SPREADS, shapes, strict=True))
+        scores = means[:, None, None] + sum(parts)
+        found = compare_grades([Grade(r, i, str(s), score) for (s, r, i), score in np.ndenumerate(scores)])
+        mean, (pair,) = next(each for each in found.systems if each.system == "0"), found.pairs
+        gap = means[int(pair.first)] - means[int(pair.second)]
+        for place, (figure, truth) in enumerate(zip((mean, pair), (means[0], gap), strict=True)):
+            held[place] += figure.low is not None and figure.low <= truth <= figure.high
+    return list(100 * held / runs)
+
+
 def measure_false_findings(design: Design, runs: int, seed: int) -> float:
     """The percentage of runs in which any of equal systems is clearly ahead of another."""
     rng, equal = np.random.default_rng(seed), replace(design, gap=0)
@@ -129,6 +148,10 @@ def main(runs: int, seed: int) -> None:
         figures = [*measure_coverage(design, runs, seed + number), measure_false_findings(design, runs // 3, seed)]
         name = f"{design.systems}, {design.raters}, {design.items}, {design.answers}" + ", uneven" * design.uneven
         click.echo(f"| {name} | {' | '.join(f'{each:.1f}' for each in figures)} |")
+    click.echo("\n| MUSHRA: raters, items | Mean | Difference |\n|---|---|---|")
+    for raters, items in MUSHRA_PANELS:
+        mean, difference = measure_mushra_coverage(raters, items, runs, seed)
+        click.echo(f"| {raters}, {items} | {mean:.1f} | {difference:.1f} |")
     click.echo("\n| Raters, items, answers | Planned share | Found |\n|---|---|---|")
     for design in PLANS:
         share, power = measure_power(design, runs // 3, seed)

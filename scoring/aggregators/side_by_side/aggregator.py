@@ -21,7 +21,12 @@ from scoring.aggregators.results import (
     Standing,
     Table,
 )
-from scoring.aggregators.side_by_side.explanations import describe_doubts, describe_progress, why_no_strengths
+from scoring.aggregators.side_by_side.explanations import (
+    STRENGTH_UNITS,
+    describe_doubts,
+    describe_progress,
+    why_no_strengths,
+)
 from scoring.aggregators.side_by_side.groups import ComparisonResults, measure_comparison
 from scoring.aggregators.snapshot import Snapshot, Team
 from scoring.maths.comparisons.figures import Preferences
@@ -137,12 +142,7 @@ class SideBySide(Aggregator):
 
     def _notes(self, found: ComparisonResults | None) -> Iterator[Note]:
         if self.method != MUSHRA:
-            yield Note(
-                Message(
-                    "Strengths are Bradley-Terry's, and average 0. A team that is 0.4 ahead of another wins 60% of "
-                    "their trials, and one that is 1.1 ahead 75%."
-                )
-            )
+            yield Note(STRENGTH_UNITS[self.method])
         if found:
             yield from describe_progress(found)
             if len(self.dimensions) == 1 and (figures := found.figures(self.dimensions[0].key)):

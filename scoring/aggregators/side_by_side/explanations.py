@@ -1,6 +1,6 @@
 """What the figures of a side-by-side test mean, in plain words."""
 
-from annotation.maths.methods import MUSHRA
+from annotation.maths.methods import CMOS, MUSHRA, PREFERENCE
 from challenge.common.problems import Message
 from scoring.aggregators.results import Note
 from scoring.aggregators.side_by_side.groups import ComparisonResults
@@ -8,6 +8,13 @@ from scoring.aggregators.snapshot import ABANDONED, COMPLETE, DECLARED, RUNNING,
 from scoring.maths.comparisons.figures import Preferences
 
 MOST_NAMED = 10
+STRENGTH_UNITS = {
+    PREFERENCE: Message(
+        "Strengths are Bradley-Terry's, and average 0. A team that is 0.4 ahead of another wins 60% of their trials, "
+        "and one that is 1.1 ahead 75%."
+    ),
+    CMOS: Message("Strengths are in CMOS points, fitted to all pairs, and average 0."),
+}
 
 
 def describe_outcome(found: Preferences) -> list[Message]:

@@ -14,7 +14,12 @@ from challenge.protocol import Protocol
 from challenge.ui.charts import Cell, HeatMap, Intervals, Row
 from challenge.ui.tags.text import say
 from scoring.aggregators.results import OVERALL, Label, Note
-from scoring.aggregators.side_by_side.explanations import describe_doubts, describe_outcome, describe_progress
+from scoring.aggregators.side_by_side.explanations import (
+    STRENGTH_UNITS,
+    describe_doubts,
+    describe_outcome,
+    describe_progress,
+)
 from scoring.aggregators.side_by_side.groups import ComparisonResults
 from scoring.aggregators.snapshot import ABANDONED, COMPLETE, DECLARED, RUNNING, Comparison
 from scoring.domain.leaderboard.plots import MOST_TEAMS_IN_MATRIX, UNRANKED_COLOUR
@@ -118,7 +123,7 @@ def _interval_plot(figures: Preferences) -> Intervals | None:
         return None
     if figures.method == MUSHRA:
         return Intervals(_("Means, with 95% intervals"), rows, domain=SCALES[MUSHRA], digits=1)
-    note = _("A team that is 0.4 ahead of another wins 60% of their trials, and one that is 1.1 ahead 75%.")
+    note = say(STRENGTH_UNITS[figures.method])
     return Intervals(_("Strengths, with 95% intervals"), rows, reference=0, note=note)
 
 

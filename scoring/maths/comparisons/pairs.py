@@ -19,7 +19,15 @@ from scoring.maths.comparisons.figures import (
     SystemFigures,
     TrialAgreement,
 )
-from scoring.maths.comparisons.strengths import NO_VARIANCE, Strengths, count_wins, find_unbeaten, fit_strengths
+from scoring.maths.comparisons.strengths import (
+    NO_VARIANCE,
+    Strengths,
+    count_meetings,
+    count_wins,
+    find_unbeaten,
+    fit_margins,
+    fit_strengths,
+)
 from scoring.maths.intervals import CONFIDENCE, Floats, Ids, estimate_mean, number
 from scoring.maths.ranks import ALPHA, holm, rank, rank_ranges
 
@@ -55,9 +63,12 @@ def compare_pairs(choices: Sequence[Choice], method: str = PREFERENCE, reach: fl
     raters, items = number([choice.rater for choice in choices]), number([choice.item for choice in choices])
     margins = -np.array([choice.value for choice in choices], dtype=np.float64)  # of the side that came first
     results = (np.sign(margins) + 1) / 2
-    strengths = fit_strengths(first, second, results, raters, items)
-
     wins, counts = count_wins(first, second, results), np.bincount(np.concatenate([first, second]))
+    if method == CMOS:  # By wins alone, many narrow ones would outrank a higher CMOS.
+        strengths, links = fit_margins(first, second, margins, raters, items), count_meetings(first, second)
+    else:
+        strengths, links = fit_strengths(first, second, results, raters, items), wins
+
     merits = np.round(strengths.values if strengths else wins.sum(axis=1) / counts, RANKED_DIGITS)
     order = np.argsort(-merits, kind="stable")
     places = np.argsort(order)
@@ -89,7 +100,7 @@ def compare_pairs(choices: Sequence[Choice], method: str = PREFERENCE, reach: fl
         tested,
         _agreement(pair_ids * (items.max() + 1) + items, raters, signs * margins),
         _order_bias(pair_ids, signs, 2 * results - 1, items, raters),
-        [] if strengths else [names[n] for n in find_unbeaten(wins)],
+        [] if strengths else [names[n] for n in find_unbeaten(links)],
     )
 
 
@@ -126,7 +137,7 @@ def _strength_contrasts(
         contrasts.append(Contrast(names[ahead], names[behind], value, *tested))
     if len(names) == 2:  # The pair's own test decides, so that the rank ranges never contradict it.
         (own,) = pair_contrasts(pairs, method)
-        contrasts = [replace(contrasts[0], p_value=1.0 if own.value * contrasts[0].value < 0 else own.p_value)]
+        contrasts = [replace(contrasts[0], p_value=own.p_value)]
     return mark_clear(contrasts)
 
 

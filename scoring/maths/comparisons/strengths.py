@@ -1,4 +1,4 @@
-"""Bradley-Terry strengths by maximum likelihood, with errors that allow for shared raters and items."""
+"""One strength for each system, fitted to all pairs, with errors that allow for shared raters and items."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ NO_VARIANCE = 1e-16
 
 @dataclass(frozen=True)
 class Strengths:
-    """Natural logs with mean 0, by the number of each system."""
+    """By the number of each system, with mean 0."""
 
     values: Floats
     covariances: tuple[Floats, Floats, Floats]  # clustered by rater, by item, and by rater and item
@@ -43,6 +43,10 @@ def count_wins(first: Ids, second: Ids, results: Floats) -> Floats:
     return wins
 
 
+def count_meetings(first: Ids, second: Ids) -> Floats:
+    return 2 * count_wins(first, second, np.full(len(first), 0.5))
+
+
 def find_unbeaten(wins: Floats) -> list[int]:
     """The smallest group of systems that never lost or tied against the rest. Strengths exist only if there is none."""
     from scipy.sparse.csgraph import connected_components
@@ -56,18 +60,34 @@ def find_unbeaten(wins: Floats) -> list[int]:
 
 
 def fit_strengths(first: Ids, second: Ids, results: Floats, raters: Ids, items: Ids) -> Strengths | None:
-    """Systems are numbered from 0 with no gaps. None where the strengths do not exist."""
+    """Bradley-Terry's, as natural logs, or None where they do not exist. Systems are numbered from 0 with no gaps."""
     wins = count_wins(first, second, results)
     if find_unbeaten(wins):
         return None
     values = _maximise(wins)
     residuals = results - _chances(values)[first, second]
-    inverse = _inverse_information(wins, values)
+    return _with_errors(values, _inverse_information(wins, values), first, second, residuals, raters, items)
+
+
+def fit_margins(first: Ids, second: Ids, margins: Floats, raters: Ids, items: Ids) -> Strengths | None:
+    """Strengths whose differences are closest to the first side's margins. None if some systems never met the rest."""
+    meetings = count_meetings(first, second)
+    if find_unbeaten(meetings):
+        return None
+    inverse, size = _inverse_laplacian(meetings), len(meetings)
+    values = inverse @ (np.bincount(first, margins, size) - np.bincount(second, margins, size))
+    return _with_errors(values, inverse, first, second, margins - values[first] + values[second], raters, items)
+
+
+def _with_errors(
+    values: Floats, inverse: Floats, first: Ids, second: Ids, residuals: Floats, raters: Ids, items: Ids
+) -> Strengths:
+    size = len(values)
     cells = raters * (items.max() + 1) + items
     by_rater, by_item, by_cell = (
-        inverse @ _scatter(groups, first, second, residuals, len(wins)) @ inverse for groups in (raters, items, cells)
+        inverse @ _scatter(groups, first, second, residuals, size) @ inverse for groups in (raters, items, cells)
     )
-    clusters = np.minimum(*(_count_met(groups, first, second, len(wins)) for groups in (raters, items)))
+    clusters = np.minimum(*(_count_met(groups, first, second, size) for groups in (raters, items)))
     return Strengths(values, (by_rater, by_item, by_cell), clusters)
 
 
@@ -80,10 +100,13 @@ def _log_likelihood(wins: Floats, values: Floats) -> float:
 
 
 def _inverse_information(wins: Floats, values: Floats) -> Floats:
-    """Only differences are determined, so this is the inverse among strengths with mean 0."""
     chances = _chances(values)
-    weights = (wins + wins.T) * chances * chances.T
-    level = 1 / len(wins)
+    return _inverse_laplacian((wins + wins.T) * chances * chances.T)
+
+
+def _inverse_laplacian(weights: Floats) -> Floats:
+    """Only differences are determined, so this is the inverse among strengths with mean 0."""
+    level = 1 / len(weights)
     return (np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + level) - level).astype(np.float64)
 
 

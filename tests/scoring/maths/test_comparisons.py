@@ -60,6 +60,23 @@ def test_a_cmos_has_its_sign_put_right_for_the_order():
     assert (pair.value, pair.low, pair.high) == pytest.approx((expected.estimate, *expected.bounds))
 
 
+def test_cmos_strengths_are_the_least_squares_fit_and_two_of_them_differ_by_their_cmos():
+    choices = random_choices(6, values=range(-3, 4))
+    x = np.array([[(name == c.second) - (name == c.first) for name in "ABCD"] for c in choices])
+    fitted = dict(zip("ABCD", np.linalg.pinv(x, rcond=1e-10) @ [c.value for c in choices], strict=True))
+    assert {each.system: each.strength for each in compare_pairs(choices, "cmos").systems} == pytest.approx(fitted)
+    two = compare_pairs([c for c in choices if {c.first, c.second} == {"A", "B"}], "cmos")
+    (pair,), (contrast,) = two.pairs, two.contrasts
+    assert (contrast.value, contrast.p_value) == pytest.approx((pair.value, pair.p_value))
+
+
+def test_a_cmos_ranks_by_how_much_and_needs_no_defeat():
+    narrow_wins = everyone("A", "B", -1) + everyone("A", "B", 3, items=4)
+    found = compare_pairs(narrow_wins + everyone("A", "C", 2), "cmos")
+    assert [(each.system, each.rank) for each in found.systems] == [("C", 1), ("B", 2), ("A", 3)]
+    assert compare_pairs(narrow_wins + everyone("C", "D", 2), "cmos").unbeaten == ["A", "B"]
+
+
 @settings(max_examples=15, deadline=None)
 @given(st.integers(0, 10**6), st.integers(1, 60))
 def test_neither_names_nor_the_way_round_of_a_row_change_a_system_s_figures(seed, count):
