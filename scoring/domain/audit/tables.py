@@ -1,6 +1,6 @@
 """The audit of a table that was made elsewhere."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -70,7 +70,27 @@ def audit_scores(
             "dimension alike.",
             file=file,
         )
+    if not is_ours:
+        _warn_of_unjudged(rows, file, report)
     return results, report.warnings + warn_of_samples(results, file)
+
+
+def _warn_of_unjudged(rows: Sequence[AuditRow], file: str, report: Report) -> None:
+    """A judge that fails on a system's hard replies would otherwise flatter it unseen."""
+    rated: set[tuple[str, str, str, str]] = set()
+    judged: dict[str, set[tuple[str, str, str, str]]] = defaultdict(set)
+    for row in rows:
+        (judged[row.rater] if row.kind == "judge" else rated).add((row.dimension, row.language, row.system, row.item))
+    for judge, clips in sorted(judged.items()):
+        groups = {clip[:2] for clip in clips}
+        if missed := Counter(clip[2] for clip in rated - clips if clip[:2] in groups):
+            report.warning(
+                "%(judge)s did not score some clips that people rated: %(counts)s. Its figures and corrected scores "
+                "hold only for the clips that it scored.",
+                file=file,
+                judge=judge,
+                counts=", ".join(f"{system} ({count})".strip() for system, count in sorted(missed.items()))[:1000],
+            )
 
 
 def warn_of_samples(results: Sequence[Calibration], file: str) -> list[Problem]:

@@ -110,6 +110,18 @@ def test_systems_called_a_and_b_are_not_silently_taken_for_sides(tmp_path):
     assert lead(humdial.preferences(path, winner_names=True)) == ("A", 0.75)
 
 
+def test_one_system_s_name_among_sides_does_not_turn_the_other_answers_round(tmp_path):
+    path = table(tmp_path, {}, rows=[("b", "a", "a"), ("c", "a", "b"), ("a", "c", "c")])
+    assert "pairs.csv:4: “c” names a system" in run(path).stderr
+
+
+@pytest.mark.parametrize("heading", ["loser", "Which is worse?", "less_natural", "哪个更差"])
+def test_a_column_of_losers_is_not_read_as_winners(tmp_path, heading):
+    path = table(tmp_path, {}, f"rater,item,system_a,system_b,{heading}")
+    assert "seems to name the worse side" in run(path).stderr
+    assert lead(humdial.preferences(path, score_column=heading, answers={"a": "b", "b": "a"})) == ("Y", 0.75)
+
+
 @pytest.mark.parametrize(
     ("row", "error"),
     [

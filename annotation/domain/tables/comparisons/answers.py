@@ -74,6 +74,8 @@ def interpret(cells: Sequence[Cell], choices: PairChoices, report: Report) -> Me
             line=odd[0].row.line,
             value=odd[0].text,
         )
+    if by_name and not (choices.winner_names or all_names):
+        _refuse_mixed(decisive)
     values: list[float | None] = []
     for cell in cells:
         readings = (given.get(_key(cell.text)), cell.named_side if by_name else None, side_of(cell.text))
@@ -87,6 +89,22 @@ def interpret(cells: Sequence[Cell], choices: PairChoices, report: Report) -> Me
                 value=cell.text[:50],
             )
     return Meaning(PREFERENCE, values)
+
+
+def _refuse_mixed(cells: Sequence[Cell]) -> None:
+    """Where systems are called like sides, one stray name must not turn all the other answers round."""
+    name = next((cell for cell in cells if cell.named_side is not None and side_of(cell.text) is None), None)
+    both = (cell for cell in cells if cell.named_side is not None and side_of(cell.text) is not None)
+    if name and (doubtful := next(filter(_differs, both), None)):
+        raise InputError(
+            "“%(name)s” names a system, while other lines name sides. So “%(value)s” on line %(other)s could be "
+            "either. Write all answers in one way.",
+            file=name.row.file,
+            line=name.row.line,
+            name=name.text[:50],
+            value=doubtful.text[:50],
+            other=doubtful.row.line,
+        )
 
 
 def _differs(cell: Cell) -> bool:

@@ -85,6 +85,15 @@ def _find_answers(table: Table, free: list[int], sides: dict[str, int], choices:
                 return {headed[0]: ""}
             return {index: _note(headings[index]) for index in headed}
     if found := worded or [index for index in free if names.QUESTIONS.find(headings[index])]:
+        if against := next((headings[i] for i in found if words.AGAINST.search(fold(headings[i]))), None):
+            raise InputError(
+                "The column “%(column)s” seems to name the worse side, and answers are read as naming the better. "
+                "Leave it out (--ignore-column), or name it (--score-column) and turn it round (--answer a=b "
+                "--answer b=a).",
+                file=table.place,
+                line=table.header_line,
+                column=against,
+            )
         return {index: without_note(headings[index]) for index in found}
     raise InputError(
         "No column holds the answers, as “choice” or “cmos” would. The headings found are: %(headings)s. Say which "

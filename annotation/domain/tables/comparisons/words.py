@@ -1,5 +1,6 @@
 """What people call the two sides of a pair, the column of answers, and the answers, in English and Chinese."""
 
+import re
 from itertools import product
 
 from challenge.common.tables.headers import Vocabulary
@@ -41,6 +42,10 @@ ANSWER_COLUMNS = (
             ]
         }
     ),
+)
+# Such a column holds sides too, but choosing one is no praise.
+AGAINST = re.compile(
+    r"(?<![a-z])(?:los(?:er|ing|t)|wors[et]|rejected|dispreferred|less|least)(?![a-z])|更差|较差|最差|败者|负方|输家"
 )
 
 

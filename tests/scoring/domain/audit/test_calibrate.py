@@ -39,6 +39,12 @@ def test_a_tiny_table_gives_its_figures_and_no_conclusion(humdial, tmp_path):
     assert "Too few ratings to say" in humdial("calibrate", tmp_path / "t.csv").stdout
 
 
+def test_rated_clips_that_the_judge_did_not_score_are_counted_in_a_warning(humdial, tmp_path):
+    rows = "ann,A,1,en,d,2,human\ngpt,A,1,en,d,3,judge\nann,B,1,en,d,1,human\nann,B,1,en,other,1,human\n"
+    (tmp_path / "t.csv").write_text(HEADER + rows)
+    assert "gpt did not score some clips that people rated: B (1)." in humdial("calibrate", tmp_path / "t.csv").stderr
+
+
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
