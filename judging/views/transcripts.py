@@ -64,6 +64,6 @@ def _report_on_choice(request: HttpRequest) -> None:
     try:
         transcriber.check()
     except InputError as error:
-        messages.warning(request, _("Saved, but a trial failed: %(cause)s") % {"cause": say(error)})
+        messages.warning(request, _("Saved, but the server's test failed: %(cause)s") % {"cause": say(error)})
     else:
-        messages.success(request, _("Saved. The server answered a trial."))
+        messages.success(request, _("Saved. The server answered a test."))

@@ -64,9 +64,8 @@ def command(
     else:
         responses = submission.responses.all()
         faulty = sum(bool(faults) for faults in responses.values_list("faults", flat=True))
-        click.echo(
-            f"Imported version {submission.version} of {team.name}: {responses.count()} items, {faulty} with a penalty."
-        )
+        fate = "not compared" if challenge.protocol.side_by_side else "with a penalty"
+        click.echo(f"Imported version {submission.version} of {team.name}: {responses.count()} items, {faulty} {fate}.")
 
 
 def _warn_of_other_names(challenge: Challenge, name: str) -> None:

@@ -29,7 +29,8 @@ def test_a_test_of_pairs_takes_in_teams_until_it_is_opened(lab, folders):
     for team in ("Alto", "Bass"):
         lab.submit(team, folders / team)
     exclude_clip(protocol_study(lab.challenge).clips.get(kind="real", item__key="s2"), "Cut off.", by=None)
-    assert "so it is not compared" in lab.submit("Cello", folders / "Cello").output
+    said = lab.submit("Cello", folders / "Cello").output
+    assert "so it is not compared" in said and "penalty" not in said
     study = configure(protocol_study(lab.challenge), **PLAIN | {"state": "draft", "ratings_per_clip": 1})
     open_study(study, by=None)
     lab.submit("Late", folders / "Late")

@@ -25,7 +25,7 @@ def test_a_key_is_never_shown_and_never_follows_a_new_address(administrator, cli
     client = client_of(administrator)
     with transcription_server() as first, transcription_server(lambda seconds: (401, "")) as second:
         page = client.post("/transcriber/", {"model": "a", "url": first.url, "key": KEY}, follow=True).text
-        assert "The server answered a trial" in page
+        assert "The server answered a test" in page
         assert KEY not in page
         client.post("/transcriber/", {"model": "b", "url": first.url})
         assert "refused the key" in client.post("/transcriber/", {"model": "b", "url": second.url}, follow=True).text
@@ -54,7 +54,7 @@ def test_an_administrator_plugs_in_a_server(transactional_db, small, administrat
         page.get_by_label("Model").fill("parakeet")
         page.get_by_label("Address of a transcription server").fill(server.url)
         page.get_by_role("button", name="Save").click()
-        page.get_by_text("The server answered a trial").wait_for()
+        page.get_by_text("The server answered a test").wait_for()
         assert serious_accessibility_findings(page) == []
         start_run(small)
         run_due_jobs()
