@@ -19,9 +19,9 @@ from humdial.demo.raters import simulate_raters
 from judging.domain.judges import add_comparison, make_official, simulated_judge
 from judging.domain.verdicts import draft_verdict
 from judging.models import Judge, PairVerdict, Verdict
-from scoring.domain.audit.pairs import list_pairs
 from scoring.domain.audit.samples import draw_audit_study
 from scoring.domain.comparisons.tie_breaks import breakable_ties, declare_outcome, propose_tie_break, start_tie_break
+from scoring.domain.judged_pairs import list_pairs
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release, show_audit
 from scoring.domain.results_cache import current_results

@@ -15,7 +15,8 @@ from annotation.maths.mushra import LEAST_REFERENCE_SCORE, MOST_MISSED_PERCENT, 
 from challenge.common.problems import InputError, Message, Problem, Report
 from humdial.library.arguments import ArgumentError, PathOrRows, open_table, unreadable_as_input_error
 from humdial.library.rating_tables import TableOptions, check_scale, read_options
-from scoring.aggregators.side_by_side.explanations import describe_doubts, describe_outcome
+from scoring.aggregators.side_by_side.explanations import describe_doubts, describe_outcome, describe_progress
+from scoring.aggregators.side_by_side.groups import ComparisonResults
 from scoring.domain import archive_schema as schema
 from scoring.domain.releases.audit import is_release, open_release, standing_answers
 from scoring.domain.result_formats import plain
@@ -86,7 +87,7 @@ def preferences(
     choices, source = read_options(options), open_table(file)
     name = source.name if isinstance(source, Path) else source.file
     if isinstance(source, Path) and is_release(source):
-        table = AnswersTable(standing_answers(open_release(source), name), [], [])
+        table = _read_release(source)
     else:
         table = read_answers(source, choices, pairs)
     report = Report(list(table.warnings))
@@ -99,6 +100,16 @@ def preferences(
         raise InputError("Every rater fails MUSHRA's screening. To keep them, use --no-screening.", file=name)
     results = [_compare(rows, excluded[rows[0].study], name) for _, rows in sorted(groups.items())]
     return PreferencesResult(results, table.layouts, report.warnings)
+
+
+def _read_release(path: Path) -> AnswersTable:
+    """Unlike a table, a release knows of unfinished plans and missing replies."""
+    record, report = open_release(path), Report()
+    for test in record.snapshot.comparisons:
+        for note in describe_progress(ComparisonResults(test, [])):
+            if note.warning:
+                report.warning("%(group)s: %(warning)s", file=path.name, group=test.study, warning=note.message)
+    return AnswersTable(standing_answers(record, path.name), report.warnings, [])
 
 
 def _screen(rows: list[AnswerRow], file: str, applies: bool, report: Report) -> dict[str, list[str]]:

@@ -110,7 +110,7 @@ class Measurement:
 
 @dataclass(slots=True)
 class Answer:
-    """One person's answer to one question of one trial."""
+    """One person's or judge's answer to one question of one trial."""
 
     rater: str
     item: str
@@ -167,6 +167,7 @@ class Comparison:
     owed: list[Owed] = field(default_factory=list)
     tie_break: TieBreak | None = None
     answers: list[Answer] = field(default_factory=list)
+    judges_answers: list[Answer] = field(default_factory=list)  # choices, even in a CMOS test; they enter no figure
 
 
 @dataclass(slots=True)

@@ -83,6 +83,7 @@ COMPARISON = Shape(
     owed=_rows("team language dimension count"),
     tie_break=Key(Shape("number state ranks repeats lapsed")),
     answers=Key(Shape("rater item dimension systems scores kind excluded details"), depth=1, optional=True),
+    judges_answers=Key(Shape("rater item dimension systems scores"), depth=1, optional=True),
 )
 
 # The evidence. Each list has a file with one row on each line, and the other keys stand in EVIDENCE_REST.

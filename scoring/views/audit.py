@@ -26,7 +26,6 @@ from scoring.domain.audit.corrected_table import lay_out_corrected
 from scoring.domain.audit.disagreements import largest_disagreements
 from scoring.domain.audit.explanations import HEADLINES, TONES, explain
 from scoring.domain.audit.flag_decisions import decide_flag
-from scoring.domain.audit.pairs import pair_studies
 from scoring.domain.audit.rankings import compare_standings, rank_calibrated, rank_under_other_judges, usable_fits
 from scoring.domain.audit.reply_flags import flag_replies
 from scoring.domain.audit.rows import (
@@ -39,6 +38,7 @@ from scoring.domain.audit.rows import (
 )
 from scoring.domain.audit.samples import draw_audit_study
 from scoring.domain.evidence import gather_snapshot
+from scoring.domain.judged_pairs import pair_studies
 from scoring.maths.calibration import EPSILONS, Calibration, Conclusion
 from scoring.views import audit_charts
 from scoring.views.forms.audit import FlagForm, SampleForm

@@ -9,7 +9,8 @@ from challenge.jobs.runs import OPEN_STATES, run_progress
 from challenge.models import Challenge
 from challenge.ui.charts import Chart, Intervals, Row
 from challenge.ui.forms import errors_on, posted
-from scoring.domain.audit.pairs import STAGE, askable_judges, audit_pairs, explain_choices, pair_studies, start_pair_run
+from scoring.domain.audit.pairs import STAGE, askable_judges, audit_pairs, explain_choices, start_pair_run
+from scoring.domain.judged_pairs import pair_studies
 from scoring.maths.calibration.choices import ChoiceAudit, Share
 from scoring.views.audit_charts import FLAGGED_COLOUR
 from scoring.views.forms.audit import PairJudgeForm

@@ -42,7 +42,7 @@ def measure_comparison(comparison: Comparison) -> ComparisonResults:
     heard = (
         [(grade.rater, grade.score) for grade in _grades(standing) if grade.system in reference] if reference else []
     )
-    return ComparisonResults(replace(comparison, answers=[]), groups, len(screen_listeners(heard)))
+    return ComparisonResults(replace(comparison, answers=[], judges_answers=[]), groups, len(screen_listeners(heard)))
 
 
 def _compare(comparison: Comparison, answers: list[Answer]) -> Preferences:

@@ -6,11 +6,9 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from django.db.models import QuerySet
-
 from annotation.domain.questions import scale_of
 from annotation.domain.trials.answers import Trial, active_trials, counting_answers
-from annotation.models import Method, Study
+from annotation.models import Study
 from challenge.common.problems import InputError, Message
 from challenge.jobs.queue import JobSpec
 from challenge.jobs.runs import SkipStage, Stage, start_run
@@ -18,17 +16,15 @@ from challenge.models import Challenge, Run, User
 from challenge.protocol import Dimension
 from judging.domain.judge_stage import summarise_tokens
 from judging.domain.judges import can_be_asked, default_judge
-from judging.domain.pair_verdicts import PairQuestions, pair_job
+from judging.domain.pair_verdicts import pair_job
 from judging.llm.pairs import CHOICES
 from judging.models import Judge, PairVerdict
 from scoring.domain.comparison_evidence import sealed_studies
+from scoring.domain.judged_pairs import Answers, Case, asked_judges, list_pairs, pair_studies, stored_answers
 from scoring.maths.calibration import LEAST_CLIPS
 from scoring.maths.calibration.choices import EVEN, ChoiceAudit, JudgedPair, Share, audit_choices
 
 STAGE = "judge-pairs"
-
-Case = tuple[Trial, PairQuestions, str]  # with the digest under which the judge would now be asked
-Answers = dict[tuple[int, int, str], dict[str, str]]  # by the responses as shown and the digest; empty if skipped
 
 
 @dataclass(frozen=True)
@@ -57,10 +53,6 @@ class PairAudit:
         return {"study": self.study.pk, "judge": self.judge.name, **counts, "groups": groups}
 
 
-def pair_studies(challenge: Challenge) -> QuerySet[Study]:
-    return challenge.studies.filter(method__in=[Method.PREFERENCE, Method.CMOS]).order_by("-pk")
-
-
 def askable_judges() -> list[Judge]:
     default_judge()
     return list(filter(can_be_asked, Judge.objects.all()))
@@ -82,7 +74,7 @@ def plan_pair_verdicts(run: Run) -> Iterator[JobSpec]:
     judge = Judge.objects.filter(pk=run.options.get("judge")).first()
     if study is None or judge is None:
         raise SkipStage(Message("The side-by-side test or the judge has been removed."))
-    answers = _answers(run.challenge, judge)
+    answers = stored_answers(run.challenge, judge)
     for trial, asked, digest in list_pairs(study, judge, active_trials(study)):
         for first, second in trial.responses, trial.responses[::-1]:
             if (first, second, digest) not in answers:
@@ -100,8 +92,7 @@ stage = Stage(
 
 def audit_pairs(challenge: Challenge) -> list[PairAudit]:
     """Each judge on each test about which it has been asked. A trial counts only once it is answered in both orders."""
-    asked = PairVerdict.objects.filter(first__team__challenge=challenge).values("judge")
-    answers = {judge: _answers(challenge, judge) for judge in Judge.objects.filter(pk__in=asked)}
+    answers = {judge: stored_answers(challenge, judge) for judge in asked_judges(challenge)}
     audits = []
     for study in pair_studies(challenge) if answers else ():
         # Agreement with a judge would give away who leads a tie-break.
@@ -134,28 +125,6 @@ def _audit(
         PairGroup(language, scale_of(study, key), audit_choices(own)) for (language, key), own in sorted(groups.items())
     ]
     return PairAudit(study, judge, len(cases), counts[True], counts[False], audited)
-
-
-def list_pairs(study: Study, judge: Judge, trials: list[Trial]) -> list[Case]:
-    """The trials about which this judge can be asked."""
-    known: dict[tuple[str, ...], tuple[PairQuestions, str | None]] = {}
-    cases = []
-    for trial in trials:
-        task = trial.item.split("/")[1]
-        if (kind := (task, trial.language, *trial.dimensions)) not in known:
-            questions = [scale_of(study, key) for key in trial.dimensions]
-            asked = PairQuestions(task, trial.language, questions, study.allow_ties)
-            known[kind] = asked, asked.digest(study.challenge.protocol, judge)
-        asked, digest = known[kind]
-        if digest:
-            cases.append((trial, asked, digest))
-    return cases
-
-
-def _answers(challenge: Challenge, judge: Judge) -> Answers:
-    given = judge.pair_verdicts.filter(first__team__challenge=challenge).exclude(status=PairVerdict.Status.UNSCORED)
-    rows = given.values_list("first", "second", "rubric", "scores")
-    return {(first, second, digest): scores for first, second, digest, scores in rows}
 
 
 def _peoples_choices(study: Study, trials: list[Trial]) -> dict[tuple[int, str], dict[int, int]]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -35,8 +36,14 @@ def decode_comparisons(text: str) -> list[ComparisonResults]:
     return TypeAdapter(list[ComparisonResults]).validate_python(fields) if fields else []
 
 
-def answer_rows(test: Comparison, answer: Answer) -> Iterator[AnswerRow]:
-    """One row for a pair, and one for each clip of MUSHRA."""
+def answer_rows(test: Comparison) -> Iterator[tuple[Answer, AnswerRow]]:
+    """One row for a pair, and one for each clip of MUSHRA. People's come first, and then the judges'."""
+    yield from ((answer, row) for answer in test.answers for row in _rows_of(test, answer))
+    for answer in test.judges_answers:
+        yield from ((answer, replace(row, method=PREFERENCE, is_judge=True)) for row in _rows_of(test, answer))
+
+
+def _rows_of(test: Comparison, answer: Answer) -> Iterator[AnswerRow]:
     language, task, key = answer.item.split("/", 2)
     is_mushra = test.method == MUSHRA
     sides = [(system, "") for system in answer.systems] if is_mushra else [(answer.systems[0], answer.systems[1])]
@@ -51,13 +58,13 @@ def answers_sheet(tests: Sequence[Comparison]) -> Sheet:
 
     def rows() -> Rows:
         for test in tests:
-            for answer in test.answers:
+            for answer, row in answer_rows(test):
                 _, task, key = answer.item.split("/", 2)
-                for row in answer_rows(test, answer):
-                    choice = CHOICES[int(row.value)] if test.method == PREFERENCE else None
-                    given: list[Cell] = [row.rater, key, row.first, row.second, choice, None if choice else row.value]
-                    place: list[Cell] = [row.language, row.dimension, task, test.study, test.method, row.control]
-                    yield [*given, *place, answer.kind, answer.excluded, (answer.details or {}).get("time")]
+                choice = CHOICES[int(row.value)] if row.method == PREFERENCE else None
+                given: list[Cell] = [row.rater, key, row.first, row.second, choice, None if choice else row.value]
+                place: list[Cell] = [row.language, row.dimension, task, test.study, row.method, row.control]
+                kind = "judge" if row.is_judge else answer.kind
+                yield [*given, *place, kind, answer.excluded, (answer.details or {}).get("time")]
 
     header = ["rater", "item", "system_a", "system_b", "choice", "score", "language", "dimension", "task", "study"]
     return Sheet("Comparisons", [*header, "method", "control", "assignment", "excluded", "time"], rows())

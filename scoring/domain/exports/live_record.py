@@ -18,6 +18,7 @@ from scoring.aggregators.snapshot import Snapshot
 from scoring.domain import archive_schema as schema
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.exports.record import Record
+from scoring.domain.judged_pairs import add_judges_answers
 
 PLAYED_HERE = (Source.PAGE, Source.KIT)
 
@@ -29,6 +30,7 @@ def gather_record(challenge: Challenge, *, details: bool = True) -> Record:
         if not record.snapshot.teams:
             raise InputError("There are no results yet. Import a submission first.")
         if details:
+            add_judges_answers(challenge, record.snapshot.comparisons)
             record.item_names = known_names(challenge)
             record.models = {
                 "judges": _judges(record.snapshot),

@@ -63,7 +63,7 @@ def standing_ratings(record: Record, file: str) -> RatingsTable:
 
 def standing_answers(record: Record, file: str) -> list[AnswerRow]:
     tests = record.snapshot.comparisons
-    rows = [row for test in tests for answer in test.answers if answer.stands for row in answer_rows(test, answer)]
+    rows = [row for test in tests for answer, row in answer_rows(test) if answer.stands]
     if not rows:
         raise InputError("This file holds no answers of a side-by-side test.", file=file)
     return rows

@@ -172,7 +172,7 @@ def _read_own(table: Table, report: Report) -> Iterator[AnswerRow]:
     left_out = 0
     for row in table.rows:
         cells = dict(zip(table.header, row.cells, strict=False))
-        if cells["assignment"] != "real" or cells["excluded"]:
+        if cells["assignment"] not in ("real", "judge") or cells["excluded"]:
             left_out += 1
             continue
         method, systems = cells["method"], (cells["system_a"], cells["system_b"])
@@ -182,8 +182,8 @@ def _read_own(table: Table, report: Report) -> Iterator[AnswerRow]:
             report.error("This line is not an answer as an export writes it.", file=table.place, line=row.line)
             continue
         place = (cells["language"], cells["dimension"], cells["study"])
-        unit = (cells["task"], cells["item"])
-        yield AnswerRow(method, cells["rater"], unit, *systems, value, *place, control=cells.get("control", ""))
+        unit, is_judge = (cells["task"], cells["item"]), cells["assignment"] == "judge"
+        yield AnswerRow(method, cells["rater"], unit, *systems, value, *place, is_judge, cells.get("control", ""))
     if left_out:
         report.warning(
             "Ratings that are superseded, excluded, practice or checks were left out: %(count)s.",

@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+import humdial
 from annotation.domain.ratings import NewRating, record_ratings
 from annotation.models import Rater
 from benchmarks.harness.stand_in_judge import audio_of, material_of
@@ -13,8 +14,10 @@ from challenge.models import Job, Response
 from judging.domain.judges import default_judge
 from judging.models import PairVerdict
 from scoring.domain.audit.pairs import audit_pairs, start_pair_run
+from scoring.domain.releases.freeze import freeze_release
 from scoring.models import TieBreak
 from tests.fixtures.browser import serious_accessibility_findings
+from tests.fixtures.releases import exported
 from tests.fixtures.trials import make_comparison
 
 pytestmark = pytest.mark.django_db
@@ -120,6 +123,21 @@ def test_the_api_starts_it_and_keeps_peoples_shares_back_until_a_tie_break_is_de
     TieBreak.objects.update(declared_at=timezone.now())
     (group,) = client.get(url).json()["audits"][0]["groups"]
     assert group["pairs"] == [{"first": "Aurora", "second": "Basalt", "trials": 2, "judge": 1, "people": 1}]
+
+
+def test_its_answers_are_in_exports_and_releases_apart_from_peoples(stand_in, tmp_path):
+    study, stand_in.score = make_test(items=2), takes_the_first_side_on_odd_items
+    ask(study)
+    people_prefer_aurora(study, ["Ann", "Bob"])
+    (archive := tmp_path / "release.zip").write_bytes(
+        freeze_release(study.challenge, accept_unscored="-").archive.read()
+    )
+    (sheet := tmp_path / "comparisons.csv").write_bytes(exported(study.challenge, "csv", "comparisons"))
+    assert humdial.verify(archive).differences == []
+    for source in archive, sheet:
+        groups = humdial.preferences(source).groups
+        shares = {each.judge: (each.pairs[0].first, each.pairs[0].share, each.answers) for each in groups}
+        assert shares == {None: ("Aurora", 1, 4), "stand-in": ("Aurora", 0.75, 4)}
 
 
 @pytest.mark.browser

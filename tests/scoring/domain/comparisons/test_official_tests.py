@@ -43,6 +43,8 @@ def test_leaderboard_pages_exports_and_release_tell_the_same(db, protocol, tmp_p
     assert not any("Listener" in text for text in files_of(release).values())
     (archive := tmp_path / "release.zip").write_bytes(release.archive.open().read())
     assert humdial.verify(archive).differences == []
+    assert f"|ratings:{study_results(study).comparison.answered}|" in release.signature
+    assert "Provisional" in str(humdial.preferences(archive).warnings[0])
     sources = [archive]
     for suffix, sheet in (("xlsx", ""), ("json", ""), ("csv", "comparisons")):
         sources.append(tmp_path / f"export.{suffix}")
