@@ -127,7 +127,8 @@ def _digest(items: Sequence[ItemData]) -> str:
 
 
 def _identity(inputs: Inputs, system: System, script: Script) -> dict[str, Any]:
-    described = _described(system) | {"dialect": system.settings.dialect}  # One that is found is not known yet.
+    described = _described(system)
+    described["dialect"] = system.settings.dialect  # as given, since the server has not shown its own yet
     settings = described.pop("options") | described
     return {name: value for name, value in settings.items() if name not in PATIENCE} | {
         "protocol": inputs.protocol.name,
