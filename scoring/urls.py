@@ -9,6 +9,7 @@ from scoring.views import (
     dev_phase,
     drill_down,
     duplex,
+    errata,
     exclusion,
     exports,
     leaderboard,
@@ -80,6 +81,9 @@ challenge_patterns: list[URLPattern | URLResolver] = [
     path("appeals/<int:number>/", appeals.appeal_detail, name="appeal"),
     # Changes that show their effect on the scores first
     path("settings/protocol/edit/", protocol.edit_protocol, name="protocol-edit"),
+    path("testset/items/<int:item_id>/", errata.item, name="item"),
+    path("testset/errata/", errata.errata, name="errata"),
+    path("testset/errata/<int:erratum_id>/undo/", errata.undo, name="erratum-undo"),
     path("raters/<int:rater_id>/exclusion/", exclusion.exclusion, name="rater-exclusion"),
     path("judge/prompts/supply/", prompts.supply_prompt, name="judge-prompts-supply"),
 ]

@@ -183,6 +183,7 @@ class Snapshot:
     # The team and item of each reply whose clip an organizer took out of the official study. No rating is owed for it.
     excluded_clips: list[tuple[str, str]] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
+    errata: list[dict[str, Any]] = field(default_factory=list)  # on record only: items withdrawn or corrected
     departures: list[Departure] = field(default_factory=list)
 
     def counted_ratings(self) -> list[Rating]:

@@ -96,6 +96,7 @@ SNAPSHOT = Shape(
     verdicts=_rows("team item scores judge repeat source official status length details"),
     measurements=_rows("team item scorer values"),
     excluded_clips=Key(optional=True),
+    errata=Key(optional=True),
     departures=Key(Shape("team status reason"), depth=1, optional=True),
     comparisons=Key(COMPARISON, depth=1, optional=True),
 )

@@ -16,6 +16,7 @@ from annotation.domain.trials.answers import (
     all_answers,
     counting_answers,
     plan_of,
+    trials_in_plan,
 )
 from annotation.domain.trials.plans import count_missing_replies
 from annotation.models import Rater, Study
@@ -75,7 +76,7 @@ def gather_comparison(
         closed=study.state == Study.State.CLOSED,
         wanted=each * len(trials),
         answered=answered,
-        lost_trials=study.planned_trials - len(trials),
+        lost_trials=trials_in_plan(study) - len(trials),
         missing_replies=_missing_replies(study),
         owed=[Owed(*key, count) for key, count in sorted(owed.items()) if count],
         answers=[_recorded(each, raters, REASONS[each.state]) for each in all_answers(study)]

@@ -17,6 +17,7 @@ from annotation import models as annotation
 from annotation.domain.ratings import counting_ratings, read_scores
 from annotation.domain.studies import study_dimensions
 from challenge import models
+from challenge.domain.errata import describe_erratum, errata_of
 from challenge.models import Challenge
 from challenge.storage.bulk import read_rows
 from challenge.storage.consistency import consistent_read, read_challenge
@@ -92,7 +93,18 @@ def gather_snapshot(
         snapshot.ratings += ratings
     if details or challenge.protocol.side_by_side:
         snapshot.comparisons = gather_comparisons(challenge, rater_names(challenge), details=details, restored=restored)
+    if details:
+        _add_errata(snapshot, challenge)
     return snapshot
+
+
+def _add_errata(snapshot: Snapshot, challenge: Challenge) -> None:
+    """A withdrawn item's evidence stays in the database, and only the withdrawal goes on record."""
+    snapshot.errata = list(map(describe_erratum, errata_of(challenge)))
+    snapshot.ratings = [each for each in snapshot.ratings if each.item not in snapshot.left_out]
+    snapshot.verdicts = [each for each in snapshot.verdicts if each.item not in snapshot.left_out]
+    for test in snapshot.comparisons:
+        test.answers = [each for each in test.answers if each.item not in snapshot.left_out]
 
 
 def rater_names(challenge: Challenge) -> dict[int, str]:

@@ -27,6 +27,7 @@ _ROUTES = {
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
         event event-join entrants entrant registrations registration registrations-approve
         announcements announcement-remove raters-share
+        item errata erratum-undo
         testset testset-items testset-import teams shortlist team team-details team-remove team-replies
         submission submission-count submission-on-time item-audio response-audio
         runs run run-pause run-resume run-cancel run-again transcripts
@@ -65,6 +66,7 @@ _API_ROUTES = {
         event event-preview event-join entrants-list entrants-detail event-raters-list announcements-detail outbox
         registrations-list registrations-detail registrations-import registrations-approve registrations-decline
         dev-phase dev-phase-score shortlist
+        errata-list errata-withdraw errata-correct errata-undo
         jobs-detail testset-list teams-list teams-detail members-list members-detail responses-list log-list
         raters-list raters-detail raters-link studies-list studies-detail
         studies-answers studies-side-by-side ratings-list appointments-list

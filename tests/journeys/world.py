@@ -149,6 +149,8 @@ def build_world(track1, track2):
         "token_id": people["organizer"].api_tokens.get().pk,
     }
     arguments |= build_events(track1, other)
+    erratum = response.item.errata.create(kind="withdrawal", reason="Noise", undone_at=team.created_at)
+    arguments |= {"erratum_id": erratum.pk, ("api-errata", "pk"): erratum.pk}
     return World(track1, track2, other, people, arguments)
 
 

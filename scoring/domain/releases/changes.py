@@ -76,6 +76,11 @@ def take_fingerprint(record: Record) -> Fingerprint:
         "version": FINGERPRINT_VERSION,
         "protocol": digest_of(record.protocol_source),
         "testset": digest_of([[item.id, item.details] for item in snapshot.items]),
+        "errata": [
+            [each["kind"], each["known_as"], position]
+            for position, each in enumerate(snapshot.errata)
+            if not each["undone"]
+        ],
         "judges": sorted({verdict.judge for verdict in snapshot.verdicts if verdict.official and verdict.judge}),
         "teams": {
             team.name: {
@@ -169,9 +174,27 @@ def _general_causes(before: Fingerprint, after: Fingerprint) -> Iterator[Message
         yield Message("The protocol changed.")
     if before["testset"] != after["testset"]:
         yield Message("The test set changed.")
+    yield from _errata_causes(before.get("errata", []), after.get("errata", []))
     if before["judges"] != after["judges"]:
         old, new = (", ".join(each["judges"]) or "–" for each in (before, after))
         yield Message("The official judge changed from %(old)s to %(new)s.", old=old, new=new)
+
+
+def _errata_causes(before: list[list[Any]], after: list[list[Any]]) -> Iterator[Message]:
+    """Items bear the names that teams know, as this may be public."""
+
+    def names(kind: str, now: list[list[Any]], other: list[list[Any]]) -> set[str]:
+        return {each[1] for each in now if each[0] == kind and each not in other}
+
+    withdrawn, restored = names("withdrawal", after, before), names("withdrawal", before, after)
+    if items := withdrawn - restored:
+        yield Message("Items withdrawn: %(items)s.", items=", ".join(sorted(items)))
+    if items := restored - withdrawn:
+        yield Message("Items that count again: %(items)s.", items=", ".join(sorted(items)))
+    if items := names("correction", after, before):
+        yield Message("Items corrected: %(items)s.", items=", ".join(sorted(items)))
+    if items := names("correction", before, after):
+        yield Message("Corrections undone: %(items)s.", items=", ".join(sorted(items)))
 
 
 def _team_causes(before: Fingerprint, after: Fingerprint, same_items: bool) -> Iterator[Message]:

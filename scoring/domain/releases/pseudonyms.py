@@ -47,6 +47,9 @@ class Pseudonyms:
             answer.rater = self._by_name[answer.rater]
         for departure in snapshot.departures:
             departure.reason = self.mask(departure.reason)
+        for erratum in snapshot.errata:
+            for act in filter(None, [erratum, erratum["undone"]]):
+                act["reason"] = self.mask(act["reason"])
         for verdict in snapshot.verdicts:
             if details := verdict.details:
                 del details["problem"]  # it may quote the judge's address, or what its server said of the account

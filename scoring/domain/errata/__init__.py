@@ -1,0 +1,1 @@
+"""Withdrawing and correcting items after teams have answered them."""
