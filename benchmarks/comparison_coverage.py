@@ -7,6 +7,7 @@ raters and items would give, found by quadrature. It is that of the two systems 
 
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import click
 import numpy as np
@@ -82,6 +83,10 @@ def simulate(design: Design, method: str, rng: np.random.Generator) -> Preferenc
     return compare_pairs(list(map(Choice, *columns)), method)
 
 
+def _holds(figure: Any, truth: float) -> bool:
+    return bool(figure.low is not None and figure.low <= truth <= figure.high)
+
+
 def measure_coverage(design: Design, runs: int, seed: int) -> list[float]:
     """In percent: of a share, a CMOS, a strength and a difference of strengths."""
     rng, ends, strengths = np.random.default_rng(seed), {"0", str(design.systems - 1)}, true_strengths(design)
@@ -96,8 +101,7 @@ def measure_coverage(design: Design, runs: int, seed: int) -> list[float]:
         sign, grade_sign = (1 if each.first == "0" else -1 for each in (pair, grade))
         best = next(each for each in chosen.systems if each.system == "0")
         truths = [(1 + sign * share) / 2, grade_sign * cmos, strengths[0], sign * (strengths[0] - strengths[-1])]
-        for place, (figure, truth) in enumerate(zip((pair, grade, best, contrast), truths, strict=True)):
-            held[place] += figure.low is not None and figure.low <= truth <= figure.high
+        held += list(map(_holds, [pair, grade, best, contrast], truths))
     return list(100 * held / runs)
 
 
@@ -111,8 +115,7 @@ def measure_mushra_coverage(raters: int, items: int, runs: int, seed: int) -> li
         found = compare_grades([Grade(r, i, str(s), score) for (s, r, i), score in np.ndenumerate(scores)])
         mean, (pair,) = next(each for each in found.systems if each.system == "0"), found.pairs
         gap = means[int(pair.first)] - means[int(pair.second)]
-        for place, (figure, truth) in enumerate(zip((mean, pair), (means[0], gap), strict=True)):
-            held[place] += figure.low is not None and figure.low <= truth <= figure.high
+        held += [_holds(mean, means[0]), _holds(pair, gap)]
     return list(100 * held / runs)
 
 

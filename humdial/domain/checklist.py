@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from annotation.domain.trials.answers import Plan, plan_of
 from annotation.domain.trials.plans import protocol_study
-from annotation.models import Clip, Kind, Rater, Rating, Study
+from annotation.models import Clip, Crowd, Kind, Rater, Rating, Study
 from challenge.common.problems import Message
 from challenge.models import Challenge, Response, Team
 from judging.domain.judge_progress import judging_progress, list_judges
@@ -100,6 +100,10 @@ def _judging(challenge: Challenge) -> Step:
 
 
 def _panel(challenge: Challenge) -> Step:
+    scored = Q(study__purpose=Study.Purpose.OFFICIAL) | Q(study__from_protocol=True)
+    if crowd := Crowd.objects.filter(scored, study__challenge=challenge).first():
+        page = reverse("study-crowd", args=[challenge.slug, crowd.study_id])
+        return Step(Message("Invite raters"), Message("Shared link"), True, page, Message("Crowd"))
     raters = challenge.raters.exclude(state=Rater.State.EXCLUDED)
     languages = list(raters.values_list("language", flat=True))
     unserved = [language for language in challenge.protocol.languages if language not in languages]

@@ -10,6 +10,7 @@ from annotation.domain.crowds.terms import set_terms
 from annotation.domain.panel.raters import exclude_rater
 from annotation.models import Assignment, Crowd, Participant, Rater
 from challenge.common.problems import InputError
+from humdial.domain.checklist import build_checklist
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.method import describe_method
 from scoring.domain.releases.freeze import freeze_release
@@ -161,3 +162,8 @@ def test_a_small_study_needs_as_many_people_as_each_clip_has_ratings():
     assert summarise_crowd(crowd).batches_left == {"en": 3}
     assert Visitor(crowd, "ann").open().context["clips"] == 4 + crowd.qualifying_clips
     assert [Visitor(crowd, name).start().status_code for name in ("ann", "bo", "cy", "di")] == [200, 200, 200, 403]
+
+
+def test_the_checklist_asks_for_no_panel_beside_a_shared_link():
+    (step,) = [each for each in build_checklist(make_crowd().study.challenge) if str(each.title) == "Invite raters"]
+    assert step.done and step.url.endswith("/crowd/")
