@@ -178,6 +178,7 @@ def compare_teams(
     """The columns are one family of tests, so asking for more of them makes no false alarm likelier."""
     protocol, results = scored.protocol, scored.results
     sides = [_standing(results, first), _standing(results, second)]
+    mismatches = [*mismatches, *_drive_mismatches(scored.snapshot, (first, second))]
     scope = _scope(results, choice.language)
     columns = find_columns(results, choice.columns) or main_columns(results, protocol, sides, scope)
     keys = [column.key for column in columns]
@@ -240,6 +241,16 @@ def _change(column: Column, gap: Difference | None, clear: bool | None, toleranc
         return Change.DIFFERENT
     loss = gap.value if column.better == "lower" else -gap.value
     return Change.WORSE if loss > tolerance else Change.TOLERATED if loss > 0 else Change.BETTER
+
+
+def _drive_mismatches(snapshot: Snapshot, names: Sequence[str]) -> Iterator[Mismatch]:
+    drives = [team.details["drive"] for team in snapshot.teams if team.name in names and "drive" in team.details]
+    if given_up := sum(drive["given_up"] for drive in drives):
+        message = Message("The drive gave up on %(count)s items, whose replies count as missing.", count=given_up)
+        yield Mismatch(message)
+    users = [drive["simulated_user"] for drive in drives if drive["simulated_user"]]
+    if len(users) == 2 and users[0] != users[1]:
+        yield Mismatch(Message("The two talked with different simulated users."), "judge")
 
 
 def _shortfalls(sides: Sequence[Standing], unscored: bool, judged: bool) -> Iterator[Message]:

@@ -25,9 +25,6 @@ def compare_scorecards(first: Scorecard, second: Scorecard, choice: Choice) -> C
     tallies = aggregator.tally(snapshot)
     scored = Scored(first.protocol, snapshot, tallies, aggregator.combine(snapshot, tallies))
     mismatches = [*_other_items(first, second, len(shared)), *find_mismatches(first.setup, second.setup)]
-    if given_up := first.given_up + second.given_up:
-        message = Message("The drive gave up on %(count)s items, whose replies count as missing.", count=given_up)
-        mismatches.append(Mismatch(message))
     return compare_teams(scored, *names, choice, mismatches, list(_remarks(first, second, scored)))
 
 

@@ -123,9 +123,17 @@ def without_a_verdict(scorecard):
     return replace(scorecard, snapshot=replace(scorecard.snapshot, verdicts=scorecard.snapshot.verdicts[1:]))
 
 
+def driven(name, given_up=0, user=None):
+    scorecard = judged(name)
+    scorecard.snapshot.teams[0].details["drive"] = {"given_up": given_up, "simulated_user": user}
+    return scorecard
+
+
 @pytest.mark.parametrize(
     ("make_pair", "words"),
     [
+        (lambda: (judged("old"), driven("new", given_up=2)), "gave up on 2 items"),
+        (lambda: (driven("old", user={"model": "a"}), driven("new", user={"model": "b"})), "different simulated users"),
         (lambda: (judged("old"), without_a_verdict(judged("new"))), "no score on one side"),
         (lambda: (judged("old"), judged("new", count=6)), "different items (72 and 36). Only the 36"),
         (lambda: (judged("old"), judged("new", judge="other")), "different judges: a-judge against other"),
