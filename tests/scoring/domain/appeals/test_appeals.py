@@ -137,7 +137,7 @@ def test_an_appeal_and_a_withdrawal_in_the_browser(scored, member, page_of):
     publish_release(freeze_release(scored), "teams")
     team, organizer = page_of(member(scored, "team", team=scored.teams.first())), page_of(member(scored))
     organizer.goto(reverse("appeals", args=[scored.slug]))
-    organizer.get_by_label("Appeals close").fill("2999-01-01T12:00")
+    organizer.get_by_label("Appeals close").fill(f"{timezone.now().year + 2}-01-01T12:00")
     organizer.get_by_role("button", name="Save").click()
     organizer.get_by_text("Saved.").wait_for()
     team.goto(reverse("team-results", args=[scored.slug]))
