@@ -33,7 +33,8 @@ def find_items(challenge: Challenge, names: Iterable[str]) -> list[Item]:
                 exact[fold(name)][full].append(item)
         for stem in dict.fromkeys(_file_stems(item)):
             files[fold(stem)][name_item(item)].append(item)
-    report, found = Report(), {}
+    report = Report()
+    found: dict[int, Item] = {}
     for name in filter(None, map(str.strip, names)):
         meant = exact.get(fold(name)) or _by_file(name, files)
         meant = {name: meant[name]} if name in meant else _without_parts(challenge, meant)

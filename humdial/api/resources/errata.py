@@ -58,7 +58,7 @@ class ItemWithdrawalSerializer(ErratumRequestSerializer):
 
 class ItemCorrectionSerializer(ErratumRequestSerializer):
     item = serializers.CharField(max_length=1000)
-    values = serializers.DictField(  # type: ignore[assignment]
+    values = serializers.DictField(
         help_text='New values by field, such as {"turns.2.text": "…"} or {"segments.2.start": 4.5}.'
     )
 

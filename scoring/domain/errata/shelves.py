@@ -7,7 +7,6 @@ reply, and the response itself is due again. Undo moves it back.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.db.models import Q
 
@@ -64,8 +63,8 @@ def shelve(erratum: Erratum, outdated: Outdated) -> list[int]:
     clips = Clip.objects.filter(Q(pk__in=outdated.clips) | Q(lead__in=outdated.clips))
     examples = retire_examples(clips)
     by_response = defaultdict(list)
-    for clip, response in clips.values_list("pk", "response"):
-        by_response[response].append(clip)
+    for clip, key in clips.values_list("pk", "response"):
+        by_response[key].append(clip)
     for response in Response.objects.filter(pk__in={*outdated.measured, *outdated.judged, *by_response}):
         key = response.pk
         response.pk, response.current = None, False
@@ -96,7 +95,7 @@ def swap_back(erratum: Erratum, outdated: Outdated) -> None:
     restore_examples(erratum.retired_examples)
 
 
-def _move_verdicts(source: int, target: Any) -> None:
+def _move_verdicts(source: int, target: int) -> None:
     Verdict.objects.filter(response=source).update(response=target)
     PairVerdict.objects.filter(first=source).update(first=target)
     PairVerdict.objects.filter(second=source).update(second=target)
