@@ -5,6 +5,7 @@ from rest_framework.routers import SimpleRouter
 from humdial.api import reference
 from humdial.api.resources import (
     announcements,
+    appeals,
     challenges,
     clips,
     comparisons,
@@ -23,6 +24,7 @@ from humdial.api.resources import (
     releases,
     responses,
     results,
+    rules,
     runs,
     studies,
     submissions,
@@ -68,6 +70,8 @@ for prefix, resource in {
     "preferences": comparisons.Preferences,
     "tie-breaks": comparisons.TieBreaks,
     "releases": releases.Releases,
+    "appeals": appeals.Appeals,
+    "departures": rules.Departures,
     "log": challenges.Log,
 }.items():
     within.register(prefix, resource, f"api-{prefix}")
@@ -88,6 +92,7 @@ singles = [
     ),
     path("event/preview/", events.OwnEvent.as_view({"post": "preview"}), name="api-event-preview"),
     path("event/join/", events.OwnEvent.as_view({"post": "join"}), name="api-event-join"),
+    path("rules/", rules.Rules.as_view({"get": "retrieve", "patch": "partial_update"}), name="api-rules"),
     path("outbox/", announcements.Outbox.as_view({"get": "retrieve"}), name="api-outbox"),
     path(
         "dev-phase/",

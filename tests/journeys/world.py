@@ -96,6 +96,7 @@ def build_world(track1, track2):
 
     response = team.responses.get(item__key="task3_3_en_0001_0001")
     verdict = Verdict.objects.filter(response=response).get()
+    track1.appeals.create(number=1, release=track1.releases.get(), response=response, item_name="0001", text="Too low.")
     endpoint = Judge.objects.create(name="Local", url="http://127.0.0.1:9/v1", model="local")
     system = LiveSystem.objects.create(name="Live", kind="realtime", url="ws://127.0.0.1:9", model="local")
     default_storage.save(reply_audio_name(system), ContentFile(Speech.from_pcm(bytes(3200), 16_000).wav()))

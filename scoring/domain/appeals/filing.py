@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from challenge.common.problems import InputError, Message
 from challenge.domain.changes import Label, describe_changes, with_changes
+from challenge.domain.deadlines import YEARS
 from challenge.domain.team_inputs import known_names
 from challenge.domain.teams import refuse_departed
 from challenge.models import Challenge, Response, Team, User
@@ -18,13 +19,12 @@ from scoring.models import Appeal, Feedback
 from scoring.models.appeals import APPEAL_CHARACTERS
 
 MOST_APPEALS = 1000
-YEARS = range(2000, 3000)
 
 
 def set_appeal_window(challenge: Challenge, closes: datetime | None, most: int, by: User | None = None) -> None:
     """A team's window opens when it is shown its scores. Without `closes`, the challenge takes no appeals."""
     if not 1 <= most <= MOST_APPEALS or (closes and closes.year not in YEARS):
-        raise InputError("Allow from 1 to %(limit)s appeals, until a year from 2000 to 2999.", limit=MOST_APPEALS)
+        raise InputError("Allow from 1 to %(limit)s appeals, until a year from 2000 to 2199.", limit=MOST_APPEALS)
     before = _shown(challenge)
     challenge.appeals_close, challenge.max_appeals = closes, most
     with transaction.atomic():
