@@ -104,7 +104,8 @@ def _add_errata(snapshot: Snapshot, challenge: Challenge) -> None:
     snapshot.ratings = [each for each in snapshot.ratings if each.item not in snapshot.left_out]
     snapshot.verdicts = [each for each in snapshot.verdicts if each.item not in snapshot.left_out]
     for test in snapshot.comparisons:
-        test.answers = [each for each in test.answers if each.item not in snapshot.left_out]
+        if not test.tie_break:  # A declared outcome stays whole, and says how many of its answers have lapsed.
+            test.answers = [each for each in test.answers if each.item not in snapshot.left_out]
 
 
 def rater_names(challenge: Challenge) -> dict[int, str]:

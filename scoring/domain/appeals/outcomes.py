@@ -19,7 +19,7 @@ def list_outcomes(challenge: Challenge) -> list[dict[str, Any]]:
     outcomes = []
     for appeal in appeals:
         response, verdict = appeal.response, counting.get(appeal.response_id)
-        stands = response.current and (verdict is None or appeal.after.items() <= verdict.scores.items())
+        stands = response.current and verdict is not None and appeal.after.items() <= verdict.scores.items()
         outcomes.append(
             {
                 "number": appeal.number,

@@ -17,6 +17,8 @@ from judging.models import Measurement
 from scoring.domain.appeals.decisions import answer_appeal, judge_again, judged_scores, overrule_on_appeal
 from scoring.domain.appeals.filing import file_appeal, set_appeal_window
 from scoring.domain.appeals.outcomes import list_outcomes
+from scoring.domain.errata.changes import undo_erratum
+from scoring.domain.errata.corrections import correct_item
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release, released_feedback
 from scoring.domain.releases.stored import verify_release
@@ -160,3 +162,13 @@ def test_an_appeal_and_a_withdrawal_in_the_browser(scored, member, page_of):
     team.get_by_role("button", name="Withdraw from the challenge").click()
     team.get_by_text("This team has withdrawn.").wait_for()
     assert team.get_by_role("button", name="Upload and check").count() == 0
+
+
+def test_a_correction_supersedes_an_overruling_on_appeal_until_it_is_undone(scored):
+    release(scored)
+    appeal = file_appeal(scored.teams.first(), ITEM, "Too low")
+    overrule_on_appeal(appeal, {"task3_d1": judged_scores(appeal.response)["task3_d1"] % 5 + 1}, "Agreed")
+    erratum = correct_item(appeal.response.item, {"turns.1.text": "Something else"}, reason="Misheard")
+    assert list_outcomes(scored)[0]["superseded"]
+    undo_erratum(erratum, reason="It was right")
+    assert not list_outcomes(scored)[0]["superseded"]

@@ -11,9 +11,11 @@ from challenge.domain.departures import disqualify_team, reinstate_team
 from humdial.demo.answers import simulate_answers
 from scoring.domain.comparisons.live import study_results
 from scoring.domain.comparisons.tie_breaks import abandon_tie_break, declare_outcome, propose_tie_break
+from scoring.domain.errata.withdrawals import withdraw_items
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.freshness import check_freshness
 from scoring.domain.releases.publication import publish_release
+from scoring.domain.releases.stored import release_record, verify_release
 from scoring.domain.result_formats import leaderboard_json
 from scoring.domain.results_cache import current_results
 from tests.fixtures.browser import serious_accessibility_findings
@@ -144,3 +146,14 @@ def test_an_organizer_breaks_a_tie_from_the_leaderboard(transactional_db, page_o
         "▲",
     ]
     assert serious_accessibility_findings(page) == []
+
+
+def test_a_release_has_the_declared_outcome_whole_after_an_item_is_withdrawn(tied):
+    tie_break = break_tie(tied)
+    answer(tie_break)
+    declare_outcome(tie_break)
+    withdraw_items(tied, [tie_break.study.clips.first().item], reason="Noise")
+    frozen = freeze_release(tied)
+    (released,) = release_record(frozen).snapshot.comparisons
+    assert (sum(not each.excluded for each in released.answers), released.tie_break.lapsed) == (50, 5)
+    assert verify_release(frozen).intact
