@@ -11,10 +11,11 @@ from annotation.domain.panel.raters import mark_link_revoked
 from annotation.domain.tables.names import LANGUAGES
 from annotation.models import Assignment, Rater, Source
 from challenge.accounts.events import keep_links, same_role, sharing_people
-from challenge.accounts.links import DEFAULT_DAYS, issue_link, revoke_links
+from challenge.accounts.links import DEFAULT_DAYS, revoke_links
 from challenge.accounts.members import add_member
 from challenge.common.names import clean_name, fold
 from challenge.common.problems import InputError, Message, Problem, Report
+from challenge.domain.mail import send_link
 from challenge.models import Challenge, Membership, Role, User
 from challenge.models.log import log_action
 from challenge.storage.consistency import lock
@@ -28,6 +29,7 @@ class Invitee:
     language: str
     line: int | None = None
     file: str = ""
+    email: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class Invitation:
 def invite_raters(
     challenge: Challenge, invitees: Sequence[Invitee], *, by: User | None, days: int = DEFAULT_DAYS
 ) -> list[Invitation]:
-    return [give_link(rater, by=by, days=days) for rater in add_raters(challenge, invitees)]
+    added = zip(add_raters(challenge, invitees), invitees, strict=True)
+    return [give_link(rater, by=by, days=days, email=invitee.email) for rater, invitee in added]
 
 
 @transaction.atomic
@@ -61,9 +64,9 @@ def add_raters(challenge: Challenge, invitees: Sequence[Invitee]) -> list[Rater]
 
 
 def invite_rater(
-    challenge: Challenge, name: str, language: str, *, by: User | None, days: int = DEFAULT_DAYS
+    challenge: Challenge, name: str, language: str, *, by: User | None, days: int = DEFAULT_DAYS, email: str = ""
 ) -> Invitation:
-    return invite_raters(challenge, [Invitee(name, language)], by=by, days=days)[0]
+    return invite_raters(challenge, [Invitee(name, language, email=email)], by=by, days=days)[0]
 
 
 @transaction.atomic
@@ -77,8 +80,11 @@ def add_rater(challenge: Challenge, name: str, language: str, *, user: User | No
 
 
 @transaction.atomic
-def give_link(rater: Rater, *, by: User | None, days: int = DEFAULT_DAYS) -> Invitation:
-    """A first link, or a new one that ends the earlier. It undoes a revocation, but no pause or exclusion."""
+def give_link(rater: Rater, *, by: User | None, days: int = DEFAULT_DAYS, email: str = "") -> Invitation:
+    """A first link, or a new one that ends the earlier. It undoes a revocation, but no pause or exclusion.
+
+    Each is mailed to the `email` that came with the first.
+    """
     if rater.user is None:
         namesakes = _on_other_panels(rater.challenge).filter(language=rater.language)
         if any(fold(other.name) == fold(rater.name) for other in namesakes):
@@ -86,10 +92,10 @@ def give_link(rater: Rater, *, by: User | None, days: int = DEFAULT_DAYS) -> Inv
                 "%(name)s rates for this event already. Add them from the event's raters, so that they keep one link.",
                 name=rater.name,
             )
-        rater.user = add_member(rater.challenge, rater.name, Role.RATER, by=by).user
+        rater.user = add_member(rater.challenge, rater.name, Role.RATER, email=email, by=by).user
         rater.save(update_fields=["user"])
     _mark_link_revoked(rater, False)
-    return Invitation(rater, issue_link(_membership(rater), by=by, days=days, language=rater.language))
+    return Invitation(rater, send_link(_membership(rater), by=by, days=days, language=rater.language))
 
 
 @transaction.atomic

@@ -5,11 +5,14 @@ Nobody on a list is left out in silence: a line that could be read in two ways i
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 from annotation.domain.panel.invitations import Invitee
 from annotation.domain.tables import names
+from challenge.accounts.members import clean_email
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Problem, Report
+from challenge.common.tables.headers import Vocabulary
 from challenge.common.tables.reader import Row, parse_tables
 
 SEPARATOR = re.compile("[,\t;，；、]")
@@ -17,6 +20,7 @@ SEPARATOR = re.compile("[,\t;，；、]")
 OTHER_SEPARATOR = re.compile("[\t;，；、]")
 # The last word of a text, and what stands before the spaces, punctuation or bracket that lead to it.
 LAST_WORD = re.compile(r"(?:(?P<name>.*[^\s,，:：/–-])(?:[\s,，:：/–]+(?:-\s+)?|(?=[(（])))?(?P<word>[^\s,，]+)")
+ADDRESS = Vocabulary({"email": ["email address", "mail", "邮箱", "电子邮箱", "电子邮件", "邮箱地址"]})
 CODE_FENCE = "```"  # It comes along when a list is copied from a chat.
 LONGEST_LINE = 400
 
@@ -84,13 +88,26 @@ def _read_rows(rows: list[Row], header: list[str] | None, language: str, codes: 
     report, invitees = Report(), []
     for row in (row for row in rows if not row.cells[0].startswith(CODE_FENCE)):
         try:
-            for name, given in _under_header(row.cells, roles) if header else _people_in(row.cells, codes):
+            people = _under_header(row.cells, roles) if header else _people_in(row.cells, codes)
+            own = [cell for cell, role in zip(row.cells, roles, strict=False) if role == "email"]
+            email = _address_in(own if header else row.cells) if len(people) == 1 else ""
+            for name, given in people:
                 person = (name, given) if given else read_person(name, language, codes)
-                invitees.append(Invitee(*person, row.line, file))
+                invitees.append(Invitee(*person, row.line, file, email))
         except InputError as error:
             report.add([Problem("error", error.message, file, row.line)])
     report.raise_errors()
     return invitees
+
+
+def _address_in(cells: list[str]) -> str:
+    """Nothing unless the line has just one, since a link must not go to somebody else, such as a supervisor."""
+    addresses = set()
+    for cell in cells:
+        with suppress(InputError):
+            addresses.add(clean_email(cell))
+    addresses.discard("")
+    return addresses.pop() if len(addresses) == 1 else ""
 
 
 def _under_header(cells: list[str], roles: list[str | None]) -> list[tuple[str, str]]:
@@ -132,7 +149,7 @@ def _language(word: str, codes: Codes) -> str | None:
 
 
 def _role(heading: str) -> str | None:
-    return names.COLUMNS.find(heading) or names.FALLBACK_COLUMNS.find(heading)
+    return names.COLUMNS.find(heading) or names.FALLBACK_COLUMNS.find(heading) or ADDRESS.find(heading)
 
 
 def _is_header(cells: list[str]) -> bool:

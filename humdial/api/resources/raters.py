@@ -52,6 +52,7 @@ class RaterSerializer(serializers.ModelSerializer[Rater]):
 class NewRaterSerializer(NewLinkSerializer):
     name = serializers.CharField(max_length=200)
     language = serializers.CharField(max_length=20)
+    email = serializers.EmailField(required=False, help_text="The link is mailed there, if mail is set up.")
 
 
 class FlagSerializer(serializers.Serializer[Any]):

@@ -6,6 +6,8 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from annotation.domain.panel.invitations import give_link, invite_raters
+from annotation.domain.panel.invitee_lists import read_typed_list
 from challenge.accounts.members import add_member
 from challenge.common.environment import SettingError
 from challenge.domain.announcements import announce
@@ -120,3 +122,17 @@ def test_an_unusable_email_url_is_refused_without_being_repeated(monkeypatch, ur
     with pytest.raises(SettingError, match="EMAIL_URL must be like") as refusal:
         mail_settings("")
     assert "cret" not in str(refusal.value)
+
+
+def test_raters_are_mailed_their_own_link_and_its_replacement(challenge, mail_server):
+    mail_server.start()
+    typed = read_typed_list("Ann, en, ann@example.org\nBo, en, @bo\nCy, en, cy@example.org, boss@example.org")
+    headed = read_typed_list(
+        "姓名,语言,邮箱,导师\n王芳,zh,wang@example.org,boss@example.org\n张三,zh,,boss@example.org"
+    )
+    ann, *_ = invite_raters(challenge, typed + headed, by=None)
+    renewed = give_link(ann.rater, by=None)
+    work()
+    assert [mail["To"].split("@")[0] for mail in mail_server.received] == ["ann", "wang", "ann"]
+    assert mail_server.received[1]["Subject"].endswith("您的登录链接")
+    assert renewed.path in mail_server.received[2].get_content()
