@@ -48,6 +48,7 @@ challenge_patterns = [
     path("testset/imports/<int:job_id>/", testsets.testset_import, name="testset-import"),
     path("testset/inputs/", portal.inputs, name="inputs"),
     path("testset/inputs.zip", portal.download_inputs, name="inputs-download"),
+    path("testset/hold/", portal.hold_inputs, name="inputs-hold"),
     path("testset/check.toml", portal.download_protocol, name="check-protocol"),
     # Teams and their submissions
     path("teams/", teams.teams, name="teams"),

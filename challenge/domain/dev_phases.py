@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from challenge.accounts.events import sharing_people
 from challenge.common.problems import InputError, Message
 from challenge.common.text import digest_of
 from challenge.jobs.runs import default_stages, resume_run, start_run
@@ -101,13 +102,21 @@ def responses_of_upload(challenge: Challenge, submission_id: int) -> QuerySet[Re
     return responses.filter(item__left_out__isnull=True).exclude(item__digest__in=items_in_test_phases(challenge))
 
 
+def open_test_phases(challenge: Challenge) -> QuerySet[Challenge]:
+    """Those of its track that are not held back. A team enters a whole track, so the dev phase's get their inputs."""
+    return _test_phases(challenge).filter(track=challenge.track, held_back=False)
+
+
+def _test_phases(challenge: Challenge) -> QuerySet[Challenge]:
+    others = sharing_people(challenge).exclude(pk=challenge.pk)
+    return others.exclude(pk__in=DevPhase.objects.values("challenge"))
+
+
 def items_in_test_phases(challenge: Challenge) -> frozenset[str]:
     """The digests of its items that a test phase of its event has too, under whatever name or label."""
     if challenge.event_id is None:
         return frozenset()
-    in_event = Challenge.objects.filter(event=challenge.event_id)
-    tests = in_event.exclude(pk=challenge.pk).exclude(pk__in=DevPhase.objects.values("challenge"))
-    own, *others = ((each.pk, read_revisions(each, [0])[0]) for each in [challenge, *tests])
+    own, *others = ((each.pk, read_revisions(each, [0])[0]) for each in [challenge, *_test_phases(challenge)])
     return _shared_items(own, tuple(others)) if others else frozenset()
 
 

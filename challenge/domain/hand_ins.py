@@ -15,6 +15,7 @@ from challenge.domain.dev_phases import dev_phase_of, is_dev_phase, start_of_day
 from challenge.domain.imports import Source, queue_submission, submissions
 from challenge.domain.imports.description import keep_description
 from challenge.domain.requirements import clean_image_digest
+from challenge.domain.team_inputs import refuse_held_back
 from challenge.domain.teams import count_submission, refuse_departed, set_team_status
 from challenge.domain.uploads import CONTENT_HASH, HandedIn, claim_upload, imports_of
 from challenge.models import Challenge, Submission, Team, Upload, User
@@ -61,6 +62,7 @@ def hand_in(
 ) -> Submission:
     """Queues the package's import. Lateness goes by when the upload ended. Sending it twice gives one submission."""
     refuse_departed(team)
+    refuse_held_back(team.challenge)  # The report of a package names the items that it lacks.
     image_digest = clean_image_digest(image_digest, required=team.challenge.requires_image_digest)
     late = is_past_deadline(team.challenge, max(upload.updated_at, timezone.now() - LAST_STEP_GRACE))
     document = store_description(description) if description else ""

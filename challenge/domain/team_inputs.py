@@ -20,7 +20,7 @@ from challenge.common.text import digest_of
 from challenge.domain.challenges import INPUTS_PACKED, teams_may_have_inputs
 from challenge.domain.played_items import played_items
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
-from challenge.models import Challenge, Erratum, Job
+from challenge.models import Challenge, Erratum, Job, User
 from challenge.models.log import log_action, name_item
 from challenge.readers.intake import reader_for
 from challenge.storage.audio import open_audio
@@ -29,6 +29,20 @@ from challenge.storage.files import is_intact
 
 BUILD_JOB = "portal.inputs"
 REST_AFTER_FAILURE = timedelta(minutes=5)
+
+
+@transaction.atomic
+def hold_back(challenge: Challenge, held: bool, actor: User | None = None) -> None:
+    """Lets organizers prepare a test phase whose teams are signed in already."""
+    if Challenge.objects.filter(pk=challenge.pk).exclude(held_back=held).update(held_back=held):
+        message = Message("Held the test set back from teams.") if held else Message("Opened the test set to teams.")
+        log_action(challenge, actor, "challenge.held_back", message)
+    challenge.held_back = held
+
+
+def refuse_held_back(challenge: Challenge) -> None:
+    if challenge.held_back:
+        raise InputError("The organizers have not opened this test set to teams yet.")
 
 
 def write_inputs(

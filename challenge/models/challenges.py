@@ -18,6 +18,7 @@ class Challenge(models.Model):
     name = models.CharField(_("Name"), max_length=200, unique=True)
     protocol_source = models.TextField()  # its own copy, so that an upgrade never changes a past score
     testset_digest = models.CharField(max_length=64, blank=True)  # empty until a test set is imported
+    held_back = models.BooleanField(default=False, db_default=False)  # Teams get no inputs, and hand nothing in.
     simulated = models.BooleanField(default=False)
     deadline = models.DateTimeField(_("Deadline"), null=True, blank=True)
     deadline_zone = models.CharField(_("Time zone"), max_length=64, default="Etc/GMT+12")  # Anywhere on Earth

@@ -8,15 +8,15 @@ from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
-from challenge.accounts.access import ChallengeRequest, challenge_view
+from challenge.accounts.access import Access, ChallengeRequest, challenge_view
 from challenge.common.problems import Report
 from challenge.domain.announcements import announcements_for
 from challenge.domain.deadlines import describe_deadline, describe_zone, is_past_deadline
 from challenge.domain.dev_phases import dev_phase_of
 from challenge.domain.hand_ins import attach_description, attempts_left, hand_in, may_attach_description
-from challenge.domain.team_inputs import inputs_name, prepare_inputs
+from challenge.domain.team_inputs import hold_back, inputs_name, prepare_inputs
 from challenge.domain.team_protocol import can_check_against_inputs
 from challenge.jobs.workers import served_queues
 from challenge.models import Challenge, Role, Submission, Team
@@ -31,7 +31,10 @@ def own_team(request: ChallengeRequest) -> Team:
     return get_object_or_404(request.access.challenge.teams, pk=request.access.team_id)
 
 
-def inputs_context(challenge: Challenge) -> dict[str, Any]:
+def inputs_context(access: Access) -> dict[str, Any]:
+    challenge = access.challenge
+    if challenge.held_back and not access.can_inspect:
+        return {"is_held_back": True}
     if not challenge.testset_digest:
         return {}
     if job := prepare_inputs(challenge):
@@ -61,7 +64,7 @@ def portal(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "deadline": describe_deadline(challenge),
         "is_past_deadline": is_past_deadline(challenge),
         "checks_against_inputs": can_check_against_inputs(challenge.protocol),
-        **inputs_context(challenge),
+        **inputs_context(request.access),
     }
     return render(request, "challenge/portal/portal.html", context)
 
@@ -86,13 +89,20 @@ def own_submission(request: ChallengeRequest, challenge: Challenge, submission_i
 @challenge_view(Role.ORGANIZER, Role.TEAM, shows_teams=False)
 @require_safe
 def inputs(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    return render(request, "challenge/portal/inputs.html", inputs_context(challenge))
+    return render(request, "challenge/portal/inputs.html", inputs_context(request.access))
+
+
+@challenge_view(shows_teams=False)
+@require_POST
+def hold_inputs(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
+    hold_back(challenge, "open" not in request.POST, request.user)
+    return redirect("inputs", challenge.slug)
 
 
 @challenge_view(Role.ORGANIZER, Role.TEAM, shows_teams=False)
 @require_safe
 def download_inputs(request: ChallengeRequest, challenge: Challenge) -> HttpResponseBase:
-    if not challenge.testset_digest or prepare_inputs(challenge):
+    if "inputs_size" not in inputs_context(request.access):
         return redirect("inputs", challenge.slug)
     return serve_download(request, inputs_name(challenge), f"{challenge.slug}-inputs.zip")
 

@@ -44,6 +44,7 @@ def settings(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "form": form,
         "phase": dev_phases.dev_phase_of(challenge),
         "shared": dev_phases.describe_shared_items(challenge),
+        "open_tests": dev_phases.open_test_phases(challenge),
         "calls_per_upload": challenge.items.filter(task__in=judged_tasks, left_out__isnull=True).count(),
         "lacks_judge": uses_judge(challenge) and not has_judge(challenge),
         "has_anchors": has_anchors(challenge.protocol),

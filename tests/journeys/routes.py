@@ -28,7 +28,7 @@ _ROUTES = {
         event event-join entrants entrant registrations registration registrations-approve
         announcements announcement-remove raters-share
         item errata erratum-undo
-        testset testset-items testset-import teams shortlist team team-details team-remove team-replies
+        inputs-hold testset testset-items testset-import teams shortlist team team-details team-remove team-replies
         submission submission-count submission-on-time item-audio response-audio
         runs run run-pause run-resume run-cancel run-again transcripts
         raters raters-join hide-teams rater-hours

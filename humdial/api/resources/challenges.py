@@ -17,6 +17,7 @@ from challenge.common.text import digest_of
 from challenge.domain.challenges import create_challenge, replace_protocol
 from challenge.domain.deadlines import MAX_ATTEMPTS, set_submission_rules
 from challenge.domain.edits import rename_challenge
+from challenge.domain.team_inputs import hold_back
 from challenge.models import Challenge, LogEntry
 from challenge.protocol import builtin_protocols, read_protocol_source
 from challenge.storage.consistency import lock
@@ -48,6 +49,7 @@ class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
             "deadline",
             "deadline_zone",
             "max_attempts",
+            "held_back",
             "event",
             "track",
         ]
@@ -70,6 +72,7 @@ class ChallengeChangeSerializer(serializers.Serializer[Any]):
     deadline = serializers.DateTimeField(allow_null=True)
     deadline_zone = serializers.CharField(max_length=64)
     max_attempts = serializers.IntegerField(min_value=1, max_value=MAX_ATTEMPTS)
+    held_back = serializers.BooleanField(help_text="While it is, teams get no inputs and hand nothing in.")
     protocol_source = serializers.CharField(max_length=PROTOCOL_CHARACTERS, trim_whitespace=False, help_text="TOML")
     reason = reason_field()
 
@@ -77,7 +80,8 @@ class ChallengeChangeSerializer(serializers.Serializer[Any]):
 def version_header(challenge: Challenge) -> dict[str, str]:
     """The ETag header. It changes with anything that a PATCH can change."""
     values = [challenge.name, challenge.deadline_zone, challenge.max_attempts, challenge.protocol_source]
-    return {"ETag": quote_etag(digest_of([*values, challenge.deadline and challenge.deadline.timestamp()]))}
+    deadline = challenge.deadline and challenge.deadline.timestamp()
+    return {"ETag": quote_etag(digest_of([*values, deadline, challenge.held_back]))}
 
 
 class Challenges(ListModelMixin, Resource):
@@ -125,6 +129,7 @@ class Challenges(ListModelMixin, Resource):
             body.get(key, getattr(challenge, key)) for key in ("deadline", "deadline_zone", "max_attempts")
         )
         set_submission_rules(challenge, deadline, zone, attempts, self.user)
+        hold_back(challenge, body.get("held_back", challenge.held_back), self.user)
         if "protocol_source" in body:
             replace_protocol(challenge, body["protocol_source"], self.user, body.get("reason", ""))
         return Response(ChallengeSerializer(challenge).data, headers=version_header(challenge))

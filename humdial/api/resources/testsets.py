@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from challenge.common.problems import InputError
 from challenge.domain.imports import queue_testset, testsets
-from challenge.domain.team_inputs import inputs_name, prepare_inputs
+from challenge.domain.team_inputs import inputs_name, prepare_inputs, refuse_held_back
 from challenge.domain.uploads import HandedIn, claim_source
 from challenge.models import Item, Job, Role
 from challenge.ui.downloads import serve_download
@@ -71,6 +71,8 @@ class Inputs(ChallengeResource):
 
     @extend_schema(responses={**DOWNLOAD_RESPONSES, 202: JobSerializer})
     def retrieve(self, request: Any, slug: str) -> HttpResponseBase:
+        if not self.access.can_inspect:
+            refuse_held_back(self.challenge)
         if not self.challenge.testset_digest:
             raise InputError("The test set has not been imported yet.")
         if job := prepare_inputs(self.challenge):

@@ -21,6 +21,9 @@ from challenge.jobs.execution import run_due_jobs
 from challenge.models import Challenge, Job, Response
 from humdial.demo.challenges import finish_import
 from judging.models import Verdict
+from scoring.domain.errata.changes import undo_erratum
+from scoring.domain.errata.corrections import correct_item
+from scoring.domain.errata.withdrawals import restore_items, withdraw_items
 from scoring.domain.evidence import compute_results
 from scoring.domain.phases.dev_scores import team_history
 from scoring.domain.releases.publication import describe_feedback_risk
@@ -228,3 +231,58 @@ def test_from_the_setting_to_the_shortlist_in_a_browser(
     organizer.get_by_role("button", name="Save the shortlist").click()
     organizer.wait_for_url("**/teams/")
     assert sorted(challenge.teams.values_list("status", flat=True)) == ["eliminated", "ranked"]
+
+
+def test_a_test_phase_that_is_held_back_gives_its_teams_nothing(
+    challenge, team, competing, hand_in, package, member, client_of
+):
+    dev = create_challenge("Dev phase", challenge.protocol_source)
+    join_event(create_event("Event", challenge, "Emotion"), dev, "Emotion")
+    set_dev_phase(dev, 3, None)
+    organizer, hold = client_of(member(challenge)), reverse("inputs-hold", args=[challenge.slug])
+    downloads = [reverse(name, args=[challenge.slug]) for name in ("inputs-download", "api-inputs")]
+
+    def is_warned():
+        return "as soon as it is imported" in client_of(member(dev)).get(reverse("dev-phase", args=[dev.slug])).text
+
+    assert is_warned()
+    organizer.post(hold)
+    assert not is_warned()
+    organizer.get(downloads[0])
+    run_due_jobs()
+    assert [organizer.get(url).status_code for url in downloads] == [200, 200]
+    assert competing.post(hold, {"open": ""}).status_code == 403
+    assert [competing.get(url).status_code for url in downloads] == [302, 400]
+    assert "have not opened this test set" in hand_in(package()).text
+    assert not team.submissions.exists()
+
+    organizer.patch(f"/api/v1/challenges/{challenge.slug}/", {"held_back": False}, "application/json")
+    assert [competing.get(url).status_code for url in downloads] == [200, 200]
+
+
+def test_the_event_s_page_leads_those_who_may_see_it_to_the_live_leaderboard(challenge, competing, member, client_of):
+    event, live = create_event("Event", challenge), reverse("live-leaderboard", args=[challenge.slug])
+    assert live not in competing.get(event.get_absolute_url()).text
+    set_dev_phase(challenge, 3, None)
+    visitors = competing, client_of(member(challenge, "auditor")), client_of(member(challenge, "rater"))
+    assert [live in each.get(event.get_absolute_url()).text for each in visitors] == [True, True, False]
+
+
+def test_the_history_follows_a_withdrawal_and_a_correction_and_their_undoing(challenge, team, upload, stand_in):
+    def figures():
+        history = team_history(team)
+        return [each.results and each.results.standings[0].figure("T1") for each in history]
+
+    set_dev_phase(challenge, 5, None)
+    upload("Aurora", "Basalt")
+    before, item = figures(), challenge.items.filter(task="task1").first()
+    withdraw_items(challenge, [item], reason="Noise")
+    assert [each.count for each in before + figures()] == [2, 2, 1, 1]
+    restore_items(challenge, [item], reason="Fine")
+    erratum = correct_item(item, {"turns.1.text": "Something else"}, reason="Misheard")
+    assert figures() == [None, None]
+    score_open_uploads(challenge)
+    run_due_jobs()
+    assert ([each.count for each in figures()], len(stand_in.requests)) == ([2, 2], 14)
+    undo_erratum(erratum, reason="It was right")
+    assert figures() == before
