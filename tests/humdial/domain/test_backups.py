@@ -10,9 +10,15 @@ from django.db import connection
 from annotation.models import Rating
 from benchmarks.installation import ROOT, Installation
 from challenge.common.problems import InputError
+from challenge.domain.departures import disqualify_team
+from challenge.domain.dev_phases import set_dev_phase
+from challenge.domain.events.joining import create_event
 from challenge.storage.encryption import KEY_FILE
 from humdial.domain.backups.restore import check_backup, restore_backup
 from humdial.domain.backups.save import save_backup
+from scoring.domain.errata.changes import undo_erratum
+from scoring.domain.errata.corrections import correct_item
+from scoring.domain.errata.withdrawals import withdraw_items
 from scoring.domain.releases.freeze import freeze_release
 from tests.fixtures.scored import rate_everything, score_everything
 
@@ -28,6 +34,12 @@ def tables_of(backup):
 def test_a_backup_restores_every_row_and_gives_the_same_signature(transactional_db, track1, new_installation, tmp_path):
     """It passes through SQLite, so on PostgreSQL this moves a challenge both ways."""
     score_everything(track1)
+    create_event("Event", track1)
+    set_dev_phase(track1, 3, None)
+    disqualify_team(track1.teams.last(), "Two accounts.")
+    withdraw_items(track1, [track1.items.first()], reason="Noise")
+    erratum = correct_item(track1.items.last(), {"turns.1.text": "Something else"}, reason="Misheard")
+    undo_erratum(erratum, reason="It was right")
     save_backup(tmp_path / "first.zip")
     signature = freeze_release(track1).signature
     on_sqlite = Installation(tmp_path / "sqlite")
