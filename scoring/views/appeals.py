@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from challenge.accounts.access import ChallengeRequest, challenge_view
+from challenge.common.problems import InputError
 from challenge.domain.deadlines import deadline_from_clock, describe_zone
 from challenge.models import Challenge, Role
 from challenge.models.log import name_item
@@ -93,6 +94,8 @@ def _decide(request: ChallengeRequest, appeal: Appeal, form: DecisionForm) -> No
     answer = form.cleaned_data["answer"]
     if "overrule" in request.POST:
         decisions.overrule_on_appeal(appeal, form.scores, answer, request.user)
+    elif not form.scores.items() <= decisions.judged_scores(appeal.response).items():
+        raise InputError("You chose other scores than those that count. Press Overrule, or put them back.")
     elif "judge" in request.POST:
         decisions.judge_again(appeal, answer, request.user)
     else:

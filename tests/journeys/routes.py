@@ -14,7 +14,7 @@ _ROUTES = {
     SIGNED_IN: "home account tokens",
     "rater member auditor organizer": "challenge-open challenge-overview",
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
-    "member": "dev-history portal portal-announcements portal-submission team-results team-report",
+    "member": "dev-history portal portal-announcements portal-submission team-results team-report portal-withdraw team-appeals",
     "member auditor organizer": """
         inputs inputs-download submission-description upload-begin check-protocol live-leaderboard
     """,
@@ -46,6 +46,7 @@ _ROUTES = {
         leaderboard-items leaderboard-compare response-evidence response-language
         duplex-scenarios duplex-latency duplex-items duplex-review duplex-profile duplex-anchors duplex-timeline
         duplex-audio exports export-download
+        rules team-departure appeals appeal
         releases release release-freezing release-archive release-verification release-download
     """,
 }
@@ -56,7 +57,7 @@ _API_ROUTES = {
     "rater member auditor organizer": "challenges-detail",
     "member": "dev-history scores",
     "member auditor organizer": """
-        announcements-list
+        announcements-list appeals-list appeals-detail departures-list rules
         live-leaderboard
         uploads-list inputs submissions-list submissions-detail submissions-description submissions-protocol
     """,
@@ -79,6 +80,7 @@ _API_ROUTES = {
         clips-list clips-detail clips-audio clips-requeue clips-exclude clips-restore clips-more-ratings
         problem-reports-list example-clips-list example-clips-detail appointments-test
         kits-list kits-detail kits-archive kits-withdraw
+        appeals-answer appeals-overrule appeals-judge departures-reinstate
         responses-flag responses-flags compare corrected judged-pairs
     """,
 }

@@ -153,6 +153,8 @@ def test_an_appeal_and_a_withdrawal_in_the_browser(scored, member, page_of):
     assert serious_accessibility_findings(organizer) == []
     score = organizer.get_by_role("main").get_by_role("combobox").first
     score.select_option("5" if score.input_value() != "5" else "1")
+    organizer.get_by_role("button", name="Answer only").click()
+    organizer.get_by_text("You chose other scores").wait_for()
     organizer.get_by_role("button", name="Overrule", exact=True).click()
     organizer.get_by_text("The organizers' answer").wait_for()
     team.reload()
