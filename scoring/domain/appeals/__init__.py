@@ -1,1 +1,1 @@
-"""Appeals: a team contests a reply in its feedback, organizers decide, and a release lists the outcomes."""
+"""Appeals: a team contests a reply in its feedback, and organizers decide."""

@@ -26,12 +26,12 @@ from judging.llm.prompts import list_prompts
 from scoring.aggregators.base import latest_version
 from scoring.aggregators.results import Results
 from scoring.aggregators.snapshot import item_id
-from scoring.domain.appeals.outcomes import for_the_page, list_outcomes
 from scoring.domain.archive_schema import ABOUT, APPEALS, EXCLUSIONS, MODELS, PROMPTS, PROTOCOL
 from scoring.domain.comparisons.formats import encode_comparisons
 from scoring.domain.exports.feedback import list_feedback
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.record import Record
+from scoring.domain.releases.appeal_outcomes import for_the_page, list_outcomes
 from scoring.domain.releases.archive import compute_figures, open_record, sign, write_archive
 from scoring.domain.releases.changes import take_fingerprint
 from scoring.domain.releases.encoding import Files, encode, encode_evidence, encode_results

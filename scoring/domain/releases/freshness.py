@@ -7,9 +7,9 @@ from annotation.models import Study
 from challenge.common.problems import Message
 from challenge.models import Challenge
 from scoring.aggregators.results import OVERALL, Results
-from scoring.domain.appeals.outcomes import describe_open_appeals
 from scoring.domain.comparison_evidence import state_of
 from scoring.domain.comparisons.formats import decode_comparisons
+from scoring.domain.releases.appeal_outcomes import describe_open_appeals
 from scoring.domain.releases.publication import public_releases
 from scoring.domain.releases.stored import release_results
 from scoring.domain.result_formats import round_value

@@ -16,9 +16,9 @@ from judging.domain.withdrawals import withdraw_verdict
 from judging.models import Measurement
 from scoring.domain.appeals.decisions import answer_appeal, judge_again, judged_scores, overrule_on_appeal
 from scoring.domain.appeals.filing import file_appeal, set_appeal_window
-from scoring.domain.appeals.outcomes import list_outcomes
 from scoring.domain.errata.changes import undo_erratum
 from scoring.domain.errata.corrections import correct_item
+from scoring.domain.releases.appeal_outcomes import list_outcomes
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release, released_feedback
 from scoring.domain.releases.stored import verify_release
