@@ -14,7 +14,10 @@ _ROUTES = {
     SIGNED_IN: "home account tokens",
     "rater member auditor organizer": "challenge-open challenge-overview",
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
-    "member": "dev-history portal portal-announcements portal-submission team-results team-report portal-withdraw team-appeals",
+    "member": """
+        dev-history portal portal-announcements portal-submission team-results team-report
+        portal-withdraw team-appeals
+    """,
     "member auditor organizer": """
         inputs inputs-download submission-description upload-begin check-protocol live-leaderboard
     """,
