@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from annotation.models import Clip, Rating
 from benchmarks.simulated_challenge import add_ratings, add_verdicts, build_challenge
 from challenge.domain.challenges import create_challenge
-from challenge.models import Revision
+from challenge.models import Departure, Revision
 from challenge.storage.revisions import install_triggers, read_revisions, remove_triggers
 from judging.models import Measurement, Verdict, Withdrawal
 from scoring.aggregators.means.aggregator import WeightedMeans
@@ -79,6 +79,7 @@ def test_any_write_to_a_watched_table_bumps_a_revision(challenge):
     Withdrawal.objects.create(verdict=verdict, reason="A mistake.")
     Measurement.objects.create(response=verdict.response, scorer="s", values={})
     verdict.response.team.submissions.create(file_name="again.zip")
+    Departure.objects.create(team=verdict.response.team, status="ranked", reason="No time.")
     for watch in WATCHED_TABLES:
         table, key = watch.model._meta.db_table, watch.model.objects.earliest("pk").pk
         seen = [revisions(challenge)]
