@@ -246,6 +246,7 @@ def test_a_test_phase_that_is_held_back_gives_its_teams_nothing(
         return "as soon as it is imported" in client_of(member(dev)).get(reverse("dev-phase", args=[dev.slug])).text
 
     assert is_warned()
+    assert "Hold it back from teams" in organizer.get(reverse("inputs", args=[challenge.slug])).text
     organizer.post(hold)
     assert not is_warned()
     organizer.get(downloads[0])
