@@ -217,6 +217,7 @@ class Evaluation:
         expected = [f"{language}/{each.key}" for language in self.protocol.languages for each in self.scenarios]
         sizes = {f"{language}/{scenario.key}": len(items) for (language, scenario), items in self.strata.items()}
         yield from notes.coverage_notes(expected, sizes)
+        yield from notes.left_out_notes(len(self.snapshot.left_out))
         yield from notes.anchor_notes(official.finals, self.rules)
         yield Note(notes.ONSET_NOTES[self.onset_source])
         for index, team in enumerate(self.teams):

@@ -118,6 +118,12 @@ def coverage_notes(expected: Sequence[str], sizes: Mapping[str, int]) -> Iterato
         yield Note(Message("Some scenarios have fewer than %(count)s items, so intervals are rough.", count=FEW_ITEMS))
 
 
+def left_out_notes(count: int) -> Iterator[Note]:
+    """Notes are published, and an item's real name would tell the scenario behind its blind one."""
+    if count:
+        yield Note(Message("Items left out for every team: %(count)s.", count=count))
+
+
 def table_notes(expected: Sequence[str], given: Sequence[str], overall: Components) -> Iterator[Note]:
     """What is doubtful in a table of components. `expected` and `given` are languages."""
     percentages = [value for value in (*overall.interruption, *overall.rejection) if not isnan(value)]

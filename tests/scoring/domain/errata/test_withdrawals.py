@@ -94,6 +94,7 @@ def test_teams_are_told_the_blind_name_and_the_item_is_no_longer_played(measured
     assert "ask" not in {each.task for each in played_items(measured)}
     assert inputs_name(measured) != inputs
     assert compute_results(measured) != before
+    assert "Items left out for every team: 1." in [str(note.message) for note in compute_results(measured).notes]
     assert not verify_release(freeze_release(measured, accept_unscored="A test")).differences
     restore_items(measured, [item], reason="It is one")
     assert compute_results(measured) == before
