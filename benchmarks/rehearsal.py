@@ -46,6 +46,7 @@ class Rehearsal:
     url: str
     language: str
     folder: Path
+    judge: StandInJudge
 
     def __post_init__(self) -> None:
         self.organizer = Organizer(self.new_page(DESKTOP))
@@ -75,7 +76,7 @@ class Rehearsal:
         with timed("rate 3 clips on a phone, at 1.6 Mbit/s with 400 ms of delay"):
             self.rate(phone, on_phone, 3)
         with timed("20 simulated raters do the rest"):
-            self.simulate_panel()
+            self.simulate_panel("Track I")
         organizer.set_study("closed")
         self.finish()
 
@@ -86,14 +87,14 @@ class Rehearsal:
             rate_clip(page, 2 + number % 4, 2 + number % 3)
         page.context.close()
 
-    def simulate_panel(self) -> None:
+    def simulate_panel(self, challenge: str) -> None:
         from annotation.models import Study
         from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
 
         def quality(response: Any, dimension: str) -> float:
             return Random(f"{response.pk}{dimension}").gauss(2.6 + 0.2 * (response.team_id % 8), 0.6)
 
-        simulate_raters(Study.objects.get(), quality, CAREFUL_PANEL * 2)
+        simulate_raters(Study.objects.get(challenge__name=challenge), quality, CAREFUL_PANEL * 2)
 
     def track2(self, count: int, teams: list[str]) -> None:
         corpus, organizer = self.folder / "track2", self.organizer
@@ -148,6 +149,26 @@ class Rehearsal:
         return seconds
 
 
+@contextmanager
+def rehearsing(language: str, **variables: str) -> Iterator[Rehearsal]:
+    """An empty server with its first organizer signed in. It fails if the server logs an error."""
+    with ExitStack() as stack:
+        folder = stack.enter_context(scratch_folder())
+        judge = stack.enter_context(StandInJudge())
+        installation = Installation(folder / "home", judge.environment | variables)
+        server = stack.enter_context(installation.serving())
+        installation.attach()
+        os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in this thread
+        browser = launch_chromium(stack.enter_context(sync_playwright()))
+        rehearsal = Rehearsal(installation, browser, server.url, language, folder, judge)
+        rehearsal.organizer.sign_up(server.output)
+        try:
+            yield rehearsal
+        finally:
+            if "Traceback" in server.output:
+                raise click.ClickException(f"The server logged an error:\n{server.output}")
+
+
 @click.command(help=__doc__)
 @click.option("--language", type=click.Choice(["en", "zh"]), default="en")
 @click.option("--dialogues", default=150, help="Track I, for each language and task; 0 leaves it out.")
@@ -155,16 +176,7 @@ class Rehearsal:
 @click.option("--count", default=50, help="Track II with three teams; 0 leaves it out.")
 @click.option("--full-count", default=250, help="Track II with one team; 0 leaves it out.")
 def main(language: str, dialogues: int, clips: int, count: int, full_count: int) -> None:
-    with ExitStack() as stack:
-        folder = stack.enter_context(scratch_folder())
-        judge = stack.enter_context(StandInJudge())
-        installation = Installation(folder / "home", judge.environment)
-        server = stack.enter_context(installation.serving())
-        installation.attach()
-        os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in this thread
-        browser = launch_chromium(stack.enter_context(sync_playwright()))
-        rehearsal = Rehearsal(installation, browser, server.url, language, folder)
-        rehearsal.organizer.sign_up(server.output)
+    with rehearsing(language) as rehearsal:
         if dialogues:
             print(f"Track I: 8 teams, {6 * dialogues} dialogues", flush=True)
             rehearsal.track1(dialogues, clips)
@@ -172,8 +184,6 @@ def main(language: str, dialogues: int, clips: int, count: int, full_count: int)
             if size:
                 print(f"Track II: {len(teams)} of the teams, {20 * size} items", flush=True)
                 rehearsal.track2(size, teams)
-        if "Traceback" in server.output:
-            raise click.ClickException(f"The server logged an error:\n{server.output}")
 
 
 if __name__ == "__main__":

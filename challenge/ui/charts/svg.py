@@ -83,9 +83,9 @@ def _width(text: Text) -> int:
 
 
 def _wrap(text: str, width: int) -> Iterator[str]:
-    """Breaks between words, or between any two characters that are not Latin."""
+    """Breaks between words, inside very long ones such as a signature, or between characters that are not Latin."""
     line = ""
-    for word in re.findall(r"[!-~]+ *|.", text):
+    for word in re.findall(r"[!-~]{1,40} *|.", text):
         if line and _width(line + word) > width:
             yield line
             line = ""

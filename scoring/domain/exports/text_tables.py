@@ -11,6 +11,7 @@ from challenge.ui.tags.text import say
 from scoring.aggregators.results import FINAL, Column, Figure, Results, Standing
 from scoring.domain.exports.method import caveats
 from scoring.domain.exports.record import Record
+from scoring.domain.leaderboard.grids import COLUMNS_THAT_FIT
 from scoring.domain.result_formats import NO_VALUE, format_value
 from scoring.domain.uncertainty import describe_ranking
 
@@ -71,7 +72,7 @@ def latex_tables(record: Record, tables: Iterable[TextTable], notes: Sequence[st
         lines.append(f"% {record.signature}")
     for table in tables:
         caption = _latex(" ".join([f"{table.title}.", *notes]))
-        body = [r"\toprule", *_latex_groups(table.groups), _latex_row(table.header), r"\midrule"]
+        body = [r"\toprule", *_latex_groups(table.groups), _latex_header(table.header), r"\midrule"]
         body += map(_latex_row, table.rows)
         if table.footer:
             body += [r"\midrule", _latex_row(table.footer)]
@@ -89,6 +90,14 @@ def latex_tables(record: Record, tables: Iterable[TextTable], notes: Sequence[st
 
 def _latex_row(cells: Sequence[str]) -> str:
     return " & ".join(map(_latex, cells)) + r" \\"
+
+
+def _latex_header(cells: Sequence[str]) -> str:
+    """A table is shrunk to fit, so in one of many columns each heading takes several lines."""
+    if len(cells) <= COLUMNS_THAT_FIT:
+        return _latex_row(cells)
+    stacks = (r"\\".join(map(_latex, re.split(r" (?=[\w(]{2})", cell))) for cell in cells[1:])
+    return " & ".join([_latex(cells[0]), *(rf"\shortstack[r]{{{stack}}}" for stack in stacks)]) + r" \\"
 
 
 def _latex_groups(groups: Sequence[tuple[str, int]]) -> list[str]:
@@ -140,7 +149,7 @@ def ranking_cells(results: Results, standing: Standing) -> list[str]:
 
 
 def mark_notes(results: Results) -> list[str]:
-    return [] if results.complete else [f"{UNFINISHED} " + _("Some of this figure's items are unscored.")]
+    return [] if results.complete else [f"{UNFINISHED} " + _("Some items behind this figure are unscored.")]
 
 
 def _row(results: Results, standing: Standing, columns: list[Column]) -> list[str]:
