@@ -92,7 +92,8 @@ class Event:
         entered = {}
         for name in self.names:
             entered[name] = [track for track, teams in self.teams.items() if name in teams] or next(idle)
-            visitor.register(self.public_page, name, f"Leader of {name}", entered[name])
+            member = f"Leader of {name}, leader{name[-3:]}@example.org"
+            visitor.register(self.public_page, name, member, entered[name])
         links = self.organizer.approve_registrations()
         assert set(links) == {f"Leader of {name}, {name}" for name in self.names}
         for challenge, track in ((DEV, EMOTION), (EMOTION, EMOTION), (DUPLEX, DUPLEX)):

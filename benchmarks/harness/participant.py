@@ -13,7 +13,7 @@ class Participant(Visitor):
         for track in tracks:
             self.page.get_by_label(track, exact=True).check()
         self.send_form(name=team, affiliation="A simulated laboratory", members=member, accept_rules=True)
-        assert team in self.page.inner_text("main h1, main h2"), self.page.inner_text("main")
+        assert not self.page.locator("[name=accept_rules]").count(), self.page.inner_text("main")
 
     def hand_in(self, base: str, package: Path) -> None:
         self.page.goto(f"{base}portal/")
