@@ -116,7 +116,7 @@ class Event:
         for team in (eager, open_):
             self.members[team].show_latest_upload(base)
         page = self.members[eager].page
-        assert page.locator("main table.standings tbody tr").count() == 2 and page.locator("main .chart").count()
+        assert page.locator("main tbody th.team").count() == 2 and page.locator("main .chart").count()
         page.goto(f"{base}portal/")
         assert not page.locator("[name=package]").count(), "The day's quota is used up."
         page.goto(f"{base}live/")
