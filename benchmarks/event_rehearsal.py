@@ -1,6 +1,6 @@
 """The event of 2026 as it really went, in a real browser: from registration to corrected, verified releases.
 
-The teams, their systems, the judge and the raters are simulated. Each step's outcome is asserted.
+The teams, their systems, the transcriber, the judge and the raters are simulated. Each step's outcome is asserted.
 """
 
 import json
@@ -10,11 +10,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import cycle
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import click
 
 from benchmarks.harness.chromium import DESKTOP
 from benchmarks.harness.participant import Participant
+from benchmarks.harness.stand_in_chat import StandInChat
 from benchmarks.harness.stand_in_judge import material_of
 from benchmarks.rehearsal import Rehearsal, rehearsing, timed
 from humdial.demo.corpus import TRACK1_TEAMS, TRACK2_TEAMS, build_track1, build_track2
@@ -72,8 +74,20 @@ class Event:
         build_track1(folder / DEV, 1, teams=self.teams[EMOTION][:4], seed=2, distinct=True)
         build_track1(folder / EMOTION, COUNT, teams=self.teams[EMOTION], distinct=True)
         build_track2(folder / DUPLEX, COUNT, teams=self.teams[DUPLEX], transcripts=True)
+
+    def answer_blind_inputs(self) -> None:
+        """Teams know Track II's recordings only by blind names, so each output is matched by its input's bytes."""
+        corpus = self.stage.folder / DUPLEX
+        places = {path.read_bytes(): path.relative_to(corpus / "testset") for path in corpus.glob("testset/**/*.wav")}
+        inputs = self.members[self.teams[DUPLEX][0]].download_inputs(self.bases[DUPLEX], corpus)
+        with ZipFile(inputs) as archive:
+            blind = {places[archive.read(name)]: Path(name).stem for name in archive.namelist() if ".wav" in name}
+        self.blind_names = {f"{path.parts[1][:2]}/{path.parts[2]}/{path.stem}": name for path, name in blind.items()}
         for team in self.teams[DUPLEX]:
-            pack(self.package(DUPLEX, team).with_suffix(""))
+            with ZipFile(self.package(DUPLEX, team), "w") as outputs:
+                for place, name in blind.items():
+                    output = corpus / "submissions" / team / place.with_stem(f"{place.stem}_output")
+                    outputs.write(output, f"{name}_output.wav")
 
     def set_up(self) -> None:
         organizer = self.organizer
@@ -124,6 +138,7 @@ class Event:
         assert [team in shown for team in (eager, open_, shy)] == [True, True, False], shown
 
     def hand_in(self) -> None:
+        self.answer_blind_inputs()
         for challenge, teams in self.teams.items():
             for team in teams:
                 if (challenge, team) != (EMOTION, self.late):
@@ -162,7 +177,10 @@ class Event:
             assert {item for _, item, _ in gone} == set(items) and not gone & values_of(after).keys()
             assert changes(before, after) == gone and after["complete"]
         assert len(self.stage.judge.requests) == asked
-        assert all(item.split("/")[-1] in self.announcements() for item in WITHDRAWN[EMOTION])
+        told = self.announcements(self.appellant, EMOTION)
+        assert all(item.split("/")[-1] in told for item in WITHDRAWN[EMOTION]), told
+        told, (item,) = self.announcements(self.teams[DUPLEX][-1], DUPLEX), WITHDRAWN[DUPLEX]
+        assert self.blind_names[item] in told and item.split("/")[-1] not in told, told
 
     def correct(self) -> None:
         before, asked = self.export(EMOTION), len(self.stage.judge.requests)
@@ -174,12 +192,12 @@ class Event:
         judged = {each["team"] for each in after["items"] if each["item"].endswith(CORRECTED) and not each["fault"]}
         assert len(requests) == len(judged) > 0 and all(CORRECTION in material_of(each) for each in requests)
         assert {item for _, item, _ in changes(before, after)} == {f"en/task1/{CORRECTED}"} and after["complete"]
-        assert CORRECTED in self.announcements()
+        assert CORRECTED in self.announcements(self.appellant, EMOTION)
         print(f"           The correction took {len(requests)} of {asked + len(requests)} judge calls.")
 
-    def announcements(self) -> str:
-        page = self.members[self.appellant].page
-        page.goto(f"{self.bases[EMOTION]}portal/announcements/")
+    def announcements(self, team: str, challenge: str) -> str:
+        page = self.members[team].page
+        page.goto(f"{self.bases[challenge]}portal/announcements/")
         return page.inner_text("main")
 
     def appeal(self) -> None:
@@ -229,8 +247,16 @@ class Event:
 @click.option("--submitting", default=15, type=click.IntRange(5), help="How many of them submit.")
 def main(language: str, teams: int, submitting: int) -> None:
     names = [f"{'Team' if number % 4 else '语音队'} {number:03}" for number in range(1, teams + 1)]
-    # All teams sign up from this machine's one address.
-    with timed("in all"), rehearsing(language, HUMDIAL_SIGN_UP_RATE=str(teams)) as stage:
+    with (
+        timed("in all"),
+        StandInChat() as transcriber,
+        rehearsing(
+            language,
+            HUMDIAL_SIGN_UP_RATE=str(teams),  # They all come from one address.
+            HUMDIAL_ASR_URL=transcriber.url,
+            HUMDIAL_ASR_MODEL=transcriber.model,
+        ) as stage,
+    ):
         event = Event(stage, names, min(submitting, teams))
         emotion, duplex = map(set, event.teams.values())
         assert event.disqualified in duplex

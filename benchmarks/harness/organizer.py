@@ -43,6 +43,13 @@ class Visitor:
         self.fill(**fields)
         self.submit(f"'{next(iter(fields))}'")
 
+    def download(self, selector: str, folder: Path) -> Path:
+        with self.page.expect_download(timeout=LONG) as started:
+            self.page.locator(selector).first.click(no_wait_after=True)
+        target = Path(folder) / started.value.suggested_filename
+        started.value.save_as(target)
+        return target
+
     def send_package(self, package: Path) -> str:
         """A ZIP is uploaded; a folder is named as a path on the server. Returns the report's text."""
         if Path(package).is_dir():
@@ -136,16 +143,9 @@ class Organizer(Visitor):
         self.wait_until_settled()
         assert self.page.locator("main .badge.good").count(), self.page.inner_text("main")
 
-    def _download(self, selector: str, folder: Path) -> Path:
-        with self.page.expect_download(timeout=LONG) as started:
-            self.page.locator(selector).first.click(no_wait_after=True)
-        target = Path(folder) / started.value.suggested_filename
-        started.value.save_as(target)
-        return target
-
     def export(self, suffix: str, folder: Path) -> Path:
         self.open("exports")
-        return self._download(f"main a[href*='results.{suffix}']", folder)
+        return self.download(f"main a[href*='results.{suffix}']", folder)
 
     def release(self, folder: Path) -> Path:
         """Freezes and publishes. Returns the archive."""
@@ -154,7 +154,7 @@ class Organizer(Visitor):
         self.page.wait_for_selector("[name=audience]", timeout=LONG)
         self.page.check("[name=audience][value=public]")
         self.submit("audience")
-        return self._download("main a[href$='archive.zip']", folder)
+        return self.download("main a[href$='archive.zip']", folder)
 
     def pin_anchors(self, fastest: float, baseline: float) -> None:
         self.page.goto(f"{self.base}duplex/anchors/")

@@ -18,7 +18,13 @@ class Participant(Visitor):
     def hand_in(self, base: str, package: Path) -> None:
         self.page.goto(f"{base}portal/")
         self.fill(hardware="One simulated GPU", run_by="The team")
-        self.send_package(package)
+        report = self.send_package(package)
+        assert self.page.locator("main .notice.good[role=status]").count(), report
+
+    def download_inputs(self, base: str, folder: Path) -> Path:
+        self.page.goto(f"{base}portal/")
+        self.wait_until_settled()
+        return self.download("main a[href$='/inputs.zip']", folder)
 
     def show_latest_upload(self, base: str) -> None:
         """Waits for its score in a dev phase, and puts it on the live leaderboard."""
