@@ -5,6 +5,7 @@ The teams, their systems, the transcriber, the judge and the raters are simulate
 
 import json
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from itertools import cycle
@@ -153,17 +154,18 @@ class Event:
             self.organizer.run()
         self.stage.simulate_panel(EMOTION)
 
-    def release(self, unranked: dict[str, str]) -> dict[str, Path]:
-        """Publishes both tracks. `unranked` has the status of each team that must have no rank in the first."""
+    def release(self, disqualified: Collection[str] = ()) -> dict[str, Path]:
+        """Publishes both tracks. Only the first has a late team, and only there is one `disqualified`."""
         archives = {}
         for challenge, teams in self.teams.items():
             export = self.export(challenge)
-            rows, expected = rows_of(export), unranked if challenge == EMOTION else {}
-            assert export["complete"] and set(rows) == set(teams), rows
-            assert {team: row["status"] for team, row in rows.items() if row["rank"] is None} == expected, rows
+            rows, (out, late) = rows_of(export), (disqualified, [self.late]) if challenge == EMOTION else ((), [])
+            assert export["complete"] and set(rows) == set(teams) - set(out), list(rows)
+            assert [team for team, row in rows.items() if row["rank"] is None] == late
+            assert all(rows[team]["status"] == "late" and rows[team]["final"] for team in late)
+            assert all(team in json.dumps(export["notes"], ensure_ascii=False) for team in out), export["notes"]
             ranked = sorted((row["rank"], -row["final"]) for row in rows.values() if row["rank"])
             assert ranked[0][0] == 1 and ranked == sorted(ranked, key=lambda pair: pair[1]), ranked
-            assert challenge == DUPLEX or rows[self.late]["final"] is not None
             archives[challenge] = self.organizer.release(self.stage.folder)
         return archives
 
@@ -273,7 +275,7 @@ def main(language: str, teams: int, submitting: int) -> None:
         with timed("measure, judge and rate"):
             event.score()
         with timed("release both tracks"):
-            first = event.release({event.late: "late"})
+            first = event.release()
         with timed("withdraw three items"):
             event.withdraw()
         with timed("correct one"):
@@ -283,7 +285,7 @@ def main(language: str, teams: int, submitting: int) -> None:
         with timed("disqualify a team in one of its tracks"):
             event.disqualify()
         with timed("release both tracks again"):
-            second = event.release({event.late: "late", event.disqualified: "disqualified"})
+            second = event.release([event.disqualified])
         with timed("verify the four archives"):
             event.verify(first, second)
 
