@@ -236,7 +236,8 @@ class Event:
                 self.stage.installation.run("verify", archive)
             self.organizer.page.goto(f"{base}releases/2/")
             explained = self.organizer.page.inner_text("main")
-            named = [item.split("/")[-1] for item in WITHDRAWN[challenge]]
+            named = WITHDRAWN[challenge]
+            named = [self.blind_names[item] if challenge == DUPLEX else item.split("/")[-1] for item in named]
             named += [CORRECTED, "written by hand"] if challenge == EMOTION else []
             assert [each for each in named if each not in explained] == [], explained
         public.goto(self.public_page)
