@@ -15,7 +15,7 @@ from challenge.ui.charts import Intervals, Lines, Row
 from challenge.ui.charts.svg import to_svg
 from challenge.ui.tags.text import language_title, say
 from scoring.aggregators.results import FINAL, OVERALL, Column, Figure, Results, Table
-from scoring.domain.exports.method import caveats, status_caveats
+from scoring.domain.exports.method import status_caveats
 from scoring.domain.exports.record import Record
 from scoring.domain.exports.text_tables import (
     UNFINISHED,
@@ -23,8 +23,8 @@ from scoring.domain.exports.text_tables import (
     cell_text,
     column_heading,
     latex_tables,
-    mark_notes,
     ranking_cells,
+    table_notes,
     team_label,
     to_latex,
 )
@@ -76,7 +76,7 @@ def _tables(record: Record) -> Iterator[tuple[str, str]]:
         for scope in scopes:
             if found := list(_figure_tables(record, table, scope, ranked=table is dimensions and scope == OVERALL)):
                 key = table.key if scope == OVERALL else f"{table.key}-{scope}"
-                yield key, latex_tables(record, found, [*caveats(record), *mark_notes(results)])
+                yield key, latex_tables(record, found, table_notes(record))
 
 
 def _data_table(record: Record) -> TextTable:
@@ -135,7 +135,7 @@ def _figure_tables(record: Record, table: Table, scope: str, *, ranked: bool) ->
 
 def _plots(record: Record) -> Iterator[tuple[str, str]]:
     results = record.results
-    notes = [*caveats(record), *mark_notes(results), *filter(None, [record.signature])]
+    notes = [*table_notes(record), *filter(None, [record.signature])]
     for column in results.columns:
         if column.headline and (plot := interval_plot(results, column)):
             yield column.key, to_svg(_marked_rows(plot, results, column), notes)

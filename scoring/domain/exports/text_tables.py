@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from challenge.models import Team
 from challenge.ui.tags.text import say
+from scoring.aggregators.base import note_departures
 from scoring.aggregators.results import FINAL, Column, Figure, Results, Standing
 from scoring.domain.exports.method import caveats
 from scoring.domain.exports.record import Record
@@ -53,16 +54,14 @@ def to_markdown(record: Record) -> str:
         rule = "| :-- |" + " --: |" * (len(table.header) - 1)
         header, *rows = ("| " + " | ".join(map(_markdown, row)) + " |" for row in [table.header, *table.rows])
         blocks += [f"## {_markdown(table.title)}", "\n".join([header, rule, *rows])]
-    blocks += map(
-        _markdown, [*caveats(record), *mark_notes(record.results), *map(say, describe_ranking(record.results))]
-    )
+    blocks += map(_markdown, [*table_notes(record), *map(say, describe_ranking(record.results))])
     if record.signature:
         blocks.append(f"`{record.signature}`")
     return "\n\n".join(blocks) + "\n"
 
 
 def to_latex(record: Record) -> str:
-    return latex_tables(record, _tables(record), [*caveats(record), *mark_notes(record.results)])
+    return latex_tables(record, _tables(record), table_notes(record))
 
 
 def latex_tables(record: Record, tables: Iterable[TextTable], notes: Sequence[str]) -> str:
@@ -148,8 +147,11 @@ def ranking_cells(results: Results, standing: Standing) -> list[str]:
     return [value, NO_VALUE if final.low is None else ends, str(standing.rank or NO_VALUE)]
 
 
-def mark_notes(results: Results) -> list[str]:
-    return [] if results.complete else [f"{UNFINISHED} " + _("Some items behind this figure are unscored.")]
+def table_notes(record: Record) -> list[str]:
+    """What must stand with any table of teams: the warnings, who is missing from it, and what its mark means."""
+    departures = note_departures(Results([], [], []), record.snapshot).notes
+    mark = [] if record.results.complete else [f"{UNFINISHED} " + _("Some items behind this figure are unscored.")]
+    return [*caveats(record), *(say(note.message) for note in departures), *mark]
 
 
 def _row(results: Results, standing: Standing, columns: list[Column]) -> list[str]:

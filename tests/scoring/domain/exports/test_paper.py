@@ -6,12 +6,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from challenge.common.problems import Message
+from challenge.domain.departures import disqualify_team
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.ui.charts import Lines, Point, Series
 from challenge.ui.charts.svg import to_svg
 from judging.models import Verdict
+from scoring.domain.errata.withdrawals import withdraw_items
 from scoring.domain.releases.freeze import freeze_release
 from tests.fixtures.releases import exported
 
@@ -76,14 +77,15 @@ def test_a_release_of_track_two_keeps_its_tables_and_compiles_in_chinese(track2,
     run_due_jobs()
     freeze_release(track2, accept_unscored="There is no judge here.")
     zh, en = (track2.items.filter(language=code).count() for code in ("zh", "en"))
-    item = track2.items.filter(language="en").first()
-    item.responses.update(current=False)
-    track2.items.filter(pk=item.pk).update(left_out=Message("No reply").to_json())
+    withdraw_items(track2, [track2.items.filter(language="en").first()], reason="It is cut off.", by=None)
+    disqualify_team(track2.teams.get(name="Jumpy"), "It broke a rule.", by=None)
 
     client, address = client_of(member(track2)), f"/api/v1/challenges/{track2.slug}/exports/paper/"
     live, frozen = (files_in(client.get(address + query).getvalue()) for query in ("", "?release=1"))
     assert rows_of(live["tables/data.tex"])["Total"] == [str(zh), str(en - 1), str(zh + en - 1), "1"]
     assert rows_of(frozen["tables/data.tex"])["Total"] == [str(zh), str(en), str(zh + en)]
+    assert "Jumpy" in rows_of(frozen["tables/dimensions.tex"]).keys() - rows_of(live["tables/dimensions.tex"]).keys()
+    assert all("Jumpy was disqualified" in live[name] for name in ("tables/dimensions.tex", "plots/final.svg"))
     assert [client.get(f"{address}?release={number}").status_code for number in ("2", "x")] == [404, 400]
 
     options = ["--paper", "--release", "1", "--language", "zh"]
