@@ -49,7 +49,7 @@ class World:
     track1: Challenge
     track2: Challenge
     other: Challenge
-    people: dict  # by role; "outsider" organizes the other challenge
+    people: dict  # by role; "outsider" organizes another event, and is in a team of the same name there
     arguments: dict  # by parameter, or by (the start of a route's name, parameter)
 
     def url(self, name, challenge=None):
@@ -68,6 +68,7 @@ def build_world(track1, track2):
     people = {role: add_member(track1, role, role, by=None).user for role in ("organizer", "auditor", "rater")}
     people["member"] = add_member(track1, "member", "team", team, by=None).user
     people["outsider"] = add_member(other, "outsider", "organizer", by=None).user
+    other.memberships.create(user=people["outsider"], role="team", team=other.teams.create(name=team.name))
     people["administrator"] = User.objects.create_superuser("administrator")
     for role in ("organizer", "auditor", "rater"):
         track2.memberships.create(user=people[role], role=role)
