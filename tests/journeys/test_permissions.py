@@ -10,7 +10,15 @@ METHODS = ("GET", "POST", "PATCH", "DELETE")
 # These answer for their token alone, whoever asks, and the world's token is not one of theirs.
 BY_TOKEN = {"enter", "first-organizer"}
 # They name an object that belongs to the whole site, or none at all.
-UNSCOPED = ("judge-", "system-", "api-live-systems", "rater-hours", "export-download", "api-export")
+UNSCOPED = (
+    "judge-",
+    "api-appointments-test",
+    "system-",
+    "api-live-systems",
+    "rater-hours",
+    "export-download",
+    "api-export",
+)
 
 
 def attempt(client, method, url):

@@ -101,6 +101,7 @@ class Errata(ListModelMixin, ChallengeResource):
     @extend_schema(request=ErratumRequestSerializer, responses=ErrataEffectSerializer)
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, slug: str, pk: int) -> Response:
+        self.get_object()  # Another challenge's is not found, whatever the body.
         body = self.read(ErratumRequestSerializer)
         return self._make(body, lambda: undo_erratum(self.get_object(), reason=body["reason"], by=self.user))
 
