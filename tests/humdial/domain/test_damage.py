@@ -35,7 +35,7 @@ HARMS = {
 
 @pytest.fixture(autouse=True)
 def store(settings, tmp_path):
-    settings.MEDIA_ROOT = tmp_path / "store"
+    settings.MEDIA_ROOT, settings.HUMDIAL_UPLOADS = tmp_path / "store", tmp_path / "uploads"
     return settings.MEDIA_ROOT
 
 

@@ -15,7 +15,7 @@ from challenge.jobs.runs import start_run
 from challenge.models import Job, Response, Run
 from challenge.storage.encryption import KEY_FILE, decrypt
 from challenge.storage.files import DamagedFile
-from humdial.commands.run import _tell_of_wait
+from humdial.terminal import _tell_of_wait
 from judging.domain.judge_progress import judging_progress
 from judging.domain.judge_settings import save_judge
 from judging.domain.judges import default_judge, make_official
