@@ -19,6 +19,7 @@ TICK = 0.02
 QUIET_LEVEL = 10 ** (-46 / 20)  # of the root mean square: above a codec's noise, and far below speech
 STALL_SECONDS = 3
 PHRASE_GAP_SECONDS = 1
+JITTER_SECONDS = 0.1  # A longer gap is the server falling behind, which its score must show.
 CUSHION_SECONDS = 0.003  # of queue that catching up leaves, against the usual jitter
 
 
@@ -124,17 +125,17 @@ class Call:
             self._note(start, "onset")
 
     def _catch_up(self, at: float, pcm: bytes) -> bytes:
-        """Shortens a piece of silence by a gap that the driver's own lateness left.
+        """Shortens a piece of silence by the gaps that jitter, or the driver's own lateness, left.
 
         The queue of a continuous stream never empties, so one late moment would add to every delay that follows.
         """
-        queued = self.loudspeaker.end - at
-        self._behind += max(0, -queued)
-        seconds = min(self._behind, self.worst_lateness, queued - CUSHION_SECONDS)
+        gap = max(0, at - max(self.loudspeaker.end, self.stream.step))  # Nothing is due before the first step.
+        self._behind += gap if gap <= JITTER_SECONDS else min(gap, self.worst_lateness)
+        seconds = min(self._behind, self.loudspeaker.end - at - CUSHION_SECONDS)
         skipped = min(int(seconds * self.stream.rate_out), len(pcm) // WIDTH)
         if skipped <= 0 or not is_quiet(pcm):
             return pcm
-        self._behind = min(self._behind, self.worst_lateness) - skipped / self.stream.rate_out
+        self._behind -= skipped / self.stream.rate_out
         return pcm[skipped * WIDTH :]
 
     async def _stop(self, at: float) -> None:

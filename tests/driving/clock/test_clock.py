@@ -149,6 +149,13 @@ def test_one_late_moment_does_not_delay_the_rest_of_a_continuous_stream():
     assert spans(recording.speech) == [(2.003, 3.003)]
 
 
+def test_a_little_jitter_of_the_server_is_made_up_for():
+    silence = Sound(bytes(2 * RATE // 20))
+    jitter = [(0.18, silence), (0.18, silence), (0.18, sound(1))]  # The queue ran out at 0.1 s.
+    [(onset, _)] = spans(run(play(Scripted(jitter, speaks=[], hangs_at=0.09), user(3))).speech)
+    assert onset == pytest.approx(0.233)  # The second piece is skipped, but for the cushion.
+
+
 def test_a_servers_own_backlog_is_not_made_up_for():
     backlog = [(0.5, Sound(bytes(2 * RATE))), (0.5, sound(1))]
     assert spans(run(play(Scripted(backlog, speaks=[], hangs_at=0.1), user(3))).speech) == [(1.5, 2.5)]
