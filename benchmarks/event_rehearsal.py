@@ -71,7 +71,7 @@ class Event:
     def build_corpora(self) -> None:
         folder = self.stage.folder
         for manners in (TRACK1_TEAMS, TRACK2_TEAMS):  # Each team behaves as one of the corpus's systems.
-            manners.update(zip(self.names[: self.submitting], cycle(list(manners.values()))))
+            manners.update(zip(self.names[: self.submitting], cycle(list[Any](manners.values()))))
         build_track1(folder / DEV, 1, teams=self.teams[EMOTION][:4], seed=2, distinct=True)
         build_track1(folder / EMOTION, COUNT, teams=self.teams[EMOTION], distinct=True)
         build_track2(folder / DUPLEX, COUNT, teams=self.teams[DUPLEX], transcripts=True)
