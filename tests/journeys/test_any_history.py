@@ -5,7 +5,6 @@ import itertools
 import shutil
 
 import pytest
-from django.core.files.storage import default_storage
 from django.db import transaction
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -74,16 +73,12 @@ class Organizers(RuleBasedStateMachine):
         self.ledger = Ledger(items, reworded={next(item for item in items if item[:2] == ("en", "task3"))})
         self.ledger.names, self.ledger.wordings = {team: team for team in TEAMS}, dict.fromkeys(TEAMS, 0)
         self.rated_items = [item for item in items if item[1] == "task3"]
-        self.files, self.releases, self.verified, self.numbers = {}, [], set(), itertools.count(1)
+        self.files, self.releases, self.numbers = {}, [], itertools.count(1)
         self.judge = simulated_judge("Simulated judge")
         make_official(self.challenge, self.judge)
 
     def teardown(self):
-        try:
-            self.verified.clear()
-            self.every_release_verifies_and_is_what_was_frozen()
-        finally:
-            transaction.savepoint_rollback(self.savepoint)
+        transaction.savepoint_rollback(self.savepoint)
 
     def team(self, team):
         return Team.objects.get(pk=self.team_ids[team])
@@ -200,11 +195,7 @@ class Organizers(RuleBasedStateMachine):
     def every_release_verifies_and_is_what_was_frozen(self):
         for release, frozen in self.releases:
             release.refresh_from_db()
-            with default_storage.open(str(release.archive)) as archive:
-                sealed = archive.read(), release.signature, release.public_key
-            if sealed not in self.verified:  # Verifying reads nothing else, and is done afresh at the end.
-                assert verify_release(release).differences == []
-                self.verified.add(sealed)
+            assert verify_release(release).differences == []
             assert table_of(release_results(release)) == frozen
 
 
