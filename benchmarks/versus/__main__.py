@@ -60,8 +60,9 @@ def main(revision: str, only: tuple[str, ...], count: int, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         old, workload = copy_revision(revision, Path(scratch, "revision")), Workload(Path(scratch), count)
         for tree in (old, ROOT):  # Neither side should be charged for compiling its source.
-            for app in tree.glob("*/apps.py"):
-                compileall.compile_dir(app.parent, quiet=1)
+            for package in tree.glob("*/__init__.py"):
+                if package.parent.name != "tests":
+                    compileall.compile_dir(package.parent, quiet=1)
         click.echo(f"| Benchmark | Figure | {revision}, CPU ms | Working tree, CPU ms | Ratio |\n" + "|---" * 5 + "|")
         for name in only or BENCHMARKS:
             for cells in compare(BENCHMARKS[name], workload, old, rounds):
