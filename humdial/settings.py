@@ -52,7 +52,7 @@ if HUMDIAL_URL:
     ALLOWED_HOSTS.append(urlsplit(HUMDIAL_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [HUMDIAL_URL]
 
-HUMDIAL_APPS = ["challenge", "annotation", "judging", "driving", "scoring", "humdial"]
+HUMDIAL_APPS = ["challenge", "annotation", "judging", "driving", "authoring", "scoring", "humdial"]
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",

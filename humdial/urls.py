@@ -15,5 +15,6 @@ urlpatterns = [
     path("", include("annotation.urls")),
     path("", include("judging.urls")),
     path("", include("driving.urls")),
+    path("", include("authoring.urls")),
     path("", include("scoring.urls")),
 ]

@@ -20,7 +20,7 @@ from challenge.common.message_codes import code_of, first_wording
 
 ROOT = Path(__file__).parent.parent
 RELEASED = Path(__file__).parent / "challenge" / "common" / "released_messages.json"
-SOURCES = ("challenge", "annotation", "judging", "driving", "scoring", "humdial", "templates")
+SOURCES = ("challenge", "annotation", "judging", "driving", "authoring", "scoring", "humdial", "templates")
 KEYWORDS = {
     **DEFAULT_KEYWORDS,
     **dict.fromkeys(["gettext_lazy", "gettext_noop"]),

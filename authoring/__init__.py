@@ -1,0 +1,1 @@
+"""Building a test set: scripts are drafted, reviewed and performed, and the takes are assembled for import."""

@@ -1,0 +1,3 @@
+from authoring.models.scripts import Line, Script, Split
+
+__all__ = ["Line", "Script", "Split"]
