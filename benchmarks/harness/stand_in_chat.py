@@ -17,11 +17,11 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
 import numpy as np
 
+from benchmarks.harness.loopback import LoopbackServer, QuietHandler
 from driving.interfaces.speech import Speech
 
 Json = dict[str, Any]
@@ -73,18 +73,16 @@ class StandInChat:
         self.sent: list[Json] = []  # each completion, or chunk of one
         self.in_flight = self.most_in_flight = 0
         self.lock, self.closing = threading.Lock(), threading.Event()
-        self._server = _Server(("127.0.0.1", port), _Handler)
-        self._server.chat = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self._server = LoopbackServer(self, _Handler, port)
+        self.url = self._server.url
 
     def __enter__(self) -> Self:
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.stop()
 
     def transcribe(self, wav: bytes) -> str:
         return f"Simulated words of {len(wav)} bytes."
@@ -154,26 +152,12 @@ def _usage(request: Json) -> Json:
     return {"prompt_tokens": heard, "completion_tokens": 20, "total_tokens": heard + 20}
 
 
-class _Server(ThreadingHTTPServer):
-    chat: StandInChat
-    request_queue_size = 256
-    daemon_threads = True
-
-    def handle_error(self, request: object, client_address: object) -> None:
-        """Clients that time out or are killed hang up on purpose."""
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+class _Handler(QuietHandler):
+    server: LoopbackServer[StandInChat]
     fault = ""
 
-    def log_message(self, format: str, *arguments: object) -> None:
-        pass
-
     def do_POST(self) -> None:
-        chat = self.server.chat
+        chat = self.server.stand_in
         key = self.headers.get("Authorization", "").removeprefix("Bearer ")
         request = Request(self.path.removeprefix("/v1"), self._read(), key, time.monotonic())
         with chat.lock:
@@ -201,7 +185,7 @@ class _Handler(BaseHTTPRequestHandler):
         return fields
 
     def _answer(self, request: Request) -> None:
-        chat, body = self.server.chat, request.body
+        chat, body = self.server.stand_in, request.body
         if chat.key and request.key != chat.key:
             self._refuse(401, f"Incorrect API key provided: {request.key}")
         elif self.fault.isdigit():
@@ -225,7 +209,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._complete(body)
 
     def _complete(self, request: Json) -> None:
-        chat = self.server.chat
+        chat = self.server.stand_in
         speech = tone(chat.rate) if "audio" in request.get("modalities", []) and self.fault != "mute" else None
         answer = request, chat.words(request["messages"]), speech, "length" if self.fault == "length" else "stop"
         if not request.get("stream"):
@@ -240,7 +224,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, body: bytes, status: int = 200) -> None:
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Retry-After", self.server.chat.retry_after)
+        self.send_header("Retry-After", self.server.stand_in.retry_after)
         self.end_headers()
         self.close_connection = self.fault == "drop"
         self.wfile.write(body[: len(body) // 2] if self.close_connection else body)

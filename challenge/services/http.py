@@ -132,14 +132,10 @@ def route_url(address: str, route: str) -> httpx.URL | None:
     return url.copy_with(path=root + route)
 
 
-def make_http_client(url: httpx.URL, timeout: httpx.Timeout, headers: Mapping[str, str] | None = None) -> httpx.Client:
-    """A client for many threads, which uses the environment's proxy. Raises Misconfigured."""
-    return make_client(httpx.Client, url, timeout, headers)
-
-
 def make_client(
-    kind: type[HttpClient], url: httpx.URL, timeout: httpx.Timeout, headers: Mapping[str, str] | None
+    kind: type[HttpClient], url: httpx.URL, timeout: httpx.Timeout, headers: Mapping[str, str] | None = None
 ) -> HttpClient:
+    """A client for many requests at once, which uses the environment's proxy. Raises Misconfigured."""
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
     try:
         return kind(headers=headers, timeout=timeout, limits=limits, trust_env=may_use_proxy(url))

@@ -6,15 +6,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Unpack
 
-from annotation.domain.tables.layout import Layout
 from annotation.domain.tables.reader import read_ratings
 from annotation.domain.tables.rows import RatingRow
 from annotation.domain.tables.scales import Scale
 from annotation.domain.tables.summary import Group, explain_no_overlap, measure_groups
 from annotation.maths.agreement import Agreement
-from challenge.common.problems import InputError, Problem, Report
+from challenge.common.problems import InputError, Report
 from humdial.library.arguments import PathOrRows, open_table, unreadable_as_input_error
-from humdial.library.rating_tables import TableOptions, check_scale, read_options
+from humdial.library.rating_tables import TableOptions, TableResult, check_scale, read_options
 from scoring.domain.releases.audit import is_release, open_release, standing_ratings
 from scoring.maths.intervals import mean_interval
 
@@ -57,22 +56,10 @@ class GroupAgreement(Agreement):
         }
 
 
-@dataclass(frozen=True)
-class AgreementResult:
-    groups: list[GroupAgreement]
-    columns: list[Layout] = field(repr=False)  # For each table, which column was taken for what.
-    warnings: list[Problem]
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "groups": [group.as_json() for group in self.groups],
-            "columns": [layout.as_json() for layout in self.columns],
-            "warnings": list(map(str, self.warnings)),
-        }
-
-
 @unreadable_as_input_error()
-def agreement(file: PathOrRows, *, scale: Scale | None = None, **options: Unpack[TableOptions]) -> AgreementResult:
+def agreement(
+    file: PathOrRows, *, scale: Scale | None = None, **options: Unpack[TableOptions]
+) -> TableResult[GroupAgreement]:
     """Measures how far raters agree in a table, in rows or in a release. Raises InputError."""
     check_scale(scale)
     choices, source = read_options(options), open_table(file)
@@ -86,7 +73,7 @@ def agreement(file: PathOrRows, *, scale: Scale | None = None, **options: Unpack
     if not groups:
         raise InputError("The table has only judges' scores. Agreement is measured between people.", file=name)
     explain_no_overlap(table, groups, report)
-    return AgreementResult(list(map(_describe, groups)), table.layouts, report.warnings)
+    return TableResult(list(map(_describe, groups)), table.layouts, report.warnings)
 
 
 def _describe(group: Group) -> GroupAgreement:

@@ -1,11 +1,14 @@
-"""The options that say how to read a table of ratings, under the command line's names."""
+"""What the functions on tables of ratings share: options under the command line's names, and the shape of a result."""
 
 import re
 from collections.abc import Iterable
-from typing import TypedDict
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypedDict, TypeVar
 
 from annotation.domain.tables.choices import IGNORE, ROLES, SCORE, Choices
+from annotation.domain.tables.layout import Layout
 from annotation.domain.tables.scales import Scale
+from challenge.common.problems import Problem
 from humdial.library.arguments import ArgumentError
 
 
@@ -23,6 +26,27 @@ class TableOptions(TypedDict, total=False):
     labels: bool  # Even numbers are labels with no order.
     exact_names: bool  # `Aurora` and `aurora` are two systems.
     judge: str | Iterable[str]  # These raters are judges.
+
+
+class _HasJson(Protocol):
+    def as_json(self) -> dict[str, Any]: ...
+
+
+Group = TypeVar("Group", bound=_HasJson)
+
+
+@dataclass(frozen=True)
+class TableResult(Generic[Group]):
+    groups: list[Group]
+    columns: list[Layout] = field(repr=False)  # For each table, which column was taken for what.
+    warnings: list[Problem]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "groups": [group.as_json() for group in self.groups],
+            "columns": [layout.as_json() for layout in self.columns],
+            "warnings": list(map(str, self.warnings)),
+        }
 
 
 def read_options(options: TableOptions) -> Choices:

@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from annotation.domain.tables.comparisons.reader import AnswersTable, read_answers
 from annotation.domain.tables.comparisons.rows import REFERENCE, SIDE_VALUES, AnswerRow, PairChoices
-from annotation.domain.tables.layout import Layout
 from annotation.domain.tables.scales import Scale
 from annotation.maths.methods import MUSHRA
 from annotation.maths.mushra import LEAST_REFERENCE_SCORE, MOST_MISSED_PERCENT, screen_listeners
-from challenge.common.problems import InputError, Message, Problem, Report
+from challenge.common.problems import InputError, Message, Report
 from humdial.library.arguments import ArgumentError, PathOrRows, open_table, unreadable_as_input_error
-from humdial.library.rating_tables import TableOptions, check_scale, read_options
+from humdial.library.rating_tables import TableOptions, TableResult, check_scale, read_options
 from scoring.aggregators.side_by_side.explanations import describe_doubts, describe_outcome, describe_progress
 from scoring.aggregators.side_by_side.groups import ComparisonResults
 from scoring.domain import archive_schema as schema
@@ -46,20 +45,6 @@ class GroupPreferences(Preferences):
         return dict(plain({**names, **schema.PREFERENCES.write(self), "summary": self.summary}))
 
 
-@dataclass(frozen=True)
-class PreferencesResult:
-    groups: list[GroupPreferences]
-    columns: list[Layout] = field(repr=False)  # For each table, which column was taken for what.
-    warnings: list[Problem]
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "groups": [group.as_json() for group in self.groups],
-            "columns": [layout.as_json() for layout in self.columns],
-            "warnings": list(map(str, self.warnings)),
-        }
-
-
 @unreadable_as_input_error()
 def preferences(
     file: PathOrRows,
@@ -74,7 +59,7 @@ def preferences(
     anchors: str | Iterable[str] = (),
     screening: bool = True,
     **options: Unpack[TableOptions],
-) -> PreferencesResult:
+) -> TableResult[GroupPreferences]:
     """Ranks systems by preferences, CMOS or MUSHRA scores in a table, in rows or in a release. Raises InputError."""
     check_scale(scale)
     meanings = {str(value): side.strip().casefold() for value, side in (answers or {}).items()}
@@ -99,7 +84,7 @@ def preferences(
     if not groups:
         raise InputError("Every rater fails MUSHRA's screening. To keep them, use --no-screening.", file=name)
     results = [_compare(rows, excluded[rows[0].study], name) for _, rows in sorted(groups.items())]
-    return PreferencesResult(results, table.layouts, report.warnings)
+    return TableResult(results, table.layouts, report.warnings)
 
 
 def _read_release(path: Path) -> AnswersTable:

@@ -20,7 +20,7 @@ from challenge.services.http import (
     Unavailable,
     Unreachable,
     WrongKey,
-    make_http_client,
+    make_client,
     read_server_reply,
     route_url,
     without_key,
@@ -78,7 +78,7 @@ class Client:
         self._last_guess: Dialect | None = None
         timeout = httpx.Timeout(endpoint.timeout, connect=min(endpoint.timeout, 10))
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
-        self._http = make_http_client(self.url, timeout, headers)
+        self._http = make_client(httpx.Client, self.url, timeout, headers)
 
     def complete(self, question: Question) -> Completion:
         search = _Search(self.dialect, question)

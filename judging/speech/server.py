@@ -18,7 +18,7 @@ from challenge.services.http import (
     Unavailable,
     Unreachable,
     WrongKey,
-    make_http_client,
+    make_client,
     read_server_reply,
 )
 from judging.maths.phrases import spread_phrase
@@ -143,7 +143,7 @@ def _lies_within(segment: _Timed, seconds: float) -> bool:
 
 @cache
 def _client(url: str) -> httpx.Client:
-    return make_http_client(httpx.URL(url), TIMEOUT)
+    return make_client(httpx.Client, httpx.URL(url), TIMEOUT)
 
 
 def _post(url: str, form: Form, wav: bytes, key: str) -> ServerReply:

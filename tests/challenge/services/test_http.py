@@ -12,7 +12,7 @@ from challenge.services.http import (
     Throttled,
     Unavailable,
     WrongKey,
-    make_http_client,
+    make_client,
     may_use_proxy,
     read_server_reply,
 )
@@ -34,7 +34,7 @@ def environment(monkeypatch):
 @pytest.mark.parametrize("proxy", ["socks5://127.0.0.1:1", "socks5h://127.0.0.1:1", "http://127.0.0.1:1"])
 def test_a_client_can_be_made_behind_any_usual_proxy(environment, proxy):
     environment.setenv("ALL_PROXY", proxy)
-    with make_http_client(ELSEWHERE, TIMEOUT) as client:
+    with make_client(httpx.Client, ELSEWHERE, TIMEOUT) as client:
         assert client.trust_env
 
 
@@ -42,9 +42,9 @@ def test_a_client_can_be_made_behind_any_usual_proxy(environment, proxy):
 def test_a_bad_proxy_is_named_without_its_password_and_does_not_hinder_a_local_server(environment, proxy):
     environment.setenv("all_proxy", proxy)
     with pytest.raises(Misconfigured, match=r"all_proxy.*socks5://") as raised:
-        make_http_client(ELSEWHERE, TIMEOUT)
+        make_client(httpx.Client, ELSEWHERE, TIMEOUT)
     assert "secret" not in str(raised.value)
-    make_http_client(httpx.URL("http://localhost:8000"), TIMEOUT).close()
+    make_client(httpx.Client, httpx.URL("http://localhost:8000"), TIMEOUT).close()
 
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "127.0.1.1", "[::1]", "0.0.0.0"])
