@@ -99,6 +99,7 @@ JOB_HANDLERS = {
     "speech.transcribe": "judging.domain.speech_stages.measure_items",
     "store.prune": "challenge.domain.unused_files.run_pruning",
     "system.test": "driving.domain.system_tests.run_test",
+    "take.transcribe": "authoring.domain.take_transcripts.transcribe_take",
 }
 
 # What is called, in the same transaction, when a job of that kind fails for good.

@@ -1,3 +1,5 @@
+from authoring.models.actors import Actor, Casting
 from authoring.models.scripts import Line, Script, Split
+from authoring.models.takes import Take
 
-__all__ = ["Line", "Script", "Split"]
+__all__ = ["Actor", "Casting", "Line", "Script", "Split", "Take"]

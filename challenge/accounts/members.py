@@ -21,6 +21,7 @@ ROLE_NAMES = {
     Role.AUDITOR: Message("Auditor"),
     Role.RATER: Message("Rater"),
     Role.TEAM: Message("Team member"),
+    Role.ACTOR: Message("Actor"),
 }
 
 

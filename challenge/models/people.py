@@ -27,6 +27,7 @@ class Role(models.TextChoices):
     AUDITOR = "auditor", _("Auditor")
     RATER = "rater", _("Rater")
     TEAM = "team", _("Team member")
+    ACTOR = "actor", _("Actor")
 
 
 class Membership(models.Model):

@@ -101,7 +101,7 @@ def may_have_password(user: User) -> bool:
 @login_required
 def account(request: HttpRequest) -> HttpResponse:
     user = User.objects.get(pk=cast(User, request.user).pk)  # A copy, as a refused form leaves its values on it.
-    context = {"uses_api": user.is_superuser or user.memberships.exclude(role=Role.RATER).exists()}
+    context = {"uses_api": user.is_superuser or user.memberships.exclude(role__in=[Role.RATER, Role.ACTOR]).exists()}
     if not may_have_password(user):
         if request.method == "POST":
             raise PermissionDenied

@@ -32,7 +32,11 @@ Person = TypeVar("Person")
 @click.command()
 @click.argument("challenge_name", metavar="NAME", required=False)
 @click.argument("people", metavar="PERSON...", nargs=-1)
-@click.option("--role", type=click.Choice(Role.values), help="By default rater, or team if --team is given.")
+@click.option(
+    "--role",
+    type=click.Choice([role.value for role in Role if role != Role.ACTOR]),
+    help="By default rater, or team if --team is given.",
+)
 @click.option("--language", default="", metavar="L", help="The language that the raters rate, such as zh or en.")
 @click.option("--team", "team_name", metavar="T", help="The team that they belong to.")
 @click.option("--list", "table", type=EXISTING_FILE, help="A CSV or XLSX file of raters: name, language.")

@@ -29,7 +29,7 @@ class MemberSerializer(serializers.ModelSerializer[Membership]):
 class NewMemberSerializer(NewLinkSerializer):
     name = serializers.CharField(max_length=200)
     email = serializers.EmailField(default="", allow_blank=True, help_text="For links and announcements.")
-    role = serializers.ChoiceField([role.value for role in Role if role != Role.RATER])
+    role = serializers.ChoiceField([role.value for role in Role if role not in (Role.RATER, Role.ACTOR)])
     team = serializers.IntegerField(required=False)
 
 
