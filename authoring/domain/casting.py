@@ -108,8 +108,9 @@ def cast_part(script: Script, speaker: str, actor: Actor, *, by: User | None) ->
 
 
 def current_takes(challenge: Challenge) -> QuerySet[Take]:
-    """The takes of approved scripts by the actors who have those parts now. No other take enters a test set."""
+    """The takes of approved lines as they now read, by the actors who have those parts. Only these count."""
     casting = _fitting_castings().filter(
         script=OuterRef("line__script"), speaker=OuterRef("line__speaker"), actor=OuterRef("actor")
     )
-    return Take.objects.filter(Exists(casting), actor__challenge=challenge, line__script__status=Script.Status.APPROVED)
+    approved = Take.objects.filter(actor__challenge=challenge, line__script__status=Script.Status.APPROVED)
+    return approved.filter(Exists(casting), text=F("line__text"), emotion=F("line__emotion"))

@@ -31,7 +31,7 @@ def transcribe_take(job: Job) -> None:
         retry_later(job, error, whole_pool=True)
         raise InputError.of(error.problems) from error
     transcript = ("" if language.startswith(("zh", "ja")) else " ").join(word.text for word in words)
-    errors = error_rate(_tokens(take.line.text.replace("[break]", " ")), _tokens(transcript))
+    errors = error_rate(_tokens(take.text.replace("[break]", " ")), _tokens(transcript))
     Take.objects.filter(pk=take.pk).update(transcript=transcript, error_rate=errors)
 
 

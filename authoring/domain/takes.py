@@ -93,6 +93,7 @@ def store_take(
     take = Take(line=line, actor=actor, source=source, settings=settings, levels=audio.levels, faults=audio.faults)
     take.sha256 = hashlib.sha256(wav.getbuffer()).hexdigest()
     take.seconds, take.rate = len(audio.samples) / audio.rate, audio.rate
+    take.text, take.emotion = line.text, line.emotion
     default_storage.save(take.storage_name, ContentFile(wav.getvalue()))
     try:
         return _replace_take(take, file)
@@ -117,7 +118,7 @@ def _performer(line: Line, source: str, expected: Actor | None, file: str) -> Ac
 def _replace_take(take: Take, file: str) -> Take:
     challenge = lock(take.actor.challenge)
     _performer(take.line, take.source, take.actor, file)
-    if earlier := take.line.takes.filter(actor=take.actor).first():
+    if earlier := take.line.takes.filter(actor=take.actor, text=take.text, emotion=take.emotion).first():
         if earlier.sha256 == take.sha256:
             return earlier
         if earlier.state == Take.State.ACCEPTED and take.source == Take.Source.BOOTH:

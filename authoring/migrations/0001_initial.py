@@ -9,7 +9,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("challenge", "0011_alter_membership_role"),
+        ("challenge", "0011_actors"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -124,6 +124,8 @@ class Migration(migrations.Migration):
             name="Take",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("text", models.TextField()),
+                ("emotion", models.CharField(blank=True, max_length=40)),
                 (
                     "source",
                     models.CharField(

@@ -22,6 +22,9 @@ class Take(models.Model):
 
     line = models.ForeignKey(Line, models.CASCADE, related_name="takes")
     actor = models.ForeignKey(Actor, models.CASCADE, related_name="takes")
+    # What the line said when it was recorded. The take stops counting if the line is edited.
+    text = models.TextField()
+    emotion = models.CharField(max_length=40, blank=True)
     source = models.CharField(max_length=16, choices=Source)
     sha256 = models.CharField(max_length=64)
     seconds = models.FloatField()
