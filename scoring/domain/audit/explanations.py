@@ -56,7 +56,7 @@ def describe_narrowing(share: float) -> Message:
 
 
 def _on_teams(result: Calibration) -> list[Message]:
-    sentences = []
+    sentences, flagged_here = [], {team.system for team in result.teams if team.flagged}
     for team in sorted(result.flagged_teams, key=lambda team: -abs(team.relative or 0)):
         scale = 1 if result.ordered else 100
         gap, *ends = (abs(value or 0) * scale for value in (team.relative, team.low, team.high))
@@ -85,7 +85,7 @@ def _on_teams(result: Calibration) -> list[Message]:
                 amount=amount,
             )
         sentences.append(
-            sentence if team in result.teams else Message("Over all languages: %(finding)s", finding=sentence)
+            sentence if team.system in flagged_here else Message("Over all languages: %(finding)s", finding=sentence)
         )
     return sentences
 

@@ -1,10 +1,11 @@
 """Does the judge favour a team? A judge that is lenient to all, or uses a narrow range, favours nobody."""
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import scipy  # It loads a submodule on first use, and these load slowly.
@@ -19,6 +20,7 @@ LEAST_RELIABILITY = 0.25
 
 Numbers = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Places = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -35,72 +37,83 @@ class TeamBias:
 
 
 @dataclass(frozen=True)
-class _Contrast:
-    estimate: float
-    error: float
-    freedom: int
+class _Contrasts:
+    """For each team, its mean less the mean of the other teams' means, with their variance pooled."""
+
+    estimates: Numbers
+    errors: Numbers
+    freedom: NDArray[np.int64]
 
     @property
-    def t(self) -> float:
-        return self.estimate / max(self.error, 1e-9)
+    def t(self) -> Numbers:
+        return self.estimates / np.maximum(self.errors, 1e-9)
+
+
+class _Samples:
+    """Each team's values, summed up once, so that a contrast takes no longer for there being more clips."""
+
+    def __init__(self, values: Numbers, teams: Iterable[Places]) -> None:
+        groups = [values[places] for places in teams]
+        self.counts = np.array([len(group) for group in groups], dtype=np.int64)
+        self.means = np.array([group.mean() for group in groups])
+        self.squares = np.array([group.var() for group in groups]) * self.counts
+
+    def contrast(self, pool: Mask) -> _Contrasts:
+        """Sets every team against those of the pool, other than itself. A team that has no others gets no meaning."""
+
+        def of_others(values: NDArray[Any]) -> NDArray[Any]:
+            return np.asarray(values[pool].sum() - values * pool)
+
+        others = np.maximum(pool.sum() - pool, 1)
+        freedom = self.counts - 1 + of_others(self.counts - 1)
+        variance = (self.squares + of_others(self.squares)) / freedom
+        weight = 1 / self.counts + of_others(1 / self.counts) / others**2
+        return _Contrasts(self.means - of_others(self.means) / others, np.sqrt(variance * weight), freedom)
 
 
 def bias_by_team(pairs: Sequence[Pair]) -> list[TeamBias]:
     if not pairs:
         return []
-    systems = np.array([pair.clip.system for pair in pairs])
-    teams = {name: systems == name for name in sorted(set(systems.tolist()))}
+    by_system: dict[str, list[int]] = defaultdict(list)
+    for place, pair in enumerate(pairs):
+        by_system[pair.clip.system].append(place)
+    teams = {name: np.array(by_system[name]) for name in sorted(by_system)}
     judge = _centre_by_language(np.array([pair.judge for pair in pairs]), pairs)
     ratings = _without_rater_bias(pairs)
     human = _centre_by_language(np.array([fmean(scores) for scores in ratings]), pairs)
-    excess = judge - human
-    excess_at_own_range = judge - _slope_within_teams(judge, human, ratings, teams) * human
+    slope = _slope_within_teams(judge, human, ratings, teams.values())
 
-    testable = {name: mask for name, mask in teams.items() if mask.sum() >= LEAST_CLIPS}
-    flagged = _flag_teams(excess, excess_at_own_range, testable)
+    testable = {name: places for name, places in teams.items() if len(places) >= LEAST_CLIPS}
+    excess = _Samples(judge - human, testable.values())
+    unflagged = _leave_out_biased(excess, _Samples(judge - slope * human, testable.values()))
+    contrasts = excess.contrast(unflagged)
+    margins = scipy.stats.t.ppf(0.975, contrasts.freedom) * contrasts.errors
+    figures = np.stack([contrasts.estimates, contrasts.estimates - margins, contrasts.estimates + margins], axis=1)
+    has_others = unflagged.sum() - unflagged > 0
+    intervals = dict(compress(zip(testable, figures.tolist(), strict=True), has_others))
+    flagged = set(compress(testable, ~unflagged))
     results = []
-    for name, mask in teams.items():
-        others = [other for key, other in testable.items() if key != name and key not in flagged]
-        relative = low = high = None
-        if name in testable and others:
-            contrast = _contrast(excess, mask, others)
-            margin = float(scipy.stats.t.ppf(0.975, contrast.freedom)) * contrast.error
-            relative, low, high = contrast.estimate, contrast.estimate - margin, contrast.estimate + margin
-        own = [pairs[index] for index in np.flatnonzero(mask).tolist()]
+    for name in teams:
+        own = [pairs[place] for place in by_system[name]]
         judged, rated = fmean(pair.judge for pair in own), fmean(pair.human for pair in own)
+        relative, low, high = intervals.get(name, (None, None, None))
         results.append(TeamBias(name, len(own), judged, rated, judged - rated, relative, low, high, name in flagged))
     return results
 
 
-def _flag_teams(excess: Numbers, excess_at_own_range: Numbers, teams: dict[str, Mask]) -> set[str]:
+def _leave_out_biased(excess: _Samples, excess_at_own_range: _Samples) -> Mask:
     """Step down from the clearest case, so that one favoured team does not make the rest look disfavoured."""
-    remaining = dict(teams)
-    flagged = set()
-    while len(remaining) > 1:
-        evidence = {}
-        for name, mask in remaining.items():
-            others = [other for key, other in remaining.items() if key != name]
-            plain, adjusted = _contrast(excess, mask, others), _contrast(excess_at_own_range, mask, others)
-            strength = min(abs(plain.t), abs(adjusted.t)) if plain.t * adjusted.t > 0 else 0.0
-            # Two teams mirror each other: name the one that gains.
-            evidence[name] = (round(strength, 9), plain.estimate)
-        clearest = max(evidence, key=evidence.__getitem__)
-        p_value = 2 * scipy.stats.t.sf(evidence[clearest][0], plain.freedom)
-        if p_value > FAMILY_ERROR_RATE / len(remaining):
+    remaining = np.ones(len(excess.counts), dtype=bool)
+    while (count := remaining.sum()) > 1:
+        plain, adjusted = excess.contrast(remaining), excess_at_own_range.contrast(remaining)
+        strengths = (np.minimum(abs(plain.t), abs(adjusted.t)) * (plain.t * adjusted.t > 0)).round(9)
+        strongest = strengths[remaining].max()
+        # Two teams mirror each other: name the one that gains.
+        clearest = np.where(remaining & (strengths >= strongest * (1 - 1e-12)), plain.estimates, -np.inf).argmax()
+        if 2 * scipy.stats.t.sf(strongest, plain.freedom[clearest]) > FAMILY_ERROR_RATE / count:
             break
-        flagged.add(clearest)
-        del remaining[clearest]
-    return flagged
-
-
-def _contrast(values: Numbers, own: Mask, others: Sequence[Mask]) -> _Contrast:
-    """One team's mean less the mean of the other teams' means, with their variance pooled."""
-    groups = [values[mask] for mask in (own, *others)]
-    freedom = sum(len(group) - 1 for group in groups)
-    variance = sum(float(group.var()) * len(group) for group in groups) / freedom
-    weight = 1 / len(groups[0]) + sum(1 / len(group) for group in groups[1:]) / len(others) ** 2
-    estimate = float(groups[0].mean()) - fmean(group.mean() for group in groups[1:])
-    return _Contrast(estimate, math.sqrt(variance * weight), freedom)
+        remaining[clearest] = False
+    return remaining
 
 
 def _centre_by_language(values: Numbers, pairs: Sequence[Pair]) -> Numbers:
@@ -122,11 +135,11 @@ def _without_rater_bias(pairs: Sequence[Pair]) -> list[list[float]]:
     return [[score - offsets[rater] for rater, score in pair.people.items()] for pair in pairs]
 
 
-def _slope_within_teams(judge: Numbers, human: Numbers, ratings: list[list[float]], teams: dict[str, Mask]) -> float:
+def _slope_within_teams(judge: Numbers, human: Numbers, ratings: list[list[float]], teams: Iterable[Places]) -> float:
     """Points that the judge gives for one point of quality, allowing for the noise in a clip's mean rating."""
     spread = human.copy()
-    for mask in teams.values():
-        spread[mask] -= human[mask].mean()
+    for places in teams:
+        spread[places] -= human[places].mean()
     variance = float(np.mean(spread**2))
     if variance < 1e-12:
         return 1.0

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from benchmarks.audit import FAVOUR, FAVOURED, Design, flagged_teams, simulate_audit
 from scoring.domain.audit.explanations import explain
 from scoring.maths.calibration import calibrate
-from scoring.maths.calibration.clips import AuditRow
+from scoring.maths.calibration.clips import AuditRow, Clip, Pair
 from scoring.maths.calibration.sample import Candidate, draw_stratified
+from scoring.maths.calibration.teams import bias_by_team
 
 
 def table(judge, people, **facts):
@@ -42,6 +44,26 @@ def test_a_team_favoured_by_0_8_is_found_with_40_clips_and_a_fair_judge_is_not_a
     rng = np.random.default_rng(1)
     assert [flagged_teams(simulate_audit(Design(), FAVOUR, rng)) for _ in range(5)] == [{FAVOURED}] * 5
     assert [flagged_teams(simulate_audit(Design(), 0, rng)) for _ in range(5)] == [set()] * 5
+
+
+def test_each_team_is_set_against_the_mean_of_the_unflagged_others_with_their_variance_pooled():
+    rng = np.random.default_rng(4)
+    sizes, favours = (12, 30, 17, 25, 9, 14), (0, 0, 2, 0, 0, -1.5)
+    excess = {
+        str(n): rng.normal(favour, 0.4, size) for n, (size, favour) in enumerate(zip(sizes, favours, strict=True))
+    }
+    pairs = [Pair(Clip(team, "", "en"), 3 + value, {"r": 3}) for team, values in excess.items() for value in values]
+    teams = {team.system: team for team in bias_by_team(pairs)}
+
+    assert {name for name, team in teams.items() if team.flagged} == {"2", "5"}
+    assert teams.pop("4").relative is None
+    for name, team in teams.items():
+        own, others = excess[name], [excess[other] for other in "013" if other != name]
+        freedom = sum(len(each) - 1 for each in (own, *others))
+        variance = sum(each.var() * len(each) for each in (own, *others)) / freedom
+        error = np.sqrt(variance * (1 / len(own) + sum(1 / len(each) for each in others) / len(others) ** 2))
+        gap = own.mean() - np.mean([each.mean() for each in others])
+        assert (team.relative, team.high) == pytest.approx((gap, gap + stats.t.ppf(0.975, freedom) * error), abs=1e-12)
 
 
 def test_a_narrow_range_is_not_mistaken_for_favouring_weak_teams():
