@@ -46,7 +46,8 @@ class Message:
         return isinstance(other, Message) and self.to_json() == other.to_json()
 
     def __hash__(self) -> int:
-        return hash(self.template)
+        plain = frozenset(value for value in self.params.values() if isinstance(value, str | int | float))
+        return hash((self.template, plain))
 
 
 def _rendered(value: Any, translate: Translate) -> Any:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import IO, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel
@@ -340,7 +341,8 @@ def driven_items(intake: Intake, items: Sequence[ItemData] = ()) -> Sequence[Ite
 def require_reply(intake: Intake, responses: Iterable[ResponseData], items: Sequence[ItemData]) -> None:
     """Rejects a package in which a system says nothing, such as the test set itself."""
     by_id = {item.id: item for item in items}
-    if not any(_is_reply(each, by_id.get(each.item)) for each in responses):
+    by_item = groupby(responses, lambda response: response.item)
+    if not any(item_id in by_id and _holds_reply(own, by_id[item_id]) for item_id, own in by_item):
         report_no_reply(intake)
 
 
@@ -350,14 +352,16 @@ def report_no_reply(intake: Intake) -> None:
         intake.report.error("Nothing in this package answers an item of the test set.", file=intake.package.name)
 
 
-def _is_reply(response: ResponseData, item: ItemData | None) -> bool:
+def _holds_reply(responses: Iterable[ResponseData], item: ItemData) -> bool:
     """Words or audio that only repeat the item's own are no reply."""
-    if item is None:
-        return False
     said = {"", item.content.get("script"), *(turn.get("text") for turn in item.content.get("turns", []))}
-    # A duplex output has a name of its own, so it cannot be the test set's file handed back by mistake.
-    sounds = [ref for role, ref in response.audio.items() if role != "reply" or ref not in item.audio.values()]
-    return bool(set(response.content.get("replies", [])) - said or (sounds and Fault.NO_AUDIO not in response.faults))
+    played = {ref["sha256"] for ref in item.audio.values()}
+    for response in responses:
+        # A duplex output has a name of its own, so it cannot be the test set's file handed back by mistake.
+        sounds = [ref for role, ref in response.audio.items() if role != "reply" or ref["sha256"] not in played]
+        if set(response.content.get("replies", [])) - said or (sounds and Fault.NO_AUDIO not in response.faults):
+            return True
+    return False
 
 
 def _warn_of_copies(intake: Intake, found: dict[ItemId, ResponseData], items: Sequence[ItemData]) -> None:

@@ -19,12 +19,14 @@ class ReplyReader:
         self.index = AudioIndex(intake.package, protocol.languages)
 
     def read(self, items: Sequence[ItemData]) -> Iterator[ResponseData]:
-        """An item may come more than once, with different scored turns."""
+        """An item may come again with a later scored turn. That response holds only the replies since the last."""
         self._report_unknown(items)
         scored = [item for item in items if not item.left_out]
         self._report_missing(scored)
+        turns_read: dict[ItemId, int] = {}
         for item in self.intake.track([item for item in scored if item.id in self.records]):
-            yield self._response(item, self.records[item.id])
+            yield self._response(item, self.records[item.id], turns_read.get(item.id, 0))
+            turns_read[item.id] = item.content["scored_turn"] + 1
 
     def _report_unknown(self, items: Sequence[ItemData]) -> None:
         known = {item.id for item in items}
@@ -50,8 +52,8 @@ class ReplyReader:
                     count=len(keys),
                 )
 
-    def _response(self, item: ItemData, record: Record) -> ResponseData:
-        turn_ids = [str(turn["id"]) for turn in item.content["turns"][: item.content["scored_turn"] + 1]]
+    def _response(self, item: ItemData, record: Record, first_turn: int) -> ResponseData:
+        turn_ids = [str(turn["id"]) for turn in item.content["turns"][first_turn : item.content["scored_turn"] + 1]]
         about = {"id": item.key, "turn": turn_ids[-1], **record.place}
         if turn_ids[-1] not in record.turns:
             self.report.warning("Turn %(turn)s of %(id)s is missing, and gets the lowest scores.", **about)

@@ -29,12 +29,14 @@ class SubmissionReading:
             self.intake.report.warning(
                 "%(count)s items have no reply, and get the lowest score.", file=group, count=count
             )
+        turns_read: dict[ItemId, int] = {}
         for item in self.intake.track(scored):
             form, line = options_of(self.protocol, item.task).form, lines.get(item.id)
             if form == "dialogue":
                 yield from self._dialogue(item, line)
             elif line:
-                yield self._choice(item, line) if form == "choice" else self._reply(item, line)
+                first_turn, turns_read[item.id] = turns_read.get(item.id, 0), item.content["scored_turn"] + 1
+                yield self._choice(item, line) if form == "choice" else self._reply(item, line, first_turn)
 
     def _match_lines(self) -> dict[ItemId, Line]:
         by_key: dict[str, list[ItemId]] = defaultdict(list)
@@ -60,14 +62,16 @@ class SubmissionReading:
             return ResponseData(item.id, faults=[Fault.NO_TEXT])
         return ResponseData(item.id, {"replies": [*[""] * item.content["scored_turn"], reply]})
 
-    def _reply(self, item: ItemData, line: Line) -> ResponseData:
-        turns = line.record.turns[: item.content["scored_turn"] + 1]
-        if len(turns) <= item.content["scored_turn"]:
-            turn = item.content["scored_turn"] + 1
+    def _reply(self, item: ItemData, line: Line, first_turn: int) -> ResponseData:
+        """An item may come again with a later scored turn. That response holds only the replies since the last."""
+        scored = item.content["scored_turn"]
+        if len(line.record.turns) <= scored:
+            turn = scored + 1
             line.warning("Turn %(turn)s of %(id)s is missing, and gets the lowest scores.", turn=turn, id=item.key)
             return ResponseData(item.id, faults=[Fault.MISSING])
+        turns = line.record.turns[first_turn : scored + 1]
         response = ResponseData(item.id, {"replies": [_text(turn) for turn in turns]})
-        self._add_last_reply(response, line, turns[-1], item.audio.get(f"turn{len(turns) - 1}"))
+        self._add_last_reply(response, line, turns[-1], item.audio.get(f"turn{scored}"))
         return response
 
     def _dialogue(self, item: ItemData, line: Line | None) -> Iterator[ResponseData]:

@@ -11,9 +11,11 @@ from challenge.common import limits
 from challenge.common.packages import Package
 from challenge.common.problems import Report
 from challenge.protocol import load_protocol
+from challenge.readers.audio_index import AudioIndex
 from challenge.readers.intake import Intake, read_submission, read_testset, reader_for
 from challenge.readers.language import is_wrong_language
 from challenge.readers.turns import scored_turn
+from humdial import check
 
 
 @pytest.fixture(scope="module")
@@ -224,3 +226,25 @@ def test_the_scored_turn_follows_the_setting(rule, position):
 )
 def test_names_and_terms_do_not_change_a_reply_s_language(text, language, wrong):
     assert is_wrong_language(text, language) is wrong
+
+
+def test_every_turn_of_an_unlabelled_dialogue_is_checked_and_each_fault_is_named_once(tmp_path):
+    replies = ["I see.", "x" * (limits.REPLY_CHARACTERS + 1), "", "我明白了。", "Go on."]
+    (tmp_path / "en").mkdir()
+    line = {"dialogue_id": "a", "turns": [{"response_text": reply} for reply in replies]}
+    (tmp_path / "en" / "task1.jsonl").write_text(json.dumps(line))
+    (tmp_path / "en" / "task3.jsonl").write_text(json.dumps(line))
+    result = check(tmp_path, "humdial-track1")
+    assert len(result.errors) == 2
+    faulty = [each.message.params["turn"] for each in result.warnings if "turn" in each.message.params]
+    assert faulty == ["3", "4"]
+
+
+def test_files_of_one_name_are_told_apart_by_the_folders_as_written(tmp_path):
+    for name in ("en/a/x/1.wav", "en/b/x/1.wav", "en/b/1.flac", "zh/c/1.wav", "en/task3.jsonl"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    with Package(tmp_path) as package:
+        index, named_in = AudioIndex(package, ["en", "zh"]), package.members[3]
+        found = [str(index.find(path, named_in)) for path in ("/home/b/x/1.wav", r"D:\b\1.wav", "c/1.wav")]
+    assert found == ["en/b/x/1.wav", "en/b/1.flac", "en/a/x/1.wav"]
