@@ -93,6 +93,7 @@ JOB_HANDLERS = {
     "make-kit": "annotation.domain.exchange.jobs.run_kit",
     "portal.inputs": "challenge.domain.team_inputs.build_inputs",
     "prepare-audio": "annotation.domain.rating.audio_jobs.prepare_audio",
+    "prepare-clip": "annotation.domain.rating.audio_jobs.prepare_clip",
     "release": "scoring.domain.releases.freeze.run_release_job",
     "run.advance": "challenge.jobs.runs.advance_run",
     "speech.measure": "judging.domain.speech_stages.measure_items",

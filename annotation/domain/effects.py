@@ -1,46 +1,46 @@
 """Sounds and texts made for checking raters and for anchoring MUSHRA, so that an organizer has nothing to record."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from challenge.audio.tracks import Track
 from challenge.storage.renditions import RATE, Samples
-
-if TYPE_CHECKING:
-    from pydub import AudioSegment
 
 BEEP_HERTZ = 880
 BEEP_SECONDS = 0.18
 BEEP_PERIOD_SECONDS = 0.45
 MAX_BEEPS = 5
 _PAUSE_BEFORE_BEEPS = 0.25
-_FULL_SCALE = 32767
+_MILLISECOND = RATE // 1000
+_COARSE_RATE = 2500
 
 
 @dataclass(frozen=True)
 class Stutter:
     """Short stretches repeat in place of what follows them, through heavy clipping."""
 
-    def apply(self, samples: Samples) -> Samples:
-        speech = _to_segment(samples).normalize().apply_gain(26).apply_gain(-12)
-        damaged = speech[:0]
-        for start in range(0, len(speech), 280):
-            damaged += speech[start : start + 100] + speech[start + 100 : start + 130] * 6
-        return _to_samples(damaged, len(samples))
+    def apply(self, track: Track) -> Iterator[Samples]:
+        period, kept, repeated = (milliseconds * _MILLISECOND for milliseconds in (280, 100, 30))
+        for block in _at_full_scale(track):
+            places = np.arange(len(block))
+            stuck = np.maximum(places % period - kept, 0)
+            yield np.clip(20 * block[places - stuck + stuck % repeated], -1, 1) / 4
 
 
 @dataclass(frozen=True)
 class Dropouts:
     """Half of the sound is missing, as on a failing call, and the rest is coarse."""
 
-    def apply(self, samples: Samples) -> Samples:
-        speech = _to_segment(samples).normalize().set_frame_rate(2500).set_frame_rate(RATE)
-        damaged = speech[:0]
-        for start in range(0, len(speech), 150):
-            damaged += speech[start : start + 80] + speech[start + 80 : start + 150].apply_gain(-120)
-        return _to_samples(damaged, len(samples))
+    def apply(self, track: Track) -> Iterator[Samples]:
+        period, kept = 150 * _MILLISECOND, 80 * _MILLISECOND
+        for block in _at_full_scale(track):
+            places, few = np.arange(len(block)), np.arange(0, len(block), RATE / _COARSE_RATE)
+            coarse = np.interp(places, few, np.interp(few, places, block))
+            yield (coarse * (places % period < kept)).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,14 @@ class Beeps:
 
     count: int
 
-    def apply(self, samples: Samples) -> Samples:
-        loudness = max(float(np.sqrt(np.mean(samples**2))), 0.01)
+    def apply(self, track: Track) -> Iterator[Samples]:
+        energy = sum(float(np.sum(block**2)) for block in track.blocks())
+        loudness = max(math.sqrt(energy / max(len(track), 1)), 0.01)
         beeps = np.concatenate([_silence(_PAUSE_BEFORE_BEEPS), np.tile(_beep(loudness), self.count)])
-        start = max(0, (len(samples) - len(beeps)) * 2 // 3)
-        return np.concatenate([samples[:start], beeps, samples[start + len(beeps) :]])
+        start = max(0, (len(track) - len(beeps)) * 2 // 3)
+        yield from track.blocks(0, start)
+        yield beeps
+        yield from track.blocks(start + len(beeps))
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,15 @@ class LowPass:
 
     hertz: int
 
-    def apply(self, samples: Samples) -> Samples:
+    def apply(self, track: Track) -> Iterator[Samples]:
         from scipy import signal
 
         width = self.hertz / 7
         length, beta = signal.kaiserord(60, width / (RATE / 2))
         taps = signal.firwin(length | 1, self.hertz + width / 2, window=("kaiser", beta), fs=RATE)
-        filtered: Samples = signal.oaconvolve(samples, taps, mode="same").astype(np.float32)
-        return filtered
+        reach = len(taps) // 2
+        for start, stop in track.spans():
+            yield signal.oaconvolve(track.read(start - reach, stop + reach), taps, mode="valid").astype(np.float32)
 
 
 def beeps_fit(count: int, seconds: float) -> bool:
@@ -105,14 +109,5 @@ def _silence(seconds: float) -> Samples:
     return np.zeros(int(seconds * RATE), dtype=np.float32)
 
 
-def _to_segment(samples: Samples) -> "AudioSegment":
-    from pydub import AudioSegment
-
-    pcm = (np.clip(samples, -1, 1) * _FULL_SCALE).astype("<i2")
-    return AudioSegment(pcm.tobytes(), sample_width=2, frame_rate=RATE, channels=1)
-
-
-def _to_samples(segment: "AudioSegment", length: int) -> Samples:
-    """Exactly `length` samples, since a changed duration would give a gold clip away."""
-    samples = (np.frombuffer(segment.raw_data, dtype="<i2")[:length] / _FULL_SCALE).astype(np.float32)
-    return np.pad(samples, (0, length - len(samples)))
+def _at_full_scale(track: Track) -> Iterator[Samples]:
+    return (block / (track.peak or 1) for block in track.blocks())

@@ -15,9 +15,11 @@ from annotation.domain.monitoring.interpretations import EXPLANATIONS
 from annotation.domain.monitoring.overview import Overview
 from annotation.domain.monitoring.progress import Progress
 from annotation.domain.panel.clips import find_stranded
+from annotation.domain.rating.audio_jobs import clips_in_preparation
 from annotation.domain.trials.plans import compared_teams, count_missing_replies
 from annotation.maths.agreement import Reading
 from annotation.models import Crowd, Rater, Study
+from challenge.jobs.workers import served_queues
 from challenge.models import Team
 from challenge.ui.tags.text import language_title, say
 
@@ -41,7 +43,7 @@ def find_notices(overview: Overview) -> list[Notice]:
     if overview.study.state != Study.State.CLOSED:
         for progress in overview.progress:
             notices += _about_progress(overview.study, progress)
-        notices += [*_about_absentees(overview), *_about_state(overview)]
+        notices += [*_about_audio(overview.study), *_about_absentees(overview), *_about_state(overview)]
     return notices
 
 
@@ -128,6 +130,15 @@ def _about_progress(study: Study, progress: Progress) -> Iterator[Notice]:
             "This follows a late or new submission. Its clips are being mixed in more often until it catches up."
         )
         yield Notice("info", _("A team has fewer ratings than the others in %(language)s") % names, detail)
+
+
+def _about_audio(study: Study) -> Iterator[Notice]:
+    if count := clips_in_preparation(study).count():
+        headline = _("Gold clips, traps or other long clips that are being made: %(count)s") % {"count": count}
+        if "default" in served_queues():
+            yield Notice("info", headline, _("A rater who reaches one waits until it is ready."))
+        else:
+            yield Notice("warn", headline, _("No worker is running, so a rater who reaches one cannot go on."))
 
 
 def _about_absentees(overview: Overview) -> Iterator[Notice]:

@@ -14,6 +14,7 @@ from annotation.domain.blinding.cards import REFERENCE, REPLY, present, present_
 from annotation.domain.blinding.sounds import Sound, open_sound
 from annotation.domain.crowds.stages import follow_desk
 from annotation.domain.rating import desk
+from annotation.domain.rating.audio_jobs import request_sound
 from annotation.domain.rating.lookups import find_assignment
 from annotation.domain.rating.onboarding import next_step
 from annotation.models import Assignment, ProblemReport, Rater, Study
@@ -107,6 +108,8 @@ def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> Htt
     if wanted is None:
         raise Http404
     try:
+        if not request_sound(assignment.study, assignment.clip, wanted):
+            return HttpResponse(status=202, headers={"Retry-After": "2", "Cache-Control": "no-store"})
         return serve_audio(request, open_sound(wanted))
     except DamagedFile as error:
         # The file's name stays on the server, as it would tell which clips share their audio.

@@ -4,9 +4,17 @@ from dataclasses import dataclass, field, replace
 from typing import IO
 
 import numpy as np
+import soundfile
 import soxr
 
-from challenge.audio.decoders import Condition, Samples, UndecodableError, decode_with_ffmpeg, decode_with_libsndfile
+from challenge.audio.decoders import (
+    Collect,
+    Condition,
+    Samples,
+    UndecodableError,
+    decode_with_ffmpeg,
+    decode_with_libsndfile,
+)
 from challenge.audio.joins import ends_inside_ogg_page, find_format, split_files
 from challenge.audio.tags import skip_id3
 from challenge.audio.wav import WavContent, is_wav
@@ -53,11 +61,23 @@ def decode_audio(content: IO[bytes]) -> tuple[Samples, int]:
     return sound.samples, sound.rate
 
 
+def decode_in_blocks(content: IO[bytes], collect: Collect) -> None:
+    """Decodes stored audio, which is plain, with only some seconds of it in memory at once."""
+    is_uncompressed = is_wav(content.read(12))
+    content.seek(0)
+    if not is_uncompressed:
+        _decode(content.read(), collect)
+        return
+    with soundfile.SoundFile(content) as sound:
+        while len(block := sound.read(sound.samplerate, dtype="float32", always_2d=True)):
+            collect(block, sound.samplerate)
+
+
 def decode_sound(data: bytes, file: str = "") -> Sound:
     """Raises an InputError, which names `file`, unless this is usable audio."""
     blocks = _Blocks()
     try:
-        condition = _decode(data, blocks)
+        condition = _decode(data, blocks.add)
         sound = _scale_down(Sound(*blocks.join(), plain=condition.plain))
     except UndecodableError:
         raise InputError("The audio cannot be decoded. Use WAV, FLAC, MP3, Vorbis or Opus.", file=file) from None
@@ -122,7 +142,7 @@ def _concatenate(blocks: list[Samples]) -> Samples:
     return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
 
-def _decode(data: bytes, blocks: _Blocks) -> Condition:
+def _decode(data: bytes, collect: Collect) -> Condition:
     if is_wav(data, skip_id3(data)):
         wav = WavContent(data)
         kind, files, whole = None, list(wav.files()), Condition(wav.cut_short, wav.as_stated)
@@ -134,7 +154,7 @@ def _decode(data: bytes, blocks: _Blocks) -> Condition:
     conditions = [whole]
     for number, file in enumerate(files, 1):
         try:
-            conditions.append(_decode_file(file, blocks, prefer_libsndfile=kind in (None, "ogg")))
+            conditions.append(_decode_file(file, collect, prefer_libsndfile=kind in (None, "ogg")))
         except UndecodableError:
             # Skipping a piece would make the rest play too early, so only the last or an empty one may be skipped.
             if len(files) == 1 or (number < len(files) and len(file) > _HEADER_BYTES):
@@ -143,13 +163,13 @@ def _decode(data: bytes, blocks: _Blocks) -> Condition:
     return Condition(any(each.damaged for each in conditions), all(each.plain for each in conditions))
 
 
-def _decode_file(file: bytes, blocks: _Blocks, *, prefer_libsndfile: bool) -> Condition:
+def _decode_file(file: bytes, collect: Collect, *, prefer_libsndfile: bool) -> Condition:
     if not prefer_libsndfile:
-        return decode_with_ffmpeg(file, blocks.add)
+        return decode_with_ffmpeg(file, collect)
     try:
-        return decode_with_libsndfile(file, blocks.add)
+        return decode_with_libsndfile(file, collect)
     except UndecodableError:
-        return replace(decode_with_ffmpeg(file, blocks.add), plain=False)
+        return replace(decode_with_ffmpeg(file, collect), plain=False)
 
 
 def _scale_down(sound: Sound) -> Sound:

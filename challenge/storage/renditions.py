@@ -2,18 +2,21 @@
 
 import hashlib
 import io
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
 from typing import IO, Protocol
 
 import numpy as np
 import soundfile
 import soxr
-from django.core.files.base import ContentFile
+from django.core.files import File
 from django.core.files.storage import default_storage
 
 from challenge.audio.decoders import Samples
-from challenge.audio.decoding import decode_audio
+from challenge.audio.decoding import decode_in_blocks
+from challenge.audio.tracks import BLOCK, Track
 from challenge.storage.audio import open_audio
 from challenge.storage.files import DamagedFile, open_intact
 
@@ -22,7 +25,10 @@ TARGET_LUFS = -23.0
 PEAK_CEILING = 10 ** (-1 / 20)
 # Two voices lean to one ear each, so that they can be told apart, and both can be heard with one earphone.
 _TWO_VOICES = np.array([[0.75, 0.25], [0.25, 0.75]], dtype=np.float32)
-_LOUDNESS_BLOCK = RATE // 2
+# BS.1770 measures windows of 400 ms, one every 100 ms, and leaves out those below either of two gates.
+_WINDOW, _WINDOW_STEP = RATE * 4 // 10, RATE // 10
+_ABSOLUTE_GATE, _RELATIVE_GATE = 10 ** (-70 / 10), 10 ** (-10 / 10)
+_SHORTEST_MEASURED = RATE // 2
 # Lengths are padded to hundredths of a second, because an exact length would reveal the original sample rate.
 _LENGTH_STEP = RATE // 100
 
@@ -30,7 +36,7 @@ _LENGTH_STEP = RATE // 100
 class Effect(Protocol):
     """A change made to mono samples before levelling. Its `repr` names it in the cache, so use a dataclass."""
 
-    def apply(self, samples: Samples) -> Samples: ...
+    def apply(self, track: Track) -> Iterable[Samples]: ...
 
 
 @dataclass(frozen=True)
@@ -52,35 +58,57 @@ def open_rendition(rendition: Rendition) -> IO[bytes]:
     try:
         return open_intact(rendition.storage_name)
     except DamagedFile:
-        wav = encode_wav(render(rendition))
+        wav = SpooledTemporaryFile(4 * BLOCK)  # noqa: SIM115
+    _write_wav(wav, _render_tracks(rendition))
     with suppress(OSError):  # a full disk need not stop anyone from listening
-        default_storage.save(rendition.storage_name, ContentFile(wav))
-    return io.BytesIO(wav)
+        default_storage.save(rendition.storage_name, File(wav, rendition.storage_name))
+    wav.seek(0)
+    return wav
 
 
-def render(rendition: Rendition) -> Samples:
+def _render_tracks(rendition: Rendition) -> list[Track]:
     tracks = [_read_mono(sha256) for sha256 in rendition.sources]
     if rendition.effect is not None:
-        tracks[-1] = rendition.effect.apply(tracks[-1])
-    if rendition.level:
-        tracks = [level_loudness(track) for track in tracks]
-    if len(tracks) == 1:
-        return tracks[0]
-    length = max(len(track) for track in tracks)
-    return np.stack([np.pad(track, (0, length - len(track))) for track in tracks], axis=1) @ _TWO_VOICES
+        tracks[-1] = Track(rendition.effect.apply(tracks[-1]))
+    return [_level_loudness(track) for track in tracks] if rendition.level else tracks
 
 
-def level_loudness(samples: Samples) -> Samples:
+def _write_wav(file: IO[bytes], tracks: list[Track]) -> None:
+    """As `encode_wav` does, for one voice or two."""
+
+    def mixed() -> Iterator[Samples]:
+        for span in max(tracks, key=len).spans():
+            voices = [track.read(*span) for track in tracks]
+            yield voices[0] if len(voices) == 1 else np.stack(voices, axis=1) @ _TWO_VOICES
+
+    peak = max([1.0, *(float(np.abs(block).max()) for block in mixed())])
+    with soundfile.SoundFile(file, "w", RATE, len(tracks), "PCM_16", format="WAV") as wav:
+        for block in mixed():
+            wav.write(block / peak)
+
+
+def _level_loudness(track: Track) -> Track:
     """Gain to the target loudness (ITU-R BS.1770), or as near to it as is possible without clipping."""
+    if track.peak == 0:
+        return track
+    # The audio is raised to full scale first, because the meter ignores everything below -70 LUFS.
+    scaled = Track(block / track.peak for block in track.blocks())
+    gain = min(10 ** ((TARGET_LUFS - measure_loudness(scaled)) / 20), PEAK_CEILING)
+    return Track(block * gain for block in scaled.blocks())
+
+
+def measure_loudness(track: Track) -> float:
+    """In LUFS. The meter takes ten times the memory of what it is given, so it gets a block at a time."""
     import pyloudnorm
 
-    peak = float(np.abs(samples).max(initial=0))
-    if peak == 0:
-        return samples
-    # The audio is raised to full scale first, because the meter ignores everything below -70 LUFS.
-    scaled = samples / peak
-    loudness = pyloudnorm.Meter(RATE).integrated_loudness(np.resize(scaled, max(len(scaled), _LOUDNESS_BLOCK)))
-    return (scaled * min(10 ** ((TARGET_LUFS - loudness) / 20), PEAK_CEILING)).astype(np.float32)
+    meter, windows = pyloudnorm.Meter(RATE), []
+    for start in range(0, max(len(track) - _WINDOW, 1), BLOCK):
+        samples = track.read(start, min(start + BLOCK + _WINDOW - _WINDOW_STEP, len(track)))
+        meter.integrated_loudness(np.resize(samples, max(len(samples), _SHORTEST_MEASURED)))
+        windows += meter.blockwise_loudness
+    powers = 10 ** (np.array(windows) / 10)
+    heard = powers[powers > _ABSOLUTE_GATE]
+    return float(10 * np.log10(heard[heard > _RELATIVE_GATE * heard.mean()].mean())) if len(heard) else -np.inf
 
 
 def encode_wav(samples: Samples) -> bytes:
@@ -92,10 +120,23 @@ def encode_wav(samples: Samples) -> bytes:
     return file.getvalue()
 
 
-def _read_mono(sha256: str) -> Samples:
+def _read_mono(sha256: str) -> Track:
+    runs: list[tuple[int, Track]] = []  # A compressed file may change its rate midway.
+
+    def collect(block: Samples, rate: int) -> None:
+        if not runs or runs[-1][0] != rate:
+            runs.append((rate, Track()))
+        runs[-1][1].append(block.mean(axis=1))
+
     with open_audio(sha256) as file:
-        samples, rate = decode_audio(file)
-    mono: Samples = samples.mean(axis=1)
-    if rate != RATE:
-        mono = soxr.resample(mono, rate, RATE)
-    return np.pad(mono, (0, -len(mono) % _LENGTH_STEP))
+        decode_in_blocks(file, collect)
+    mono = Track(block for rate, run in runs for block in _resample(run, rate))
+    mono.append(np.zeros(-len(mono) % _LENGTH_STEP, dtype=np.float32))
+    return mono
+
+
+def _resample(track: Track, rate: int) -> Iterator[Samples]:
+    stream = soxr.ResampleStream(rate, RATE, 1)
+    for start, stop in track.spans():
+        block = track.read(start, stop)
+        yield block if rate == RATE else stream.resample_chunk(block, last=stop == len(track))

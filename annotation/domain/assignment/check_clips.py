@@ -10,6 +10,7 @@ from annotation.domain.blinding.sounds import Sound
 from annotation.domain.effects import MAX_BEEPS, beeps_fit
 from annotation.domain.prepared import Param, Prepared
 from annotation.domain.questions import numbers_of, scale_of
+from annotation.domain.rating.audio_jobs import queue_check_audio
 from annotation.domain.sides import copy_sides
 from annotation.models import Assignment, Clip, Damage, Kind, ProblemReport, Rater, Study
 from challenge.protocol import Dimension
@@ -73,6 +74,7 @@ def make_check(
         if check is not None:
             check.save()
             copy_sides(source, check)
+            queue_check_audio(study, check)
             return check
     return None
 

@@ -1,15 +1,15 @@
 """The audio that a rater gets. The clips of a trial are made alike in all that is not the reply itself."""
 
-import io
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from tempfile import SpooledTemporaryFile
 from typing import IO
 
-import numpy as np
 import soundfile
 
-from challenge.storage.renditions import RATE, Rendition, Samples, encode_wav, open_rendition
+from challenge.audio.tracks import BLOCK, Track
+from challenge.storage.renditions import RATE, Rendition, measure_loudness, open_rendition
 
 # A finer length would show a codec's frames, or which clip of MUSHRA is the reference.
 LENGTH_STEP_SECONDS = 0.5
@@ -41,25 +41,26 @@ def open_sound(sound: Sound) -> IO[bytes]:
     """The WAV file. A trial's is made on request, so that all trials of a reply share its one stored rendition."""
     if not sound.beside:
         return open_rendition(sound.rendition)
-    samples = _read(sound.rendition)
-    if samples.ndim == 1 and math.isfinite(own := _loudness(sound.rendition)):
-        # Levelling stops short of its target where a clip would clip, which would leave that side the quieter one.
-        quietest = min(filter(math.isfinite, map(_loudness, sound.beside)))
-        samples = samples * 10 ** (-min(own - quietest, MOST_TURNED_DOWN_DB) / 20)
-    padded = np.zeros((round(sound.seconds * RATE), *samples.shape[1:]), dtype=np.float32)
-    padded[: len(samples)] = samples[: len(padded)]
-    return io.BytesIO(encode_wav(padded))
+    matched, length = SpooledTemporaryFile(4 * BLOCK), round(sound.seconds * RATE)  # noqa: SIM115
+    with open_rendition(sound.rendition) as file, soundfile.SoundFile(file) as stored:
+        gain = _matching_gain(sound) if stored.channels == 1 else 1
+        with soundfile.SoundFile(matched, "w", RATE, stored.channels, "PCM_16", format="WAV") as wav:
+            for start in range(0, length, BLOCK):
+                wav.write(gain * stored.read(min(BLOCK, length - start), dtype="float32", fill_value=0))
+    matched.seek(0)
+    return matched
+
+
+def _matching_gain(sound: Sound) -> float:
+    """Levelling stops short of its target where a clip would clip, which would leave that side the quieter one."""
+    if not math.isfinite(own := _loudness(sound.rendition)):
+        return 1
+    quietest = min(filter(math.isfinite, map(_loudness, sound.beside)))
+    return 10 ** (-min(own - quietest, MOST_TURNED_DOWN_DB) / 20)
 
 
 @lru_cache(maxsize=4096)
 def _loudness(rendition: Rendition) -> float:
-    import pyloudnorm
-
-    samples = _read(rendition)
-    return float(pyloudnorm.Meter(RATE).integrated_loudness(np.resize(samples, max(len(samples), RATE // 2))))
-
-
-def _read(rendition: Rendition) -> Samples:
     with open_rendition(rendition) as file:
-        samples: Samples = soundfile.read(file, dtype="float32")[0]
-    return samples
+        blocks = soundfile.blocks(file, BLOCK, dtype="float32", always_2d=True)
+        return measure_loudness(Track(block.mean(axis=1) for block in blocks))

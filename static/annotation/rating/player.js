@@ -4,11 +4,31 @@
 const UNHEARD_SECONDS_ALLOWED = 0.25;
 const UNPLAYED = { ranges: [], position: 0, seconds: 0 };
 const downloads = new Map();
+const preparing = new Set();
+
+// The server answers 202 for as long as its worker is making a long clip. A player that is loading then says so.
+async function fetchWhenReady(url) {
+  const mark = (isWaiting) => {
+    preparing[isWaiting ? "add" : "delete"](url);
+    document.body.classList.toggle("preparing-audio", preparing.size > 0);
+  };
+  try {
+    for (;;) {
+      const response = await fetch(url);
+      if (response.status !== 202) return response;
+      mark(true);
+      await new Promise((resolve) => setTimeout(resolve, 1000 * response.headers.get("Retry-After")));
+      if (!downloads.has(url)) throw new Error("The audio is no longer wanted.");
+    }
+  } finally {
+    mark(false);
+  }
+}
 
 // Whole files are fetched because phones ignore `preload`, and so that a clip in hand still plays offline.
 function fetchOnce(url) {
   if (!downloads.has(url)) {
-    const pending = fetch(url).then(async (response) => {
+    const pending = fetchWhenReady(url).then(async (response) => {
       if (!response.ok || response.redirected) throw new Error(`The audio answered ${response.status}.`);
       const file = await response.blob();
       return { file, source: URL.createObjectURL(file) };

@@ -6,10 +6,12 @@ from playwright.sync_api import expect
 
 from annotation.domain.panel.invitations import invite_rater
 from annotation.domain.panel.raters import exclude_rater
+from annotation.domain.rating import audio_jobs
 from annotation.domain.rating.desk import open_desk, scores_of
 from annotation.domain.studies import mark_example_clip
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Rating
 from benchmarks.harness.rating_page import answer, clip_on_show, listen, pass_steps, rate_clip
+from challenge.jobs.execution import run_due_jobs
 from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.studies import D2, D3, add_rater, configure, make_study, rate, stay_away
 
@@ -340,3 +342,14 @@ def test_an_excluded_rater_is_told_so_but_not_the_reason(sit):
     page.reload()
     expect(page.locator("#panels")).to_contain_text("decided not to use your ratings", use_inner_text=True)
     assert "at random." not in page.content()
+
+
+def test_the_player_says_that_a_long_clip_is_being_prepared_and_then_plays_it(sit, monkeypatch, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path
+    monkeypatch.setattr(audio_jobs, "LONG_SECONDS", 0.1)
+    page = sit(make_study(teams=1, items=1))
+    notice = page.get_by_text("This long clip is being prepared")
+    expect(notice).to_be_visible()
+    run_due_jobs()
+    expect(notice).to_be_hidden()
+    assert stored(rate_clip(page, 4, 2)) == {D2: 4, D3: 2}

@@ -4,6 +4,7 @@ import numpy as np
 import pyloudnorm
 import pytest
 import soundfile
+import soxr
 from django.urls import reverse
 
 from challenge.models import Response
@@ -32,6 +33,17 @@ def test_speech_of_any_rate_and_level_comes_out_equally_loud(rate, gain, channel
     assert pyloudnorm.Meter(RATE).integrated_loudness(samples) == pytest.approx(-23, abs=0.1)
     assert len(samples) / RATE == pytest.approx(len(speech) / rate, abs=0.011)
     assert len(samples) % 480 == 0
+
+
+@pytest.mark.parametrize("form", ["WAV", "FLAC"])
+def test_a_recording_of_several_blocks_is_resampled_and_levelled_as_a_whole(form):
+    speech = np.resize(samples_of("en-system-d1t1", 16_000), 19 * 16_000)
+    speech = np.round(speech * np.repeat([1, 0.05, 0.5, 0], len(speech) // 4) * 2**14) / 2**15
+    file = io.BytesIO()
+    soundfile.write(file, speech, 16_000, format=form, subtype="PCM_16")
+    whole = soxr.resample(speech, 16_000, RATE)
+    levelled = pyloudnorm.normalize.loudness(whole, pyloudnorm.Meter(RATE).integrated_loudness(whole), -23)
+    assert np.abs(heard(file.getvalue()) - levelled).max() < 1e-3
 
 
 def test_without_levelling_the_samples_are_those_submitted():

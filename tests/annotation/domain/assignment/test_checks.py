@@ -3,6 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
+import soundfile
 
 from annotation.domain import effects
 from annotation.domain.assignment.check_clips import REPEAT_GAP, find_check, make_check
@@ -14,12 +15,22 @@ from annotation.domain.ratings import counting_ratings
 from annotation.domain.studies import create_audit_study, mark_example_clip
 from annotation.models import Kind
 from benchmarks.harness.rating_page import count_beeps
+from challenge.audio.tracks import BLOCK, Track
 from challenge.models import Response
-from challenge.storage.renditions import RATE, render
+from challenge.storage.renditions import RATE, open_rendition
 from humdial.demo.corpus.lines import samples_of
 from tests.fixtures.studies import D2, D3, add_rater, configure, make_study, work
 
 pytestmark = pytest.mark.django_db
+
+
+def render(rendition):
+    with open_rendition(rendition) as file:
+        return soundfile.read(file, dtype="float32")[0]
+
+
+def with_effect(effect, samples):
+    return np.concatenate(list(effect.apply(Track([samples]))))
 
 
 def first_of(kind, study):
@@ -64,7 +75,16 @@ def test_damaged_gold_expects_the_lowest_naturalness_and_says_nothing_of_emotion
 @pytest.mark.parametrize("effect", [effects.Stutter(), effects.Dropouts()])
 def test_damage_leaves_little_of_real_speech(effect):
     speech = samples_of("en-system-d1t1", RATE)
-    assert abs(np.corrcoef(speech, effect.apply(speech))[0, 1]) < 0.75
+    assert abs(np.corrcoef(speech, with_effect(effect, speech))[0, 1]) < 0.75
+
+
+@pytest.mark.parametrize("effect", [effects.Stutter(), effects.Dropouts(), effects.LowPass(3500)])
+def test_an_effect_leaves_no_seam_between_blocks(effect):
+    period = np.random.default_rng(1).uniform(-1, 1, BLOCK // 2).astype(np.float32)
+    changed = with_effect(effect, np.tile(period, 4))
+    assert len(changed) == 2 * BLOCK
+    at_seam, elsewhere = (changed[middle - 20_000 : middle + 20_000] for middle in (BLOCK, BLOCK // 2))
+    assert np.abs(at_seam - elsewhere).max() < 1e-4
 
 
 def test_a_trap_holds_as_many_beeps_as_it_expects_for_an_answer():

@@ -13,6 +13,7 @@ from annotation.domain.blinding.cards import present_clip
 from annotation.domain.blinding.sounds import open_sound
 from annotation.domain.effects import LowPass
 from annotation.maths.schedule import draw_order
+from challenge.audio.tracks import Track
 from challenge.models import Response
 from challenge.storage.renditions import RATE
 from tests.fixtures.studies import stored
@@ -35,7 +36,7 @@ def test_orders_stay_balanced_for_a_rater_and_do_not_follow_from_the_one_before(
 def test_an_anchor_is_flat_up_to_its_frequency_silent_above_and_not_delayed(hertz):
     impulse = np.zeros(RATE, dtype=np.float32)
     impulse[RATE // 2] = 1
-    filtered = LowPass(hertz).apply(impulse)
+    [filtered] = LowPass(hertz).apply(Track([impulse]))
     decibels = 20 * np.log10(np.abs(np.fft.rfft(filtered)) + 1e-12)
     assert np.abs(decibels[: hertz + 1]).max() < 0.1
     assert decibels[hertz * 8 // 7 :].max() < -55
