@@ -10,6 +10,7 @@ __version__ = "0.2.0"
 __all__ = [
     "InputError",
     "agreement",
+    "assemble",
     "calibrate",
     "check",
     "compare",
@@ -24,6 +25,7 @@ __all__ = [
 if TYPE_CHECKING:
     from challenge.common.problems import InputError
     from humdial.library.agreement import agreement
+    from humdial.library.assembly import assemble
     from humdial.library.calibration import calibrate
     from humdial.library.comparison import compare
     from humdial.library.driving import drive
@@ -38,6 +40,7 @@ else:
     _MODULES = {
         "InputError": "challenge.common.problems",
         "agreement": "humdial.library.agreement",
+        "assemble": "humdial.library.assembly",
         "calibrate": "humdial.library.calibration",
         "check": "humdial.library.package_check",
         "compare": "humdial.library.comparison",

@@ -22,6 +22,7 @@ from challenge.common.text import count_json_values, digest_of, json_records, re
 from challenge.protocol import Fault, Protocol, Settings
 from challenge.protocol.validation_messages import Mistake
 from challenge.readers.content import AudioByRole, AudioRef, ItemContent, ResponseContent
+from challenge.readers.datasheet import SYNTHETIC, VOICE_TAG, is_synthetic
 from challenge.readers.drive_record import find_drive_problems, read_drive_record
 
 T = TypeVar("T")
@@ -291,6 +292,9 @@ def read_testset(protocol: Protocol, intake: Intake) -> list[ItemData]:
     items = _collect(intake, lambda: reader_for(protocol).read_testset(intake))
     if not items and not intake.report.errors:
         intake.report.error("No test items were found in this package.", file=intake.package.name)
+    with intake.report.catching():
+        for item in items if items and is_synthetic(intake.package) else ():
+            item.tags[VOICE_TAG] = SYNTHETIC
     for item in items:
         if len(item.key) > limits.KEY_CHARACTERS:
             message = Message("An id may have at most %(limit)s characters.", limit=limits.KEY_CHARACTERS)

@@ -9,6 +9,7 @@ from challenge.common.problems import Message
 from challenge.protocol import Protocol
 from challenge.readers.audio_index import AudioIndex, base_name
 from challenge.readers.content import UserTurn
+from challenge.readers.datasheet import intended_gaps
 from challenge.readers.dialogues.records import Record, field_of, read_records, task_options
 from challenge.readers.intake import InputFile, Intake, ItemData, ItemId
 from challenge.readers.turns import scored_turn
@@ -60,10 +61,10 @@ def _check_labels(record: Record, item: ItemData, intake: Intake) -> None:
 
 
 def _report_gaps(protocol: Protocol, items: Sequence[ItemData], intake: Intake) -> None:
-    present = {(item.language, item.task) for item in items}
+    accounted = {(item.language, item.task) for item in items} | intended_gaps(intake.package)
     for language in protocol.languages:
         for task in protocol.tasks:
-            if (language, task.key) not in present:
+            if (language, task.key) not in accounted:
                 name = f"{language}/{task_options(task).file}.jsonl"
                 intake.report.warning("The test set has no dialogue here, so no final can be given.", file=name)
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from challenge.common.problems import Report
 from challenge.protocol import Protocol
 from challenge.readers.content import ItemContent
+from challenge.readers.datasheet import intended_gaps
 from challenge.readers.duplex.blind import is_blind
 from challenge.readers.duplex.documents import Annotation, Documents, checked_words, read_documents
 from challenge.readers.duplex.events import find_event
@@ -127,9 +128,9 @@ class TestSetReading:
                 item.content["words"]["clean_input"] = words
 
     def _warn_of_gaps(self, items: list[ItemData]) -> None:
-        present = {(item.language, item.task) for item in items}
+        accounted = {(item.language, item.task) for item in items} | intended_gaps(self.intake.package)
         for language in self.protocol.languages if items and not self.report.errors else []:
-            if absent := [task.key for task in self.protocol.tasks if (language, task.key) not in present]:
+            if absent := [task.key for task in self.protocol.tasks if (language, task.key) not in accounted]:
                 self.report.warning(
                     "There are no items in “%(language)s” for: %(scenarios)s.",
                     file=self.intake.package.name,

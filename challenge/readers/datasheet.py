@@ -1,0 +1,47 @@
+"""What an import takes from the datasheet of an assembled test set."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pydantic import BaseModel, ValidationError
+
+from challenge.common.packages import Package
+from challenge.common.problems import InputError
+
+FILE_NAME = "datasheet.json"
+FORMAT = "humdial-datasheet-1"
+VOICE_TAG, SYNTHETIC = "voice", "synthetic"  # the tag of the items of a set that a speech model voiced
+
+
+class Datasheet(BaseModel):
+    synthetic: bool
+    counts: dict[str, dict[str, int]]  # of items, by language and task
+
+
+def is_synthetic(package: Package) -> bool:
+    return any(sheet.synthetic for sheet in _read_datasheets(package))
+
+
+def intended_gaps(package: Package) -> set[tuple[str, str]]:
+    """The languages and tasks that a pilot is meant to lack. Any other gap is probably a lost file."""
+    counts = [
+        ((language, task), count)
+        for sheet in _read_datasheets(package)
+        for language, tasks in sheet.counts.items()
+        for task, count in tasks.items()
+    ]
+    return {place for place, count in counts if not count} - {place for place, count in counts if count}
+
+
+def _read_datasheets(package: Package) -> Iterator[Datasheet]:
+    """A package may join several assembled sets. Other people's files of the same name are passed over."""
+    for member in package.members:
+        value = None
+        if member.path.name == FILE_NAME:
+            with suppress(InputError):
+                value = package.read_json(member)
+        if isinstance(value, dict) and value.get("format") == FORMAT:
+            try:
+                yield Datasheet.model_validate(value)
+            except ValidationError:
+                raise InputError("This datasheet is damaged. Assemble the set again.", file=str(member)) from None
