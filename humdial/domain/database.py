@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
@@ -23,9 +25,23 @@ def pending_migrations() -> int:
 def open_database() -> None:
     """Creates or upgrades the database, so that no command depends on another having been run."""
     with migration_lock():
-        if pending_migrations():
+        if not connection.introspection.table_names():
+            _create_tables()
+        elif pending_migrations():
             call_command("migrate", verbosity=0, interactive=False)
         install_triggers(WATCHED_TABLES)
+
+
+def _create_tables() -> None:
+    """An empty database has no rows to carry over. Replaying every migration gives the same tables, far more slowly."""
+    executor = MigrationExecutor(connection)
+    with connection.schema_editor() as editor:  # one transaction, so an interrupted start leaves the database empty
+        for model in [*apps.get_models(), executor.recorder.Migration]:
+            editor.create_model(model)
+        graph = executor.loader.graph
+        for migration, _ in executor.migration_plan(graph.leaf_nodes(), clean_start=True):
+            executor.record_migration(migration)
+    emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
 
 
 @contextmanager
