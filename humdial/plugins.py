@@ -96,6 +96,7 @@ JOB_HANDLERS = {
     "prepare-clip": "annotation.domain.rating.audio_jobs.prepare_clip",
     "release": "scoring.domain.releases.freeze.run_release_job",
     "run.advance": "challenge.jobs.runs.advance_run",
+    "script.draft": "authoring.domain.drafting.draft_script",
     "speech.measure": "judging.domain.speech_stages.measure_items",
     "speech.transcribe": "judging.domain.speech_stages.measure_items",
     "store.prune": "challenge.domain.unused_files.run_pruning",

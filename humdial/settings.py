@@ -103,6 +103,7 @@ TEMPLATES = [
                 "charts": "challenge.ui.tags.charts",
                 "panel": "annotation.views.tags",
                 "leaderboard": "scoring.views.tags",
+                "authoring": "authoring.views.tags",
             },
             "builtins": ["django.templatetags.i18n", "django.templatetags.static", "challenge.ui.tags.text"],
         },

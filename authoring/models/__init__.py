@@ -1,5 +1,6 @@
 from authoring.models.actors import Actor, Casting
+from authoring.models.plans import Plan
 from authoring.models.scripts import Line, Script, Split
 from authoring.models.takes import Take
 
-__all__ = ["Actor", "Casting", "Line", "Script", "Split", "Take"]
+__all__ = ["Actor", "Casting", "Line", "Plan", "Script", "Split", "Take"]

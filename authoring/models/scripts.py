@@ -16,13 +16,15 @@ class Script(models.Model):
         REJECTED = "rejected", pgettext_lazy("script", "Rejected")
 
     challenge = models.ForeignKey("challenge.Challenge", models.CASCADE, related_name="scripts")
-    item = models.CharField(max_length=100)
+    item = models.CharField(max_length=200)
     language = models.CharField(max_length=16)
     task = models.CharField(max_length=64)
     split = models.CharField(max_length=8, choices=Split, default=Split.TEST)
     status = models.CharField(max_length=16, choices=Status, default=Status.DRAFT)
-    topic = models.CharField(max_length=200, blank=True)
-    drafted_by = models.CharField(max_length=200, blank=True)  # the model; blank if it came from a spreadsheet
+    topic = models.TextField(blank=True)
+    drafted_by = models.TextField(blank=True)  # the model, if one did
+    premise = models.TextField(blank=True)  # the event or the hidden cause that the model wrote the dialogue about
+    faults = models.JSONField(default=list, blank=True)  # Problems: what the checks found when it was last written
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -38,11 +40,13 @@ class Script(models.Model):
 class Line(models.Model):
     """What one speaker says without a stop. The task says which line is the cue, and `[break]` marks a pause."""
 
+    EMOTION_CHARACTERS = 40
+
     script = models.ForeignKey(Script, models.CASCADE, related_name="lines")
-    number = models.PositiveSmallIntegerField()  # from 1
+    number = models.PositiveIntegerField()  # gives the order; a spreadsheet's numbers are kept
     speaker = models.CharField(max_length=16, default="user")  # or "other", who needs a second voice
     text = models.TextField()
-    emotion = models.CharField(max_length=40, blank=True)
+    emotion = models.CharField(max_length=EMOTION_CHARACTERS, blank=True)
 
     class Meta:
         ordering = ["script_id", "number"]

@@ -42,7 +42,7 @@ _ROUTES = {
         study-clip study-clip-audio study-clip-decision study-exchange study-kit study-kit-withdraw
         judge judge-run judge-prompts judge-prompts-supply judge-detail judge-test judge-official judge-compare
         systems system-detail system-test system-test-audio drive
-        scripts
+        scripts scripts-review script scripts-sheet scripts-download scripts-draft scripts-prompts scripts-balance
         verdicts verdicts-import verdict
         audit audit-sample audit-judges audit-flags audit-rankings audit-detail audit-corrected audit-pairs
         leaderboard leaderboard-uncertainty leaderboard-sensitivity leaderboard-planner leaderboard-team

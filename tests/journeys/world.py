@@ -15,6 +15,7 @@ from annotation.domain.panel.invitations import add_rater
 from annotation.domain.studies import official_study
 from annotation.domain.trials.plans import Design, create_comparison
 from annotation.models import Rater, Source, Study
+from authoring.domain.scripts import add_scripts
 from challenge.accounts.members import add_member
 from challenge.domain.announcements import announce
 from challenge.domain.challenges import create_challenge
@@ -39,6 +40,7 @@ from scoring.domain.comparisons.tie_breaks import declare_outcome
 from scoring.domain.releases.freeze import queue_release
 from scoring.domain.releases.publication import publish_release
 from tests.fixtures.scored import score_everything
+from tests.fixtures.script_samples import dialogue
 from tests.journeys.routes import all_routes
 
 DUPLEX_PAGES = ("duplex-", "transcripts", "event-join")
@@ -153,6 +155,7 @@ def build_world(track1, track2):
     arguments |= build_events(track1, other)
     erratum = response.item.errata.create(kind="withdrawal", reason="Noise", undone_at=team.created_at)
     arguments |= {"erratum_id": erratum.pk, ("api-errata", "pk"): erratum.pk}
+    arguments["script_id"] = add_scripts(track1, [dialogue()])[0].pk
     return World(track1, track2, other, people, arguments)
 
 

@@ -1,0 +1,1 @@
+"""Drafting scripts with a chat model, and checking them. Plain code, with no database."""
