@@ -4,6 +4,7 @@ import ipaddress
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
@@ -11,11 +12,12 @@ from typing import Any
 import click
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from waitress import create_server
 
 from challenge.common import environment, limits
 from humdial.domain.database import open_database
-from humdial.worker.process import child_worker, drive_worker
+from humdial.worker.process import child_server, child_worker, drive_worker, exit_with_parent
 
 DEFAULT_PORT = 8000
 WORKER_NICENESS = 10  # when the cores are all busy, raters go before jobs
@@ -24,23 +26,47 @@ port_option = click.option(
 )
 
 
-def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bool = True) -> None:
+def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bool = True, processes: int = 1) -> None:
     """`greet` gets the server's address once the port is ours and the database is ready."""
+    if processes > 1:
+        _check_several_processes()
     listener = _listen(host, port)
     open_database()
-    if not settings.HUMDIAL_URL and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
-        settings.ALLOWED_HOSTS.append("*")  # People on the network may reach the server under any name.
-    server = create_server(get_wsgi_application(), sockets=[listener], **_server_options())
+    server = _create_server(listener)
     shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = settings.HUMDIAL_URL or f"http://{shown}:{listener.getsockname()[1]}"
     greet(address)
     click.echo(f"Serving at {address}/ from {settings.HUMDIAL_HOME}. Stop with Ctrl-C.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with ExitStack() as workers:
+    with ExitStack() as children:
+        for _ in range(processes - 1):
+            children.enter_context(child_server(listener))
         if with_worker:
-            workers.enter_context(child_worker(WORKER_NICENESS))
-            workers.enter_context(drive_worker())
+            children.enter_context(child_worker(WORKER_NICENESS))
+            children.enter_context(drive_worker())
         server.run()
+
+
+def serve_beside_parent(socket_number: int) -> None:
+    """A further web process. Its parent has opened the socket and the database."""
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    _create_server(socket.socket(fileno=socket_number)).run()
+
+
+def _check_several_processes() -> None:
+    if connection.vendor != "postgresql":
+        raise click.UsageError(
+            "Several web processes need PostgreSQL. SQLite saves one rating at a time, so they would only wait for "
+            "each other. Set DATABASE_URL, and bring your data with `humdial backup` and `humdial restore`."
+        )
+    if sys.platform == "win32":
+        raise click.UsageError("On Windows, start several servers on ports of their own, behind a proxy.")
+
+
+def _create_server(listener: socket.socket) -> Any:
+    if not settings.HUMDIAL_URL and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+        settings.ALLOWED_HOSTS.append("*")  # People on the network may reach the server under any name.
+    return create_server(get_wsgi_application(), sockets=[listener], **_server_options())
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,4 +1,4 @@
-"""Runs the worker in this process, or keeps workers running as child processes."""
+"""Runs the worker in this process, or keeps workers and further web processes running as its children."""
 
 import logging
 import os
@@ -71,7 +71,7 @@ def shared_queues() -> list[str]:
 
 def child_worker(niceness: int = 0) -> AbstractContextManager[None]:
     """Keeps a worker for the shared queues running for the length of the block, and starts another if it dies."""
-    return _supervising(lambda finished: _keep_running(shared_queues(), niceness, finished))
+    return _supervising(lambda finished: _keep_running("worker", _worker(shared_queues()), finished, niceness))
 
 
 def drive_worker() -> AbstractContextManager[None]:
@@ -79,9 +79,19 @@ def drive_worker() -> AbstractContextManager[None]:
 
     def supervise(finished: threading.Event) -> None:
         _stand_by(DRIVE_QUEUE, finished)
-        _keep_running([DRIVE_QUEUE], 0, finished)
+        _keep_running("worker", _worker([DRIVE_QUEUE]), finished)
 
     return _supervising(supervise)
+
+
+def child_server(listener: socket.socket) -> AbstractContextManager[None]:
+    """The same for a web process, which takes connections from this process's socket."""
+    arguments = ["serve", f"--parent-socket={listener.fileno()}"]
+    return _supervising(lambda finished: _keep_running("web process", arguments, finished, files=[listener.fileno()]))
+
+
+def _worker(queues: Sequence[str]) -> list[str]:
+    return ["worker", "--follow-parent", *(f"--queue={each}" for each in queues)]
 
 
 @contextmanager
@@ -112,12 +122,16 @@ def _stand_by(queue: str, finished: threading.Event) -> None:
     connection.close()
 
 
-def _keep_running(queues: Sequence[str], niceness: int, finished: threading.Event) -> None:
+def _keep_running(
+    title: str, arguments: Sequence[str], finished: threading.Event, niceness: int = 0, files: Sequence[int] = ()
+) -> None:
     environment = {**os.environ, PARENT_VARIABLE: str(os.getpid())}
-    command = [sys.executable, "-m", "humdial", "worker", "--follow-parent", *(f"--queue={each}" for each in queues)]
+    command = [sys.executable, "-m", "humdial", *arguments]
     while not finished.is_set():
         # Its own group keeps Ctrl-C away from it. In a session of its own, Linux would ignore its niceness.
-        with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, process_group=0) as child:
+        with subprocess.Popen(
+            command, env=environment, stdin=subprocess.DEVNULL, process_group=0, pass_fds=files
+        ) as child:
             if niceness and sys.platform != "win32":
                 with suppress(OSError):  # The process may have a lower priority already.
                     os.setpriority(os.PRIO_PROCESS, child.pid, niceness)
@@ -126,7 +140,7 @@ def _keep_running(queues: Sequence[str], niceness: int, finished: threading.Even
             if finished.is_set():
                 _kill(child)
             else:
-                logger.warning("The worker ended with status %s; starting another", child.returncode)
+                logger.warning("The %s ended with status %s; starting another", title, child.returncode)
 
 
 def _kill(child: "subprocess.Popen[bytes]") -> None:
