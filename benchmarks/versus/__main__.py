@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 
 from benchmarks.installation import ROOT
-from benchmarks.versus import everyday
+from benchmarks.versus import everyday, growth
 from benchmarks.versus.workload import Figures, Workload
 
 TOLERATED_RATIO = 1.1
@@ -26,6 +26,9 @@ BENCHMARKS: dict[str, Callable[[Workload, Path], Figures]] = {
     "dashboard": everyday.dashboard,
     "timing": everyday.timing,
     "judge": everyday.judge,
+    "calibrate": growth.calibrate,
+    "gold": growth.gold,
+    "check": growth.check,
 }
 
 
