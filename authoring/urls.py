@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from authoring.views import drafting, scripts
+from authoring.views import actors, drafting, recording, scripts, takes
 
 challenge_patterns = [
     path("", scripts.overview, name="scripts"),
@@ -11,5 +11,24 @@ challenge_patterns = [
     path("scripts/draft/", drafting.plan, name="scripts-draft"),
     path("scripts/prompts/<str:language>/", drafting.prompts, name="scripts-prompts"),
     path("scripts/balance/", drafting.balance, name="scripts-balance"),
+    path("actors/", actors.actors, name="actors"),
+    path("actors/cast/", actors.cast, name="actors-cast"),
+    path("actors/<int:actor_id>/", actors.actor, name="actor"),
+    path("actors/<int:actor_id>/link/", actors.renew_link, name="actor-link"),
+    path("actors/<int:actor_id>/withdraw/", actors.withdraw, name="actor-withdraw"),
+    path("takes/", takes.takes, name="takes"),
+    path("takes/review/", takes.review, name="takes-review"),
+    path("takes/accept/", takes.accept_all, name="takes-accept"),
+    path("takes/transcribe/", takes.transcribe, name="takes-transcribe"),
+    path("takes/<int:take_id>/audio/", takes.take_audio, name="take-audio"),
 ]
-urlpatterns = [path("c/<slug:slug>/testset/build/", include(challenge_patterns))]
+actor_patterns = [
+    path("", recording.record, name="record"),
+    path("check/", recording.check_microphone, name="record-check"),
+    path("takes/", recording.save_take, name="record-take"),
+    path("takes/<int:take_id>/audio/", recording.own_audio, name="record-audio"),
+]
+urlpatterns = [
+    path("c/<slug:slug>/testset/build/", include(challenge_patterns)),
+    path("c/<slug:slug>/record/", include(actor_patterns)),
+]

@@ -48,6 +48,7 @@ MENU = {
         Tab(Message("Announcements"), "portal-announcements", "info", roles=("team",)),
         Tab(Message("Human rating"), "studies", "activity"),
         Tab(Message("Rate clips"), "rate", "headphones", roles=("rater",)),
+        Tab(Message("Record your lines"), "record", "microphone", roles=("actor",)),
         Tab(Message("Judge"), "judge", "scale", applies=uses_judge),
         Tab(Message("Transcripts"), "transcripts", "file", applies=can_use_words),
         Tab(Message("Runs"), "runs", "play"),

@@ -1,12 +1,11 @@
 """Comparing each take with its line, by the site's transcriber."""
 
-import unicodedata
-
+from authoring.assembly.scripts import BREAK_MARK
 from authoring.domain.casting import current_takes
 from authoring.domain.takes import TRANSCRIBE_JOB, open_take, queue_transcript
-from authoring.maths.take_checks import error_rate
 from authoring.models import Take
 from challenge.audio.decoding import decode_audio
+from challenge.common.names import fold
 from challenge.common.problems import InputError
 from challenge.models import Challenge, Job
 from challenge.services.http import ServiceError
@@ -31,12 +30,18 @@ def transcribe_take(job: Job) -> None:
         retry_later(job, error, whole_pool=True)
         raise InputError.of(error.problems) from error
     transcript = ("" if language.startswith(("zh", "ja")) else " ").join(word.text for word in words)
-    errors = error_rate(_tokens(take.text.replace("[break]", " ")), _tokens(transcript))
-    Take.objects.filter(pk=take.pk).update(transcript=transcript, error_rate=errors)
+    Take.objects.filter(pk=take.pk).update(transcript=transcript, error_rate=error_rate(take.text, transcript))
 
 
-def _tokens(text: str) -> list[str]:
-    return tokens_of([unicodedata.normalize("NFKC", text)])
+def error_rate(line: str, transcript: str) -> float:
+    """The word error rate, or in Chinese the character error rate. Case and punctuation do not count."""
+    written, heard = (tokens_of([fold(BREAK_MARK.sub(" ", text))]) for text in (line, transcript))
+    costs = list(range(len(heard) + 1))
+    for row, token in enumerate(written, 1):
+        above, costs = costs, [row]
+        for column, other in enumerate(heard):
+            costs.append(min(above[column] + (token != other), above[column + 1] + 1, costs[-1] + 1))
+    return costs[-1] / max(1, len(written))
 
 
 def transcript_job(take: Take) -> Job | None:

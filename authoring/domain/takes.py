@@ -3,10 +3,8 @@
 import hashlib
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import IO, Any
 
-import numpy as np
 import soundfile
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -14,11 +12,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from authoring.domain.casting import actor_of, current_takes
-from authoring.maths.take_checks import check_sound
+from authoring.domain.take_checks import check_audio
 from authoring.models import Actor, Line, Take
-from challenge.audio.decoders import Samples
-from challenge.audio.decoding import decode_sound
-from challenge.common.limits import MB
 from challenge.common.problems import InputError, Message
 from challenge.jobs.queue import JobSpec, enqueue
 from challenge.models import Challenge, User
@@ -26,51 +21,8 @@ from challenge.models.log import log_action
 from challenge.storage.consistency import lock
 from challenge.storage.files import open_intact
 
-TAKE_SECONDS = 120
-TAKE_BYTES = 96 * MB  # the longest take as stereo floats at 96 kHz
-LEAST_RATE = 16_000
 MOST_ERRORS = 0.25  # A transcriber makes some of its own.
 TRANSCRIBE_JOB = "take.transcribe"
-_PROCESSING = ("echoCancellation", "noiseSuppression", "autoGainControl", "voiceIsolation")
-
-FAULTS = {
-    "clipped": Message("Too loud: the sound is distorted. Move back a little, or turn the microphone down."),
-    "quiet": Message("Too quiet. Move nearer to the microphone, or turn it up."),
-    "noisy": Message("There is too much background noise. Find a quieter place, or move nearer to the microphone."),
-    "cut": Message("The beginning or the end is cut off. Wait a moment before you speak, and before you stop."),
-    "gap": Message("There is a long silence in the middle."),
-    "narrow": Message("The sample rate is below 16 kHz, as with a Bluetooth headset. Use another microphone."),
-    "processed": Message("The browser did not turn its voice processing off. Try another browser or microphone."),
-}
-
-
-@dataclass(frozen=True)
-class CheckedAudio:
-    samples: Samples  # mono
-    rate: int
-    levels: dict[str, float]
-    faults: list[str]
-
-
-def check_audio(data: bytes, settings: Mapping[str, Any], *, file: str = "", trimmed: bool = False) -> CheckedAudio:
-    """Raises an InputError for what cannot be a take at all. A lesser fault is left to the actor and the reviewer."""
-    if len(data) > TAKE_BYTES:
-        raise InputError("A take may have at most %(limit)s MB.", file=file, limit=TAKE_BYTES // MB)
-    sound = decode_sound(data, file)
-    if sound.facts.seconds > TAKE_SECONDS:
-        raise InputError("A take may be at most %(limit)s seconds long.", file=file, limit=TAKE_SECONDS)
-    # Of several channels the loudest is the actor's. Their mean could cancel the voice.
-    samples = sound.samples[:, np.square(sound.samples).sum(axis=0).argmax()]
-    levels = check_sound(samples, sound.rate, trimmed=trimmed)
-    if "silent" in levels.faults:
-        raise InputError("No speech was heard. Check that the right microphone is on, and is not muted.", file=file)
-    more = {"narrow": sound.rate < LEAST_RATE, "processed": any(settings.get(name) for name in _PROCESSING)}
-    return CheckedAudio(
-        samples / max(1.0, float(np.abs(samples).max())),
-        sound.rate,
-        {name: round(getattr(levels, name), 1) for name in ("peak", "speech", "noise")},
-        [*levels.faults, *(fault for fault, is_found in more.items() if is_found)],
-    )
 
 
 def store_take(

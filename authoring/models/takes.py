@@ -30,7 +30,7 @@ class Take(models.Model):
     seconds = models.FloatField()
     rate = models.PositiveIntegerField()
     settings = models.JSONField(default=dict, blank=True)  # what the browser or the speech endpoint really used
-    levels = models.JSONField(default=dict)  # peak, speech and noise, in dBFS
+    levels = models.JSONField(default=dict)  # in decibels: peak, speech and above_noise
     faults = models.JSONField(default=list, blank=True)
     transcript = models.TextField(null=True, blank=True)  # noqa: DJ001 - None until it is transcribed
     error_rate = models.FloatField(null=True, blank=True)  # of the transcript against the line

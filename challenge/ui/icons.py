@@ -29,6 +29,7 @@ ICONS = {
     "list": "M9 6h11M9 12h11M9 18h11M4 6h1M4 12h1M4 18h1",
     "lock": "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
     "menu": "M4 7h16M4 12h16M4 17h16",
+    "microphone": "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5.5 11a6.5 6.5 0 0 0 13 0M12 17.5V21",
     "pause": "M8.5 5v14M15.5 5v14",
     "play": "M7 4.5v15L19 12z",
     "plus": "M12 5v14M5 12h14",

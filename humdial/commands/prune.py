@@ -2,6 +2,7 @@ import shutil
 
 import click
 
+from authoring.domain.take_files import prune_takes, unused_takes
 from challenge.domain.unused_files import old_kits, prune_audio, prune_kits, unused_audio
 from challenge.models import Challenge
 from driving.domain.drives import unused_drive_folders
@@ -14,14 +15,14 @@ def command(dry_run: bool) -> None:
     """Delete stored audio that nothing refers to, old rating kits, and what abandoned drives left."""
     open_database()
     if dry_run:
-        for name in [*unused_audio(), *old_kits(), *unused_drive_folders()]:
+        for name in [*unused_audio(), *unused_takes(), *old_kits(), *unused_drive_folders()]:
             click.echo(name)
     elif not Challenge.objects.exists():
         raise click.ClickException(
             "This database has no challenge, so it may not be the store's own. Nothing was deleted."
         )
     else:
-        click.echo(f"Deleted {prune_audio()} audio files and {prune_kits()} kits.")
+        click.echo(f"Deleted {prune_audio() + prune_takes()} audio files and {prune_kits()} kits.")
         for folder in unused_drive_folders():
             shutil.rmtree(folder)
             click.echo(f"Deleted {folder}.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.core.files.storage import default_storage
 
+from authoring.models import Take
 from challenge.common.packages import DAMAGED_ZIP_ERRORS
 from challenge.models import Item, Response, Submission
 from challenge.storage.audio import audio_name
@@ -69,3 +70,6 @@ def _files_in_use() -> Iterator[tuple[str, str, str]]:
         yield name, f"the system description of {team}", f"Hand in the PDF of {team} to {challenge} again."
     for challenge, number, name in Release.objects.values_list("challenge__slug", "number", "archive"):
         yield name, f"release {number} of {challenge}", "Copy it from a backup, or from a download of that release."
+    for take in Take.objects.select_related("line__script", "actor"):
+        owner = f"the take of line {take.line.number} of {take.line.script} by {take.actor}"
+        yield take.storage_name, owner, "Copy it from a backup, or ask for another take."

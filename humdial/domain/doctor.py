@@ -13,6 +13,7 @@ from django.core.mail import get_connection
 from django.db import connection
 from kombu import Connection
 
+from authoring.domain.take_files import unused_takes
 from challenge.common import limits
 from challenge.common.problems import InputError
 from challenge.domain.unused_files import unused_audio
@@ -78,7 +79,7 @@ def check_storage() -> str:
 def check_stored_files() -> str:
     if damage := find_damage():
         raise Failures(*describe_damage(damage))
-    if unused := len(unused_audio()):
+    if unused := len(unused_audio()) + len(unused_takes()):
         raise Advice(f"all are whole. Nothing refers to {unused} audio files, which `humdial prune` deletes.")
     return "all are whole"
 

@@ -2,8 +2,8 @@
 
 from django.urls import URLResolver, get_resolver
 
-EVERYONE = "anonymous outsider rater member auditor organizer"
-SIGNED_IN = "outsider rater member auditor organizer"
+EVERYONE = "anonymous outsider rater actor member auditor organizer"
+SIGNED_IN = "outsider rater actor member auditor organizer"
 
 # Beside these, a site administrator may do what an organizer may, and an auditor may only read.
 _ROUTES = {
@@ -12,8 +12,9 @@ _ROUTES = {
         public-leaderboard public-release public-archive api-root api-docs crowd-join event-page event-sign-up
     """,
     SIGNED_IN: "home account tokens",
-    "rater member auditor organizer": "challenge-open challenge-overview",
+    "rater actor member auditor organizer": "challenge-open challenge-overview",
     "rater": "rate rate-headphones rate-clips rate-rating rate-problem rate-sound",
+    "actor": "record record-check record-take record-audio",
     "member": """
         dev-history portal portal-announcements portal-submission team-results team-report
         portal-withdraw team-appeals
@@ -27,6 +28,7 @@ _ROUTES = {
     """,
     "auditor organizer": """
         dev-phase dev-phase-score
+        actors actors-cast actor actor-link actor-withdraw takes takes-review takes-accept takes-transcribe take-audio
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
         event event-join entrants entrant registrations registration registrations-approve
         announcements announcement-remove raters-share
@@ -58,7 +60,7 @@ _API_ROUTES = {
     "": "unknown",
     EVERYONE: "schema event-page event-sign-up",
     SIGNED_IN: "challenges-list",
-    "rater member auditor organizer": "challenges-detail",
+    "rater actor member auditor organizer": "challenges-detail",
     "member": "dev-history scores",
     "member auditor organizer": """
         announcements-list appeals-list appeals-detail departures-list rules

@@ -28,7 +28,8 @@ def html_pages(world, client_of):
     routes += [(name, world.track2) for name in ("leaderboard", "leaderboard-uncertainty", "challenge-overview")]
     pages = {}
     for name, challenge in routes:
-        role = next(role for role in ("organizer", "administrator", "member", "rater") if role in PAGE_AUDIENCES[name])
+        roles = ("organizer", "administrator", "member", "rater", "actor")
+        role = next(role for role in roles if role in PAGE_AUDIENCES[name])
         response = clients[role].get(url := world.url(name, challenge))
         is_download = "attachment" in response.headers.get("Content-Disposition", "")
         if (

@@ -5,7 +5,7 @@ from django.test import Client
 
 from tests.journeys.routes import AUDIENCES, all_routes
 
-ROLES = ("anonymous", "rater", "member", "auditor", "organizer", "outsider", "administrator")
+ROLES = ("anonymous", "rater", "actor", "member", "auditor", "organizer", "outsider", "administrator")
 METHODS = ("GET", "POST", "PATCH", "DELETE")
 # These answer for their token alone, whoever asks, and the world's token is not one of theirs.
 BY_TOKEN = {"enter", "first-organizer"}

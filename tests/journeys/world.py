@@ -39,6 +39,7 @@ from scoring.domain.audit.samples import draw_audit_study
 from scoring.domain.comparisons.tie_breaks import declare_outcome
 from scoring.domain.releases.freeze import queue_release
 from scoring.domain.releases.publication import publish_release
+from tests.fixtures.actors import record_one_line
 from tests.fixtures.scored import score_everything
 from tests.fixtures.script_samples import dialogue
 from tests.journeys.routes import all_routes
@@ -152,6 +153,9 @@ def build_world(track1, track2):
         ("api-verdicts", "pk"): verdict.pk,
         "token_id": people["organizer"].api_tokens.get().pk,
     }
+    take = record_one_line(track1)
+    people["actor"] = take.actor.user
+    arguments |= {"actor_id": take.actor_id, "take_id": take.pk}
     arguments |= build_events(track1, other)
     erratum = response.item.errata.create(kind="withdrawal", reason="Noise", undone_at=team.created_at)
     arguments |= {"erratum_id": erratum.pk, ("api-errata", "pk"): erratum.pk}

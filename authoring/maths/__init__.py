@@ -1,1 +1,0 @@
-"""Functions from plain values to plain values, with no Django."""
