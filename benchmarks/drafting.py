@@ -73,7 +73,7 @@ def main() -> None:
     rows = []
     with (
         tempfile.TemporaryDirectory() as folder,
-        LlamaServer(Path(folder), gguf_model(options.model), options.threads) as server,
+        LlamaServer(Path(folder, "llama"), gguf_model(options.model), options.threads) as server,
     ):
         client = Client(Endpoint(f"{server.url}/v1", options.model, KEY, timeout=900))
         for track in options.tracks:

@@ -30,7 +30,7 @@ class PlanForm(forms.Form):
         for group in self.groups:
             title = say(challenge.protocol.task(group.task).title)
             label = f"{title} · {language_title(group.language)} · {Split(group.split).label}"
-            widget = forms.NumberInput({"aria-label": label, "placeholder": "0"})
+            widget = forms.NumberInput({"aria-label": label})
             self.fields[group.key] = forms.IntegerField(
                 min_value=0, max_value=MOST_SCRIPTS, required=False, widget=widget
             )
