@@ -98,9 +98,11 @@ def _players(response: Response) -> Iterator[Player]:
 
 
 def _player(title: Message, recordings: list[AudioRef], start: float = 0) -> Player:
-    whole = renditions.render(renditions.Rendition(tuple(each["sha256"] for each in recordings), level=False))
-    start = min(start, max(len(whole) / renditions.RATE - LEAD_SECONDS, 0))
-    samples = whole[round(start * renditions.RATE) :][: MOST_SECONDS * renditions.RATE]
+    rendition = renditions.Rendition(tuple(each["sha256"] for each in recordings), level=False)
+    with renditions.open_rendition(rendition) as wav, soundfile.SoundFile(wav) as whole:
+        start = min(start, max(len(whole) / renditions.RATE - LEAD_SECONDS, 0))
+        whole.seek(round(start * renditions.RATE))
+        samples = whole.read(MOST_SECONDS * renditions.RATE, dtype="float32")
     if len(samples) < len(whole):
         end = start + len(samples) / renditions.RATE
         title = Message("%(title)s, from %(start)s s to %(end)s s", title=title, start=round(start), end=round(end))
