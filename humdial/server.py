@@ -5,8 +5,8 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import click
@@ -26,8 +26,19 @@ port_option = click.option(
 )
 
 
-def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bool = True, processes: int = 1) -> None:
-    """`greet` gets the server's address once the port is ours and the database is ready."""
+def serve(
+    host: str,
+    port: int,
+    greet: Callable[[str], None],
+    *,
+    with_worker: bool = True,
+    processes: int = 1,
+    answer_at_once: bool = False,
+) -> None:
+    """`greet` gets the server's address once the port is ours and the database is ready.
+
+    Requests wait until it returns, unless they are to be answered at once. Jobs always wait.
+    """
     if processes > 1:
         _check_several_processes()
     listener = _listen(host, port)
@@ -35,9 +46,10 @@ def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bo
     server = _create_server(listener)
     shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     address = settings.HUMDIAL_URL or f"http://{shown}:{listener.getsockname()[1]}"
-    greet(address)
-    click.echo(f"Serving at {address}/ from {settings.HUMDIAL_HOME}. Stop with Ctrl-C.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with _answering(server) if answer_at_once else nullcontext():
+        greet(address)
+    click.echo(f"Serving at {address}/ from {settings.HUMDIAL_HOME}. Stop with Ctrl-C.")
     with ExitStack() as children:
         for _ in range(processes - 1):
             children.enter_context(child_server(listener))
@@ -45,6 +57,25 @@ def serve(host: str, port: int, greet: Callable[[str], None], *, with_worker: bo
             children.enter_context(child_worker(WORKER_NICENESS))
             children.enter_context(drive_worker())
         server.run()
+
+
+@contextmanager
+def _answering(server: Any) -> Iterator[None]:
+    """Turns the server's loop in a thread, so that the block stays in the main one, which Ctrl-C reaches."""
+    finished = threading.Event()
+
+    def answer() -> None:
+        while not finished.is_set():
+            server.asyncore.loop(timeout=1, use_poll=True, map=server._map, count=1)
+
+    loop = threading.Thread(target=answer, name="early-requests")
+    loop.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        server.pull_trigger()
+        loop.join()
 
 
 def serve_beside_parent(socket_number: int) -> None:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from challenge.domain.imports import Source, queue_submission
 from challenge.domain.teams import add_team
 from challenge.models import Challenge
-from driving.adapters.python_object import KIND, wrap_object
+from driving.adapters.python_object import KIND, ObjectTurns
 from driving.domain.drives import inputs_of
 from driving.interfaces.settings import SystemSettings
 from driving.interfaces.turns import Exchange, Turn
@@ -40,6 +40,10 @@ class RecordedLines:
         return text_of(line), samples_of(line, round(rate / self.habits.speed)), rate
 
 
+class _FreeTurns(ObjectTurns):
+    resumes = False  # Its turns cost nothing, so the driver need not save each one against a crash.
+
+
 @cache
 def _first_lines(rate: int) -> dict[tuple[str, int], npt.NDArray[np.float32]]:
     names = [(language, story) for language in LANGUAGES for story in EMOTIONS]
@@ -55,7 +59,7 @@ def _contour(samples: npt.NDArray[np.float32]) -> npt.NDArray[np.float32]:
 
 def drive_sample(challenge: Challenge, name: str) -> None:
     """A Python object cannot be stored as a live system, so this does in place what a drive's jobs would do."""
-    system = wrap_object(RecordedLines(TRACK1_TEAMS[name]), SystemSettings(kind=KIND, model=MODEL), duplex=False)
+    system = _FreeTurns(SystemSettings(kind=KIND, model=MODEL), RecordedLines(TRACK1_TEAMS[name]))
     drive = Drive.objects.create(team=add_team(challenge, name), system_name=f"{name} (simulated)")
     with TemporaryDirectory() as folder:
         record = drive_testset(inputs_of(challenge), system, Path(folder))

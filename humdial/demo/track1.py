@@ -15,6 +15,7 @@ from humdial.demo.answers import simulate_answers
 from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import TRACK1_TEAMS, build_track1
 from humdial.demo.driven import drive_sample
+from humdial.demo.progress import Step, progress
 from humdial.demo.raters import simulate_raters
 from judging.domain.judges import add_comparison, make_official, simulated_judge
 from judging.domain.verdicts import draft_verdict
@@ -44,10 +45,13 @@ FIRST_SIDE_LEAN = 0.5  # and of two replies it tends to choose the first
 
 
 def build_track1_sample() -> Challenge:
+    progress.step = Step.TRACK1_IMPORT
     with TemporaryDirectory() as folder:
         build_track1(Path(folder), DIALOGUES, teams=[team for team in QUALITIES if team != DRIVEN], zipped=False)
         challenge = import_corpus(NAME, "humdial-track1", Path(folder), {"Basalt": Team.Status.BASELINE})
+    progress.step = Step.TRACK1_DRIVE
     drive_sample(challenge, DRIVEN)
+    progress.step = Step.TRACK1_EVIDENCE
     official, second = simulated_judge("Simulated judge A"), simulated_judge("Simulated judge B")
     make_official(challenge, official)
     add_comparison(challenge, second)
@@ -59,6 +63,7 @@ def build_track1_sample() -> Challenge:
     audit = draw_audit_study(challenge, judged, clips_per_team=30, seed=1)
     simulate_raters(audit, true_quality, [Habit.HONEST] * 3, seed=2)
     Study.objects.filter(pk=audit.pk).update(state=Study.State.CLOSED)
+    progress.step = Step.TRACK1_RELEASE
     _simulate_pair_verdicts(_break_first_tie(challenge), official)
     release = freeze_release(challenge, note="Simulated data.")
     publish_release(release, offer_archive=True)
@@ -97,7 +102,7 @@ def _simulate_pair_verdicts(study: Study, judge: Judge) -> None:
 
 def _simulate_verdicts(challenge: Challenge, judge: Judge, favour: float) -> None:
     rng, verdicts = random.Random(judge.name), []
-    for response in Response.objects.filter(team__challenge=challenge).select_related("team__challenge", "item"):
+    for response in Response.objects.filter(team__challenge=challenge).prefetch_related("team__challenge", "item"):
         if response.faults:
             continue
         bias = favour if response.team.name == FAVOURITE else 0

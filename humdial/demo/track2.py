@@ -10,6 +10,7 @@ from challenge.jobs.runs import start_run
 from challenge.models import Challenge, Response, Team
 from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import build_track2
+from humdial.demo.progress import Step, progress
 from judging.domain.judges import make_official, simulated_judge
 from judging.domain.verdicts import draft_verdict
 from judging.models import Verdict
@@ -36,6 +37,7 @@ MISTAKE_RATE = 0.04
 
 def build_track2_sample(name: str = NAME, count: int = 3) -> Challenge:
     """Returns once the leaderboard is complete. It needs no worker, endpoint or speech recogniser."""
+    progress.step = Step.TRACK2_IMPORT
     with TemporaryDirectory() as folder:
         outcomes = build_track2(Path(folder), count, transcripts=True)
         statuses = {"Stubborn": Team.Status.BASELINE}
@@ -43,6 +45,7 @@ def build_track2_sample(name: str = NAME, count: int = 3) -> Challenge:
         challenge = import_corpus(name, "humdial-track2", Path(folder), statuses, options, hardware="Scripted audio")
     for team, level in LEVELS.items():
         challenge.teams.filter(name=team).update(architecture_level=level)
+    progress.step = Step.TRACK2_MEASURE
     start_run(challenge, stages=["measure"])
     run_due_jobs()
     _simulate_labels(challenge, outcomes)

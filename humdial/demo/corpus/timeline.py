@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soundfile
 
 from humdial.demo.corpus.lines import samples_of, text_of
+from humdial.demo.corpus.wav_files import write_wav_file
 
 
 class Utterance:
@@ -46,8 +46,7 @@ class Recorder:
             length = min(round((utterance.end - utterance.start) * self.rate), len(samples) - first)
             part = samples_of(utterance.line, self.rate)[:length]
             samples[first : first + len(part)] += self.gain * part
-        path.parent.mkdir(parents=True, exist_ok=True)
-        soundfile.write(path, samples, self.rate, subtype="PCM_16")
+        write_wav_file(path, samples, self.rate)
         if self.transcript_suffix:
             chunks = [word for utterance in utterances for word in utterance.words() if word["timestamp"][1] <= seconds]
             transcript = {"text": " ".join(chunk["text"] for chunk in chunks), "chunks": chunks}

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soundfile
 
 from humdial.demo.corpus.lines import LANGUAGES, samples_of, text_of
+from humdial.demo.corpus.wav_files import write_wav_file
 
 EMOTIONS = {
     1: ("sadness", "anger", "neutral"),
@@ -150,11 +150,8 @@ def _write_audio(path: Path, line: str, habits: Habits, rng: random.Random, team
     """Writes a line with varied gain and padding, so that no two files share a hash."""
     samples = samples_of(line, round(habits.rate / habits.speed)) * habits.gain * rng.uniform(0.9, 1)
     samples = np.pad(samples, rng.randrange(habits.rate // 10, habits.rate // 4))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with soundfile.SoundFile(path, "w", habits.rate, habits.channels, habits.subtype) as file:
-        if habits.signs_files:
-            file.artist = f"Team {team}"
-        file.write(np.repeat(samples[:, None], habits.channels, axis=1))
+    artist = f"Team {team}" if habits.signs_files else ""
+    write_wav_file(path, np.column_stack([samples] * habits.channels), habits.rate, habits.subtype, artist)
 
 
 def _write_lines(path: Path, lines: list[dict[str, Any]], *, windows: bool) -> None:
