@@ -19,9 +19,10 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 from humdial.settings import *  # noqa: E402, F403
 from humdial.settings import DATABASES, HUMDIAL_HOME  # noqa: E402
 
+DATABASES["default"]["TEST"] = {"MIGRATE": False}  # The tables come from the models, as a new installation's do.
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # On disk, so that threads and child processes share it.
-    DATABASES["default"]["TEST"] = {"NAME": str(HUMDIAL_HOME / "test.sqlite3")}
+    DATABASES["default"]["TEST"]["NAME"] = str(HUMDIAL_HOME / "test.sqlite3")
 else:
     DATABASES["default"]["OPTIONS"]["pool"]["max_size"] = 30
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
