@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from authoring.views import actors, drafting, recording, scripts, takes
+from authoring.views import actors, assemblies, drafting, emotion_checks, recording, scripts, take_sources, takes
 
 challenge_patterns = [
     path("", scripts.overview, name="scripts"),
@@ -21,6 +21,14 @@ challenge_patterns = [
     path("takes/accept/", takes.accept_all, name="takes-accept"),
     path("takes/transcribe/", takes.transcribe, name="takes-transcribe"),
     path("takes/<int:take_id>/audio/", takes.take_audio, name="take-audio"),
+    path("takes/studio/", take_sources.studio, name="studio"),
+    path("takes/studio/lines.csv", take_sources.studio_lines, name="studio-lines"),
+    path("takes/synthetic/", take_sources.voices, name="synthetic-voices"),
+    path("takes/emotions/", emotion_checks.emotion_check, name="emotion-check"),
+    path("assemble/", assemblies.assemble, name="assemble"),
+    path("assemble/<int:assembly_id>/", assemblies.assembly, name="assembly"),
+    path("assemble/<int:assembly_id>/download/", assemblies.download, name="assembly-download"),
+    path("assemble/<int:assembly_id>/import/", assemblies.import_as_testset, name="assembly-import"),
 ]
 actor_patterns = [
     path("", recording.record, name="record"),

@@ -102,6 +102,10 @@ JOB_HANDLERS = {
     "store.prune": "challenge.domain.unused_files.run_pruning",
     "system.test": "driving.domain.system_tests.run_test",
     "take.transcribe": "authoring.domain.take_transcripts.transcribe_take",
+    "takes.check-emotions": "authoring.domain.emotion_checks.send_takes",
+    "takes.import": "authoring.domain.studio_files.import_studio_files",
+    "takes.synthesise": "authoring.domain.synthetic_voices.voice_lines",
+    "testset.assemble": "authoring.domain.assemblies.run_assembly",
 }
 
 # What is called, in the same transaction, when a job of that kind fails for good.
@@ -113,4 +117,6 @@ JOB_CLEANUPS = {
     "import.testset": "challenge.domain.imports.testsets.reject_testset",
     "mail": "challenge.domain.mail.forget_body",
     "run.advance": "challenge.jobs.runs.stop_unplanned_run",
+    "takes.import": "challenge.domain.imports.sources.discard_source",
+    "takes.synthesise": "authoring.domain.synthetic_voices.forget_key",
 }

@@ -22,6 +22,7 @@ class Origin:
     """What neither the table nor the recordings can tell."""
 
     synthetic: bool = False  # whether any voice is
+    voiced_by: str = ""  # the speech model
     consent: str = ""
     drafted_by: str = ""  # for the scripts that name no model themselves
 
@@ -39,6 +40,7 @@ def describe(
         "protocol": protocol.name,
         "split": scripts[0].split or None,
         "synthetic": origin.synthetic,
+        "voiced_by": origin.voiced_by or None,
         "items": len(scripts),
         "counts": {
             language: {task.key: counts[language, task.key] for task in protocol.tasks}
@@ -99,7 +101,9 @@ def _facts(sheet: dict[str, Any]) -> Iterator[tuple[str, object]]:
     yield "Speakers", speakers
     twins = ", without clean twins" if sheet["timing"] else ""
     yield f"Hours of audio{twins}", _hours(sheet["hours"])
-    yield "Hours of speech", _hours(sheet["hours_of_speech"])
+    yield "Hours of recorded speech", _hours(sheet["hours_of_speech"])
+    if sheet["synthetic"]:
+        yield "Speech model", _plain(sheet["voiced_by"] or NOT_RECORDED)
     yield "Consent", _plain(sheet["consent"] or NOT_RECORDED)
     models = [(each["model"], each["items"]) for each in sheet["drafted_by"]]
     drafted = "; ".join(f"{_plain(model or 'not recorded')} (items: {count})" for model, count in models)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -31,6 +31,7 @@ _NOISY = 25  # decibels between the speech and the noise; with fewer, soft conso
 class Recording(NamedTuple):
     name: str  # in messages
     read: Callable[[], bytes]
+    identity: Hashable  # the same for all lines that share it
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def find_recordings(
                 **place,
             )
         else:
-            found[script.id, line.number] = Recording(str(members[0]), partial(_read, package, members[0]))
+            (member,) = members
+            found[script.id, line.number] = Recording(str(member), partial(_read, package, member), member)
     for member in package.members:
         if has_audio_suffix(member) and member not in taken:
             report.warning("This file is left out, as no line has it as its recording <item>_<line>.", file=str(member))
@@ -183,5 +185,6 @@ def _utterance(script: ScriptData, line: LineData) -> tuple[str, ...]:
 
 def _read(package: Package, member: Member) -> bytes:
     if member.size > limits.AUDIO_FILE_BYTES:
-        raise InputError("An audio file may be at most %(limit)s MB.", limit=limits.AUDIO_FILE_BYTES // limits.MB)
+        limit = limits.AUDIO_FILE_BYTES // limits.MB
+        raise InputError("An audio file may be at most %(limit)s MB.", file=str(member), limit=limit)
     return b"".join(package.chunks(member))

@@ -2,7 +2,7 @@
 
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,8 @@ def assemble_testset(
 
     The scripts are checked ones, of one split. The caller has reported each line that has no recording.
     """
-    layout, spoken = Layout(protocol, timing, report), 0
+    layout = Layout(protocol, timing, report)
+    spoken: dict[Hashable, int] = {}  # samples, by recording: one that two tasks share counts once
     with _writing(out) as write:
         for done, script in enumerate(scripts):
             on_progress(done, len(scripts))
@@ -43,12 +44,13 @@ def assemble_testset(
                 if (recording := recordings.get((script.id, line.number)))
                 and (performance := read_performance(script, line, recording, report))
             ]
-            spoken += sum(each.speech.end - each.speech.start for each in performances)
+            for each in performances:
+                spoken[recordings[script.id, each.line.number].identity] = each.speech.end - each.speech.start
             with report.catching():
                 for file in () if report.errors else layout.item_files(script, performances):
                     write(*file)
         report.raise_errors()
-        sheet = describe(protocol, scripts, origin, timing, layout.seconds, spoken / RATE)
+        sheet = describe(protocol, scripts, origin, timing, layout.seconds, sum(spoken.values()) / RATE)
         for file in [*layout.last_files(), *datasheet_files(protocol, sheet)]:
             write(*file)
     return sheet

@@ -3,6 +3,8 @@
 from django.db import transaction
 from django.utils import timezone
 
+from authoring.domain.assemblies import forget_actor
+from authoring.domain.emotion_checks import forget_clips
 from authoring.domain.take_files import delete_audio_of
 from authoring.models import Actor
 from challenge.accounts.events import keep_links, lock_event
@@ -24,7 +26,8 @@ def withdraw_actor(actor: Actor, *, by: User | None) -> Actor:
 
 
 def _withdraw(actor: Actor, by: User | None) -> None:
-    actor.withdrawn_at = timezone.now()
+    actor.withdrawn_at, actor.held_in = timezone.now(), forget_actor(actor)
+    forget_clips(actor)
     actor.save(update_fields=["held_in", "withdrawn_at"])
     count, _ = actor.takes.all().delete()
     actor.castings.all().delete()

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from authoring.domain.casting import cast_lines, current_takes
+from authoring.domain.emotion_checks import hearings
 from authoring.domain.line_cards import directions
 from authoring.domain.take_checks import FAULTS
 from authoring.domain.take_transcripts import transcribe_again, transcript_job
@@ -61,6 +62,7 @@ def _details(challenge: Challenge, take: Take, listed: QuerySet[Take]) -> dict[s
         "take": take,
         "next": listed.filter(later).first() or listed.exclude(pk=take.pk).first(),
         "emotion": take.emotion and emotion_title(take.emotion),
+        "hearing": next(iter(hearings(challenge, [take])), None),
         "scene": directions(challenge.protocol, line)[0],
         "faults": [FAULTS[fault] for fault in take.faults],
         "job": job,

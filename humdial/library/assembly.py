@@ -71,7 +71,7 @@ def assemble(
     with Package(existing_path(recordings)) as package, progress_bar("Assembling", progress) as show:
         try:
             found = find_recordings(package, rules, scripts, report, optional=lambda each: each.id not in wanted)
-            origin = Origin(synthetic, consent, drafted_by)
+            origin = Origin(synthetic=synthetic, consent=consent, drafted_by=drafted_by)
             sheet = assemble_testset(
                 rules, chosen, found, Path(out), report, timing=timing, origin=origin, on_progress=show
             )

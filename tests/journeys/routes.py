@@ -29,6 +29,7 @@ _ROUTES = {
     "auditor organizer": """
         dev-phase dev-phase-score
         actors actors-cast actor actor-link actor-withdraw takes takes-review takes-accept takes-transcribe take-audio
+        studio studio-lines synthetic-voices emotion-check assemble assembly assembly-download assembly-import
         settings protocol protocol-edit protocol-download log members member-link member-revoke member-remove
         event event-join entrants entrant registrations registration registrations-approve
         announcements announcement-remove raters-share

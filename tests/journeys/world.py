@@ -40,6 +40,7 @@ from scoring.domain.comparisons.tie_breaks import declare_outcome
 from scoring.domain.releases.freeze import queue_release
 from scoring.domain.releases.publication import publish_release
 from tests.fixtures.actors import record_one_line
+from tests.fixtures.assemblies import assemble_one_dialogue
 from tests.fixtures.scored import score_everything
 from tests.fixtures.script_samples import dialogue
 from tests.journeys.routes import all_routes
@@ -156,6 +157,7 @@ def build_world(track1, track2):
     take = record_one_line(track1)
     people["actor"] = take.actor.user
     arguments |= {"actor_id": take.actor_id, "take_id": take.pk}
+    arguments["assembly_id"] = assemble_one_dialogue(take.actor).pk
     arguments |= build_events(track1, other)
     erratum = response.item.errata.create(kind="withdrawal", reason="Noise", undone_at=team.created_at)
     arguments |= {"erratum_id": erratum.pk, ("api-errata", "pk"): erratum.pk}
