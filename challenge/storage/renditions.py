@@ -16,6 +16,7 @@ from django.core.files.storage import default_storage
 
 from challenge.audio.decoders import Samples
 from challenge.audio.decoding import decode_in_blocks
+from challenge.audio.loudness import measure_loudness
 from challenge.audio.tracks import BLOCK, Track
 from challenge.storage.audio import open_audio
 from challenge.storage.files import DamagedFile, open_intact
@@ -25,10 +26,6 @@ TARGET_LUFS = -23.0
 PEAK_CEILING = 10 ** (-1 / 20)
 # Two voices lean to one ear each, so that they can be told apart, and both can be heard with one earphone.
 _TWO_VOICES = np.array([[0.75, 0.25], [0.25, 0.75]], dtype=np.float32)
-# BS.1770 measures windows of 400 ms, one every 100 ms, and leaves out those below either of two gates.
-_WINDOW, _WINDOW_STEP = RATE * 4 // 10, RATE // 10
-_ABSOLUTE_GATE, _RELATIVE_GATE = 10 ** (-70 / 10), 10 ** (-10 / 10)
-_SHORTEST_MEASURED = RATE // 2
 # Lengths are padded to hundredths of a second, because an exact length would reveal the original sample rate.
 _LENGTH_STEP = RATE // 100
 
@@ -93,22 +90,8 @@ def _level_loudness(track: Track) -> Track:
         return track
     # The audio is raised to full scale first, because the meter ignores everything below -70 LUFS.
     scaled = Track(block / track.peak for block in track.blocks())
-    gain = min(10 ** ((TARGET_LUFS - measure_loudness(scaled)) / 20), PEAK_CEILING)
+    gain = min(10 ** ((TARGET_LUFS - measure_loudness(scaled, RATE)) / 20), PEAK_CEILING)
     return Track(block * gain for block in scaled.blocks())
-
-
-def measure_loudness(track: Track) -> float:
-    """In LUFS. The meter takes ten times the memory of what it is given, so it gets a block at a time."""
-    import pyloudnorm
-
-    meter, windows = pyloudnorm.Meter(RATE), []
-    for start in range(0, max(len(track) - _WINDOW, 1), BLOCK):
-        samples = track.read(start, min(start + BLOCK + _WINDOW - _WINDOW_STEP, len(track)))
-        meter.integrated_loudness(np.resize(samples, max(len(samples), _SHORTEST_MEASURED)))
-        windows += meter.blockwise_loudness
-    powers = 10 ** (np.array(windows) / 10)
-    heard = powers[powers > _ABSOLUTE_GATE]
-    return float(10 * np.log10(heard[heard > _RELATIVE_GATE * heard.mean()].mean())) if len(heard) else -np.inf
 
 
 def encode_wav(samples: Samples) -> bytes:

@@ -8,8 +8,9 @@ from typing import IO
 
 import soundfile
 
+from challenge.audio.loudness import measure_loudness
 from challenge.audio.tracks import BLOCK, Track
-from challenge.storage.renditions import RATE, Rendition, measure_loudness, open_rendition
+from challenge.storage.renditions import RATE, Rendition, open_rendition
 
 # A finer length would show a codec's frames, or which clip of MUSHRA is the reference.
 LENGTH_STEP_SECONDS = 0.5
@@ -63,4 +64,4 @@ def _matching_gain(sound: Sound) -> float:
 def _loudness(rendition: Rendition) -> float:
     with open_rendition(rendition) as file:
         blocks = soundfile.blocks(file, BLOCK, dtype="float32", always_2d=True)
-        return measure_loudness(Track(block.mean(axis=1) for block in blocks))
+        return measure_loudness(Track(block.mean(axis=1) for block in blocks), RATE)
