@@ -48,6 +48,10 @@ study_patterns = [
     path("exchange/raters/<int:rater_id>/withdraw/", exchange.withdraw, name="study-kit-withdraw"),
 ]
 challenge_patterns: list[URLPattern | URLResolver] = [
+    # These are asked for most, so they come first. Their views must suit annotation/views/shortcut.py.
+    path("rate/clips/<slug:token>/audio/<slug:part>/", rating_requests.sound, name="rate-sound"),
+    path("rate/clips/<slug:token>/rating/", rating_requests.rating, name="rate-rating"),
+    path("rate/clips/<slug:token>/problem/", rating_requests.problem, name="rate-problem"),
     path("raters/", include(rater_patterns)),
     path("studies/", dashboard.first_study, name="studies"),
     path("studies/new/", side_by_side.new, name="side-by-side-new"),
@@ -55,9 +59,6 @@ challenge_patterns: list[URLPattern | URLResolver] = [
     path("rate/", rating.rate, name="rate"),
     path("rate/headphones/", rating.headphone_sound, name="rate-headphones"),
     path("rate/clips/", rating_requests.clips, name="rate-clips"),
-    path("rate/clips/<slug:token>/rating/", rating_requests.rating, name="rate-rating"),
-    path("rate/clips/<slug:token>/problem/", rating_requests.problem, name="rate-problem"),
-    path("rate/clips/<slug:token>/audio/<slug:part>/", rating_requests.sound, name="rate-sound"),
 ]
 urlpatterns = [
     path("c/<slug:slug>/", include(challenge_patterns)),

@@ -1,5 +1,6 @@
 """The web server, with its worker beside it."""
 
+import gc
 import ipaddress
 import signal
 import socket
@@ -17,10 +18,13 @@ from waitress import create_server
 
 from challenge.common import environment, limits
 from humdial.domain.database import open_database
+from humdial.lanes import Channel, Lanes
 from humdial.worker.process import child_server, child_worker, drive_worker, exit_with_parent
 
 DEFAULT_PORT = 8000
 WORKER_NICENESS = 10  # when the cores are all busy, raters go before jobs
+# A save lets go of the interpreter at every query. Beside a busy page it then waits this long, and not Python's 5 ms.
+SWITCH_SECONDS = 0.0002
 port_option = click.option(
     "--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535), help="0 takes any free port."
 )
@@ -97,7 +101,14 @@ def _check_several_processes() -> None:
 def _create_server(listener: socket.socket) -> Any:
     if not settings.HUMDIAL_URL and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
         settings.ALLOWED_HOSTS.append("*")  # People on the network may reach the server under any name.
-    return create_server(get_wsgi_application(), sockets=[listener], **_server_options())
+    threads = environment.count("HUMDIAL_WEB_THREADS", 4)
+    # SQLite has one writer at a time, so more threads for saves would only get in each other's way.
+    lanes: Any = Lanes(threads, saving_threads=1 if connection.vendor == "sqlite" else threads)
+    server: Any = create_server(get_wsgi_application(), sockets=[listener], _dispatcher=lanes, **_server_options())
+    server.channel_class = Channel
+    sys.setswitchinterval(SWITCH_SECONDS)
+    gc.freeze()  # What is loaded by now stays, so the garbage collector need not walk it again.
+    return server
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -111,7 +122,6 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _server_options() -> dict[str, Any]:
     options: dict[str, Any] = {
-        "threads": environment.count("HUMDIAL_WEB_THREADS", 4),
         "connection_limit": 1000,  # at the default of 100, a large panel waits for connections
         "asyncore_use_poll": True,
         "max_request_body_size": limits.GB,  # larger packages come in pieces

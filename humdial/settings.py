@@ -17,6 +17,8 @@ HUMDIAL_HOME = env.home()
 HUMDIAL_UPLOADS = Path(env.text("HUMDIAL_UPLOADS") or HUMDIAL_HOME / "uploads")
 # The address at which people reach the server; links are made from it.
 HUMDIAL_URL = env.site_address("HUMDIAL_URL")
+# A proxy that sends this key is told which stored file a rater asked for, and sends the audio itself.
+HUMDIAL_AUDIO_PROXY_KEY = env.text("HUMDIAL_AUDIO_PROXY_KEY")
 
 HUMDIAL_SENDS_MAIL = bool(env.text("EMAIL_URL"))
 vars().update(mail_settings(HUMDIAL_URL))
@@ -69,7 +71,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotation.views.shortcut.rater_shortcut",
+    "challenge.ui.static_files.StaticFilesMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -135,6 +138,13 @@ else:
         "connection_class": Connection,
     }
     _database["OPTIONS"]["prepare_threshold"] = 1  # it bears only on the queries of annotation/domain/prepared.py
+    # The API's rate limit counts here, so that the web processes of one server count together.
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+            "LOCATION": env.cache_folder() / "requests",
+        }
+    }
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -4,20 +4,23 @@ Django takes ten times longer to build such a query than the database takes to a
 This module rests on Django's internals, so import-linter lets nothing else use it.
 """
 
-from collections.abc import Callable, Iterable
+import json
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.sqlite3.base import SQLiteCursorWrapper
-from django.db.backends.utils import CursorWrapper
-from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import ModelIterable, get_related_populators
+from django.db.models import Expression, Field, JSONField, Model, QuerySet
+from django.db.models.base import ModelState
+from django.db.models.query import ModelIterable
 from django.db.models.sql import UpdateQuery
 
 Row = TypeVar("Row")
 _converted: dict[str, str] = {}
+_JSON = json.JSONDecoder()
+_PLAIN = frozenset([str, int, float, bool, type(None)])  # Every driver takes these as they are.
 
 
 class Param(Expression):
@@ -39,9 +42,7 @@ class Prepared(Generic[Row]):
 
     def __call__(self, **values: Any) -> list[Row]:
         sql, params, convert = self._compiled
-        with _cursor() as cursor:
-            cursor.execute(sql, _bind(params, values))
-            return convert(cursor.fetchall())
+        return convert(_execute(sql, params, values))
 
     def first(self, **values: Any) -> Row | None:
         return next(iter(self(**values)), None)
@@ -53,21 +54,40 @@ class Prepared(Generic[Row]):
         sql, params = compiler.as_sql()
         columns = [column for column, _, _ in compiler.select]
         converters = compiler.get_converters(columns)
+        for place, column in enumerate(columns):
+            if isinstance(column.output_field, JSONField):
+                converters[place] = [_from_json], column
+        if queryset._iterable_class is not ModelIterable and not converters:
+            return sql, params, list
         if queryset._iterable_class is not ModelIterable:
             return sql, params, lambda rows: list(map(tuple, compiler.apply_converters(rows, converters)))
 
-        own = compiler.klass_info["select_fields"]
-        names = [columns[index].target.attname for index in own]
-        # The stubs describe Django 6.1, where this takes a fourth argument.
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
-
-        def to_instance(row: list[Any]) -> Model:
-            instance: Model = queryset.model.from_db(DEFAULT_DB_ALIAS, names, [row[index] for index in own])
-            for populator in related:
-                populator.populate(row, instance)
-            return instance
-
+        to_instance = _builder(compiler.klass_info, columns)
         return sql, params, lambda rows: list(map(to_instance, compiler.apply_converters(rows, converters)))
+
+
+def _from_json(stored: str | None, *_: Any) -> Any:
+    return None if stored is None else _JSON.raw_decode(stored)[0]
+
+
+def _builder(selected: dict[str, Any], columns: list[Any]) -> Callable[[list[Any]], Model | None]:
+    """Makes an instance and those that it refers to. It skips `Model.__init__`, which takes ten times as long."""
+    model = selected["model"]
+    places = {columns[index].target.attname: index for index in selected["select_fields"]}
+    key = places[model._meta.pk.attname]
+    related = {each["field"].cache_name: _builder(each, columns) for each in selected.get("related_klass_infos", [])}
+
+    def build(row: list[Any]) -> Model | None:
+        if row[key] is None:
+            return None
+        state: Any = ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        state.fields_cache = {name: build_related(row) for name, build_related in related.items()}
+        instance: Model = object.__new__(model)
+        instance.__dict__.update(zip(places, map(row.__getitem__, places.values()), strict=True), _state=state)
+        return instance
+
+    return build
 
 
 class PreparedUpdate:
@@ -79,8 +99,7 @@ class PreparedUpdate:
 
     def __call__(self, instance: Model) -> None:
         sql, params = self._compiled
-        with _cursor() as cursor:
-            cursor.execute(sql, _bind(params, {name: getattr(instance, name) for name in ("pk", *self._fields)}))
+        _execute(sql, params, {name: getattr(instance, name) for name in ("pk", *self._fields)})
 
     @cached_property
     def _compiled(self) -> tuple[str, Any]:
@@ -99,12 +118,9 @@ class PreparedInsert:
 
     def __call__(self, instances: Iterable[Model]) -> None:
         database = connections[DEFAULT_DB_ALIAS]
-        rows = [
-            [field.get_db_prep_save(field.pre_save(instance, add=True), database) for field in self._fields]
-            for instance in instances
-        ]
-        with transaction.atomic(savepoint=False), _cursor() as cursor:
-            cursor.executemany(self._sql, rows)
+        rows = [[_to_save(field, instance, database) for field in self._fields] for instance in instances]
+        with transaction.atomic(savepoint=False), database.wrap_database_errors:
+            _cursor(database).executemany(self._sql, rows)
 
     @cached_property
     def _sql(self) -> str:
@@ -121,26 +137,38 @@ class _SQLiteCursor(SQLiteCursorWrapper):
         return _converted[query]
 
 
-def _cursor() -> CursorWrapper:
+def _execute(sql: str, params: Sequence[Any], values: dict[str, Any]) -> list[Any]:
+    database = connections[DEFAULT_DB_ALIAS]
+    bound = [_adapt(values[each.name], database) if type(each) is Param else each for each in params]
+    with database.wrap_database_errors:
+        cursor = _cursor(database)
+        cursor.execute(sql, bound)
+        return cursor.fetchall() if sql.startswith("SELECT") else []
+
+
+def _cursor(database: Any) -> Any:
     """A cursor that sends the same SQL text each time. Django's own rewrite it, so PostgreSQL cannot keep the plan."""
-    database: Any = connections[DEFAULT_DB_ALIAS]
     database.close_if_health_check_failed()
-    database.ensure_connection()
+    database.validate_no_broken_transaction()
+    if database.connection is None:
+        database.ensure_connection()
     if database.vendor == "sqlite":
         driver_cursor = database.connection.cursor(_SQLiteCursor)
     else:
         from psycopg import Cursor
 
         driver_cursor = Cursor(database.connection)
-    cursor: CursorWrapper = database._prepare_cursor(driver_cursor)
-    return cursor
+    is_watched = database.queries_logged or database.execute_wrappers
+    return database._prepare_cursor(driver_cursor) if is_watched else driver_cursor
 
 
-def _bind(params: tuple[Any, ...], values: dict[str, Any]) -> list[Any]:
-    return [_adapt(values[param.name]) if isinstance(param, Param) else param for param in params]
-
-
-def _adapt(value: Any) -> Any:
+def _adapt(value: Any, database: Any) -> Any:
     if isinstance(value, Model):
         return value.pk
-    return connection.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+    return database.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+
+
+def _to_save(field: Any, instance: Model, database: Any) -> Any:
+    value = field.pre_save(instance, add=True)
+    is_ready = type(value) in _PLAIN and not isinstance(field, JSONField)
+    return value if is_ready else field.get_db_prep_save(value, database)

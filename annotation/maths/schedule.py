@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from random import Random
 from statistics import fmean
 
@@ -69,5 +70,9 @@ def check_is_due(real_clips: int, checks: int, percent: int, secret: str) -> boo
     """At 5 percent, one check falls in every 20 real clips, at a place that only `secret` predicts."""
     if percent == 0:
         return False
-    offset = Random(f"{secret}:{checks}").random()
-    return real_clips > (checks + offset) * 100 / percent
+    return real_clips > (checks + _offset(secret, checks)) * 100 / percent
+
+
+@lru_cache(maxsize=4096)
+def _offset(secret: str, checks: int) -> float:
+    return Random(f"{secret}:{checks}").random()

@@ -3,7 +3,6 @@
 from functools import wraps
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -11,7 +10,6 @@ from django.utils import translation
 from django.utils.crypto import salted_hmac
 
 from annotation.domain.blinding.cards import interface_language
-from annotation.domain.rating.lookups import find_rater
 from annotation.domain.rating.onboarding import studies_of
 from annotation.models import Rater, Study
 from challenge.accounts.access import ChallengeRequest, View, challenge_view
@@ -24,25 +22,28 @@ def rater_view(view: View) -> View:
     @challenge_view(Role.RATER)
     @wraps(view)
     def with_rater(request: ChallengeRequest, challenge: Challenge, **arguments: Any) -> HttpResponseBase:
-        return _in_own_language(view, request, get_object_or_404(challenge.raters, user=request.user), **arguments)
+        return in_own_language(view, request, get_object_or_404(challenge.raters, user=request.user), **arguments)
 
     return with_rater
 
 
 def quick_rater_view(view: View) -> View:
-    """Like `rater_view` with one query, for the requests that come with every clip. It sets no `request.access`."""
+    """Like `rater_view`, for the requests that come with every clip. It trusts the rater that the shortcut found.
 
-    @login_required
+    The language is then left to the view, as audio has none.
+    """
+    checked = rater_view(view)
+
     @wraps(view)
     def with_rater(request: Any, slug: str, **arguments: Any) -> HttpResponseBase:
-        if rater := find_rater(slug, request.user):
-            return _in_own_language(view, request, rater, **arguments)
-        return rater_view(view)(request, slug, **arguments)  # The usual checks choose the refusal.
+        if rater := getattr(request, "rater", None):
+            return view(request, rater, **arguments)
+        return checked(request, slug, **arguments)
 
     return with_rater
 
 
-def _in_own_language(view: View, request: ChallengeRequest, rater: Rater, **arguments: Any) -> HttpResponseBase:
+def in_own_language(view: View, request: ChallengeRequest, rater: Rater, **arguments: Any) -> HttpResponseBase:
     request.LANGUAGE_CODE = interface_language(rater.language)
     with translation.override(request.LANGUAGE_CODE):
         response = view(request, rater, **arguments)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, partial, wraps
 from typing import Annotated, Any
 
 from django.http import Http404, HttpResponse, HttpResponseForbidden, JsonResponse
@@ -18,10 +18,11 @@ from annotation.domain.rating.audio_jobs import request_sound
 from annotation.domain.rating.lookups import find_assignment
 from annotation.domain.rating.onboarding import next_step
 from annotation.models import Assignment, ProblemReport, Rater, Study
-from annotation.views.rater_access import owner_key, quick_rater_view, requested_study
+from annotation.views.rater_access import in_own_language, owner_key, quick_rater_view, requested_study
 from challenge.accounts.access import ChallengeRequest, View
 from challenge.common.problems import InputError
 from challenge.storage.files import DamagedFile
+from challenge.ui.audio_proxy import serve_by_proxy
 from challenge.ui.audio_responses import serve_audio
 from challenge.ui.tags.text import say
 
@@ -51,9 +52,6 @@ class ProblemBody(BaseModel):
 def json_view(view: Callable[..., Json]) -> View:
     """Answers in JSON, refusals included. The page drops a refused rating, and sends it again after other errors."""
 
-    @require_POST
-    @quick_rater_view
-    @wraps(view)
     def answer(request: ChallengeRequest, rater: Rater, **arguments: Any) -> HttpResponse:
         # Someone else has signed in on this browser. A refusal would make the page drop its rater's answer.
         if "X-Rater" in request.headers and request.headers["X-Rater"] != owner_key(rater):
@@ -69,7 +67,7 @@ def json_view(view: Callable[..., Json]) -> View:
         except Http404:
             return _refuse(InputError("This clip is no longer yours to rate."), 404)
 
-    return answer
+    return require_POST(quick_rater_view(wraps(view)(partial(in_own_language, answer))))
 
 
 @json_view
@@ -103,14 +101,14 @@ def problem(request: ChallengeRequest, rater: Rater, token: str) -> Json:
 @require_safe
 @quick_rater_view
 def sound(request: ChallengeRequest, rater: Rater, token: str, part: str) -> HttpResponse:
-    assignment = _own_assignment(rater, token)
-    wanted = present(assignment, names=()).sound_of(part)
-    if wanted is None:
+    assignment = find_assignment(rater, token, only_card=True)
+    if assignment is None or (wanted := present(assignment, names=()).sound_of(part)) is None:
         raise Http404
     try:
         if not request_sound(assignment.study, assignment.clip, wanted):
             return HttpResponse(status=202, headers={"Retry-After": "2", "Cache-Control": "no-store"})
-        return serve_audio(request, open_sound(wanted))
+        by_proxy = None if wanted.beside else serve_by_proxy(request, wanted.rendition)  # A trial's is not stored.
+        return by_proxy or serve_audio(request, open_sound(wanted))
     except DamagedFile as error:
         # The file's name stays on the server, as it would tell which clips share their audio.
         logger.warning("Clip %s cannot be played: %s", assignment.clip_id, error)
@@ -146,10 +144,15 @@ def _state(study: Study, rater: Rater, at_desk: desk.Desk, rated: Assignment | N
     }
 
 
+@lru_cache(maxsize=64)
+def _clips_address(slug: str) -> str:
+    """All of a card's addresses are built from this one, since `reverse` is slow."""
+    return reverse("rate-clips", args=[slug])
+
+
 def _card(study: Study, assignment: Assignment, names: list[str]) -> Json:
     token, card = assignment.token, present_clip(study, assignment.clip, names, assignment.order)
-    # All of the card's addresses are built from one route, since `reverse` is slow.
-    address = reverse("rate-rating", args=[study.challenge.slug, token]).removesuffix("rating/")
+    address = f"{_clips_address(study.challenge.slug)}{token}/"
 
     def playable(sound: Sound | None, part: str) -> Json | None:
         if sound is None:

@@ -14,13 +14,14 @@ from pathlib import Path
 import click
 
 from benchmarks.installation import ROOT
-from benchmarks.versus import everyday, growth
+from benchmarks.versus import everyday, growth, raters
 from benchmarks.versus.workload import Figures, Workload
 
 TOLERATED_RATIO = 1.1
 
 BENCHMARKS: dict[str, Callable[[Workload, Path], Figures]] = {
     "rating": everyday.rating,
+    "raters": raters.raters,
     "importing": everyday.importing,
     "leaderboard": everyday.leaderboard,
     "dashboard": everyday.dashboard,

@@ -3,12 +3,15 @@
 The ORM would take longer to write them than the database takes to answer them.
 """
 
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 
 from challenge.models import User
 
@@ -28,3 +31,20 @@ class Backend(ModelBackend):
 
     def get_user(self, user_id: int) -> User | None:
         return next(iter(User.objects.raw("SELECT * FROM challenge_user WHERE id = %s AND is_active", [user_id])), None)
+
+
+class SignIn(NamedTuple):
+    """Who a session says has signed in."""
+
+    user_id: int
+    proof: str
+
+    def holds_for(self, user: User) -> bool:
+        """Not after a new password, or after the user's sessions were ended."""
+        return constant_time_compare(self.proof, user.get_session_auth_hash())
+
+
+@lru_cache(maxsize=4096)
+def read_sign_in(session_data: str) -> SignIn | None:
+    session = SessionStore().decode(session_data)
+    return SignIn(int(session[SESSION_KEY]), session.get(HASH_SESSION_KEY, "")) if SESSION_KEY in session else None

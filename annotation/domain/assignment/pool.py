@@ -38,6 +38,9 @@ _loads = Prepared[tuple[int, int]](
         .annotate(Count("pk"))
     )
 )
+_available = Prepared[tuple[int, int | None]](
+    lambda: available_raters(Param("study"), Param("language")).values_list("pk", "user")
+)
 _open_counts = Prepared[tuple[str, int]](
     lambda: (
         open_clips(Param("study"), Param("rater"), Param("language"), Param("places"))
@@ -81,13 +84,15 @@ def reported_clips() -> QuerySet[ProblemReport, int]:
     return ProblemReport.objects.filter(state=ProblemReport.State.OPEN).values_list("assignment__clip", flat=True)
 
 
-def panel_of(study: Study) -> QuerySet[Rater]:
+def panel_of(study: Study | Param) -> QuerySet[Rater]:
     """The raters among whom a study's work is shared, whatever their state. A crowd is not among them."""
-    chosen = study.chosen_raters.all()
-    return chosen if chosen.exists() else Rater.objects.filter(challenge=study.challenge_id, crowd=None)
+    key = study if isinstance(study, Param) else study.pk
+    chosen = Study.chosen_raters.through.objects.filter(study=key).values("rater")
+    whole_panel = Rater.objects.filter(challenge__studies=key, crowd=None).filter(~Exists(chosen)).values("pk")
+    return Rater.objects.filter(Q(pk__in=chosen) | Q(pk__in=whole_panel))
 
 
-def available_raters(study: Study, language: str) -> QuerySet[Rater]:
+def available_raters(study: Study | Param, language: str | Param) -> QuerySet[Rater]:
     """The raters who can be given more clips. Someone who is known only from an imported table cannot."""
     own = Assignment.objects.filter(study=study, rater=OuterRef("pk"))
     only_imported = Q(user=None) & Exists(own.filter(source=Source.IMPORT)) & ~Exists(own.filter(source=Source.KIT))
@@ -105,11 +110,10 @@ def workloads(study: Study, rater: Rater) -> dict[int, int]:
 
     A kit reserves all its clips at once, so raters with an account leave no share for those of a kit.
     """
-    colleagues = available_raters(study, rater.language)
-    if rater.user_id is not None:
-        colleagues = colleagues.filter(user__isnull=False)
+    available = _available(study=study, language=rater.language)
+    colleagues = [each for each, user in available if user is not None or rater.user_id is None]
     held = dict(_loads(study=study, challenge=study.challenge_id, language=rater.language))
-    return {each: held.get(each, 0) for each in [rater.pk, *colleagues.values_list("pk", flat=True)]}
+    return {each: held.get(each, 0) for each in [rater.pk, *colleagues]}
 
 
 def share_of(study: Study, rater: Rater) -> int:

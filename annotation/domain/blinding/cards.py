@@ -23,10 +23,11 @@ from challenge.storage.renditions import Effect, Rendition
 REPLY, REFERENCE = "reply", "reference"
 # MUSHRA's listeners switch between clips as they play, so none need be heard to its end.
 MUSHRA_HEARING_SECONDS = 2.0
-# A card needs none of these fields, so a query that loads an assignment for its card can leave them out.
-UNSEEN_FIELDS = (
-    *(f"clip__item__{name}" for name in ("language", "task", "key", "tags", "left_out", "secrets", "digest")),
-    *(f"clip__response__{name}" for name in ("digest", "found_faults", "faults")),
+# What a card needs of an assignment's clip. Other fields cost time to load with it, and a query each to load later.
+CARD_FIELDS = (
+    *(f"clip__{name}" for name in ("kind", "language", "dimensions", "damage", "trap_answer")),
+    *(f"clip__{name}" for name in ("lead", "lineup", "place", "control")),
+    *(f"clip__{owner}__{name}" for owner in ("item", "response") for name in ("content", "audio")),
 )
 
 _AUDIO_DAMAGE: dict[str, Effect] = {Damage.STUTTER: effects.Stutter(), Damage.DROPOUTS: effects.Dropouts()}

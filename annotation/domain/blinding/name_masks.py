@@ -13,7 +13,13 @@ _BETWEEN_LETTERS = r"[\W_]{0,3}"
 
 def mask_names(text: str, names: Iterable[str]) -> str:
     """Replace every name with the same mark, whatever its case, accents, width, spacing or punctuation."""
-    pattern = _pattern(frozenset(names))
+    known = frozenset(names)
+    return _mask(text, known) if text and known else text
+
+
+@lru_cache(maxsize=2048)  # Every team's clip of a dialogue has the same turns, and each clip is sent twice.
+def _mask(text: str, names: frozenset[str]) -> str:
+    pattern = _pattern(names)
     if pattern is None:
         return text
     folded, origins = _fold(text)

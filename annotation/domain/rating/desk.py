@@ -14,8 +14,9 @@ from django.utils import timezone
 
 from annotation.domain.assignment import pool
 from annotation.domain.assignment.handout import Dealer
-from annotation.domain.blinding.cards import UNSEEN_FIELDS, present, reply_sound
+from annotation.domain.blinding.cards import CARD_FIELDS, present, reply_sound
 from annotation.domain.prepared import Param, Prepared, PreparedUpdate
+from annotation.domain.rating.lookups import ASSIGNMENT_FIELDS
 from annotation.domain.ratings import Answer, store_answers
 from annotation.domain.sides import Answers, ScoresByClip, sides_of, to_shown, to_stored
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Seat, Source, Study
@@ -39,7 +40,7 @@ _in_hand = Prepared[Assignment](
         Assignment.objects.filter(study=Param("study"), rater=Param("rater"))
         .filter(state=Assignment.State.OPEN, source=Source.PAGE)
         .select_related("clip__item", "clip__response")
-        .defer(*UNSEEN_FIELDS)
+        .only(*ASSIGNMENT_FIELDS, "handed_at", *CARD_FIELDS)
     )
 )
 _save_seat = PreparedUpdate(Seat, "share", "seen_at", "last_rated_at")
