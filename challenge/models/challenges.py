@@ -20,6 +20,7 @@ class Challenge(models.Model):
     testset_digest = models.CharField(max_length=64, blank=True)  # empty until a test set is imported
     held_back = models.BooleanField(default=False, db_default=False)  # Teams get no inputs, and hand nothing in.
     simulated = models.BooleanField(default=False)
+    synthetic = models.BooleanField(default=False, db_default=False)  # A speech model voiced its test set.
     deadline = models.DateTimeField(_("Deadline"), null=True, blank=True)
     deadline_zone = models.CharField(_("Time zone"), max_length=64, default="Etc/GMT+12")  # Anywhere on Earth
     max_attempts = models.PositiveSmallIntegerField(_("Attempts for each team"), default=3)

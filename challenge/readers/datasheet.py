@@ -1,21 +1,28 @@
 """What an import takes from the datasheet of an assembled test set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from challenge.common.packages import Package
-from challenge.common.problems import InputError
+from challenge.common.problems import InputError, Message
 
 FILE_NAME = "datasheet.json"
 FORMAT = "humdial-datasheet-1"
 VOICE_TAG, SYNTHETIC = "voice", "synthetic"  # the tag of the items of a set that a speech model voiced
+SYNTHETIC_CAVEAT = Message("Synthetic voices: these scores do not show how a system does with people's speech.")
 
 
 class Datasheet(BaseModel):
     synthetic: bool
     counts: dict[str, dict[str, int]]  # of items, by language and task
+
+
+def has_synthetic_tag(tags: Iterable[Mapping[str, Any]]) -> bool:
+    """Takes the tags of a test set's items."""
+    return any(each.get(VOICE_TAG) == SYNTHETIC for each in tags)
 
 
 def is_synthetic(package: Package) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from challenge.common.packages import Package
 from challenge.common.problems import InputError, Problem
 from challenge.protocol import Protocol
+from challenge.readers.datasheet import SYNTHETIC_CAVEAT, has_synthetic_tag
 from challenge.readers.drive_record import read_drive_record
 from challenge.readers.intake import Intake, read_submission, read_testset
 from humdial.library.arguments import AnyPath, existing_path, open_protocol, reader_settings, unreadable_as_input_error
@@ -60,6 +61,8 @@ def measure(
             responses = read_submission(rules, submission, items)
         submission.report.raise_errors()
         warnings += [*inputs.report.warnings, *submission.report.warnings]
+        if has_synthetic_tag(item.tags for item in items):
+            warnings.append(Problem("warning", SYNTHETIC_CAVEAT))
         on_warnings(warnings)
         drive = read_drive_record(output_package)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from challenge.common.problems import Message, Problem
+from challenge.readers.datasheet import SYNTHETIC_CAVEAT
 from humdial.library.arguments import AnyPath, existing_path, unreadable_as_input_error
 from scoring.domain.releases.verification import Verification, verify_archive
 
@@ -59,6 +60,8 @@ def verify(file: AnyPath, *, signature: str = "", public_key: str | None = None)
 def _doubts(found: Verification) -> Iterator[Message]:
     if "|data:simulated|" in found.signature:
         yield Message("Its data is simulated, and says nothing about real systems.")
+    if "|data:synthetic|" in found.signature:
+        yield SYNTHETIC_CAVEAT
     if found.about.get("unscored"):
         yield Message(
             "It was frozen with scores outstanding (%(count)s): %(reason)s",

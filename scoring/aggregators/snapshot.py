@@ -11,6 +11,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from challenge.readers.datasheet import has_synthetic_tag
+
 RANKED_STATUSES = frozenset({"ranked", "baseline"})
 ELIMINATED = "eliminated"
 RUNNING, COMPLETE, DECLARED, ABANDONED = "running", "complete", "declared", "abandoned"  # the states of a tie-break
@@ -185,6 +187,11 @@ class Snapshot:
     comparisons: list[Comparison] = field(default_factory=list)
     errata: list[dict[str, Any]] = field(default_factory=list)  # on record only: items withdrawn or corrected
     departures: list[Departure] = field(default_factory=list)
+
+    @property
+    def synthetic(self) -> bool:
+        """Whether a speech model voiced the test set."""
+        return has_synthetic_tag(item.tags for item in self.items)
 
     def counted_ratings(self) -> list[Rating]:
         return [rating for rating in self.ratings if rating.counts]

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from challenge.common.problems import InputError, Message, Problem
 from challenge.common.text import decode_text
 from challenge.protocol import Dimension, Protocol, parse_protocol
+from challenge.readers.datasheet import SYNTHETIC_CAVEAT
 from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import OVERALL, Column, Figure, Results, Standing
 from scoring.aggregators.snapshot import Snapshot
@@ -147,6 +148,8 @@ class Scorecard:
     def _caveats(self) -> Iterator[Message]:
         if self.snapshot.simulated:
             yield Message("Simulated data: these scores say nothing about real systems.")
+        if self.snapshot.synthetic:
+            yield SYNTHETIC_CAVEAT
         if self.sample:
             yield self.sample.message
         if self.faulty:
@@ -194,6 +197,7 @@ class Scorecard:
             "system": self.name,
             "protocol": self.protocol.name,
             "simulated": self.snapshot.simulated,
+            "synthetic": self.snapshot.synthetic,
             "sample": self.sample and asdict(self.sample),
             "complete": self.results.complete,
             "warnings": [str(warning) for warning in self.warnings],

@@ -61,7 +61,7 @@ def team_report(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
     if feedback is None:
         raise Http404
     results, standing = _frozen(feedback)
-    frame = report_frame(challenge.name, feedback.release.signature, status_caveats(results, challenge.simulated))
+    frame = report_frame(challenge.name, feedback.release.signature, status_caveats(results, challenge))
     response = HttpResponse(render_feedback(results, standing, feedback.items, frame))
     response["Content-Disposition"] = str(content_disposition_header(True, f"{challenge.slug}-feedback.html"))
     return response

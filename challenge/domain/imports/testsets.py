@@ -13,6 +13,7 @@ from challenge.domain.unused_files import prune_after
 from challenge.jobs.queue import JobSpec, Retry, enqueue
 from challenge.models import Challenge, Item, Job, Response, User
 from challenge.models.log import log_action
+from challenge.readers.datasheet import has_synthetic_tag
 from challenge.readers.intake import ItemData, read_testset, reader_for
 from challenge.storage.consistency import lock
 
@@ -82,7 +83,8 @@ def _store(challenge: Challenge, items: list[ItemData], actor: User | None) -> b
             row.secrets = item.secrets
     challenge.items.all().delete()
     Item.objects.bulk_create(rows, batch_size=500)
-    Challenge.objects.filter(pk=challenge.pk).update(testset_digest=digest)
+    synthetic = has_synthetic_tag(item.tags for item in items)
+    Challenge.objects.filter(pk=challenge.pk).update(testset_digest=digest, synthetic=synthetic)
     message = Message("Imported a test set of %(count)s items.", count=len(rows))
     log_action(challenge, actor, "testset.imported", message)
     return True

@@ -46,6 +46,7 @@ class ChallengeSerializer(serializers.ModelSerializer[Challenge]):
             "protocol_warnings",
             "languages",
             "simulated",
+            "synthetic",
             "deadline",
             "deadline_zone",
             "max_attempts",

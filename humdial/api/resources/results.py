@@ -41,6 +41,7 @@ class RowSerializer(serializers.Serializer[Any]):
 
 class LeaderboardSerializer(serializers.Serializer[Any]):
     simulated = serializers.BooleanField()
+    synthetic = serializers.BooleanField(help_text="A speech model voiced the test set.")
     leaderboard = RowSerializer(many=True)
     protocol_warnings = ProblemSerializer(many=True)
 
@@ -142,4 +143,4 @@ class Figures(ChallengeResource):
             return Record(challenge.name, challenge.protocol_source, gather_snapshot(challenge, audit=True))
 
     def _figures(self, **figures: Any) -> Response:
-        return Response({"simulated": self.challenge.simulated, **figures})
+        return Response({"simulated": self.challenge.simulated, "synthetic": self.challenge.synthetic, **figures})

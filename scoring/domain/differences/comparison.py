@@ -8,6 +8,7 @@ from typing import Any
 
 from challenge.common.problems import InputError, Message, Problem
 from challenge.protocol import Protocol
+from challenge.readers.datasheet import SYNTHETIC_CAVEAT
 from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.duplex.columns import ESTIMATED_LABELS
 from scoring.aggregators.duplex.notes import hardware_notes
@@ -212,7 +213,8 @@ def compare_teams(
             )
         )
     outcome = _outcome(changes, choice.ignore_doubts)
-    said = list(dict.fromkeys([*remarks, *_remarks(scored, sides, changes, chosen=bool(choice.columns))]))
+    voices = [SYNTHETIC_CAVEAT] if scored.snapshot.synthetic else []
+    said = list(dict.fromkeys([*voices, *remarks, *_remarks(scored, sides, changes, chosen=bool(choice.columns))]))
     return Comparison(first, second, scope, outcome, changes, values.changes(columns), said, scored.snapshot.simulated)
 
 

@@ -38,6 +38,7 @@ def export_json(record: Record) -> dict[str, Any]:
         "challenge": record.name,
         "protocol": record.protocol.name,
         "simulated": record.snapshot.simulated,
+        "synthetic": record.snapshot.synthetic,
         "signature": record.signature or None,
         "public_key": record.public_key or None,
         "complete": record.results.complete,

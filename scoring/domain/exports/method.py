@@ -10,11 +10,14 @@ from django.utils.translation import gettext as _
 
 from annotation.domain.monitoring.backgrounds import describe_totals
 from annotation.models import Rater, Source, Study
+from challenge.models import Challenge
 from challenge.protocol import find_protocol_warnings
 from challenge.protocol.prompts import supplied_prompt_hashes
+from challenge.readers.datasheet import SYNTHETIC_CAVEAT
 from challenge.readers.drive_summary import describe_drive
 from challenge.ui.tags.text import language_title, say
 from scoring.aggregators.results import FINAL, Column, Results
+from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.exports.record import Record
 from scoring.domain.exports.setting_titles import describe_setting
 from scoring.domain.leaderboard.titles import SOURCES, say_note
@@ -23,14 +26,16 @@ from scoring.domain.leaderboard.titles import SOURCES, say_note
 def caveats(record: Record) -> list[str]:
     """The warnings that every export of the figures must carry."""
     warnings = [say_note(note) for note in record.results.notes if note.warning]
-    return [*status_caveats(record.results, record.snapshot.simulated), *warnings]
+    return [*status_caveats(record.results, record.snapshot), *warnings]
 
 
-def status_caveats(results: Results, simulated: bool) -> list[str]:
+def status_caveats(results: Results, data: Snapshot | Challenge) -> list[str]:
     """The warnings that name no team, and so are fit for any team's feedback."""
     found = []
-    if simulated:
+    if data.simulated:
         found.append(_("Simulated data: these scores say nothing about real systems."))
+    if data.synthetic:
+        found.append(say(SYNTHETIC_CAVEAT))
     if not results.complete:
         found.append(_("Provisional: some items are unscored."))
     return found

@@ -66,8 +66,8 @@ def _named(folder: str, ending: str, files: Iterator[tuple[str, str]]) -> dict[s
 
 def _tables(record: Record) -> Iterator[tuple[str, str]]:
     results = record.results
-    simulated = status_caveats(Results([], [], []), record.snapshot.simulated)
-    yield "data", latex_tables(record, [_data_table(record)], simulated)
+    origin = status_caveats(Results([], [], []), record.snapshot)
+    yield "data", latex_tables(record, [_data_table(record)], origin)
     yield "results", to_latex(record)
     figures = {standing.team: standing.figures for standing in results.standings}
     dimensions = Table("dimensions", _("Every dimension"), _parts_first(results.columns), figures)

@@ -77,7 +77,7 @@ def write_feedback_reports(record: Record, target: IO[bytes]) -> None:
 
 
 def _frame_of(record: Record) -> dict[str, Any]:
-    return report_frame(record.name, record.signature, status_caveats(record.results, record.snapshot.simulated))
+    return report_frame(record.name, record.signature, status_caveats(record.results, record.snapshot))
 
 
 def report_frame(name: str, signature: str, warnings: list[str]) -> dict[str, Any]:

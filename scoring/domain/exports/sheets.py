@@ -184,11 +184,12 @@ SHEETS: dict[str, Callable[[Record], list[Sheet]]] = {
 
 
 def build_sheets(record: Record, name: str) -> list[Sheet]:
-    """A sheet may be passed on alone, so each one says whether its data is simulated."""
+    """A sheet may be passed on alone, so each one says whether its data is simulated or its voices synthetic."""
     sheets = SHEETS[name](record)
-    if not record.snapshot.simulated:
+    marks = {mark: True for mark in ("simulated", "synthetic") if getattr(record.snapshot, mark)}
+    if not marks:
         return sheets
-    return [Sheet(s.title, [*s.header, "simulated"], ([*row, True] for row in s.rows)) for s in sheets]
+    return [Sheet(s.title, [*s.header, *marks], ([*row, *marks.values()] for row in s.rows)) for s in sheets]
 
 
 def _place(item: str) -> list[str]:

@@ -77,7 +77,7 @@ def sign(files: Files, record: Record) -> str:
         "humdial-release": FORMAT,
         "protocol": record.protocol.name,
         **({} if record.aggregator_version == 1 else {"aggregator": record.aggregator_version}),
-        "data": "simulated" if record.snapshot.simulated else "real",
+        "data": "simulated" if record.snapshot.simulated else "synthetic" if record.snapshot.synthetic else "real",
         "teams": len(record.snapshot.teams),
         "items": len(record.snapshot.items),
         "ratings": len(record.snapshot.counted_ratings()) + answers,

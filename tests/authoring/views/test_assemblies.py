@@ -26,7 +26,7 @@ from challenge.protocol import read_protocol_source
 from challenge.storage.audio import audio_name
 from challenge.storage.renditions import open_rendition
 from tests.fixtures.actors import approved_script, ready_actor, spoken, wav_of
-from tests.fixtures.studies import add_rater
+from tests.fixtures.studies import add_rater, configure
 
 SHORT = ("en-user-backchannel", "en-user-wait")
 
@@ -180,6 +180,7 @@ def test_raters_say_blind_what_they_hear_and_the_reviewer_sees_it(track1):
     assert "Takes sent:" in track1.post("emotion-check")
 
     study = listening_study(track1.challenge)
+    configure(study, refuse_hasty_ratings=False)
     open_study(study, by=None)
     renditions = []
     for rater in [add_rater(study) for _ in range(3)]:
