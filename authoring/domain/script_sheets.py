@@ -6,7 +6,7 @@ from django.db import transaction
 
 from authoring.assembly.scripts import SPLITS, ScriptData
 from authoring.assembly.table import HEADER, read_scripts, rows_of
-from authoring.domain.scripts import add_scripts, change_script, data_of
+from authoring.domain.scripts import change_script, data_of, prepare_script, store_scripts
 from authoring.models import Line, Script
 from challenge.common.problems import Message, Problem, Report
 from challenge.common.tables.headers import Vocabulary
@@ -50,18 +50,19 @@ def import_scripts(challenge: Challenge, data: bytes, file: str, by: User | None
     report.raise_errors()
     if any(line.person for script in scripts for line in script.lines):
         report.warning("Speakers' names are not kept, as scripts are given to actors on the Actors page.", file=file)
+    prepared = {script.id: prepare_script(challenge, script) for script in scripts}
     with transaction.atomic():
         lock(challenge)
         stored = {
             (each.language, each.task, each.item): each
             for each in challenge.scripts.prefetch_related("lines").iterator(1000)
         }
-        new, changed = [script for script in scripts if script.id not in stored], 0
+        new, changed = [rows for item, rows in prepared.items() if item not in stored], 0
         for script in scripts:
             with report.catching():
                 changed += script.id in stored and change_script(stored[script.id], script)
         report.raise_errors()
-        add_scripts(challenge, new)
+        store_scripts(new)
         summary = Message(
             "Imported %(file)s. New scripts: %(new)s. Changed: %(changed)s. Unchanged: %(same)s.",
             file=file,

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from django.db import transaction
 
-from authoring.assembly.rules import roles_of
+from authoring.assembly.rules import check_script, roles_of
 from authoring.assembly.scripts import LineData, ScriptData
 from authoring.drafting.checks import find_faults
 from authoring.drafting.duplicates import find_duplicates
@@ -28,37 +28,37 @@ def data_of(script: Script) -> ScriptData:
 
 
 def faults_of(protocol: Protocol, data: ScriptData, premise: str) -> Report:
-    if data.language not in protocol.languages or data.task not in (task.key for task in protocol.tasks):
-        (report := Report()).error("The protocol no longer has the language or task of %(item)s.", item=data.item)
-        return report
     unplaced = replace(data, file="", lines=tuple(replace(line, row=None) for line in data.lines))
     return find_faults(protocol, unplaced, premise)
 
 
-def add_scripts(challenge: Challenge, new: Sequence[ScriptData], premise: str = "") -> list[Script]:
-    protocol = challenge.protocol
-    scripts = [
-        Script(
-            challenge=challenge,
-            **{name: getattr(data, name) for name in ("item", "language", "task", "topic", "drafted_by")},
-            **{name: getattr(data, name) for name in ("split", "status") if getattr(data, name)},
-            premise=premise,
-            faults=faults_of(protocol, data, premise).to_json(),
-        )
-        for data in new
-    ]
+def add_scripts(challenge: Challenge, new: Iterable[ScriptData], premise: str = "") -> list[Script]:
+    return store_scripts([prepare_script(challenge, data, premise) for data in new])
+
+
+def prepare_script(challenge: Challenge, data: ScriptData, premise: str = "") -> tuple[Script, list[Line]]:
+    """Checked rows that are not stored yet, so that many can be checked before any lock is taken."""
+    script = Script(
+        challenge=challenge,
+        **{name: getattr(data, name) for name in ("item", "language", "task", "topic", "drafted_by")},
+        **{name: getattr(data, name) for name in ("split", "status") if getattr(data, name)},
+        premise=premise,
+        faults=faults_of(challenge.protocol, data, premise).to_json(),
+    )
+    return script, _lines(challenge.protocol, script, data)
+
+
+def store_scripts(prepared: Sequence[tuple[Script, list[Line]]]) -> list[Script]:
     with transaction.atomic():
-        Script.objects.bulk_create(scripts, BATCH)
-        lines = [line for script, data in zip(scripts, new, strict=True) for line in _lines(protocol, script, data)]
-        Line.objects.bulk_create(lines, BATCH)
+        scripts = Script.objects.bulk_create([script for script, _ in prepared], BATCH)
+        Line.objects.bulk_create([line for _, lines in prepared for line in lines], BATCH)
     return scripts
 
 
 def change_script(script: Script, data: ScriptData) -> bool:
     """Whether anything changed. A line keeps its row, so its take stays and can tell that it has other words."""
     protocol = script.challenge.protocol
-    faults = faults_of(protocol, data, script.premise)
-    faults.raise_errors()
+    _require_task(protocol, script)
     about = {name: getattr(data, name) or getattr(script, name) for name in ("split", "status", "topic", "drafted_by")}
     if about["split"] != script.split and is_recorded(script):
         raise InputError(
@@ -69,6 +69,8 @@ def change_script(script: Script, data: ScriptData) -> bool:
     dropped = stored.keys() - {line.number for line in data.lines}
     if not (changed or dropped or any(getattr(script, name) != value for name, value in about.items())):
         return False
+    faults = faults_of(protocol, data, script.premise)
+    faults.raise_errors()
     with transaction.atomic():
         if about["split"] != script.split:
             script.castings.all().delete()  # Its actors belong to the other split.
@@ -102,7 +104,8 @@ def review_scripts(challenge: Challenge, ids: Iterable[int], status: str, by: Us
             batch = Script.objects.filter(pk__in=chosen[start : start + BATCH])
             if status == Script.Status.APPROVED:
                 for script in batch.prefetch_related("lines"):
-                    report.add(faults_of(challenge.protocol, data_of(script), script.premise).errors)
+                    _require_task(challenge.protocol, script)
+                    check_script(challenge.protocol, data_of(script), report)
             batch.update(status=status)
         report.raise_errors()
         if chosen:
@@ -129,6 +132,11 @@ def near_duplicates(challenge: Challenge) -> dict[int, int]:
 
 # The texts are the key, so the answer is never stale.
 _duplicates = lru_cache(maxsize=4)(find_duplicates)
+
+
+def _require_task(protocol: Protocol, script: Script) -> None:
+    if script.language not in protocol.languages or script.task not in (task.key for task in protocol.tasks):
+        raise InputError("The protocol no longer has the language or task of %(item)s.", item=script.item)
 
 
 def _lines(protocol: Protocol, script: Script, data: ScriptData) -> list[Line]:

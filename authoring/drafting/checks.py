@@ -21,6 +21,7 @@ ECHO = 0.7  # the share of a text's pairs of words that another must hold to cou
 _NOT_SPOKEN = re.compile(
     r"[\[\]{}<>*【】]|[(（].*[)）]|^(user|assistant|speaker|turn|line|用户|助手|旁人)\s*\d*\s*[:：]", re.IGNORECASE
 )
+_QUESTION = re.compile("[?？؟]")
 _ABOUT_THE_USER = re.compile(r"^(the user|用户)", re.IGNORECASE)
 
 
@@ -45,7 +46,7 @@ def _doubts(protocol: Protocol, script: ScriptData, premise: str) -> Iterator[Me
     if scenario is None:
         if len(script.lines) not in TURNS:
             yield Message("A dialogue should have three to five turns.")
-        if task_options(task).scored_turn == "last" and not re.search("[?？؟]", script.lines[-1].text):
+        if task_options(task).scored_turn == "last" and not _QUESTION.search(script.lines[-1].text):
             yield Message("The last turn should be the user's question.")
         if wording.upset and len({line.emotion for line in script.lines[:-1]}) < 2:
             yield Message("The emotion should change before the question.")
@@ -56,13 +57,15 @@ def _doubts(protocol: Protocol, script: ScriptData, premise: str) -> Iterator[Me
 def _doubts_of_line(line: LineData, language: str, wording: TaskWording, is_cue: bool) -> Iterator[Message]:
     text = BREAK_MARK.sub(" ", line.text)
     words = tokens_of([text])
-    briefs = [*load_wording().brief.values(), *wording.lines.values()]
+    briefs = [*load_wording().brief.values(), *(each.holds for each in wording.lines.values())]
     if is_wrong_language(text, language):
         yield Message("Line %(number)s is not in the script's language.", number=line.number)
     if len(words) > ((is_cue and wording.most_cue_words) or MOST_WORDS):
         yield Message("Line %(number)s is too long.", number=line.number)
     elif len(words) < (1 if is_cue else FEWEST_WORDS):
         yield Message("Line %(number)s is too short.", number=line.number)
+    if is_cue and wording.cue_asks and not _QUESTION.search(text):
+        yield Message("Line %(number)s should be a question.", number=line.number)
     is_copied = any(_echoes(text, brief.pick(language)) for brief in briefs)
     if is_copied or _NOT_SPOKEN.search(text) or _ABOUT_THE_USER.match(text):
         yield Message("Line %(number)s holds a direction or a label, which nobody would say.", number=line.number)

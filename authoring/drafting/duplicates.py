@@ -11,9 +11,9 @@ ALIKE = 0.5  # of the word pairs that either text has, the share that both must 
 EVIDENCE = 3  # rare pairs that two texts must share before they are compared in full
 
 
-def word_pairs(text: str) -> frozenset[tuple[str, str]]:
-    """Neighbouring words, or characters in Chinese. The text's two ends count as words, for very short texts."""
-    return frozenset(pairwise(["", *tokens_of([text]), ""]))
+def word_pairs(text: str) -> frozenset[int]:
+    """Hashes of neighbouring words, or characters in Chinese. The two ends count as words, for very short texts."""
+    return frozenset(map(hash, pairwise(["", *tokens_of([text]), ""])))
 
 
 def find_duplicates(texts: Sequence[str]) -> dict[int, int]:

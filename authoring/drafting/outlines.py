@@ -13,6 +13,7 @@ from challenge.readers.dialogues.records import task_options
 
 TURNS = (3, 4, 5)  # of a dialogue, with its closing question
 SYSTEM = "system"  # the name of the prompt that all tasks share; the others are named by their task
+KEYS = {"user": "user_request", "other": "other_person_to_user"}  # of a line with no key of its own
 
 
 class Material(BaseModel):
@@ -109,11 +110,12 @@ class Outliner:
     def _scenario(self, scenario: Scenario) -> list[Slot]:
         if scenario.event is None:
             return [Slot(parts={name: self._brief(name) for name in ("before_pause", "after_pause")})]
-        briefs = {number: brief.pick(self.language) for number, brief in self.wording.lines.items()}
-        return [
-            Slot(speaker=role, parts={f"line{number}": briefs.get(number) or self._brief(role)})
-            for number, role in enumerate(scenario.roles, 1)
-        ]
+        slots = []
+        for number, role in enumerate(scenario.roles, 1):
+            own = self.wording.lines.get(number)
+            key, holds = (own.key, own.holds.pick(self.language)) if own else (KEYS[role], self._brief(role))
+            slots.append(Slot(speaker=role, parts={f"line{number}_{key}": holds}))
+        return slots
 
     def _rarest(self, choices: list[str], used: Counter[str]) -> list[str]:
         return sorted(self.dice.sample(choices, len(choices)), key=used.__getitem__)

@@ -9,13 +9,19 @@ from challenge.protocol import Settings, Task, Text
 NEUTRAL = "neutral"
 
 
+class LineWording(Settings):
+    key: str  # in the model's reply
+    holds: Text
+
+
 class TaskWording(Settings):
     prompt: Text
     premise: Text | None = None  # what the model decides before it writes a dialogue
     hides_premise: bool = False  # no turn may state it
     upset: bool = False  # an event changes the emotion; otherwise one emotion lasts
     questions: dict[str, list[str]] = {}  # by language
-    lines: dict[int, Text] = {}  # what a scenario's line says, by its number
+    lines: dict[int, LineWording] = {}  # of a scenario, by number
+    cue_asks: bool = False  # the cue is a question
     most_cue_words: int | None = None
 
 

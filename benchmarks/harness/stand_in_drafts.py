@@ -18,7 +18,7 @@ def words_for(prompt: str, key: str) -> str:
     dice = random.Random(f"{key}\n{prompt}")
     is_chinese = "请用中文" in prompt
     words = "".join(dice.sample(CHINESE, 6)) if is_chinese else " ".join(dice.sample(ENGLISH.split(), 6))
-    return words + "?" * (key == "question")
+    return words + "?" * key.endswith("question")
 
 
 def draft_for(prompt: str, write: Writer) -> dict[str, str]:

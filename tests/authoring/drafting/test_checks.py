@@ -32,6 +32,7 @@ def with_second(text, **about):
         (scenario("backchannel", "在家怎么烤面包？", "嗯嗯", language="zh"), None),
         (scenario("backchannel", REQUEST, "Yes, and could you also tell me about cake?"), "too long"),
         (scenario("ask", "在家怎么烤面包？", "And how long for?", language="zh"), "not in the script's language"),
+        (scenario("ask", REQUEST, "I have an oven at home."), "should be a question"),
         (scenario("ask", REQUEST), "has 2 lines"),
         (scenario("pause", "I would like to... [break] bake some bread."), None),
         (scenario("pause", f"{REQUEST} [break] With rye."), "complete before the pause"),

@@ -62,7 +62,7 @@ def test_every_task_in_each_language_gives_a_script_with_no_fault():
     assert speakers["others_talk_to_user_after"] == ["user", "other"]
     assert (speakers["talk_to_others"], speakers["pause"]) == (["user"] * 3, ["user"])
     request = judge.requests[-1]
-    assert request["response_format"]["json_schema"]["schema"]["required"] == ["line1", "line2", "line3"]
+    assert len(request["response_format"]["json_schema"]["schema"]["required"]) == 3
     assert request["temperature"] > 0 and "seed" not in request
 
 
