@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL ?= $(BIN)/pip install
 TRANSLATIONS := locale/zh_Hans/LC_MESSAGES/django.mo
 
 .PHONY: run test lint
@@ -22,13 +23,13 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.runtime: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(INSTALL) --quiet --constraint constraints.txt --editable .
 	@touch $@
 
 $(VENV)/.development: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@ $(VENV)/.runtime
 
 # Installing runs the build hook that compiles the catalogues. The folder's time shows that one was removed.
 $(TRANSLATIONS): locale/zh_Hans $(wildcard locale/zh_Hans/*.po) | $(VENV)/.runtime
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(INSTALL) --quiet --no-deps --editable .
