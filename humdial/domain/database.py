@@ -9,9 +9,10 @@ from django.core.management import call_command
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
-from challenge.storage.revisions import install_triggers
+from challenge.storage.revisions import install_triggers, remove_triggers
 from scoring.domain.watched_tables import WATCHED_TABLES
 
 _MIGRATION_LOCK = 0x48554D4D
@@ -30,6 +31,15 @@ def open_database() -> None:
         elif pending_migrations():
             call_command("migrate", verbosity=0, interactive=False)
         install_triggers(WATCHED_TABLES)
+
+
+def migrate_to(targets: list[tuple[str, str]]) -> None:
+    """Forwards or backwards, to a migration of each app. The caller holds the lock, and gets no triggers."""
+    newest = {node for node in MigrationLoader(None).graph.leaf_nodes() if node[0] in settings.HUMDIAL_APPS}
+    if newest <= set(targets) and not connection.introspection.table_names():
+        _create_tables()
+    remove_triggers()
+    MigrationExecutor(connection).migrate(targets)
 
 
 def _create_tables() -> None:

@@ -12,13 +12,12 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management.color import no_style
 from django.db import IntegrityError, connection, models, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
 from challenge.common.packages import DAMAGED_ZIP_ERRORS
 from challenge.common.problems import InputError
-from challenge.storage.revisions import remove_triggers
 from humdial.domain.backups.layout import MANIFEST, STORE, Manifest, Table, saved_models, table_name
-from humdial.domain.database import migration_lock, open_database
+from humdial.domain.database import migrate_to, migration_lock, open_database
 
 _BATCH = 500
 
@@ -65,7 +64,7 @@ def _stored_entries(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 
 def _refuse_newer(manifest: Manifest, path: Path) -> None:
-    known = MigrationExecutor(connection).loader.graph.nodes
+    known = MigrationLoader(connection).graph.nodes
     if manifest.format != 1 or any(node not in known for node in manifest.migrations):
         raise InputError("This backup needs version %(version)s or later.", file=str(path), version=manifest.version)
 
@@ -87,10 +86,8 @@ def _restore_files(archive: zipfile.ZipFile, on_progress: Callable[[int, int], N
 
 
 def _restore_tables(archive: zipfile.ZipFile, manifest: Manifest) -> None:
-    remove_triggers()  # The schema may go back to an earlier one. `open_database` installs them again.
-    executor = MigrationExecutor(connection)
-    executor.migrate(list(manifest.migrations))
-    saved = saved_models(executor.loader.project_state(list(manifest.migrations)).apps)
+    migrate_to(manifest.migrations)  # `open_database` brings it up to date afterwards.
+    saved = saved_models(MigrationLoader(connection).project_state(manifest.migrations).apps)
     with transaction.atomic(), connection.cursor() as cursor:
         for model in saved.values():
             model._base_manager.all()._raw_delete(connection.alias)  # a first start may have left a default judge
