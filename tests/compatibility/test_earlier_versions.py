@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.postgresql
 VERSIONS = sorted(path.parent for path in Path(__file__).parent.glob("*/backup.zip"))
 ARCHIVES = sorted(Path(__file__).parent.glob("*/*-release.zip"))
 

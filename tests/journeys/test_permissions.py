@@ -1,11 +1,12 @@
 """Every page and API route, as every role."""
 
+import pytest
 from django.db import transaction
 from django.test import Client
 
 from tests.journeys.routes import AUDIENCES, all_routes
 
-ROLES = ("anonymous", "rater", "actor", "member", "auditor", "organizer", "outsider", "administrator")
+ROLES = ("anonymous", "rater", "actor", "member", "auditor", "organizer", "outsider")
 METHODS = ("GET", "POST", "PATCH", "DELETE")
 # These answer for their token alone, whoever asks, and the world's token is not one of theirs.
 BY_TOKEN = {"enter", "first-organizer"}
@@ -36,7 +37,7 @@ def attempt(client, method, url):
 
 
 def clients_of(world):
-    clients = {role: Client(raise_request_exception=False) for role in ROLES}
+    clients = {role: Client(raise_request_exception=False) for role in ("anonymous", *world.people)}
     for role, user in world.people.items():
         clients[role].force_login(user)
     return clients
@@ -46,23 +47,24 @@ def test_every_route_is_known():
     assert set(all_routes()) == set(AUDIENCES)
 
 
-def test_each_route_serves_its_audience_and_nobody_else(world):
-    clients, wrong = clients_of(world), []
+# An administrator is served nearly everything, so this also puts nearly every page's SQL to PostgreSQL.
+@pytest.mark.parametrize("role", [*ROLES, pytest.param("administrator", marks=pytest.mark.postgresql)])
+def test_each_route_serves_its_audience_and_nobody_else(world, role):
+    client, wrong = clients_of(world)[role], []
     for name, audience in AUDIENCES.items():
         url = world.url(name)
-        for role, client in clients.items():
-            outcomes = {method: attempt(client, method, url) for method in METHODS}
-            served = {method for method, outcome in outcomes.items() if outcome == "served"}
-            allowed = role in audience or (role == "administrator" and "organizer" in audience)
-            only_reads = role == "auditor" and "outsider" not in audience
-            if "crashed" in outcomes.values():
-                wrong.append(f"{name} crashed for the {role}: {outcomes}")
-            elif served and not allowed:
-                wrong.append(f"{name} served the {role}: {served}")
-            elif only_reads and served - {"GET"} and name != "challenge-open":
-                wrong.append(f"{name} let the auditor change something: {served}")
-            elif allowed and not served and role in audience and not only_reads and name not in BY_TOKEN:
-                wrong.append(f"{name} refused the {role}")
+        outcomes = {method: attempt(client, method, url) for method in METHODS}
+        served = {method for method, outcome in outcomes.items() if outcome == "served"}
+        allowed = role in audience or (role == "administrator" and "organizer" in audience)
+        only_reads = role == "auditor" and "outsider" not in audience
+        if "crashed" in outcomes.values():
+            wrong.append(f"{name} crashed for the {role}: {outcomes}")
+        elif served and not allowed:
+            wrong.append(f"{name} served the {role}: {served}")
+        elif only_reads and served - {"GET"} and name != "challenge-open":
+            wrong.append(f"{name} let the auditor change something: {served}")
+        elif allowed and not served and role in audience and not only_reads and name not in BY_TOKEN:
+            wrong.append(f"{name} refused the {role}")
     assert wrong == []
 
 

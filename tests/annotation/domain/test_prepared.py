@@ -1,10 +1,13 @@
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 from django.utils import timezone
 
 from annotation.domain.prepared import Param, Prepared, PreparedInsert, PreparedUpdate
 from challenge.models import Challenge, Team
+
+pytestmark = pytest.mark.postgresql
 
 
 def test_a_prepared_query_gives_what_the_queryset_gives_for_each_set_of_values(db, django_assert_num_queries):

@@ -9,7 +9,7 @@ from challenge.common.problems import InputError
 from challenge.storage.bulk import EpochMilliseconds
 from tests.fixtures.studies import D2, D3, add_rater, make_study
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
 
 def test_recording_again_changes_nothing_and_a_new_score_supersedes_with_its_author():

@@ -4,6 +4,8 @@ from django.utils import timezone
 
 from challenge.models import User
 
+pytestmark = pytest.mark.postgresql
+
 
 @pytest.mark.parametrize(
     "end",

@@ -20,6 +20,7 @@ def spring(challenge, organizer):
     return create_event("Spring", challenge, "Emotion", organizer)
 
 
+@pytest.mark.postgresql
 def test_teams_are_matched_and_shown_before_anything_changes(spring, other_challenge, organizer, client_of):
     other_challenge.memberships.create(user=organizer, role="organizer")
     add_member(other_challenge, "Wang", "team", add_team(other_challenge, "AURORA"), by=None)

@@ -14,6 +14,8 @@ from challenge.jobs.queue import JobSpec, Retry, StopRun, enqueue
 from challenge.jobs.runs import SkipStage, Stage, pause_run, run_progress, start_run
 from challenge.models import Challenge, Job
 
+pytestmark = pytest.mark.postgresql
+
 
 class Entries(dict):
     def names(self):

@@ -6,7 +6,7 @@ from django.db import DatabaseError, connection, transaction
 from challenge.models import Challenge
 from challenge.storage.consistency import consistent_read, read_challenge
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.postgresql]
 
 
 @pytest.fixture

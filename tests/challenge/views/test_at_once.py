@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from tests.fixtures.forms import hidden_inputs
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.postgresql]
 
 
 def post_together(url, clients, forms):

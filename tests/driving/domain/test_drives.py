@@ -20,6 +20,8 @@ from humdial.demo.challenges import finish_import
 from humdial.demo.corpus import build_track1
 from tests.fixtures.live_systems import KEY
 
+pytestmark = pytest.mark.postgresql
+
 
 @pytest.fixture
 def drive(unanswered, chat_system):

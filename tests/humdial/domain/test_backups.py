@@ -31,6 +31,7 @@ def tables_of(backup):
         return {name: [json.loads(line) for line in archive.read(name).splitlines()] for name in names}
 
 
+@pytest.mark.postgresql
 def test_a_backup_restores_every_row_and_gives_the_same_signature(transactional_db, track1, new_installation, tmp_path):
     """It passes through SQLite, so on PostgreSQL this moves a challenge both ways."""
     score_everything(track1)

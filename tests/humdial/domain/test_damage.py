@@ -108,6 +108,7 @@ def test_a_package_that_is_rejected_after_it_was_read_leaves_no_audio(
     assert set(stored_files("audio/")) == before
 
 
+@pytest.mark.postgresql
 def test_pruning_waits_for_an_import_and_deletes_only_what_is_unused(store, track1, track1_corpus, humdial):
     before = set(stored_files())
     for name in (audio_name("0" * 64), "cache/kits/old.zip", "cache/kits/new.zip"):

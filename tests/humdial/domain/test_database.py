@@ -1,5 +1,8 @@
 import json
 
+import pytest
+
+pytestmark = pytest.mark.postgresql
 # It runs in an installation of its own, as it needs an empty database.
 CREATE_THEN_MIGRATE = """
 import json

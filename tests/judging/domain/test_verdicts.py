@@ -5,6 +5,8 @@ from judging.domain.judges import add_comparison, make_official, simulated_judge
 from judging.domain.verdicts import counting_verdicts, overrule, record_verdict
 from judging.models import Verdict
 
+pytestmark = pytest.mark.postgresql
+
 
 @pytest.fixture
 def judges(track1):

@@ -63,6 +63,7 @@ def test_an_administrator_plugs_in_a_server(transactional_db, small, administrat
     assert serious_accessibility_findings(page) == []
 
 
+@pytest.mark.postgresql
 def test_a_stale_save_does_not_undo_another_choice(administrator, client_of):
     client = client_of(administrator)
     opened = hidden_inputs(client.get("/transcriber/"))

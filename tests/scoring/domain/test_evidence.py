@@ -15,6 +15,8 @@ from scoring.domain.evidence import compute_results, gather_snapshot, rater_name
 from scoring.domain.result_formats import results_json
 from scoring.domain.results_cache import current_results
 
+pytestmark = pytest.mark.postgresql
+
 
 @pytest.fixture
 def challenge(db):

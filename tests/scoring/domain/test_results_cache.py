@@ -18,6 +18,8 @@ from scoring.domain.evidence import compute_results, gather_snapshot
 from scoring.domain.results_cache import current_results
 from scoring.domain.watched_tables import WATCHED_TABLES
 
+pytestmark = pytest.mark.postgresql
+
 
 @pytest.fixture
 def challenge(db):

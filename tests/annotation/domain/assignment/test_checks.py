@@ -21,7 +21,7 @@ from challenge.storage.renditions import RATE, open_rendition
 from humdial.demo.corpus.lines import samples_of
 from tests.fixtures.studies import D2, D3, add_rater, configure, make_study, work
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
 
 def render(rendition):

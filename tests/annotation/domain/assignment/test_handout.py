@@ -16,7 +16,7 @@ from annotation.models import Assignment, Clip, Kind, Rater, Source
 from challenge.models import Response
 from tests.fixtures.studies import D2, add_rater, add_team, configure, make_study, rate, stay_away, work
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
 
 def deal(study, rater, count=10**6, seed=1):

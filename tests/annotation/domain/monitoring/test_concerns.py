@@ -3,6 +3,8 @@ import pytest
 from annotation.domain.monitoring.check_results import Checks, Tally
 from annotation.domain.monitoring.concerns import check_concerns
 
+pytestmark = pytest.mark.postgresql
+
 
 @pytest.mark.parametrize(
     ("gold", "traps", "expected"),

@@ -20,7 +20,7 @@ from humdial.demo.raters import simulate_raters
 from tests.fixtures.panels import CHECKS, rated_study
 from tests.fixtures.studies import D2, D3, add_rater, add_team, make_study
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
 
 def both(score):

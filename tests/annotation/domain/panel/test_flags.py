@@ -13,7 +13,7 @@ from challenge.common.problems import InputError
 from tests.fixtures.panels import logged, rated_study
 from tests.fixtures.studies import D2, D3, add_rater, make_study
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
 
 def miss_gold(study, rater, clips):

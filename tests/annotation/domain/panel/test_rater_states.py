@@ -15,7 +15,7 @@ from challenge.common.problems import InputError, Message
 from challenge.models.log import log_action
 from tests.fixtures.studies import make_study
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
 DO = {
     "pause": lambda rater: pause_rater(rater, by=None),

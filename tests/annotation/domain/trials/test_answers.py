@@ -21,7 +21,7 @@ from scoring.domain.evidence import gather_snapshot
 from tests.fixtures.studies import D3, add_rater
 from tests.fixtures.trials import answer_trial, by_merit, make_comparison, systems_shown, work_on_trials
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 HIDDEN, LOW, MID = CONTROL_NAMES.values()
 MERITS = {"Aurora": 80, "Basalt": 60, "Cinder": 40, HIDDEN: 100, LOW: 20, MID: 50}
 

@@ -10,7 +10,7 @@ from challenge.common.problems import InputError
 from tests.fixtures.studies import D2, D3, make_study
 from tests.fixtures.trials import make_comparison
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
 
 def test_every_pair_gets_the_same_number_of_items_spread_over_the_languages():

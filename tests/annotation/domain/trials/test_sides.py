@@ -19,6 +19,8 @@ from challenge.storage.renditions import RATE
 from tests.fixtures.studies import stored
 from tests.fixtures.trials import make_comparison
 
+pytestmark = pytest.mark.postgresql
+
 
 @pytest.mark.parametrize("places", [2, 5])
 def test_orders_stay_balanced_for_a_rater_and_do_not_follow_from_the_one_before(places):

@@ -14,7 +14,7 @@ from tests.fixtures.crowds import Visitor, leave, make_crowd, take_part
 from tests.fixtures.forms import hidden_inputs
 from tests.fixtures.studies import add_rater, configure, make_study, work
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
 
 def test_opening_the_link_takes_no_place_and_the_button_takes_one():

@@ -29,6 +29,8 @@ from scoring.domain.phases.dev_scores import team_history
 from scoring.domain.releases.publication import describe_feedback_risk
 from tests.fixtures.browser import serious_accessibility_findings
 
+pytestmark = pytest.mark.postgresql
+
 
 @pytest.fixture
 def few_items(challenge, team):

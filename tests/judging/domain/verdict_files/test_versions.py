@@ -103,6 +103,7 @@ def test_the_browser_asks_for_the_version(team, file_of, member, client_of):
     assert scores(team) == [1, 2, 3]
 
 
+@pytest.mark.postgresql
 def test_withdrawing_an_import_undoes_that_one_only_and_it_can_be_made_again(team, file_of):
     import_verdicts(team, file_of(1, 2))
     import_verdicts(team, file_of(5, 2, 5))

@@ -69,6 +69,7 @@ def test_an_overruling_reaches_the_team_and_the_release_without_private_words(sc
     assert list_outcomes(scored)[0]["superseded"]
 
 
+@pytest.mark.postgresql
 def test_the_judge_is_really_asked_once_more_and_that_verdict_lasts(one_reply, stand_in, run_judge):
     team, challenge = one_reply.team, one_reply.team.challenge
     run_judge(challenge)

@@ -22,6 +22,7 @@ from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.comparisons import STRENGTHS, break_tie, named_raters, tied_challenge, tied_teams
 from tests.fixtures.releases import exported, files_of
 
+pytestmark = pytest.mark.postgresql
 OUTCOME = "Basalt is clearly preferred to Aurora."
 
 

@@ -47,6 +47,7 @@ def test_a_preset_goes_neither_with_pinned_delays_nor_with_another_protocol():
         write_anchors(read_protocol_source("humdial-track1"), read_anchors("2026"))
 
 
+@pytest.mark.postgresql
 def test_the_command_pins_and_releases(imported, monkeypatch):
     monkeypatch.setattr("humdial.terminal.open_database", lambda: None)
     for text, printed in [("2026", "0.624 s"), ("0.5,2", "2 s, pinned"), ("teams", "from the teams")]:

@@ -61,6 +61,7 @@ def test_a_withdrawn_item_leaves_the_next_release_which_says_so_and_undo_gives_t
     assert example.state == "active"
 
 
+@pytest.mark.postgresql
 def test_packages_handed_in_meanwhile_are_right_after_undo(track1, track1_corpus, tmp_path):
     items = find_items(track1, [KEY])
     kept = items[0].responses.get(team__name="Basalt")

@@ -14,6 +14,8 @@ from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.stored import release_record, verify_release
 from tests.fixtures.releases import files_of
 
+pytestmark = pytest.mark.postgresql
+
 
 def elsewhere(action):
     def act():
