@@ -2,7 +2,7 @@
 const BLOCK = 2048;
 
 registerProcessor("capture", class extends AudioWorkletProcessor {
-  block = new Float32Array(BLOCK);
+  channels = [new Float32Array(BLOCK), new Float32Array(BLOCK)];
   filled = 0;
 
   constructor() {
@@ -15,14 +15,15 @@ registerProcessor("capture", class extends AudioWorkletProcessor {
   }
 
   send() {
-    this.port.postMessage(this.block.slice(0, this.filled));
+    this.port.postMessage(this.channels.map((channel) => channel.slice(0, this.filled)));
     this.filled = 0;
   }
 
-  process([[samples = []]]) {
-    for (const sample of samples) {
-      this.block[this.filled++] = sample;
-      if (this.filled === BLOCK) this.send();
+  process([[left = [], right = left]]) {
+    for (let at = 0; at < left.length; at++) {
+      this.channels[0][this.filled] = left[at];
+      this.channels[1][this.filled] = right[at];
+      if (++this.filled === BLOCK) this.send();
     }
     return true;
   }

@@ -1,6 +1,9 @@
 // Records plain PCM with the browser's voice processing off. MediaRecorder would give only lossy formats.
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false, voiceIsolation: false };
 
+const peakOf = (block) => block.reduce((peak, sample) => Math.max(peak, Math.abs(sample)), 0);
+const loudnessOf = (blocks) => blocks.reduce((sum, block) => sum + peakOf(block), 0);
+
 export class Microphone {
   #context;
   #track;
@@ -10,7 +13,7 @@ export class Microphone {
 
   // `listener.level` gets each block's peak. `listener.lost` is called if the device goes away, or a call takes it.
   static async open(deviceId, listener) {
-    const audio = { ...UNPROCESSED, channelCount: 1, deviceId: deviceId ? { exact: deviceId } : undefined };
+    const audio = { ...UNPROCESSED, deviceId: deviceId ? { exact: deviceId } : undefined };
     const stream = await navigator.mediaDevices.getUserMedia({ audio });
     const microphone = new Microphone();
     await microphone.#connect(stream, listener);
@@ -23,12 +26,12 @@ export class Microphone {
     // At the device's own rate nothing is resampled. Firefox states none, and then has only the default.
     this.#context = new AudioContext({ sampleRate: this.#track.getSettings().sampleRate });
     await this.#context.audioWorklet.addModule(new URL("capture.js", import.meta.url));
-    const node = new AudioWorkletNode(this.#context, "capture", { channelCount: 1, channelCountMode: "explicit" });
+    const node = new AudioWorkletNode(this.#context, "capture");
     this.#port = node.port;
     this.#port.onmessage = ({ data }) => {
       if (data === "flushed") return this.#flushed();
       this.#blocks?.push(data);
-      listener.level(data.reduce((peak, sample) => Math.max(peak, Math.abs(sample)), 0));
+      listener.level(Math.max(...data.map(peakOf)));
     };
     // The node's output is silent. Safari runs only what leads to the loudspeakers.
     this.source = this.#context.createMediaStreamSource(stream);
@@ -59,7 +62,9 @@ export class Microphone {
     }
     const blocks = this.#blocks ?? [];
     this.#blocks = null;
-    return encodeWav(blocks, this.#context.sampleRate);
+    // An audio interface has the microphone on one channel of two, and mixing them would hide its clipping.
+    const [left, right] = [0, 1].map((channel) => blocks.map((block) => block[channel]));
+    return encodeWav(loudnessOf(right) > loudnessOf(left) ? right : left, this.#context.sampleRate);
   }
 
   close() {
