@@ -1,13 +1,17 @@
 """The `humdial` command. Each module in `humdial.commands` is a subcommand, and is imported only when asked for."""
 
+import gc
 import os
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
 import click
 import django
+from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 
@@ -16,6 +20,17 @@ from challenge.common.problems import InputError
 from humdial import __version__
 
 RENAMED = {"imports": "import"}  # a keyword cannot name a module
+
+
+@contextmanager
+def _never_collected() -> Iterator[None]:
+    """Modules stay to the end. Searching them for garbage, as they load and at exit, is a third of a short command."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class ModuleGroup(click.Group):
@@ -36,8 +51,9 @@ class ModuleGroup(click.Group):
         if name == "demo":  # its accounts and simulated data stay out of the real home
             os.environ.setdefault("HUMDIAL_HOME", str(environment.home() / "demo"))
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "humdial.settings")
-        django.setup()
-        command: click.Command = import_module(self._modules()[name]).command
+        with nullcontext() if apps.ready else _never_collected():
+            django.setup()
+            command: click.Command = import_module(self._modules()[name]).command
         command.name = name
         return command
 
