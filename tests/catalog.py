@@ -7,6 +7,7 @@ import ast
 import io
 import json
 import os
+import re
 import sys
 from functools import cache
 from pathlib import Path
@@ -27,6 +28,7 @@ KEYWORDS = {
     "ngettext_lazy": (1, 2),
     "pgettext_lazy": ((1, "c"), 2),
 }
+_MARK = re.compile(rf"\b({'|'.join(KEYWORDS)})\b")
 
 
 def _files(paths):
@@ -57,6 +59,7 @@ def _input_errors():
     return names
 
 
+@cache
 def message_templates(paths=SOURCES):
     """{template: place} of all that can be stored: each Message, InputError and problem of a report."""
     found, makers = {}, {"Message", "error", "warning", *_input_errors()}
@@ -79,11 +82,17 @@ def _python_of(path):
 
 
 @cache
+def _marked_in(path):
+    """What Babel finds in a file. It reads slowly, so it is spared the files that name none of its functions."""
+    code = _python_of(path)
+    return list(extract("python", io.BytesIO(code.encode()), KEYWORDS)) if _MARK.search(code) else []
+
+
 def used_messages(paths=SOURCES):
     """{(context, message): (plural, place)}, leaving out what only the command line prints."""
     found = {(None, template): (None, place) for template, place in message_templates(paths).items()}
     for path in _files(paths):
-        for line, message, _, context in extract("python", io.BytesIO(_python_of(path).encode()), KEYWORDS):
+        for line, message, _, context in _marked_in(path):
             singular, plural = message if isinstance(message, tuple) else (message, None)
             found.setdefault((context, singular), (plural, f"{path.relative_to(ROOT)}:{line}"))
     return found
