@@ -1,6 +1,7 @@
 """Every page and API route, as every role."""
 
 import pytest
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.test import Client
 
@@ -20,6 +21,12 @@ UNSCOPED = (
     "export-download",
     "api-export",
 )
+
+
+@pytest.fixture(autouse=True)
+def files_stay(monkeypatch):
+    """A rollback would not bring back a file that a request deleted."""
+    monkeypatch.setattr(default_storage, "delete", lambda name: None)
 
 
 def attempt(client, method, url):
