@@ -47,7 +47,8 @@ FIRST_SIDE_LEAN = 0.5  # and of two replies it tends to choose the first
 def build_track1_sample() -> Challenge:
     progress.step = Step.TRACK1_IMPORT
     with TemporaryDirectory() as folder:
-        build_track1(Path(folder), DIALOGUES, teams=[team for team in QUALITIES if team != DRIVEN], zipped=False)
+        teams = [team for team in QUALITIES if team != DRIVEN]
+        build_track1(Path(folder), DIALOGUES, teams=teams, zipped=False, spoken_turns=[2])
         challenge = import_corpus(NAME, "humdial-track1", Path(folder), {"Basalt": Team.Status.BASELINE})
     progress.step = Step.TRACK1_DRIVE
     drive_sample(challenge, DRIVEN)

@@ -11,7 +11,9 @@ import pytest
 import yaml
 
 from benchmarks.harness.stand_in_judge import StandInJudge
-from benchmarks.installation import ROOT, Installation, free_port, wait_for
+from benchmarks.installation import ROOT, Installation, free_port, kill_tree, wait_for
+
+ENTRANCE = re.compile(r"Open (http\S+) to watch")
 
 
 @pytest.fixture(scope="module")
@@ -52,9 +54,31 @@ def test_the_first_start_of_a_wheel_serves_styles_chinese_and_a_link_that_works_
         )
 
 
+def interrupt_the_first_start(installation):
+    """Kills the demo once its first sample has audio, after looking at what it shows meanwhile."""
+    server = installation.start("demo", "--port", 0)
+    try:
+        entrance = wait_for(lambda: ENTRANCE.search(server.output))[1]
+        with httpx.Client(base_url=entrance.partition("/?")[0], timeout=60) as client:
+            assert "this page signs you in" in client.get(entrance).raise_for_status().text
+            assert "正在生成示例" in client.get("/", headers={"Accept-Language": "zh-CN"}).raise_for_status().text
+            wait_for((installation.home / "store" / "audio").exists)
+            for path in ("/c/track-i-sample/", "/api/challenges/", "/health/"):
+                answer = client.get(path)
+                assert (answer.status_code, "Building the samples" in answer.text) == (503, True)
+    finally:
+        kill_tree(server.process)
+    assert not re.search("Serving at|/enter/|ERROR", server.output)
+
+
 def test_the_demo_of_a_wheel_has_a_link_for_each_role_a_careless_rater_and_a_doubtful_judge(installed, tmp_path):
     installation = Installation(tmp_path / "home", {"PYTHONPATH": str(installed)})
+    interrupt_the_first_start(installation)
     with installation.serving(command="demo") as server:
+        entrance = ENTRANCE.search(server.output)[1]
+        assert httpx.get(server.url, headers={"HX-Trigger": "demo-progress"}).headers["HX-Refresh"] == "true"
+        assert "Track II sample" not in httpx.get(entrance + "x", follow_redirects=True).text
+        assert "Track II sample" in httpx.get(entrance, follow_redirects=True).text
         links = dict(re.findall(r"  (.+):\n    (http\S+)", server.output))
         pages = {
             title: httpx.get(link, follow_redirects=True, timeout=60).raise_for_status().text

@@ -3,7 +3,7 @@
 import json
 import random
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -72,16 +72,19 @@ def build_track1(
     seed: int = 1,
     distinct: bool = False,
     zipped: bool = True,
+    spoken_turns: Collection[int] = (1, 2, 3),
 ) -> None:
     """Writes `testset`, and each submission as `submissions/<Team>` and, if `zipped`, `submissions/<Team>.zip`.
 
     The texts repeat as the count grows. `distinct` numbers each reply, so that no cached verdict serves twice.
+    In task 3, the replies to `spoken_turns` have audio. Only the second is scored.
     """
     for language, task in product(LANGUAGES, (1, 2, 3)):
         dialogues = [Dialogue(language, task, number) for number in range(1, count + 1)]
         _write_testset(out / "testset" / "HD-Track1-Test" / language, dialogues, seed)
         for team in teams:
-            _write_replies(out / "submissions" / team / "HD-Track1" / language, team, dialogues, seed, distinct)
+            folder = out / "submissions" / team / "HD-Track1" / language
+            _write_replies(folder, team, dialogues, seed, distinct, spoken_turns)
     for team in teams:
         folder = out / "submissions" / team
         if TRACK1_TEAMS[team].careless:
@@ -114,7 +117,9 @@ def _write_testset(folder: Path, dialogues: list[Dialogue], seed: int) -> None:
     _write_lines(folder / f"{dialogues[0].folder}.jsonl", lines, windows=False)
 
 
-def _write_replies(folder: Path, team: str, dialogues: list[Dialogue], seed: int, distinct: bool) -> None:
+def _write_replies(
+    folder: Path, team: str, dialogues: list[Dialogue], seed: int, distinct: bool, spoken_turns: Collection[int]
+) -> None:
     habits, lines = TRACK1_TEAMS[team], []
     template = "system\nYou are helpful.\nassistant\n" if habits.careless else ""
     for dialogue in dialogues:
@@ -129,7 +134,7 @@ def _write_replies(folder: Path, team: str, dialogues: list[Dialogue], seed: int
                 "input_audio": f"{dialogue.folder}/{name}.wav",
                 "response_text": template + text_of(line) + number,
             }
-            if dialogue.task == 3:
+            if dialogue.task == 3 and turn in spoken_turns:
                 place = f"/data/{team}/run7" if habits.signs_files else dialogue.folder
                 entry["response_audio"] = f"{place}/{name}_response.wav"
                 rng = random.Random(f"{seed}/{team}/{name}")

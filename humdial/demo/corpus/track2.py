@@ -50,8 +50,9 @@ def build_track2(
     layout: str = "public",
     transcripts: bool = False,
     seed: int = 1,
+    rate: int | None = None,
 ) -> dict[str, str]:
-    """Writes `testset` and `submissions/<Team>`.
+    """Writes `testset` and `submissions/<Team>`. Without `rate`, each team's outputs have a sample rate of its own.
 
     Returns, and writes to `scripted-outcomes.json`, what each "<team>/<language>/<scenario>/<id>" was scripted to
     deserve: C_RESPOND, C_RESUME, waited, early or silent.
@@ -76,7 +77,7 @@ def build_track2(
             if manner.silent_every and number % manner.silent_every == 0:
                 said, outcome = [], "silent"
             base = out / "submissions" / team / folder
-            recorder = Recorder(manner.rate, gain, ".json" if transcripts else None)
+            recorder = Recorder(rate or manner.rate, gain, ".json" if transcripts else None)
             recorder.write(base / f"{stem}_output.wav", said, seconds)
             if clean:
                 answer = Utterance(
