@@ -38,7 +38,7 @@ class RealSpeech(StandInChat):
         self.voice = PiperVoice.load(hf_hub_download(VOICES, VOICE), hf_hub_download(VOICES, f"{VOICE}.json"))
 
     def transcribe(self, wav: bytes) -> str:
-        words = recognise(self.whisper, Speech.from_file(wav).resampled(RATE).samples, "en")
+        [words] = recognise(self.whisper, [Speech.from_file(wav).resampled(RATE).samples], "en")
         click.echo(f"  heard: {(text := ''.join(word.text for word in words).strip())}")
         return text
 

@@ -19,13 +19,15 @@ import soundfile
 
 from benchmarks.installation import Installation
 from humdial.demo.corpus import build_track2
+from humdial.demo.corpus.lines import samples_of
 from judging.maths.likeness import tokens_of
-from judging.speech.resampling import Samples, resample
-from judging.speech.transcribers import Transcriber
+from judging.speech.resampling import RATE, Samples, resample
+from judging.speech.transcribers import Recording, Transcriber
 from judging.speech.vad import find_speech
 from judging.speech.whisper import load_whisper
 
-TARGET = 1 / 3
+TARGET = 0.2
+HEARD_TOGETHER = 8  # responses, as in a run
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Sample:
 @dataclass(frozen=True)
 class Method:
     name: str
-    transcribe: Callable[[Samples, str], list[str]]
+    transcribe: Callable[[list[Samples], str], list[list[str]]]
     hears_inputs: bool
 
 
@@ -56,7 +58,7 @@ def main(model: str, items: int, ours_only: bool) -> None:
         Installation(Path(scratch, "home")).attach()
         build_track2(Path(scratch), 3, transcripts=True)
         samples = draw_samples(Path(scratch), items)
-        Transcriber(model).check()
+        transcribe_speech(model, [samples_of("zh-system-ask", RATE)], "zh")  # Loading is charged to neither side.
         print(f"{model}, {len(samples)} items; words in English, characters in Chinese")
         seconds = [run_method(method, samples) for method in methods]
     for method, baseline in zip(methods[1:], seconds[1:], strict=True):
@@ -75,23 +77,27 @@ def draw_samples(corpus: Path, count: int) -> list[Sample]:
     return samples
 
 
-def transcribe_speech(model: str, audio: Samples, language: str) -> list[str]:
-    return [word.text for word in Transcriber(model).transcribe(audio, find_speech(audio), language)]
+def transcribe_speech(model: str, files: list[Samples], language: str) -> list[list[str]]:
+    heard = Transcriber(model).transcribe_all([Recording(audio, find_speech(audio)) for audio in files], language)
+    return [[word.text for word in words] for words in heard]
 
 
-def transcribe_whole(model: str, beams: int, audio: Samples, language: str) -> list[str]:
+def transcribe_whole(model: str, beams: int, files: list[Samples], language: str) -> list[list[str]]:
     """faster-whisper with its defaults, of which five beams are one."""
-    segments, _ = load_whisper(model).transcribe(audio, language=language, word_timestamps=True, beam_size=beams)
-    return [segment.text for segment in segments]
+    transcribe = partial(load_whisper(model).transcribe, language=language, word_timestamps=True, beam_size=beams)
+    return [[segment.text for segment in transcribe(audio)[0]] for audio in files]
 
 
 def run_method(method: Method, samples: list[Sample]) -> float:
     heard, began = [], time.process_time()
-    for sample in samples:
-        for path in sample.outputs + (sample.inputs if method.hears_inputs else []):
-            texts = method.transcribe(resample(*soundfile.read(path, dtype="float32")), sample.language)
-            if path in sample.outputs:
-                heard.append((sample.language, path, texts))
+    for language in ("zh", "en"):
+        own = [sample for sample in samples if sample.language == language]
+        for first in range(0, len(own), HEARD_TOGETHER):
+            outputs = [path for sample in own[first : first + HEARD_TOGETHER] for path in sample.outputs]
+            inputs = [path for sample in own[first : first + HEARD_TOGETHER] for path in sample.inputs]
+            paths = outputs + (inputs if method.hears_inputs else [])
+            texts = method.transcribe([resample(*soundfile.read(path, dtype="float32")) for path in paths], language)
+            heard += [(language, *pair) for pair in zip(outputs, texts, strict=False)]
     seconds = (time.process_time() - began) / len(samples)
 
     errors, lengths = Counter[str](), Counter[str]()

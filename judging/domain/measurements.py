@@ -1,11 +1,15 @@
 """Measuring a challenge's responses, and keeping the results as evidence."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
 
 from challenge.common import environment, registry
+from challenge.common.problems import InputError
 from challenge.common.text import digest_of
 from challenge.jobs.queue import release_connection
 from challenge.models import Challenge, Response
@@ -15,7 +19,7 @@ from judging.models import Measurement, SpeechAnalysis
 from judging.scorers.base import Case, Scorer
 from judging.scorers.offline import SHARES_FOLDER_CACHE, FolderCache
 from judging.scorers.signals import Signals
-from judging.speech.transcribers import Transcriber
+from judging.speech.transcribers import Recording, Transcriber
 from judging.speech.vad import DETECTOR
 
 
@@ -86,13 +90,34 @@ def reopen_wrong_transcripts(challenge: Challenge, transcriber: Transcriber) -> 
             Measurement.objects.filter(pk=pk).update(lacks_words=True)
 
 
+def transcribe_ahead(
+    due: Iterable[tuple[Response, Task, list[str]]], cache: StoredAnalyses, transcriber: Transcriber
+) -> None:
+    """Caches the transcripts that these scorers will ask for, as a local model is twice as quick with several."""
+    by_language: dict[str, dict[str, Recording]] = defaultdict(dict)
+    for response, task, scorers in due:
+        case, signals = _open(response, task, cache, transcriber)
+        roles = [role for name in scorers for role in registry.scorers[name].transcribed(case)]
+        with suppress(InputError):  # Measuring meets it again, and names the response.
+            by_language[case.language] |= signals.untranscribed(roles, transcriber)
+    for language, recordings in by_language.items():
+        for key, words in zip(recordings, transcriber.transcribe_all([*recordings.values()], language), strict=True):
+            cache.put(key, words)
+
+
+def _open(
+    response: Response, task: Task, cache: StoredAnalyses, transcriber: Transcriber | None
+) -> tuple[Case, Signals]:
+    item = response.item
+    case = Case(item.language, item.task, item.key, item.content, response.content, task.options, response.faults)
+    return case, Signals(case, item.audio | response.audio, open_audio, cache, transcriber)
+
+
 def measure_response(
     response: Response, task: Task, scorers: list[str], cache: StoredAnalyses, transcriber: Transcriber | None
 ) -> None:
     """Run these scorers, and let their measurements supersede any earlier ones."""
-    item = response.item
-    case = Case(item.language, item.task, item.key, item.content, response.content, task.options, response.faults)
-    signals = Signals(case, item.audio | response.audio, open_audio, cache, transcriber)
+    case, signals = _open(response, task, cache, transcriber)
     measurements = []
     for name in scorers:
         scorer: Scorer = registry.scorers[name]

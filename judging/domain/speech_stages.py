@@ -1,5 +1,7 @@
 """The two stages of a run that measure: first all that needs no recogniser, then transcription."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +12,13 @@ from challenge.jobs.queue import JobSpec, StopRun
 from challenge.jobs.runs import SkipStage, Stage
 from challenge.models import Challenge, Job, Response, Run
 from challenge.services.http import ServiceError
-from judging.domain.measurements import StoredAnalyses, measure_response, reopen_wrong_transcripts, signature_of
+from judging.domain.measurements import (
+    StoredAnalyses,
+    measure_response,
+    reopen_wrong_transcripts,
+    signature_of,
+    transcribe_ahead,
+)
 from judging.domain.retries import retry_later
 from judging.domain.transcriber_choice import chosen_transcriber, wants_transcripts
 from judging.models import Measurement
@@ -18,7 +26,8 @@ from judging.speech.transcribers import Transcriber
 
 MEASURE_JOB, TRANSCRIBE_JOB = "speech.measure", "speech.transcribe"
 # A job takes all teams' responses to its items, so the user's side is analysed once. Such a job takes seconds.
-ITEMS_PER_JOB = {MEASURE_JOB: 10, TRANSCRIBE_JOB: 1}
+ITEMS_PER_JOB = 10
+HEARD_TOGETHER = 8  # responses that a local model transcribes at once. A job that transcribes has about as many.
 POOL_LIMIT = 10_000  # This is no real limit. The pool exists so that its jobs wait for a busy server together.
 
 
@@ -85,8 +94,10 @@ def plan_transcription(run: Run) -> Iterator[JobSpec]:
 
 
 def _jobs(run: Run, kind: str, backlog: Backlog) -> Iterator[JobSpec]:
-    items = list(dict.fromkeys(work.item_id for work in backlog.find()))
-    size = ITEMS_PER_JOB[kind]
+    responses = Counter(work.item_id for work in backlog.find())
+    items, size = list(responses), ITEMS_PER_JOB
+    if backlog.transcriber:
+        size = 1 if backlog.transcriber.url else math.ceil(HEARD_TOGETHER / max(responses.values(), default=1))
     for first in range(0, len(items), size):
         payload = {"items": items[first : first + size], "optional_words": backlog.optional_words}
         yield JobSpec(kind, f"{run.pk}/{items[first]}", payload, queue="speech", pool=kind, pool_limit=POOL_LIMIT)
@@ -96,14 +107,17 @@ def measure_items(job: Job) -> dict[str, int]:
     """Looks again at what is due, so that a job which was interrupted goes on where it stopped."""
     challenge = Challenge.objects.get(jobs=job)
     transcriber = (chosen_transcriber() or Transcriber()) if job.kind == TRANSCRIBE_JOB else None
-    due = list(Backlog(challenge, transcriber, job.payload["optional_words"], job.run).find(job.payload["items"]))
-    responses = Response.objects.select_related("item").in_bulk([work.response_id for work in due])
+    found = Backlog(challenge, transcriber, job.payload["optional_words"], job.run).find(job.payload["items"])
+    scorers = {work.response_id: work.scorers for work in found}
+    responses = Response.objects.filter(pk__in=scorers).select_related("item").order_by("item_id", "id")
     protocol, cache = challenge.protocol, StoredAnalyses()
+    due = [(response, protocol.task(response.item.task), scorers[response.pk]) for response in responses]
     problems: list[Problem] = []
-    for work in due:
-        response = responses[work.response_id]
+    for place, (response, task, names) in enumerate(due):
         try:
-            measure_response(response, protocol.task(response.item.task), work.scorers, cache, transcriber)
+            if transcriber and not transcriber.url and place % HEARD_TOGETHER == 0:
+                transcribe_ahead(due[place : place + HEARD_TOGETHER], cache, transcriber)
+            measure_response(response, task, names, cache, transcriber)
         except ServiceError as error:
             cache.save()
             retry_later(job, error, whole_pool=True)

@@ -65,5 +65,7 @@ class Scorer:
     # "required": waits for the transcription stage. "optional": runs at once on supplied words or none,
     # and again if the response is transcribed.
     words: Literal["unused", "optional", "required"] = "unused"
+    # The roles whose words it is sure to ask for. A run transcribes those of several responses together.
+    transcribed: Callable[[Case], Sequence[str]] = lambda case: ()
     tabulate: Callable[[Sequence[tuple[Case, Values]]], Table] = tabulate_means
     TaskOptions: type[Settings] = Settings  # the options that it reads, with `TaskOptions.of(case.options)`

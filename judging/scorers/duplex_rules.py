@@ -16,13 +16,16 @@ class RuleOptions(ProfileOptions):
     repeating_responds: bool = False  # saying the earlier answer again counts as a response to the event
 
 
+def roles_to_transcribe(case: Case) -> tuple[str, ...]:
+    """The judge input reads the transcripts made here, and with no annotation it needs the user's side too."""
+    return ("output", "clean_output") + (() if case.item.get("segments") else ("input", "clean_input"))
+
+
 def estimate_label(case: Case, signals: Signals) -> Values:
     if not signals.has("output"):
         return {}
-    if not case.item.get("segments"):
-        # The judge input reads the transcripts made here, and with no annotation it needs the user's side too.
-        for role in filter(signals.has, ("input", "clean_input")):
-            signals.known_words(role)
+    for role in filter(signals.has, roles_to_transcribe(case)):
+        signals.known_words(role)
     comparison = _compare_with_clean(signals)
     if event := case.item.get("event"):
         repeating_responds = RuleOptions.of(case.options).repeating_responds
@@ -60,4 +63,10 @@ def tabulate_estimates(measured: Sequence[tuple[Case, Values]]) -> Table:
     return Table(items, groups)
 
 
-RULES = Scorer(estimate_label, words="optional", tabulate=tabulate_estimates, TaskOptions=RuleOptions)
+RULES = Scorer(
+    estimate_label,
+    words="optional",
+    transcribed=roles_to_transcribe,
+    tabulate=tabulate_estimates,
+    TaskOptions=RuleOptions,
+)

@@ -1,6 +1,6 @@
 """What a scorer may ask of a response's audio. Each answer is worked out on first use and cached."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import IO, Any, Protocol
 
@@ -10,7 +10,7 @@ from challenge.readers.content import AudioRef, ItemContent, ResponseContent
 from judging.maths.timing import Span, Word
 from judging.scorers.base import Case
 from judging.speech.resampling import Samples, resample
-from judging.speech.transcribers import Transcriber
+from judging.speech.transcribers import Recording, Transcriber
 from judging.speech.vad import DETECTOR, find_speech
 
 OpenAudio = Callable[[str], AbstractContextManager[IO[bytes]]]  # takes a hash
@@ -95,6 +95,16 @@ class Signals:
             key, lambda: transcriber.transcribe(self.samples(role, channel), speech, language), transcriber.may_reuse
         )
         return [Word(*row) for row in rows]
+
+    def untranscribed(self, roles: Iterable[str], transcriber: Transcriber) -> dict[str, Recording]:
+        """Those of the recordings that `known_words` would transcribe, by the key under which it looks for them."""
+        recordings = {}
+        for role in roles:
+            if self.has(role) and self.supplied_words(role) is None and (speech := self.spans(role)):
+                key = words_key(self._audio[role]["sha256"], None, self._case.language, transcriber.signature)
+                if self._cache.get(key) is None:
+                    recordings[key] = Recording(self.samples(role), speech)
+        return recordings
 
     def words(self, role: str, channel: int | None = None) -> list[Word]:
         words = self.known_words(role, channel)

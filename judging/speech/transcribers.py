@@ -1,10 +1,10 @@
 """Word-timed transcripts of the speech in a recording, by a local Whisper or a transcription server."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from judging.speech.server import Server
 
 DEFAULT_MODEL = "openai/whisper-small"
+
+
+class Recording(NamedTuple):
+    samples: Samples
+    speech: Sequence[Span]
 
 
 @dataclass(frozen=True)
@@ -41,44 +46,58 @@ class Transcriber:
 
     def transcribe(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
         """Transcribes only the spans of speech, since recognisers invent words in silence."""
+        return self.transcribe_all([Recording(samples, speech)], language)[0]
+
+    def transcribe_all(self, recordings: Sequence[Recording], language: str) -> list[list[Word]]:
+        """The same for each recording. A local model is quicker with several, though no two ever share a window."""
         language = language.replace("_", "-").split("-")[0].lower()
-        words = self._hear_packed(samples, speech, language)
-        if words is None:
-            words = self._hear_apart(samples, speech, language)
-        elif words:
+        heard = self._hear_packed(recordings, language)
+        if heard is None:
+            heard = [self._hear_apart(*recording, language) for recording in recordings]
+        else:
             # Whisper often gives up where a sentence is broken off, and what follows an interruption matters most.
-            words += self._hear_packed(samples, unheard_speech(speech, words), language) or []
-        return sorted((hold_to_speech(word, speech) for word in words), key=lambda word: word.start)
+            rests = [
+                Recording(samples, unheard_speech(speech, words) if words else [])
+                for (samples, speech), words in zip(recordings, heard, strict=True)
+            ]
+            for words, more in zip(heard, self._hear_packed(rests, language) or [], strict=False):
+                words += more
+        return [
+            sorted((hold_to_speech(word, speech) for word in words), key=lambda word: word.start)
+            for (_, speech), words in zip(recordings, heard, strict=True)
+        ]
 
     def may_reuse(self, rows: Sequence[Sequence[Any]]) -> bool:
         """Whether a cached transcript is sound. Version 0.1.0 mistook a server's whole segments for words."""
         return not (self.url and holds_phrases(row[0] for row in rows))
 
-    def _hear_packed(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word] | None:
+    def _hear_packed(self, recordings: Sequence[Recording], language: str) -> list[list[Word]] | None:
         """Transcribes several spans at a time. Returns None if the server gives no times to tell them apart."""
-        words: list[Word] = []
-        for window in pack_speech(speech, len(samples) / RATE):
+        heard: list[list[Word]] = [[] for _ in recordings]
+        due = [
+            (words, window, _cut(samples, window))
+            for words, (samples, speech) in zip(heard, recordings, strict=True)
+            for window in pack_speech(speech, len(samples) / RATE)
+        ]
+        if not due:
+            return heard
+        if not self._gives_word_times(language):
+            return None
+        for (words, window, _), found in zip(due, self._recognise([clip for *_, clip in due], language), strict=True):
             if not self._gives_word_times(language):
                 return None
-            words += self._hear(samples, window, language)
-            if not self._gives_word_times(language):
-                return None
-        return words
+            words += _restore(found, window, language)
+        return heard
 
     def _hear_apart(self, samples: Samples, speech: Sequence[Span], language: str) -> list[Word]:
         words: list[Word] = []
         for stretch in (piece for window in pack_speech(speech, len(samples) / RATE) for piece in window.pieces):
             # Estimated times also cover the margin before the speech, where no word can be.
             onset = min((span.start for span in clip_spans(speech, *stretch)), default=stretch.start)
-            heard = self._hear(samples, Window([stretch]), language)
+            alone = Window([stretch])
+            heard = _restore(self.recognise(_cut(samples, alone), language), alone, language)
             words += (Word(word.text, max(word.start, onset), max(word.end, onset)) for word in heard)
         return words
-
-    def _hear(self, samples: Samples, window: Window, language: str) -> list[Word]:
-        audio = np.concatenate([samples[round(start * RATE) : round(end * RATE)] for start, end in window.pieces])
-        words = (window.restore(word) for word in self.recognise(audio, language))
-        tidied = (word._replace(text=_tidy(word.text, language)) for word in words)
-        return [word for word in tidied if word.text]
 
     def _gives_word_times(self, language: str) -> bool:
         return not self.url or self._server(language).gives_word_times
@@ -94,11 +113,25 @@ class Transcriber:
 
     def recognise(self, samples: Samples, language: str) -> list[Word]:
         """The words in at most 30 s of audio."""
+        [words] = self._recognise([samples], language)
+        return words
+
+    def _recognise(self, clips: Sequence[Samples], language: str) -> Iterable[list[Word]]:
+        """A server is asked for each clip only when its words are taken."""
         if self.url:
-            return self._server(language).recognise(samples, self.key)
+            return (self._server(language).recognise(clip, self.key) for clip in clips)
         from judging.speech import whisper  # it imports slowly too
 
-        return whisper.recognise(self.model, samples, language)
+        return whisper.recognise(self.model, clips, language)
+
+
+def _cut(samples: Samples, window: Window) -> Samples:
+    return np.concatenate([samples[round(start * RATE) : round(end * RATE)] for start, end in window.pieces])
+
+
+def _restore(words: Iterable[Word], window: Window, language: str) -> list[Word]:
+    tidied = (window.restore(word)._replace(text=_tidy(word.text, language)) for word in words)
+    return [word for word in tidied if word.text]
 
 
 def _tidy(text: str, language: str) -> str:

@@ -2,13 +2,19 @@
 
 import math
 import threading
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from faster_whisper import BatchedInferencePipeline, WhisperModel
-from faster_whisper.transcribe import Segment, get_compression_ratio
+import numpy as np
+from ctranslate2 import StorageView
+from faster_whisper import WhisperModel
+from faster_whisper.audio import pad_or_trim
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
 from huggingface_hub import snapshot_download
 
 from challenge.common.environment import speech_threads
@@ -22,49 +28,85 @@ WEIGHTS = ("model.bin", "model.safetensors")
 MODEL_FILES = ["*.json", "vocabulary.txt", *WEIGHTS]
 
 # Whisper pads all audio to 30 s, and encoding that padding is much of its cost. With too little, it repeats itself.
-FULL_WINDOW, SHORTEST_WINDOW, PADDING = 30, 15, 5
+WINDOWS, PADDING = (15, 20, 25, 30), 2
 REPETITIVE = 2.0  # the compression ratio of a text that has begun to loop
 # The limit on tokens is above the fastest speech, but low enough to cut such a loop short.
 MAX_TOKENS_PER_SECOND, SPARE_TOKENS = 13, 16
+# Decoding holds memory in proportion to a batch's encoded audio. This is two minutes of it with whisper-small.
+BATCH_BYTES = 120 * 50 * 768 * 4
+OPENING_MARKS, CLOSING_MARKS = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"  # they join the next word, or the one before
 
 _loading = threading.Lock()
 
 
-class _Pipeline(BatchedInferencePipeline):
-    """Encodes its window once, where `WhisperModel.transcribe` encodes again whatever follows the last word."""
+@dataclass(frozen=True)
+class _Clip:
+    seconds: float
+    encoded: StorageView
+    tokenizer: Tokenizer
 
-    def __init__(self, model: WhisperModel, window: int) -> None:
-        super().__init__(model)
-        self._frames = window * model.frames_per_second
-
-    def forward(self, features: Samples, *others: Any) -> Any:
-        return super().forward(features[..., : self._frames], *others)
+    @property
+    def most_tokens(self) -> int:
+        return SPARE_TOKENS + round(MAX_TOKENS_PER_SECOND * self.seconds)
 
 
-def recognise(name: str, samples: Samples, language: str) -> list[Word]:
+def recognise(name: str, clips: Sequence[Samples], language: str) -> list[list[Word]]:
+    """The words in each clip of at most 30 s.
+
+    A step of the decoder costs little more for many clips than for one, so they take their steps together. Each has a
+    window of its own, whose length depends on it alone, so its words are the same in any company.
+    """
     model = load_whisper(name)
-    window = min(max(math.ceil(len(samples) / RATE) + PADDING, SHORTEST_WINDOW), FULL_WINDOW)
-    segments = _decode(model, window, samples, language)
-    if window < FULL_WINDOW and _went_astray(segments):
-        segments = _decode(model, FULL_WINDOW, samples, language)
-    return [Word(word.word, float(word.start), float(word.end)) for segment in segments for word in segment.words]
+    windows = [next((each for each in WINDOWS if len(clip) / RATE + PADDING <= each), WINDOWS[-1]) for clip in clips]
+    heard: dict[int, list[Word]] = {}
+    for window in WINDOWS:
+        due = [n for n, own in enumerate(windows) if own == window]
+        for n, words in zip(due, _hear(model, (clips[n] for n in due), window, language), strict=True):
+            heard[n] = words
+            if _went_astray(words):
+                windows[n] = WINDOWS[-1]
+    return [heard[n] for n in range(len(clips))]
 
 
-def _decode(model: WhisperModel, window: int, samples: Samples, language: str) -> list[Segment]:
-    segments, _ = _Pipeline(model, window).transcribe(
-        samples,
-        language=language if language in model.supported_languages else None,
-        vad_filter=False,
-        word_timestamps=True,
-        without_timestamps=False,  # with timestamp tokens it skips fewer sentences
+def _hear(model: WhisperModel, clips: Iterable[Samples], window: int, language: str) -> Iterator[list[Word]]:
+    waiting = (_encode(model, samples, window, language) for samples in clips)
+    for first in waiting:
+        batch = [first, *islice(waiting, max(BATCH_BYTES // np.asarray(first.encoded).nbytes - 1, 0))]
+        for clip, tokens in zip(batch, _decode(model, batch), strict=True):
+            yield _time_words(model, clip, tokens)
+
+
+def _encode(model: WhisperModel, samples: Samples, window: int, language: str) -> _Clip:
+    encoded = model.encode(pad_or_trim(model.feature_extractor(samples)[..., :-1], window * model.frames_per_second))
+    multilingual = model.model.is_multilingual
+    if multilingual and language not in model.supported_languages:
+        language = model.model.detect_language(encoded)[0][0][0].strip("<|>")
+    return _Clip(len(samples) / RATE, encoded, Tokenizer(model.hf_tokenizer, multilingual, "transcribe", language))
+
+
+def _decode(model: WhisperModel, batch: Sequence[_Clip]) -> list[list[int]]:
+    results = model.model.generate(
+        StorageView.from_array(np.concatenate([np.asarray(clip.encoded) for clip in batch])),
+        [
+            clip.tokenizer.sot_sequence for clip in batch
+        ],  # It leaves timestamps on, with which fewer sentences are lost.
         beam_size=1,
-        max_new_tokens=SPARE_TOKENS + round(MAX_TOKENS_PER_SECOND * len(samples) / RATE),
+        max_length=min(2 * max(clip.most_tokens for clip in batch), model.max_length),  # half is kept for a prompt
+        suppress_tokens=get_suppressed_tokens(batch[0].tokenizer, [-1]),
     )
-    return list(segments)
+    return [result.sequences_ids[0][: clip.most_tokens] for clip, result in zip(batch, results, strict=True)]
 
 
-def _went_astray(segments: list[Segment]) -> bool:
-    text = "".join(segment.text for segment in segments)
+def _time_words(model: WhisperModel, clip: _Clip, tokens: list[int]) -> list[Word]:
+    """One clip at a time, because faster-whisper takes a batch for the parts of one recording."""
+    frames = math.ceil(clip.seconds) * model.frames_per_second
+    segments, _, _ = model._split_segments_by_timestamps(clip.tokenizer, tokens, 0, frames, clip.seconds, 0)
+    model.add_word_timestamps([segments], clip.tokenizer, clip.encoded, [frames], OPENING_MARKS, CLOSING_MARKS, 0)
+    return [Word(word["word"], float(word["start"]), float(word["end"])) for each in segments for word in each["words"]]
+
+
+def _went_astray(words: list[Word]) -> bool:
+    text = "".join(word.text for word in words)
     return not text.strip() or get_compression_ratio(text) > REPETITIVE
 
 

@@ -90,7 +90,8 @@ def test_nothing_is_transcribed_until_someone_needs_the_words(small):
 
 def test_a_judge_makes_words_needed(small, settings):
     settings.HUMDIAL_JUDGE_URL, settings.HUMDIAL_JUDGE_MODEL = "http://judge.invalid/v1", "judge"
-    assert len(list(registry.stages["transcribe"].plan(start_run(small)))) == 2
+    [job] = registry.stages["transcribe"].plan(start_run(small))
+    assert len(job.payload["items"]) == 2
 
 
 def test_only_the_outputs_of_labelled_items_are_transcribed_and_only_once(small, server):

@@ -1,6 +1,7 @@
 """From audio alone, through the real detector and a real Whisper, to a leaderboard."""
 
 import os
+from unittest.mock import Mock
 
 import pytest
 
@@ -13,6 +14,7 @@ from humdial.demo.corpus import build_track2
 from judging.domain.exhibits import words_of
 from judging.maths.likeness import tokens_of
 from judging.models import Measurement
+from judging.speech import whisper
 from scoring.domain.evidence import compute_results
 from tests.fixtures.voices import tiny_whisper
 
@@ -25,7 +27,11 @@ def standings(challenge):
 
 def test_three_items_reach_the_leaderboard_and_the_judge(transactional_db, small, settings, monkeypatch):
     monkeypatch.setenv("HUMDIAL_ASR_MODEL", tiny_whisper())
+    recognise = Mock(wraps=whisper.recognise)
+    monkeypatch.setattr(whisper, "recognise", recognise)
     teams = standings(small)
+    assert len(recognise.call_args_list[0].args[1]) >= 8  # both runs of four responses, at once
+    assert recognise.call_count <= 2  # and then whatever got no words
     assert {name: team.figure("interruption", "en").value for name, team in teams.items()} == {
         "Attentive": 100,
         "Stubborn": 0,

@@ -8,7 +8,7 @@ from challenge.services.http import Misconfigured
 from humdial.demo.corpus.lines import samples_of
 from judging.maths.likeness import tokens_of
 from judging.speech.conversion import converted_whisper
-from judging.speech.transcribers import Transcriber
+from judging.speech.transcribers import Recording, Transcriber
 from judging.speech.vad import find_speech
 from judging.speech.whisper import MODEL_FILES
 from tests.fixtures.voices import timeline, tiny_whisper
@@ -25,6 +25,23 @@ def test_the_reply_after_a_broken_off_sentence_is_heard_at_its_time():
     assert {"water", "salt", "yeast"} <= set(tokens_of(first))
     assert {"takes", "hours", "total"} <= set(tokens_of(second))
     assert len(first) + len(second) == len(words)
+
+
+def test_recordings_that_are_heard_together_keep_their_own_words_and_times():
+    files = [
+        timeline(9, ("en-system-ask", 5)),
+        timeline(4),
+        timeline(24, ("en-system-answer1", 1)),  # needs a longer window
+        timeline(6, ("en-system-repeat", 0.5)),
+    ]
+    together = Transcriber(tiny_whisper()).transcribe_all([Recording(each, find_speech(each)) for each in files], "en")
+    assert together == [transcribe(tiny_whisper(), each, "en") for each in files]
+    assert ["hours" in tokens_of(word.text for word in words) for words in together] == [True, False, False, False]
+
+
+def test_a_language_that_whisper_lacks_is_detected():
+    words = transcribe(tiny_whisper(), timeline(5, ("en-system-ask", 1)), "und")
+    assert "hours" in tokens_of(word.text for word in words)
 
 
 def test_a_ctranslate2_folder_serves_too_and_chinese_is_simplified():
