@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 
 from benchmarks.installation import ROOT
-from benchmarks.versus import everyday, growth, raters
+from benchmarks.versus import demo, everyday, growth, raters, transcription
 from benchmarks.versus.workload import Figures, Workload
 
 TOLERATED_RATIO = 1.1
@@ -30,6 +30,8 @@ BENCHMARKS: dict[str, Callable[[Workload, Path], Figures]] = {
     "calibrate": growth.calibrate,
     "gold": growth.gold,
     "check": growth.check,
+    "demo": demo.first_start,
+    "transcription": transcription.transcription,
 }
 
 
