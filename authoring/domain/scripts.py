@@ -121,7 +121,7 @@ def review_scripts(challenge: Challenge, ids: Iterable[int], status: str, by: Us
 def near_duplicates(challenge: Challenge) -> dict[int, int]:
     """Maps a script's id to that of an earlier one that it resembles, in any task or split. Rejected ones are out."""
     lines = Line.objects.filter(script__challenge=challenge).exclude(script__status=Script.Status.REJECTED)
-    found = {}
+    found: dict[int, int] = {}
     for language in challenge.protocol.languages:
         rows = lines.filter(script__language=language).values_list("script_id", "text")
         texts = {pk: " ".join(text for _, text in own) for pk, own in groupby(rows, key=lambda row: row[0])}
