@@ -20,6 +20,8 @@ UNSCOPED = (
     "rater-hours",
     "export-download",
     "api-export",
+    "scripts-download",
+    "scripts-prompts",
 )
 
 
