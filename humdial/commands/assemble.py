@@ -54,7 +54,7 @@ def command(script: Path, recordings: Path, out: Path, protocol: Protocol, as_js
     print_problems(result.warnings)
     sheet = result.datasheet
     if as_json:
-        print_json(sheet)
+        print_json(result.as_json())
         return
     counts = sheet["counts"]
     rows = ([task.key, *(counts[language][task.key] for language in counts)] for task in protocol.tasks)

@@ -33,6 +33,9 @@ class AssembleResult:
     datasheet: dict[str, Any]  # as in datasheet.json
     warnings: list[Problem]
 
+    def as_json(self) -> dict[str, Any]:
+        return {**self.datasheet, "warnings": [str(warning) for warning in self.warnings]}
+
 
 @unreadable_as_input_error()
 def assemble(

@@ -4,7 +4,6 @@ import json
 
 import pytest
 import soundfile
-from django.core.files.storage import default_storage
 from django.urls import reverse
 
 import humdial
@@ -75,7 +74,7 @@ def test_the_mark_follows_an_imported_set_into_pages_exports_and_releases(tmp_pa
     assert exported(challenge, "csv").splitlines()[0].endswith(b",synthetic")
     assert MARK.encode() in exported(challenge, "html")
     assert "|data:synthetic|" in release.signature
-    (archive := tmp_path / "release.zip").write_bytes(default_storage.open(release.storage_name).read())
+    (archive := tmp_path / "release.zip").write_bytes(release.archive.read())
     verified = humdial.verify(archive)
     assert verified.differences == []
     assert any(MARK in str(warning) for warning in verified.warnings)
