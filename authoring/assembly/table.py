@@ -164,7 +164,8 @@ def _read_row(
             line=row.line,
         )
     cells = defaultdict(str, {name: row.cells[position] for name, position in columns.items()})
-    if not 0 < len(cells["item"]) <= (limit := limits.KEY_CHARACTERS):
+    limit = limits.KEY_CHARACTERS
+    if not 0 < len(cells["item"]) <= limit:
         raise InputError(
             "An item's name must have from 1 to %(limit)s characters.", limit=limit, file=table.place, line=row.line
         )

@@ -237,6 +237,7 @@ def test_all_faults_of_the_recordings_are_told_at_once_and_nothing_is_written(st
         (TRACK2, ("a", "ask", "user"), "lines.csv:2: An item of ask has 2 lines (user, user), but a has 1."),
         (TRACK2, ("a", "pause", "user"), "lines.csv:2: Item a is a pause."),
         (TRACK2, ("a", "Third-party Speech_before", "user other"), "line 1 of a is spoken by “other”"),
+        (TRACK2, ("", "ask"), "lines.csv:2: An item's name must have from 1 to 200 characters."),
         (TRACK2, ("a", "task1"), "lines.csv:2: The column task holds “task1”"),
         (TRACK2, ("a", "ask", "user user", "fr"), "The column language holds “fr”, which is none of: zh, en."),
         (TRACK1, ("a", "task1"), "lines.csv:2: Line 1 of a has no emotion."),
