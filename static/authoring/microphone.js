@@ -1,4 +1,5 @@
 // Records plain PCM with the browser's voice processing off. MediaRecorder would give only lossy formats.
+const PATIENCE_MS = 15000;
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false, voiceIsolation: false };
 
 const peakOf = (block) => block.reduce((peak, sample) => Math.max(peak, Math.abs(sample)), 0);
@@ -9,14 +10,18 @@ export class Microphone {
   #track;
   #port;
   #blocks = null;
-  #flushed = () => {};
 
   // `listener.level` gets each block's peak. `listener.lost` is called if the device goes away, or a call takes it.
   static async open(deviceId, listener) {
     const audio = { ...UNPROCESSED, deviceId: deviceId ? { exact: deviceId } : undefined };
     const stream = await navigator.mediaDevices.getUserMedia({ audio });
     const microphone = new Microphone();
-    await microphone.#connect(stream, listener);
+    try {
+      await microphone.#connect(stream, listener);
+    } catch (error) {
+      microphone.close();
+      throw error;
+    }
     return microphone;
   }
 
@@ -29,14 +34,25 @@ export class Microphone {
     const node = new AudioWorkletNode(this.#context, "capture");
     this.#port = node.port;
     this.#port.onmessage = ({ data }) => {
-      if (data === "flushed") return this.#flushed();
+      if (data === "flushed") return;
       this.#blocks?.push(data);
       listener.level(Math.max(...data.map(peakOf)));
     };
     // The node's output is silent. Safari runs only what leads to the loudspeakers.
     this.source = this.#context.createMediaStreamSource(stream);
     this.source.connect(node).connect(this.#context.destination);
-    await this.#context.resume();
+    // Samples are the only proof that it works. With no sound device, `resume` never settles.
+    this.#context.resume();
+    if (!(await this.#receive((data) => data !== "flushed"))) throw new Error("The microphone gives no samples.");
+  }
+
+  // Resolves to whether such a message came from the audio thread in time.
+  #receive(isWanted) {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    return new Promise((resolve) => {
+      this.#port.addEventListener("message", ({ data }) => isWanted(data) && resolve(true), { signal });
+      signal.onabort = () => resolve(false);
+    });
   }
 
   get deviceId() {
@@ -54,12 +70,8 @@ export class Microphone {
   }
 
   async stop() {
-    if (this.#context.state === "running") {
-      await new Promise((resolve) => {
-        this.#flushed = resolve;
-        this.#port.postMessage("flush");
-      });
-    }
+    this.#port.postMessage("flush");
+    await this.#receive((data) => data === "flushed");
     const blocks = this.#blocks ?? [];
     this.#blocks = null;
     // An audio interface has the microphone on one channel of two, and mixing them would hide its clipping.
@@ -70,7 +82,7 @@ export class Microphone {
   close() {
     this.#track.onended = this.#track.onmute = null;
     this.#track.stop();
-    this.#context.close();
+    this.#context?.close();
   }
 }
 

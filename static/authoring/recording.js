@@ -205,6 +205,6 @@ function listenToControls() {
 }
 
 if (!isSecureContext) state.trouble = "insecure";
-else if (!navigator.mediaDevices?.getUserMedia || !window.AudioWorkletNode) state.trouble = "unsupported";
+else if (!navigator.mediaDevices?.getUserMedia || !window.AudioWorkletNode || !AbortSignal.timeout) state.trouble = "unsupported";
 if (cards.length) listenToControls();
 unsent.open(booth.dataset.owner, booth.dataset.takeUrl, (take, answer) => takeAnswer(byLine.get(take.line), answer)).then(draw);

@@ -122,7 +122,7 @@ def test_scripts_are_performed_assembled_driven_and_scored(
     transactional_db, page_of, microphone_file, administrator, stand_in, chat_system, monkeypatch
 ):
     monkeypatch.setattr("authoring.drafting.outlines.TURNS", (3,))
-    stand_in.write = lambda prompt, key: text_of(WORDS[key])
+    stand_in.write = lambda prompt, key: text_of(WORDS[key.split("_")[0]])
     stand_in.score = lambda material, dimension, levels: "C_RESPOND" if "C_RESPOND" in levels else levels[-1]
     track1, track2 = (
         create_challenge(name, read_protocol_source(name)) for name in ("humdial-track1", "humdial-track2")
@@ -183,7 +183,7 @@ def test_scripts_are_performed_assembled_driven_and_scored(
         assert segments[1]["start"] - segments[0]["end"] == pytest.approx(1, abs=0.01)
 
         scores = drive_and_score(track1, chat_system)
-        print(scores)
+        assert [scores[key] for key in ("task1_d1", "task1_d2", "task1_d3", "task3_d1")] == [5] * 4
         live = LiveSystem.objects.create(name="Live", kind="realtime", url=stream.url, model=stream.model)
         scores = drive_and_score(track2, live)
-        print(scores)
+        assert (scores["success"], scores["first_response_delay"] > 0) == (1, True)
