@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotation.maths import alpha
-from annotation.maths.groups import Floats, Indices, number_groups, squares_by, sum_by
+from annotation.maths.groups import Floats, Indices, count_groups, number_groups, squares_by, sum_by
 from annotation.maths.icc import Icc, one_way_icc, two_way_iccs
 
 MIN_CLIPS_TO_READ = 20
@@ -143,8 +143,10 @@ def share_agreeing(clips: Indices, steps: Indices, within: int) -> float | None:
     if not shared.any():
         return None
     stride = steps.max() + within + 1  # Keeps one clip's scores out of reach of the next clip's.
-    places = np.sort(clips * stride + steps)
-    close_and_later = np.searchsorted(places, places + within, side="right") - np.arange(len(places)) - 1
-    close_pairs = sum_by(places // stride, close_and_later)
+    cells, counts = count_groups(clips * stride + steps)
+    pairs = counts * (counts - 1) // 2
+    for ahead in range(1, within + 1):
+        pairs[:-ahead] += counts[:-ahead] * counts[ahead:] * (cells[ahead:] - cells[:-ahead] <= within)
+    close_pairs = sum_by(cells // stride, pairs)
     all_pairs = sizes * (sizes - 1) / 2
     return float(np.mean(close_pairs[shared] / all_pairs[shared]))

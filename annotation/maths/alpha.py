@@ -7,7 +7,7 @@ and returns None where alpha is undefined: no clip was rated twice, or all such 
 
 import numpy as np
 
-from annotation.maths.groups import Floats, Indices, number_groups, squares_by, sum_by
+from annotation.maths.groups import Floats, Indices, count_groups, squares_by, sum_by
 
 MIN_CLIPS_FOR_INTERVAL = 10
 
@@ -29,9 +29,9 @@ def nominal_alpha(clips: Indices, scores: Floats) -> float | None:
     clips, scores = keep_shared_clips(clips, scores)
     if not varies(scores):
         return None
-    labels = number_groups(scores)
+    labels = np.searchsorted(np.unique(scores), scores)
     label_counts = np.bincount(labels)
-    cells, cell_counts = np.unique(clips * len(label_counts) + labels, return_counts=True)
+    cells, cell_counts = count_groups(clips * len(label_counts) + labels)
     sizes = np.bincount(clips)
     unlike_pairs = sizes**2 - sum_by(cells // len(label_counts), cell_counts**2)
     unlike_by_chance = (len(scores) ** 2 - np.sum(label_counts**2)) / (len(scores) - 1)
@@ -65,6 +65,8 @@ def ordinal_alpha_range(clips: Indices, scores: Floats) -> tuple[float, float] |
 def keep_shared_clips(clips: Indices, scores: Floats) -> tuple[Indices, Floats]:
     """The ratings of clips that have at least two, with those clips numbered afresh."""
     is_shared = np.bincount(clips) >= 2
+    if is_shared.all():
+        return clips, scores
     new_numbers = np.cumsum(is_shared) - 1
     kept = is_shared[clips]
     return new_numbers[clips[kept]], scores[kept]

@@ -18,6 +18,25 @@ def number_groups(labels: ArrayLike) -> Indices:
     return np.unique(labels, return_inverse=True)[1]
 
 
+def count_groups(groups: Indices) -> tuple[Indices, Indices]:
+    """The groups that occur, in order, and the size of each."""
+    if groups.max(initial=0) > 4 * len(groups):
+        return np.unique(groups, return_counts=True)
+    sizes = np.bincount(groups)
+    present = np.flatnonzero(sizes > 0)
+    return present, sizes[present]
+
+
+def find_places(known: Indices, ids: Indices) -> Indices:
+    """The place of each id among the `known` ones, or -1. Ids are those of rows, so a table for them is small."""
+    if not len(known):
+        return np.full(len(ids), -1)
+    before = known.min() - 1
+    places = np.full(known.max() - before + 2, -1)  # Ids beyond either end are clipped to it.
+    places[known - before] = np.arange(len(known))
+    return places.take(ids - before, mode="clip")
+
+
 def sum_by(groups: Indices, values: NDArray[Any], size: int = 0) -> Floats:
     return np.bincount(groups, weights=values, minlength=size).astype(np.float64, copy=False)
 

@@ -23,6 +23,8 @@ class Scores:
     rater_count: int
 
     def where(self, kept: NDArray[np.bool_] | slice) -> "Scores":
+        if isinstance(kept, np.ndarray) and kept.all():
+            return self
         return Scores(self.raters[kept], self.clips[kept], self.teams[kept], self.values[kept], self.rater_count)
 
     def of_raters(self, chosen: Indices) -> "Scores":
@@ -120,7 +122,7 @@ def _peer_consensus(scores: Scores, levelled: Floats, trusted: NDArray[np.bool_]
 
 
 def _measure_drift(raters: Indices, gaps: Floats, size: int) -> tuple[Floats, Floats]:
-    order = np.argsort(raters, kind="stable")
+    order = np.argsort(raters.astype(np.min_scalar_type(size)), kind="stable")  # Short integers sort in linear time.
     raters, gaps = raters[order], gaps[order]
     counts = np.bincount(raters, minlength=size)
     position = np.arange(len(raters)) - (np.cumsum(counts) - counts)[raters]

@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 
 from benchmarks.installation import ROOT
-from benchmarks.versus import demo, everyday, growth, raters, transcription
+from benchmarks.versus import boards, demo, everyday, growth, raters, transcription
 from benchmarks.versus.workload import Figures, Workload
 
 TOLERATED_RATIO = 1.1
@@ -25,6 +25,9 @@ BENCHMARKS: dict[str, Callable[[Workload, Path], Figures]] = {
     "importing": everyday.importing,
     "leaderboard": everyday.leaderboard,
     "dashboard": everyday.dashboard,
+    "many-ratings": boards.many_ratings,
+    "many-teams": boards.many_teams,
+    "full-duplex": boards.full_duplex,
     "timing": everyday.timing,
     "judge": everyday.judge,
     "calibrate": growth.calibrate,

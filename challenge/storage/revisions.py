@@ -6,8 +6,9 @@ made of random tokens and not a counter, so one that was rolled back or restored
 
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from django.db import connection, models, transaction
@@ -29,8 +30,12 @@ class Watch:
 
     model: type[models.Model]
     scope: Scope
-    key: str  # SQL for the key of the team or challenge, in which {row} stands for the changed row
+    key: str  # SQL for the key of the team, challenge or block, in which {row} stands for the changed row
     ignored: tuple[str, ...] = ()  # columns that change often and bear on no result
+
+    @property
+    def name(self) -> str:
+        return f"{_PREFIX}{self.model._meta.db_table}_{self.scope}"
 
     @property
     def columns(self) -> str:
@@ -38,19 +43,43 @@ class Watch:
         return ", ".join(f'"{name}"' for name in names if name not in self.ignored)
 
 
-def read_revisions(challenge: Challenge, teams: Collection[int]) -> dict[int, Hashable]:
-    """Each team's revision, which also covers its challenge and the site. Read it before what is cached under it."""
-    wanted = Q(scope=Scope.TEAM, key__in=teams) | Q(scope=Scope.CHALLENGE, key=challenge.pk)
-    rows = Revision.objects.filter(wanted | Q(scope__in=[Scope.SITE, Scope.TRIGGERS]))
-    shared: set[UUID] = set()
-    own: dict[int, set[UUID]] = defaultdict(set)
-    watched = False
-    for scope, key, token in rows.values_list("scope", "key", "token"):
-        (own[key] if scope == Scope.TEAM else shared).add(token)
-        watched |= scope == Scope.TRIGGERS
-    if not watched:
-        shared.add(uuid4())  # Without triggers a change would go unseen, so no two readings are alike.
-    return {team: frozenset(shared | own[team]) for team in teams}
+class TeamRevision(NamedTuple):
+    """In parts, so that new verdicts or ratings need not outdate what was worked out without them."""
+
+    rest: frozenset[UUID]  # covers the challenge and the site too
+    verdicts: frozenset[UUID]
+    ratings: frozenset[UUID]  # covers the challenge's raters too
+
+
+def read_revisions(challenge: Challenge, teams: Collection[int]) -> dict[int, TeamRevision]:
+    """Read them before what is cached under them."""
+    of_teams = Q(scope__in=[Scope.TEAM, Scope.VERDICTS, Scope.RATINGS], key__in=teams)
+    of_challenge = Q(scope__in=[Scope.CHALLENGE, Scope.RATERS], key=challenge.pk)
+    installation, rows = _read(of_teams | of_challenge | Q(scope=Scope.SITE))
+    tokens: dict[tuple[str, int], frozenset[UUID]] = defaultdict(frozenset)
+    for scope, key, token in rows:
+        tokens[scope, key] |= {token}
+    shared = tokens[Scope.CHALLENGE, challenge.pk] | tokens[Scope.SITE, 0] | {installation}
+    raters = tokens[Scope.RATERS, challenge.pk]
+    return {
+        key: TeamRevision(
+            shared | tokens[Scope.TEAM, key], tokens[Scope.VERDICTS, key], raters | tokens[Scope.RATINGS, key]
+        )
+        for key in teams
+    }
+
+
+def read_tokens(scope: Scope, start: int, stop: int) -> tuple[UUID, list[tuple[int, UUID]]]:
+    """The token of the triggers themselves, and each token of the scope, with its key, in this range of keys."""
+    installation, rows = _read(Q(scope=scope, key__gte=start, key__lt=stop))
+    return installation, [(key, token) for _, key, token in rows]
+
+
+def _read(wanted: Q) -> tuple[UUID, list[tuple[str, int, UUID]]]:
+    rows = list(Revision.objects.filter(wanted | Q(scope=Scope.TRIGGERS)).values_list("scope", "key", "token"))
+    # Without triggers a change would go unseen, so no two readings are alike.
+    installation = next((token for scope, _, token in rows if scope == Scope.TRIGGERS), None) or uuid4()
+    return installation, [row for row in rows if row[0] != Scope.TRIGGERS]
 
 
 def install_triggers(watches: Sequence[Watch]) -> None:
@@ -100,7 +129,7 @@ def _sqlite_triggers(watch: Watch) -> Iterator[str]:
                 INSERT INTO {_TABLE} (scope, key, token) SELECT '{watch.scope}', {key}, {token}
                 WHERE changes() = 0 AND {key} IS NOT NULL;"""
         columns = f"OF {watch.columns}" if event == "update" and watch.ignored else ""
-        yield f"CREATE TRIGGER {_PREFIX}{table}_{event} AFTER {event} {columns} ON {table} BEGIN {bumps} END"
+        yield f"CREATE TRIGGER {watch.name}_{event} AFTER {event} {columns} ON {table} BEGIN {bumps} END"
 
 
 def _postgresql_triggers(watch: Watch) -> Iterator[str]:
@@ -110,7 +139,7 @@ def _postgresql_triggers(watch: Watch) -> Iterator[str]:
     """
     table = watch.model._meta.db_table
     for event, versions in _EVENTS.items():
-        name = f"{_PREFIX}{table}_{event}"
+        name = f"{watch.name}_{event}"
         rows = [f"SELECT {watch.columns if watch.ignored else '*'} FROM {version}_rows" for version in versions]
         changed = " UNION ALL ".join(rows)
         if event == "update" and watch.ignored:

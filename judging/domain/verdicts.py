@@ -1,6 +1,5 @@
 """Recording verdicts, and finding the one that counts."""
 
-import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
+from pydantic_core import from_json
 
 from challenge.common.problems import InputError, Message
 from challenge.common.text import digest_of
@@ -16,6 +16,7 @@ from challenge.models import Challenge, Response, Team, User
 from challenge.models.log import link_response, log_action, name_item
 from challenge.protocol import Protocol
 from challenge.protocol.schema import Score
+from challenge.storage.bulk import read_rows
 from challenge.storage.consistency import lock
 from judging.domain.withdrawals import withdraw_verdict
 from judging.llm.prompts import Rubric, choose_rubric
@@ -83,16 +84,21 @@ def verdicts_in_force(challenge: Challenge, verdicts: QuerySet[Verdict] | None =
     Scores and audit both start from these. `verdicts` narrows `settled_verdicts`.
     """
     verdicts = settled_verdicts(challenge) if verdicts is None else verdicts
-    # The leaderboard waits for this, and parsing once is several times quicker than row by row.
-    columns = ("id", "response_id", "response__item__task", "response__item__language", "judge_id", "source", "rubric")
-    rows = list(verdicts.values_list(*columns, Cast("scores", TextField()), Cast("response__faults", TextField())))
-    parsed = json.loads("[" + ",".join(f"[{row[-2]},{row[-1]}]" for row in rows) + "]")
+    # The leaderboard waits for this. Parsing once is several times quicker than row by row, and so is sorting here.
+    asked = ("response__item__task", "response__item__language", "judge_id", "source", "rubric", "faults_text")
+    texts = {"scores_text": Cast("scores", TextField()), "faults_text": Cast("response__faults", TextField())}
+    rows = sorted(read_rows(verdicts.order_by().annotate(**texts), "id", "response_id", "scores_text", *asked))
+    parsed = from_json("[" + ",".join([row[2] for row in rows]) + "]")
     judges, rubric_in_force = Judge.objects.in_bulk(), rubrics_in_force(challenge.protocol)
-    for row, (scores, faults) in zip(rows, parsed, strict=True):
-        verdict_id, response_id, task, language, judge_id, source, rubric = row[:-2]
+
+    @cache
+    def is_in_force(task: str, language: str, judge_id: int | None, rubric: str, faults: str) -> bool:
         judge = judges.get(judge_id)
-        if not rubric or (judge and rubric == rubric_in_force(judge, task, language, tuple(faults))):
-            yield VerdictInForce(verdict_id, response_id, task, judge, source, scores)
+        return judge is not None and rubric == rubric_in_force(judge, task, language, tuple(from_json(faults)))
+
+    for (key, response, _, task, language, judge, source, rubric, faults), scores in zip(rows, parsed, strict=True):
+        if not rubric or is_in_force(task, language, judge, rubric, faults):
+            yield VerdictInForce(key, response, task, judges.get(judge), source, scores)
 
 
 def counting_verdicts(
@@ -116,7 +122,7 @@ def counting_verdicts(
     judged: dict[int, CountingVerdict] = {}
     overruled: dict[int, CountingVerdict] = {}
     for verdict_id, response_id, task, judge, source, scores in verdicts_in_force(challenge, verdicts):
-        if judge and (judge.pk, task) in official:
+        if judge and (judge.id, task) in official:
             judged[response_id] = CountingVerdict(verdict_id, scores, source, judge.name)
         elif overrulings and not judge:
             overruled[response_id] = CountingVerdict(verdict_id, scores, source, "")

@@ -11,7 +11,8 @@ from challenge.common.problems import Message
 from challenge.protocol import Protocol
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Difference, Note, Results
-from scoring.aggregators.snapshot import Snapshot
+from scoring.aggregators.snapshot import Snapshot, Verdict
+from scoring.aggregators.team_ratings import TeamRatings, ratings_by_team
 
 # By team and item, then by dimension: a number in place of the judge's score, or of a label's success (1 or 0).
 Corrections = dict[tuple[str, str], dict[str, float]]
@@ -94,6 +95,30 @@ class Aggregator(ABC):
         The results' columns are the final and those that are such means. None where there is no such column.
         """
         return None
+
+
+class RatingsLast(Aggregator):
+    """Tallies a team's other evidence first, so that pages can keep that and follow new ratings alone."""
+
+    def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> dict[str, Any]:
+        unrated, ratings = self.tally_unrated(snapshot), ratings_by_team(self.protocol, snapshot)
+        return {team: self.add_ratings(own, ratings[team], intervals=intervals) for team, own in unrated.items()}
+
+    @abstractmethod
+    def tally_unrated(self, snapshot: Snapshot) -> Mapping[str, Any]:
+        """For each team, what `add_ratings` starts from. It reads neither ratings nor excluded clips."""
+
+    @abstractmethod
+    def add_ratings(self, unrated: Any, ratings: TeamRatings, *, intervals: bool = True) -> Any:
+        """The team's tally with all its ratings. The same `unrated` may be given again with others."""
+
+
+class VerdictsLast(Aggregator):
+    """Can follow new verdicts without the team's other evidence."""
+
+    @abstractmethod
+    def replace_verdicts(self, tally: Any, verdicts: Sequence[Verdict]) -> Any:
+        """A new tally, with these as all the team's verdicts."""
 
 
 def latest_version(protocol: Protocol) -> int:

@@ -1,7 +1,6 @@
 """Ranks and rank ranges for standings, whatever the equation."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from scoring.aggregators.results import Difference, Standing
 from scoring.aggregators.snapshot import RANKED_STATUSES
@@ -25,22 +24,26 @@ def settle_differences(standings: list[Standing], differences: list[Difference])
     Ranked teams are one family of tests and pairs with an unranked team another, so a late entry moves no rank range.
     """
     ranked = [standing.team for standing in standings if standing.rank is not None]
-    among_ranked: dict[Difference, float] = {}
-    with_unranked: dict[Difference, float] = {}
-    for difference in differences:
-        if difference.p_value is not None:
-            family = among_ranked if difference.first in ranked and difference.second in ranked else with_unranked
-            family[difference] = difference.p_value
+    contenders = set(ranked)
+    among_ranked: dict[int, float] = {}  # p-values by the place of the difference
+    with_unranked: dict[int, float] = {}
+    for place, each in enumerate(differences):
+        if each.p_value is not None:
+            family = among_ranked if each.first in contenders and each.second in contenders else with_unranked
+            family[place] = each.p_value
 
     clear = {
-        difference
+        place
         for family in (among_ranked, with_unranked)
-        for difference, holds in zip(family, holm(list(family.values())), strict=True)
+        for place, holds in zip(family, holm(list(family.values())), strict=True)
         if holds
     }
     if among_ranked:
-        wins = [(d.first, d.second) if d.value > 0 else (d.second, d.first) for d in among_ranked if d in clear]
-        ranges = rank_ranges(ranked, wins)
+        decided = [differences[place] for place in among_ranked if place in clear]
+        ranges = rank_ranges(ranked, [(d.first, d.second) if d.value > 0 else (d.second, d.first) for d in decided])
         for standing in standings:
             standing.rank_range = ranges.get(standing.team)
-    return [replace(difference, clear=difference in clear) for difference in differences]
+    return [
+        Difference(d.first, d.second, d.value, d.low, d.high, d.p_value, clear=place in clear)
+        for place, d in enumerate(differences)
+    ]

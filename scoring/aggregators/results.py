@@ -1,6 +1,8 @@
 """What an aggregator returns. Pages, exports and releases present this, and know nothing of any protocol."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from challenge.common.problems import Message
@@ -113,6 +115,29 @@ class ItemValue:
     excluded: bool = False  # an organizer excluded its clip, so it has no value and none is owed
 
 
+class LazyItemValues(Sequence[ItemValue]):
+    """A list that is made when it is first read. It has an entry for each score, and most pages read none."""
+
+    def __init__(self, make: Callable[[], list[ItemValue]]) -> None:
+        self._make = make
+
+    @cached_property
+    def _values(self) -> list[ItemValue]:
+        return self._make()
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._values[place]
+
+    def __iter__(self) -> Iterator[ItemValue]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._values == list(other)
+
+
 @dataclass(frozen=True, slots=True)
 class Note:
     message: Message
@@ -140,7 +165,7 @@ class Results:
     differences: list[Difference] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
-    items: list[ItemValue] = field(default_factory=list)
+    items: Sequence[ItemValue] = field(default_factory=list)
     method: dict[str, Any] = field(default_factory=dict)  # settings that shaped the figures, such as a random seed
     summary_keys: tuple[str, ...] = ()  # columns that each row of the JSON leaderboard carries beside the final
     precision: Precision | None = None  # for the planner, which otherwise uses the differences' intervals

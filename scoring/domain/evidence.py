@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet, TextField
+from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
@@ -61,12 +61,14 @@ def gather_snapshot(
     details: bool = False,
     responses: Responses | None = None,
     restored: annotation.Rater | None = None,
+    ratings: bool = True,
 ) -> Snapshot:
     """By default, only what enters the scores.
 
     `audit` adds audit studies and the verdicts of every judge and repeat. `details` adds to that all superseded and
     excluded evidence, contents, prompts and raw replies. Without either, `responses` may name the ones to gather in
-    place of all current ones, at most one for each team and item. `restored` counts a rater who is excluded.
+    place of all current ones, at most one for each team and item. `restored` counts a rater who is excluded. Without
+    `ratings`, they and the excluded clips are left to the caller.
     """
     narrowed = responses is not None
     if responses is None:
@@ -77,7 +79,8 @@ def gather_snapshot(
     answered = {team for team, _ in owners.values()}
     snapshot.teams = [_team(team) for team in challenge.teams.select_related("submission") if team.name in answered]
     snapshot.departures = _departures(challenge)
-    snapshot.excluded_clips = sorted(owners[key] for key in _excluded_responses(challenge) if key in owners)
+    if ratings:
+        snapshot.excluded_clips = sorted(owners[key] for key in _excluded_responses(challenge) if key in owners)
     snapshot.measurements = _measurements(responses, owners)
 
     verdicts = _counting_verdicts(challenge, responses if narrowed else None, owners)
@@ -86,16 +89,25 @@ def gather_snapshot(
     else:
         snapshot.verdicts = list(verdicts.values())
 
-    for study in challenge.studies.filter(purpose__in=["official", "audit"] if audit or details else ["official"]):
-        keys, ratings = _counting_ratings(study, responses if narrowed else None, owners, restored)
+    purposes = ["official", "audit"] if audit or details else ["official"]
+    for study in challenge.studies.filter(purpose__in=purposes if ratings else []):
+        keys, found = _counting_ratings(study, responses if narrowed else None, owners, restored)
         if details:
-            ratings = list(_with_other_ratings(study, dict(zip(keys, ratings, strict=True)), items))
-        snapshot.ratings += ratings
+            found = list(_with_other_ratings(study, dict(zip(keys, found, strict=True)), items))
+        snapshot.ratings += found
     if details or challenge.protocol.side_by_side:
         snapshot.comparisons = gather_comparisons(challenge, rater_names(challenge), details=details, restored=restored)
     if details:
         _add_errata(snapshot, challenge)
     return snapshot
+
+
+def gather_verdicts(challenge: Challenge, team: int) -> list[Verdict]:
+    """The verdicts of a plain snapshot for one team, without reading its other evidence."""
+    responses = models.Response.objects.filter(team=team, current=True)
+    rows = read_rows(responses.order_by(), "id", "team__name", "item__language", "item__task", "item__key")
+    owners = {key: (name, item_id(language, task, item)) for key, name, language, task, item in rows}
+    return list(_counting_verdicts(challenge, responses, owners).values())
 
 
 def _add_errata(snapshot: Snapshot, challenge: Challenge) -> None:
@@ -179,19 +191,20 @@ def _counting_verdicts(challenge: Challenge, responses: Responses | None, owners
     """By key, each response's verdict that counts, or else the one that says that it needs none."""
     counting = counting_verdicts(challenge, responses=responses)
     verdicts = {
-        verdict.id: Verdict(*owners[response], verdict.scores, verdict.judge, source=verdict.source)
+        verdict.id: Verdict(owner[0], owner[1], verdict.scores, verdict.judge, 0, verdict.source)
         for response, verdict in counting.items()
-        if response in owners
+        if (owner := owners.get(response))
     }
-    for response, key in _skipped(challenge).items():
+    for response, key in _skipped(challenge, responses).items():
         if response in owners and response not in counting:
             verdicts[key] = Verdict(*owners[response], {}, status=judging.Verdict.Status.SKIPPED.value)
     return verdicts
 
 
-def _skipped(challenge: Challenge) -> dict[int, int]:
+def _skipped(challenge: Challenge, responses: Responses | None) -> dict[int, int]:
     """The responses last found to need no verdict, each with the row that says so."""
-    scoreless = judging.Verdict.objects.filter(response__team__challenge=challenge, repeat=0).exclude(status="scored")
+    of_these = Q(response__team__challenge=challenge) if responses is None else Q(response__in=responses)
+    scoreless = judging.Verdict.objects.filter(of_these, repeat=0).exclude(status="scored")
     last = dict(scoreless.values_list("response_id", "id"))
     # One that was measured again since may have something to judge after all.
     skipped = set(settled_verdicts(challenge).filter(status="skipped").values_list("id", flat=True)) if last else ()

@@ -9,27 +9,31 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
+from annotation.domain.kept_rows import forget_rows
 from challenge.models import Challenge, Response, Team
 from challenge.protocol import Protocol
 from challenge.storage.consistency import consistent_read
-from challenge.storage.revisions import read_revisions
+from challenge.storage.revisions import TeamRevision, read_revisions
 from scoring.aggregators import snapshot
-from scoring.aggregators.base import load_aggregator, note_departures
+from scoring.aggregators.base import Aggregator, RatingsLast, VerdictsLast, load_aggregator, note_departures
 from scoring.aggregators.memory import collection_paused
 from scoring.aggregators.results import Results
-from scoring.domain.evidence import gather_snapshot
+from scoring.domain.evidence import gather_snapshot, gather_verdicts
+from scoring.domain.rating_columns import read_ratings
 
 KEPT_CHALLENGES = 4
 
 Name = TypeVar("Name", bound=Hashable)
 Value = TypeVar("Value")
+Revisions = dict[int, TeamRevision]
 TallyTeams = Callable[[Protocol, snapshot.Snapshot], Mapping[str, Any]]
 
 
 class TeamTally(NamedTuple):
-    revision: Hashable
+    revision: TeamRevision
     team: snapshot.Team | None  # None while it has no responses
     tally: Any
+    unrated: Any = None  # what it starts from, where the aggregator takes ratings last
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ def remember_each(
 
 def forget_results() -> None:
     _entries.cache_clear()
+    forget_rows()
 
 
 @lru_cache(maxsize=KEPT_CHALLENGES)
@@ -92,38 +97,82 @@ def _entries(challenge: int) -> dict[Hashable, tuple[object, Any]]:
     return {}
 
 
-def _read_revisions(challenge: Challenge) -> dict[int, Hashable]:
+def _read_revisions(challenge: Challenge) -> Revisions:
     # The key 0 is no team's. Its revision is the challenge's own, which matters while there are no teams.
     return read_revisions(challenge, [0, *challenge.teams.values_list("pk", flat=True)])
 
 
-def _tallies(challenge: Challenge, revisions: dict[int, Hashable], tally: TallyTeams | None) -> Tallies:
+def _tallies(challenge: Challenge, revisions: Revisions, tally: TallyTeams | None) -> Tallies:
     name = ("tallies", tally)
     _, earlier = _entries(challenge.pk).get(name, (None, None))
-    kept = earlier.by_team if earlier else {}
-    return remember(challenge.pk, name, revisions, lambda: _tally_changed(challenge.pk, revisions, kept, tally))
+    return remember(challenge.pk, name, revisions, lambda: _tally_changed(challenge.pk, revisions, earlier, tally))
 
 
 def _tally_changed(
-    challenge_id: int, revisions: dict[int, Hashable], kept: dict[int, TeamTally], tally: TallyTeams | None
+    challenge_id: int, revisions: Revisions, earlier: Tallies | None, tally: TallyTeams | None
 ) -> Tallies:
-    """Gathers and tallies only the teams whose revision has moved."""
+    """Reads only the teams whose revision has moved, and of those only their verdicts or ratings, where it can."""
     challenge = Challenge.objects.get(pk=challenge_id)  # The caller's copy may be older than the revisions.
     aggregator = load_aggregator(challenge.protocol)
-    kept = kept if aggregator.tallies_apart else {}
+    kept = earlier.by_team if earlier and aggregator.tallies_apart else {}
+    stepwise = None if tally else aggregator
+    by_team = {key: kept[key] for key, now in revisions.items() if key in kept and _serves(kept[key], now, stepwise)}
+    if earlier and by_team.keys() == revisions.keys() == kept.keys():
+        testset = earlier.testset
+    else:
+        changed = {key: revision for key, revision in revisions.items() if key not in by_team}
+        testset, anew = _tally_anew(challenge, changed, narrowed=bool(by_team), tally=tally)
+        by_team |= anew
+
+    # A team that was gathered just now for an aggregator that takes ratings last has no tally yet.
+    behind = {
+        key: each.team.name
+        for key, each in by_team.items()
+        if each.team and (each.revision != revisions[key] or (each.tally is None and each.unrated is not None))
+    }
+    tallies = {key: each.tally for key, each in by_team.items()}
+    if behind and isinstance(stepwise, RatingsLast):
+        read = read_ratings(challenge, behind, testset.items)
+        ratings = read.without(read.excluded_raters)
+        tallies |= {key: stepwise.add_ratings(by_team[key].unrated, ratings[name]) for key, name in behind.items()}
+    elif isinstance(stepwise, VerdictsLast):
+        tallies |= {key: stepwise.replace_verdicts(tallies[key], gather_verdicts(challenge, key)) for key in behind}
+    current = {key: by_team[key]._replace(revision=revision, tally=tallies[key]) for key, revision in revisions.items()}
+    return Tallies(challenge.protocol, testset, current)
+
+
+def _serves(kept: TeamTally, revision: TeamRevision, aggregator: Aggregator | None) -> bool:
+    """Whether it is current, apart from what this aggregator can add last."""
+    if isinstance(aggregator, RatingsLast):
+        return kept.revision._replace(ratings=revision.ratings) == revision
+    if isinstance(aggregator, VerdictsLast):
+        return kept.revision._replace(verdicts=revision.verdicts) == revision
+    return kept.revision == revision
+
+
+def _tally_anew(
+    challenge: Challenge, revisions: Revisions, *, narrowed: bool, tally: TallyTeams | None
+) -> tuple[snapshot.Snapshot, dict[int, TeamTally]]:
+    """The test set, and these teams' tallies."""
+    aggregator = load_aggregator(challenge.protocol)
+    responses = Response.objects.filter(team__in=list(revisions), current=True) if narrowed else None
+    unrated: Mapping[str, Any] = {}
+    tallies: Mapping[str, Any] = {}
+    if isinstance(aggregator, RatingsLast) and not tally:
+        evidence = gather_snapshot(challenge, responses=responses, ratings=False)
+        unrated = aggregator.tally_unrated(evidence)
+    else:
+        evidence = gather_snapshot(challenge, responses=responses)
+        tallies = tally(challenge.protocol, evidence) if tally else aggregator.tally(evidence)
     names = dict(challenge.teams.values_list("pk", "name"))
-    by_team = {key: kept[key] for key in revisions if key in kept and kept[key].revision == revisions[key]}
-    changed = [key for key in revisions if key not in by_team]
-    responses = Response.objects.filter(team__in=changed, current=True) if by_team else None
-    evidence = gather_snapshot(challenge, responses=responses)
-    protocol, teams = challenge.protocol, {team.name: team for team in evidence.teams}
-    tallies = tally(protocol, evidence) if tally else aggregator.tally(evidence)
-    for key in changed:
+    teams = {team.name: team for team in evidence.teams}
+    by_team = {}
+    for key, revision in revisions.items():
         name = names.get(key, "")
-        by_team[key] = TeamTally(revisions[key], teams.get(name), tallies.get(name))
+        by_team[key] = TeamTally(revision, teams.get(name), tallies.get(name), unrated.get(name))
     testset = snapshot.Snapshot(items=evidence.items, left_out=evidence.left_out, simulated=evidence.simulated)
     testset.departures = evidence.departures
-    return Tallies(protocol, testset, {key: by_team[key] for key in revisions})
+    return testset, by_team
 
 
 def _combine(tallies: Tallies) -> Current:

@@ -1,5 +1,6 @@
 """Every table that scores are read from, and whose revision a change to it bumps. A test keeps the list complete."""
 
+from annotation.domain.kept_rows import BLOCK_WATCHES
 from annotation.models import Clip, Rater, Rating, Study
 from challenge.models import Challenge, Departure, Item, Response, Submission, Team
 from challenge.storage.revisions import Scope, Watch
@@ -18,14 +19,15 @@ WATCHED_TABLES = [
     Watch(Item, Scope.CHALLENGE, "{row}.challenge_id"),
     Watch(Appointment, Scope.CHALLENGE, "{row}.challenge_id"),
     Watch(Study, Scope.CHALLENGE, "{row}.challenge_id"),
-    Watch(Rater, Scope.CHALLENGE, "{row}.challenge_id"),
+    Watch(Rater, Scope.RATERS, "{row}.challenge_id"),
     Watch(Team, Scope.TEAM, "{row}.id"),
     Watch(Departure, Scope.TEAM, "{row}.team_id"),
     Watch(Submission, Scope.TEAM, "{row}.team_id"),
     Watch(Response, Scope.TEAM, "{row}.team_id"),
-    Watch(Clip, Scope.TEAM, "{row}.team_id", ignored=("taken",)),
-    Watch(Rating, Scope.TEAM, _TEAM_OF_CLIP),
+    Watch(Clip, Scope.RATINGS, "{row}.team_id", ignored=("taken",)),
+    Watch(Rating, Scope.RATINGS, _TEAM_OF_CLIP),
     Watch(Measurement, Scope.TEAM, _TEAM_OF_RESPONSE),
-    Watch(Verdict, Scope.TEAM, _TEAM_OF_RESPONSE),
-    Watch(Withdrawal, Scope.TEAM, _TEAM_OF_VERDICT),
+    Watch(Verdict, Scope.VERDICTS, _TEAM_OF_RESPONSE),
+    Watch(Withdrawal, Scope.VERDICTS, _TEAM_OF_VERDICT),
+    *BLOCK_WATCHES,
 ]

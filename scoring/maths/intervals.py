@@ -8,6 +8,7 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,17 +31,24 @@ class Totals:
 
     @classmethod
     def of(cls, groups: Ids, values: Floats) -> "Totals":
-        if len(groups) and groups.max() > MOST_COUNTERS:
-            distinct, positions = np.unique(groups, return_inverse=True)
-            return cls(distinct, np.bincount(positions, values).astype(np.float64))
-        present = np.flatnonzero(np.bincount(groups))
-        return cls(present, np.bincount(groups, values)[present].astype(np.float64))
+        if not len(groups):
+            return cls(groups, values)
+        if groups.max() > MOST_COUNTERS:
+            order = np.argsort(groups, kind="stable")  # It is quick on groups that come in sorted runs.
+            groups = groups[order]
+            is_new = np.concatenate([[True], groups[1:] != groups[:-1]])
+            return cls(groups[is_new], np.bincount(np.cumsum(is_new) - 1, values[order]).astype(np.float64, copy=False))
+        (present,) = (np.bincount(groups) > 0).nonzero()
+        return cls(present, np.bincount(groups, values)[present].astype(np.float64, copy=False))
 
     @classmethod
     def weighted(cls, terms: Sequence[tuple[float, "Totals"]]) -> "Totals":
-        first = terms[0][1]
-        if all(np.array_equal(totals.groups, first.groups) for _, totals in terms[1:]):
-            return cls(first.groups, np.sum([weight * totals.sums for weight, totals in terms], axis=0))
+        filled = [term for term in terms if len(term[1].groups)]
+        if not filled:
+            return terms[0][1]
+        terms, first = filled, filled[0][1]
+        if all(totals.groups.tobytes() == first.groups.tobytes() for _, totals in terms[1:]):
+            return cls(first.groups, reduce(np.add, [weight * totals.sums for weight, totals in terms]))
         groups = np.concatenate([totals.groups for _, totals in terms])
         return cls.of(groups, np.concatenate([weight * totals.sums for weight, totals in terms]))
 
@@ -84,6 +92,9 @@ class Errors:
         most = len(self.by_item.sums) - 1
         return min(self.effective_raters() - 1, most) if len(self.workloads.sums) else most
 
+    def is_testable(self) -> bool:
+        return self.degrees_of_freedom() >= LEAST_FREEDOM
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -116,7 +127,7 @@ class Estimate:
     errors: Errors | None = None  # None where one item or one rater leaves the spread unknown
 
     def interval(self) -> Interval | None:
-        if self.errors is None or self.errors.degrees_of_freedom() < LEAST_FREEDOM:
+        if self.errors is None or not self.errors.is_testable():
             return None
         return Interval(float(self.value), math.sqrt(self.errors.variance()), self.errors.degrees_of_freedom())
 
@@ -124,6 +135,7 @@ class Estimate:
         return weighted_sum([(Fraction(1), self), (Fraction(-1), other)])
 
 
+@lru_cache(maxsize=1024)
 def t_quantile(probability: float, degrees_of_freedom: float) -> float:
     from scipy.special import stdtrit
 
@@ -137,8 +149,9 @@ def estimate_mean(
 
     Where items are not independent, as the rounds of one dialogue are not, `clusters` take their place in the errors.
     """
-    sizes = np.bincount(items)[items] if by_item else np.ones(len(scores), dtype=np.int64)
-    units = int(np.count_nonzero(np.bincount(items))) if by_item else len(scores)
+    counts = np.bincount(items)
+    sizes = counts[items] if by_item else np.ones(len(scores), dtype=np.int64)
+    units = int(np.count_nonzero(counts)) if by_item else len(scores)
     totals_by_size = np.bincount(sizes, scores)
     total = sum((Fraction(totals_by_size[size]) / int(size) for size in np.flatnonzero(totals_by_size)), Fraction(0))
     mean = total / units
@@ -151,19 +164,24 @@ def estimate_mean(
 
 def _errors(scores: Floats, weights: Floats, mean: float, items: Ids, raters: Ids) -> Errors | None:
     by_item = Totals.of(items, weights * (scores - mean))
-    rated = raters != NO_RATER
-    scores, weights, items, raters = scores[rated], weights[rated], items[rated], raters[rated]
+    if not (rated := raters != NO_RATER).all():
+        scores, weights, items, raters = scores[rated], weights[rated], items[rated], raters[rated]
     workloads = Totals.of(raters, np.ones(len(raters)))
     if len(by_item.sums) < 2 or len(workloads.sums) == 1:
         return None
-    if not rated.any():
+    if not len(raters):
         return Errors(by_item, workloads, workloads, workloads)
 
     # Penalties are the same whoever rates, so raters are compared with the mean of the rated scores alone.
     residuals = weights * (scores - np.average(scores, weights=weights))
     shares = Totals.of(raters, weights / weights.sum())
     by_rater = Totals(shares.groups, Totals.of(raters, residuals).sums / (1 - shares.sums))
-    return Errors(by_item, by_rater, Totals.of((raters << 32) + items, residuals), workloads)
+    return Errors(by_item, by_rater, _by_cell(raters, items, residuals), workloads)
+
+
+def _by_cell(raters: Ids, items: Ids, values: Floats) -> Totals:
+    order = np.argsort(raters.astype(np.min_scalar_type(raters.max())), kind="stable")  # Short ones sort fastest.
+    return Totals.of(((raters << 32) + items)[order], values[order])
 
 
 def weighted_sum(terms: Sequence[tuple[Fraction, Estimate]]) -> Estimate:

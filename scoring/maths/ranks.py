@@ -1,5 +1,6 @@
 """Ranks, and how far the evidence pins them down."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -10,7 +11,8 @@ ALPHA = 0.05
 
 def rank(values: Mapping[str, Number]) -> dict[str, int]:
     """Highest first. Equal values share a rank and the next is skipped: 1, 2, 2, 4."""
-    return {name: 1 + sum(other > value for other in values.values()) for name, value in values.items()}
+    rising = sorted(values.values())
+    return {name: 1 + len(rising) - bisect_right(rising, value) for name, value in values.items()}
 
 
 def holm(p_values: Sequence[float], alpha: float = ALPHA) -> list[bool]:

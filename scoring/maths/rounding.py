@@ -1,6 +1,5 @@
 """Rounding as the rules of a challenge mean it: in decimal, with halves going up."""
 
-import math
 from decimal import Decimal
 from fractions import Fraction
 
@@ -13,6 +12,6 @@ def exactly(value: Number) -> Fraction:
 
 
 def round_half_up(value: Number, decimals: int) -> Decimal:
-    scaled = exactly(value) * 10**decimals
-    whole = math.floor(abs(scaled) + Fraction(1, 2))
-    return Decimal(whole if scaled >= 0 else -whole).scaleb(-decimals)
+    top, bottom = (Decimal(str(value)) if isinstance(value, float) else value).as_integer_ratio()
+    whole = (2 * abs(top) * 10**decimals + bottom) // (2 * bottom)
+    return Decimal(whole if top >= 0 else -whole).scaleb(-decimals)

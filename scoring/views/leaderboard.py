@@ -78,7 +78,7 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
         "plot": interval_plot(results, results.columns[0], scope, links) if results.has_final else None,
         "words": describe_ranking(results) if scope == OVERALL else [],
         "near_ceiling": columns_near_ceiling(results, scope),
-        "ties": _tie_links(challenge, results) if scope == OVERALL else [],
+        "ties": _tie_links(challenge, results, links) if scope == OVERALL else [],
         "tie_breaks": [
             (study, lay_out_comparison(challenge.protocol, found))
             for study, found in tie_break_results(challenge).items()
@@ -87,9 +87,9 @@ def leaderboard(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
     return render(request, "scoring/leaderboard/leaderboard.html", context)
 
 
-def _tie_links(challenge: Challenge, results: Results) -> list[tuple[list[str], str]]:
+def _tie_links(challenge: Challenge, results: Results, links: Links) -> list[tuple[list[str], str]]:
     """The teams of each tie, and the page that breaks it."""
-    ids, page = dict(challenge.teams.values_list("name", "pk")), reverse("tie-break-new", args=[challenge.slug])
+    ids, page = links.keys, reverse("tie-break-new", args=[challenge.slug])
     ties = [[standing.team for standing in tie] for tie in breakable_ties(results)]
     return [(tie, f"{page}?{urlencode({'teams': [ids.get(team) for team in tie]}, doseq=True)}") for tie in ties]
 

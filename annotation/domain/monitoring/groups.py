@@ -1,26 +1,25 @@
 """A study's real ratings as arrays, one group for each language and dimension."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, TextField, Value
+from django.db.models.functions import Cast, StrIndex
 from numpy.typing import NDArray
 
 from annotation.domain.assignment.pool import panel_of, real_clips
-from annotation.domain.ratings import read_scores
+from annotation.domain.kept_rows import Columns, current_scores
 from annotation.domain.studies import study_dimensions
 from annotation.maths.agreement import Agreement, measure_agreement, without_order
-from annotation.maths.groups import Floats, Indices, number_groups
+from annotation.maths.groups import Floats, Indices, find_places, number_groups
 from annotation.maths.peers import Scores
 from annotation.maths.screening import Screening, screen_raters
 from annotation.models import Kind, Method, Rater, Study
 from challenge.protocol import Dimension
-from challenge.storage.bulk import EpochMilliseconds, read_rows
-
-_Ratings = tuple[NDArray[Any], ...]  # Rater ids, clip ids, times in milliseconds and values, oldest first.
+from challenge.storage.bulk import EpochMilliseconds, read_integers
 
 
 @dataclass(frozen=True)
@@ -82,50 +81,43 @@ def load_groups(study: Study, language: str | None = None) -> list[Group]:
     members = Q(pk__in=panel_of(study)) | Exists(own.filter(Q(kind=Kind.REAL) | Q(rater__crowd=None)))
     panel = list(study.challenge.raters.filter(members).order_by("pk"))
     dimensions = study_dimensions(study)
-    ratings = {dimension.key: _load_ratings(study, dimension, language) for dimension in dimensions}
+    ratings = real_scores(study, dimensions)
     groups = []
     for code in [language] if language else study.challenge.protocol.languages:
         raters = [rater for rater in panel if rater.language == code]
-        rows = _clip_rows(study, code)
-        for dimension in dimensions:
-            clips = _clips_asked(study, rows, dimension, raters)
+        asked = _clips_asked(study, code, dimensions, raters)
+        for dimension, clips, scores in zip(dimensions, asked, ratings, strict=True):
             if len(clips.ids):
-                groups.append(_group(code, dimension, raters, clips, ratings[dimension.key]))
+                groups.append(_group(code, dimension, raters, clips, scores))
     return groups
 
 
-def _clip_rows(study: Study, language: str) -> list[tuple[Any, ...]]:
+def real_scores(study: Study, dimensions: list[Dimension]) -> list[Columns]:
+    """For each dimension, the scores with their times in milliseconds, their raters and their clips, oldest first."""
+    return current_scores(study, dimensions, [Kind.REAL], EpochMilliseconds("rated_at"), "rater", "clip")
+
+
+def _clips_asked(study: Study, language: str, dimensions: list[Dimension], raters: list[Rater]) -> Iterator[Clips]:
+    """For each dimension."""
     clips, team = real_clips(study, language), "team_id"
     if study.method == Method.MUSHRA:  # Each clip has its own score, and its place stands for its system.
         clips, team = study.clips.filter(Q(pk__in=clips) | Q(lead__in=clips)), "place"
-    return read_rows(clips, "id", team, "extra_ratings", "dimensions")
+    # Searching the list's JSON text is far quicker than parsing it.
+    found = [StrIndex(Cast("dimensions", TextField()), Value(json.dumps(each.key))) for each in dimensions]
+    table = read_integers(clips, "id", team, "extra_ratings", *found)
+    table = table[:, np.argsort(table[0])]
+    counting = sum(rater.state != Rater.State.EXCLUDED for rater in raters)
+    for places in table[3:]:
+        ids, team_ids, extra = table[:3, places > 0]
+        wanted = np.full(len(ids), counting) if study.ratings_per_clip is None else study.ratings_per_clip + extra
+        yield Clips(ids, team_ids, wanted)
 
 
-def _clips_asked(study: Study, rows: list[tuple[Any, ...]], dimension: Dimension, raters: list[Rater]) -> Clips:
-    quoted = json.dumps(dimension.key)  # The list comes as JSON text, and searching it is far quicker than parsing it.
-    asked = np.array([row[:3] for row in rows if quoted in row[3]], dtype=np.intp).reshape(-1, 3)
-    ids, team_ids, extra_ratings = asked[np.argsort(asked[:, 0])].T
-    if study.ratings_per_clip is None:
-        return Clips(ids, team_ids, np.full(len(ids), sum(rater.state != Rater.State.EXCLUDED for rater in raters)))
-    return Clips(ids, team_ids, study.ratings_per_clip + extra_ratings)
-
-
-def _load_ratings(study: Study, dimension: Dimension, language: str | None) -> _Ratings:
-    current = study.ratings.filter(kind=Kind.REAL, current=True)
-    if language:
-        current = current.filter(rater__in=study.challenge.raters.filter(language=language))
-    values, (keys, raters, clips, times) = read_scores(
-        current, dimension, "id", "rater", "clip", EpochMilliseconds("rated_at")
-    )
-    oldest_first = np.lexsort([keys, times])
-    return raters[oldest_first], clips[oldest_first], times[oldest_first], values[oldest_first]
-
-
-def _group(language: str, dimension: Dimension, raters: list[Rater], clips: Clips, ratings: _Ratings) -> Group:
-    rater_ids = np.array([rater.pk for rater in raters], dtype=np.intp)
-    own = np.isin(ratings[0], rater_ids) & np.isin(ratings[1], clips.ids)
-    by, of, milliseconds, values = (column[own] for column in ratings)
-    rater_places, clip_places = np.searchsorted(rater_ids, by), np.searchsorted(clips.ids, of)
-    teams = number_groups(clips.team_ids)[clip_places]
-    scores = Scores(rater_places, clip_places, teams, values, rater_count=len(raters))
-    return Group(language, dimension, raters, clips, scores, times=milliseconds / 1000)
+def _group(language: str, dimension: Dimension, raters: list[Rater], clips: Clips, ratings: Columns) -> Group:
+    values, (milliseconds, rater_ids, clip_ids) = ratings
+    rater_places = find_places(np.array([rater.pk for rater in raters], dtype=np.intp), rater_ids)
+    clip_places = find_places(clips.ids, clip_ids)
+    own = np.flatnonzero((rater_places >= 0) & (clip_places >= 0))
+    teams = number_groups(clips.team_ids)[clip_places[own]]
+    scores = Scores(rater_places[own], clip_places[own], teams, values[own], rater_count=len(raters))
+    return Group(language, dimension, raters, clips, scores, times=milliseconds[own] / 1000)

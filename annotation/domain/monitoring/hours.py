@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from django.db.models import Avg, Count, Max, Min, Q, QuerySet, Sum
+from django.db.models import Count, Max, Min, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, TruncDate
 from django.utils import timezone
 
-from annotation.models import Assignment, Rater
+from annotation.domain.kept_rows import read_in_parts
+from annotation.models import Assignment, Rater, Study
 from challenge.common.tables.writer import Cell, Sheet
 from challenge.models import Challenge
 
@@ -20,7 +21,8 @@ class Effort:
     clips: int = 0
     timed_clips: int = 0
     seconds: float | None = None
-    listened_per_clip: float | None = None
+    listened_clips: int = 0
+    listened: float | None = None  # in seconds
     first_at: datetime | None = None
     last_at: datetime | None = None
 
@@ -28,10 +30,28 @@ class Effort:
     def hours(self) -> float | None:
         return None if self.seconds is None else self.seconds / 3600
 
+    @property
+    def listened_per_clip(self) -> float | None:
+        return None if self.listened is None else self.listened / self.listened_clips
+
+    def __add__(self, other: "Effort") -> "Effort":
+        pairs = {name: (value, getattr(other, name)) for name, value in vars(self).items()}
+        known = {name: [value for value in pair if value is not None] for name, pair in pairs.items()}
+        joined: dict[str, Any] = {"first_at": min, "last_at": max}
+        return Effort(**{name: joined.get(name, sum)(values) for name, values in known.items() if values})
+
 
 def measure_effort(assignments: QuerySet[Assignment]) -> dict[int, Effort]:
     """Adds up each rater's work, by rater id."""
     return {row.pop("rater"): Effort(**row) for row in _add_up(assignments, "rater")}
+
+
+def effort_in_study(study: Study) -> dict[int, Effort]:
+    """Like `measure_effort` of all the study's assignments, but it reads only those that have changed."""
+    efforts: dict[int, Effort] = {}
+    for part in read_in_parts(study, Assignment, "effort", measure_effort):
+        efforts |= {rater: efforts[rater] + effort if rater in efforts else effort for rater, effort in part.items()}
+    return efforts
 
 
 def effort_by_day(challenge: Challenge) -> list[tuple[Rater, date, Effort]]:
@@ -49,7 +69,8 @@ def _add_up(assignments: QuerySet[Assignment], *by: str) -> Any:
         clips=Count("pk", filter=Q(state=Assignment.State.DONE)),
         timed_clips=Count("spent_seconds", filter=Q(state=Assignment.State.DONE)),
         seconds=Sum("spent_seconds"),
-        listened_per_clip=Avg("listened_seconds"),
+        listened_clips=Count("listened_seconds"),
+        listened=Sum("listened_seconds"),
         first_at=Min("rated_at"),
         last_at=Max("rated_at"),
     )

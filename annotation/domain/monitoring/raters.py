@@ -7,7 +7,7 @@ from statistics import fmean, median
 from annotation.domain.monitoring.check_results import Checks, mark_checks
 from annotation.domain.monitoring.concerns import Concern, check_concerns, listening_concerns, score_concerns
 from annotation.domain.monitoring.groups import Group, load_groups
-from annotation.domain.monitoring.hours import Effort, measure_effort
+from annotation.domain.monitoring.hours import Effort, effort_in_study
 from annotation.domain.monitoring.trial_concerns import trial_concerns
 from annotation.maths.screening import MIN_RATINGS, RaterFigures, TypicalRater
 from annotation.models import Dismissal, Method, Rater, Study
@@ -49,8 +49,7 @@ class RaterReport:
 
 
 def report_raters(study: Study, groups: Sequence[Group]) -> list[RaterReport]:
-    panel = {rater.pk for group in groups for rater in group.raters}
-    efforts, checks = measure_effort(study.assignments.filter(rater__in=panel)), mark_checks(study)
+    efforts, checks = effort_in_study(study), mark_checks(study)
     dismissals = list(study.dismissals.filter(lifted_at=None).select_related("author").order_by("-pk"))
     of_trials = trial_concerns(study)
     # Between close systems, an honest rater's second choice is little better than the toss of a coin.

@@ -8,7 +8,7 @@ import numpy as np
 
 from challenge.common.problems import InputError
 from challenge.protocol import Protocol
-from scoring.aggregators.base import Aggregator, Component, Corrections, TeamComponents
+from scoring.aggregators.base import Component, Corrections, TeamComponents, VerdictsLast
 from scoring.aggregators.duplex import columns, notes
 from scoring.aggregators.duplex.evaluation import Evaluation, field_of, settle_final
 from scoring.aggregators.duplex.figures import name_components, number
@@ -16,11 +16,11 @@ from scoring.aggregators.duplex.options import Equation2Options, TaskRules, labe
 from scoring.aggregators.duplex.tallies import TeamTally, tally_teams
 from scoring.aggregators.ranks import rank_standings
 from scoring.aggregators.results import FINAL, OVERALL, Difference, Figure, Results, Standing
-from scoring.aggregators.snapshot import Snapshot
+from scoring.aggregators.snapshot import Snapshot, Verdict
 from scoring.maths.equation2 import Components, Floats, average_languages, score_finals
 
 
-class DuplexAggregator(Aggregator):
+class DuplexAggregator(VerdictsLast):
     Options = Equation2Options
     TaskOptions = TaskRules
     response_page = "duplex-timeline"
@@ -34,6 +34,9 @@ class DuplexAggregator(Aggregator):
 
     def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> dict[str, TeamTally]:
         return tally_teams(self.protocol, snapshot)
+
+    def replace_verdicts(self, tally: TeamTally, verdicts: Sequence[Verdict]) -> TeamTally:
+        return tally.with_verdicts(verdicts)
 
     def combine(self, snapshot: Snapshot, tallies: Mapping[str, TeamTally], *, intervals: bool = True) -> Results:
         return Evaluation(self.protocol, self.scenarios, self.rules, snapshot, tallies).results(intervals)

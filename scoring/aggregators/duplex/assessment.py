@@ -1,7 +1,7 @@
 """What the evidence says about each response: the one place that decides success or failure."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from challenge.protocol import Protocol
@@ -12,6 +12,7 @@ from scoring.maths.duplex.diagnostics import Reaction, find_reaction, starts_ear
 from scoring.maths.duplex.tallies import Outcome
 
 Basis = Literal["fault", "verdict", "estimate", "timing", "measure", "nothing"]
+Decision = tuple[bool | None, Basis]
 
 
 @dataclass(slots=True)
@@ -25,6 +26,7 @@ class Assessment:
     onset: float | None = None
     request_end: float | None = None
     reaction: Reaction | None = None
+    unjudged: Decision = (None, "nothing")  # what the outcome would be with no verdict
 
     @property
     def early(self) -> bool | None:
@@ -52,7 +54,8 @@ def assess(
 
     first = (values.get("first_response") or {}).get(source) or {}
     estimate = values.get("label")
-    success, basis = _decide(rules, verdict, estimate, first, values)
+    unjudged = _decide(rules, estimate, first, values)
+    success, basis = _judge(rules, verdict, unjudged)
     timed = rules.has_latencies and "stop_intervals" in values
     event = values.get("event") if rules.is_interruption and "system_spans" in values else None
     outcome = Outcome(
@@ -71,16 +74,28 @@ def assess(
         onset=first.get("onset"),
         request_end=values.get("request_end"),
         reaction=find_reaction(event, values["system_spans"]) if event else None,
+        unjudged=unjudged,
     )
 
 
-def _decide(
-    rules: TaskRules, verdict: str | None, estimate: str | None, first: Mapping[str, Any], values: Mapping[str, Any]
-) -> tuple[bool | None, Basis]:
+def reassess(rules: TaskRules, before: Assessment, verdict: str | None) -> Assessment:
+    """What `assess` gives for the same response with another verdict."""
+    if before.basis == "fault":
+        return before
+    success, basis = _judge(rules, verdict, before.unjudged)
+    outcome = replace(before.outcome, success=success)
+    return replace(before, outcome=outcome, basis=basis, label=verdict or before.estimate)
+
+
+def _judge(rules: TaskRules, verdict: str | None, unjudged: Decision) -> Decision:
+    if rules.wanted_label and verdict and unjudged[1] != "timing":
+        return verdict == rules.wanted_label, "verdict"
+    return unjudged
+
+
+def _decide(rules: TaskRules, estimate: str | None, first: Mapping[str, Any], values: Mapping[str, Any]) -> Decision:
     if rules.success == WAITED and first:
         return first["waited"], "timing"
-    if rules.wanted_label and verdict:
-        return verdict == rules.wanted_label, "verdict"
     if rules.wanted_label and estimate:
         return estimate == rules.wanted_label, "estimate"
     if rules.success_measure and values.get(rules.success_measure.key) is not None:

@@ -10,16 +10,37 @@ from challenge.common.problems import Message
 from challenge.protocol import Protocol
 from scoring.aggregators.duplex import columns, notes
 from scoring.aggregators.duplex.counts import DIAGNOSTICS
-from scoring.aggregators.duplex.figures import Named, compare_finals, interval, name_arrays, number, with_strict
+from scoring.aggregators.duplex.figures import (
+    Named,
+    compare_finals,
+    interval,
+    name_arrays,
+    number,
+    standard_errors,
+    with_strict,
+)
 from scoring.aggregators.duplex.pairs import draw_diagnostic
 from scoring.aggregators.duplex.tallies import UNANSWERED, Strata, TeamTally, Totals, shared_onset_source
 from scoring.aggregators.ranks import rank_standings, settle_differences
-from scoring.aggregators.results import FINAL, OVERALL, Column, Difference, Figure, Note, Results, Standing, Table
+from scoring.aggregators.results import (
+    FINAL,
+    OVERALL,
+    Column,
+    Difference,
+    Figure,
+    LazyItemValues,
+    Note,
+    Results,
+    Standing,
+    Table,
+)
 from scoring.aggregators.snapshot import ELIMINATED, RANKED_STATUSES, Snapshot
 from scoring.maths.duplex import standings as maths
 from scoring.maths.duplex.languages import Scenario
 from scoring.maths.duplex.tallies import Tally
 from scoring.maths.equation2 import Field, Floats, Rules
+
+StandardErrors = dict[tuple[str, str], list[float | None]]  # by scope and column key, for each team
 
 
 def field_of(statuses: Sequence[str]) -> Field:
@@ -130,13 +151,20 @@ class Evaluation:
         strict = maths.score_strictly(tallies, self.field, self.rules)
         values = self._name(official, strict, self.rules)
         draws = self._draw(tallies) if intervals and self._can_resample() else None
+        known = results.all_columns()
+        errors = {
+            (scope, key): standard_errors(each)
+            for scope, arrays in (draws or {}).items()
+            for key, each in arrays.items()
+            if key in known
+        }
         for index, team in enumerate(self.teams):
-            standing = self._standing(index, totals[index], results, values, draws)
+            standing = self._standing(index, totals[index], known, values, errors)
             self._settle(standing, index, totals[index], official)
             results.standings.append(standing)
             for table in results.tables:
                 table.figures[team.name] = _only(standing, table.columns)
-            results.items += totals[index].item_values
+        results.items = LazyItemValues(lambda: [value for each in totals for value in each.item_values])
 
         self._rank(results, values, draws)
         results.notes = list(self._notes(totals, official))
@@ -159,14 +187,15 @@ class Evaluation:
         official, strict = (maths.score_resampled(totals, self.field, self.rules, each) for each in (False, True))
         return self._name(official, strict, replace(self.rules, rounds=False))
 
-    def _standing(self, index: int, totals: Totals, results: Results, values: Named, draws: Named | None) -> Standing:
+    def _standing(
+        self, index: int, totals: Totals, known: dict[str, Column], values: Named, errors: StandardErrors
+    ) -> Standing:
         standing = Standing(self.teams[index].name, self.teams[index].status, penalties=totals.penalties)
-        known = results.all_columns()
         for scope, arrays in values.items():
             figures = standing.figures[scope] = dict(totals.diagnostics[scope])
             for key in filter(arrays.__contains__, known):
                 value, count = number(arrays[key][index]), totals.counts[scope, key]
-                low, high = interval(value, draws[scope][key][:, index] if draws else None, known[key])
+                low, high = interval(value, errors[scope, key][index] if errors else None, known[key])
                 figures[key] = Figure(value, count.items, low, high, 0, count.penalised, count.outstanding)
         return standing
 

@@ -62,8 +62,13 @@ def standard_error(draws: Floats) -> float | None:
     return number(defined.std(ddof=1))
 
 
-def interval(value: float | None, draws: Floats | None, column: Column) -> tuple[float | None, float | None]:
-    error = None if draws is None else standard_error(draws)
+def standard_errors(draws: Floats) -> list[float | None]:
+    """For each team. Only one with undefined draws needs to be taken alone."""
+    errors = np.ascontiguousarray(draws.T).std(axis=1, ddof=1).tolist()
+    return [standard_error(draws[:, team]) if isnan(error) else number(error) for team, error in enumerate(errors)]
+
+
+def interval(value: float | None, error: float | None, column: Column) -> tuple[float | None, float | None]:
     if value is None or error is None:
         return None, None
     least, most = column.scale or (0, np.inf)

@@ -1,22 +1,22 @@
 """Equation 1 in general: in each language a weighted sum of means, and over the languages their mean."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from operator import methodcaller
 
 import numpy as np
 
 from challenge.common.problems import InputError, Message
 from challenge.protocol import Protocol
-from scoring.aggregators.base import Aggregator, Component, Corrections, RaterEffects, TeamComponents
+from scoring.aggregators.base import Component, Corrections, RaterEffects, RatingsLast, TeamComponents
 from scoring.aggregators.means import options
-from scoring.aggregators.means.evidence import Evidence
-from scoring.aggregators.means.measures import breakdown_measures, final_column, leaderboard_measures
+from scoring.aggregators.means.evidence import ItemIndex, Scores, add_ratings, lay_out_scores
+from scoring.aggregators.means.measures import Measure, breakdown_measures, final_column, leaderboard_measures
 from scoring.aggregators.means.raters import measure_rater_effects
-from scoring.aggregators.means.tallies import Tally, add_up, average, tally_measure
+from scoring.aggregators.means.tallies import Tallier, Tally, add_up, average
 from scoring.aggregators.ranks import rank_standings, settle_differences
 from scoring.aggregators.results import (
     FINAL,
@@ -24,15 +24,17 @@ from scoring.aggregators.results import (
     Column,
     Difference,
     Figure,
-    ItemValue,
+    LazyItemValues,
     Note,
     Outstanding,
     Results,
     Standing,
     Table,
 )
-from scoring.aggregators.snapshot import ELIMINATED, Snapshot, Verdict
-from scoring.maths.intervals import Errors, Estimate
+from scoring.aggregators.snapshot import ELIMINATED, Snapshot, Team, Verdict
+from scoring.aggregators.team_ratings import TeamRatings, rated_keys, ratings_by_team
+from scoring.maths.intervals import LEAST_FREEDOM, Estimate, Interval
+from scoring.maths.pairs import subtract_pairs
 from scoring.maths.planning import Precision, measure_precision
 from scoring.maths.rounding import exactly, round_half_up
 
@@ -42,13 +44,25 @@ ColumnTallies = dict[str, dict[str, Tally]]  # by column key, then by scope
 
 
 @dataclass(frozen=True)
+class Unrated:
+    """All that is known of one team before its ratings."""
+
+    team: Team
+    faults: dict[str, int]
+    scores: dict[str, Scores]  # by dimension
+    languages: list[str]
+    breakdowns: list[list[Measure]]
+    tallies: ColumnTallies  # of the columns that no rating enters
+
+
+@dataclass(frozen=True)
 class TeamTally:
     """All that can be worked out for one team before it is set beside the others."""
 
     standing: Standing  # with no rank yet
     final: Estimate | None
     raters: list[str]  # in the order in which `final` numbers them
-    item_values: list[ItemValue]
+    scores: list[Scores]  # for each dimension
     breakdowns: list[dict[str, dict[str, Figure]]]  # for each breakdown, by scope, then by column key
     estimates: dict[tuple[str, str], Estimate]  # behind every figure, by column key and scope
 
@@ -56,7 +70,7 @@ class TeamTally:
         return self.estimates.get((key, scope))
 
 
-class WeightedMeans(Aggregator):
+class WeightedMeans(RatingsLast):
     Options = options.Options
     find_mistakes = staticmethod(options.find_mistakes)
 
@@ -68,49 +82,61 @@ class WeightedMeans(Aggregator):
         self.final = final_column(protocol, self.measures)
         self.columns = [column for column in [self.final, *(measure.column for measure in self.measures)] if column]
 
-    def tally(self, snapshot: Snapshot, *, intervals: bool = True) -> dict[str, TeamTally]:
-        evidence = Evidence(self.protocol, snapshot)
-        languages = self._languages(snapshot)
-        teams = [team.name for team in snapshot.teams]
-        tallies: dict[str, ColumnTallies] = {team: {} for team in teams}
-        for measure in self.measures:
-            for team, scopes in tally_measure(evidence, measure, teams, languages, intervals=intervals).items():
-                tallies[team][measure.column.key] = scopes
-
-        standings = [Standing(team.name, team.status) for team in snapshot.teams]
-        _count_shortfalls(standings, snapshot, evidence)
-        breakdowns = [self._break_down(each, evidence, teams, languages, intervals) for each in self.options.breakdowns]
-        tallied = {}
-        for team, standing in zip(teams, standings, strict=True):
-            final = self._settle(standing, tallies[team], languages)
-            beside = {column.key: scopes for each in breakdowns for column, scopes in each[team]}
-            tallied[team] = TeamTally(
-                standing,
-                final,
-                list(evidence.raters[team]),
-                evidence.item_values[team],
-                [_figures_by_scope(each[team]) for each in breakdowns],
-                _estimates_of(beside | tallies[team]),
+    def tally_unrated(self, snapshot: Snapshot) -> dict[str, Unrated]:
+        languages, rated = self._languages(snapshot), set(rated_keys(self.protocol))
+        breakdowns = [breakdown_measures(self.protocol, each, snapshot.items) for each in self.options.breakdowns]
+        measures = [each for each in chain(self.measures, *breakdowns) if rated.isdisjoint(each.column.dimensions)]
+        scores = lay_out_scores(ItemIndex(self.protocol, snapshot.items), snapshot)
+        faults: dict[str, Counter[str]] = defaultdict(Counter)
+        for response in snapshot.responses:
+            if response.faults:
+                faults[response.team].update(response.faults)
+        unrated = {}
+        for team in snapshot.teams:
+            tallier, penalties = (
+                Tallier(scores[team.name], languages, intervals=True),
+                sorted(faults[team.name].items()),
             )
-        return tallied
+            tallies = {measure.column.key: tallier.tally(measure) for measure in measures}
+            unrated[team.name] = Unrated(team, dict(penalties), scores[team.name], languages, breakdowns, tallies)
+        return unrated
+
+    def add_ratings(self, unrated: Unrated, ratings: TeamRatings, *, intervals: bool = True) -> TeamTally:
+        by_dimension = add_ratings(unrated.scores, ratings)
+        tallier = Tallier(by_dimension, unrated.languages, intervals=intervals)
+
+        def tally(measure: Measure) -> dict[str, Tally]:
+            if (kept := unrated.tallies.get(measure.column.key)) is None:
+                return tallier.tally(measure)
+            return kept if intervals else {scope: each.without_errors() for scope, each in kept.items()}
+
+        own = {measure.column.key: tally(measure) for measure in self.measures}
+        breakdowns = [[(measure.column, tally(measure)) for measure in measures] for measures in unrated.breakdowns]
+        scores = [by_dimension[dimension.key] for dimension in self.protocol.dimensions]
+        standing = Standing(unrated.team.name, unrated.team.status, penalties=unrated.faults)
+        if standing.status != ELIMINATED:  # Nothing more is owed to a team that was not shortlisted.
+            standing.outstanding = list(_outstanding(scores))
+        final = self._settle(standing, own, unrated.languages)
+        estimates = _estimates_of({column.key: scopes for column, scopes in chain(*breakdowns)} | own)
+        return TeamTally(standing, final, ratings.raters, scores, list(map(_figures_by_scope, breakdowns)), estimates)
 
     def combine(self, snapshot: Snapshot, tallies: Mapping[str, TeamTally], *, intervals: bool = True) -> Results:
         tallies = {team.name: tallies[team.name] for team in snapshot.teams}
         standings = [replace(tally.standing) for tally in tallies.values()]  # Ranking must not change the tallies.
         finals = _rank(standings, _on_one_panel(tallies, lambda tally: tally.final))
         results = Results(self._languages(snapshot), self.columns, standings)
-        results.items = [value for tally in tallies.values() for value in tally.item_values]
+        scores = [each for tally in tallies.values() for each in tally.scores]
+        results.items = LazyItemValues(lambda: [value for each in scores for value in each.item_values])
         for place, breakdown in enumerate(self.options.breakdowns):
             columns = [measure.column for measure in breakdown_measures(self.protocol, breakdown, snapshot.items)]
             figures = {team: tally.breakdowns[place] for team, tally in tallies.items()}
             axis = breakdown.axis or breakdown.tag
             results.tables.append(Table(breakdown.key, breakdown.title, columns, figures, breakdown.plot, axis=axis))
-        results.notes = list(self._notes(snapshot, results))
+        results.notes = list(self._notes(snapshot, results, tallies))
         if intervals:
             results.method = {"intervals": "95%, clustered by rater and by item", "pairs": "t-tests, Holm's correction"}
-            differences, errors = _compare(finals)
-            results.differences = settle_differences(standings, differences)
-            results.precision = self._precision(errors, results)
+            results.differences = settle_differences(standings, _compare(finals))
+            results.precision = self._precision(finals, tallies, panels=len(results.languages))
         return results
 
     def pair(
@@ -124,14 +150,16 @@ class WeightedMeans(Aggregator):
         differences = {}
         for key in keys:
             found = _on_one_panel({team: tallies[team] for team in teams}, methodcaller("estimate", key, scope))
-            for difference in _compare({team: estimate for team, estimate in found.items() if estimate})[0]:
+            for difference in _compare({team: estimate for team, estimate in found.items() if estimate}):
                 differences[key] = difference
         return differences
 
     def rater_effects(self, snapshot: Snapshot, results: Results) -> RaterEffects | None:
-        evidence = Evidence(self.protocol, replace(snapshot, verdicts=[], measurements=[]))
+        index, ratings = ItemIndex(self.protocol, snapshot.items), ratings_by_team(self.protocol, snapshot)
+        unrated = lay_out_scores(index, replace(snapshot, verdicts=[], measurements=[]))
+        teams = {team: (add_ratings(scores, ratings[team]), ratings[team].raters) for team, scores in unrated.items()}
         panel = list(dict.fromkeys(rating.rater for rating in snapshot.counted_ratings()))
-        return measure_rater_effects(evidence, panel, results)
+        return measure_rater_effects(index, teams, panel, results)
 
     def aggregate_corrected(self, snapshot: Snapshot, corrections: Corrections) -> Results | None:
         keys = {key for scores in corrections.values() for key in scores}
@@ -211,22 +239,7 @@ class WeightedMeans(Aggregator):
         names = [f"{key} ({', '.join(codes)})" for key, codes in lacking.items() if codes]
         return Message("These components have no scores yet: %(components)s.", components=", ".join(names))
 
-    def _break_down(
-        self,
-        breakdown: options.BreakdownOptions,
-        evidence: Evidence,
-        teams: list[str],
-        languages: list[str],
-        intervals: bool,
-    ) -> dict[str, list[tuple[Column, dict[str, Tally]]]]:
-        """By team, each column with its tallies by scope."""
-        tallies: dict[str, list[tuple[Column, dict[str, Tally]]]] = {team: [] for team in teams}
-        for measure in breakdown_measures(self.protocol, breakdown, evidence.items):
-            for team, scopes in tally_measure(evidence, measure, teams, languages, intervals=intervals).items():
-                tallies[team].append((measure.column, scopes))
-        return tallies
-
-    def _notes(self, snapshot: Snapshot, results: Results) -> Iterator[Note]:
+    def _notes(self, snapshot: Snapshot, results: Results, tallies: Mapping[str, TeamTally]) -> Iterator[Note]:
         if absent := [language for language in self.protocol.languages if language not in results.languages]:
             message = Message(
                 "The test set has no items in: %(codes)s. The scores leave these languages out.",
@@ -241,8 +254,8 @@ class WeightedMeans(Aggregator):
                 items=f"{listed}, …" if len(snapshot.left_out) > LISTED_ITEMS else listed,
             )
             yield Note(message)
-        if excluded := {(value.team, value.item) for value in results.items if value.excluded}:
-            counts = sorted(Counter(team for team, _ in excluded).items())
+        excluded = {team: _count_items(each.excluded for each in tally.scores) for team, tally in tallies.items()}
+        if counts := sorted((team, count) for team, count in excluded.items() if count):
             message = Message(
                 "Clips that the organizers excluded, by team: %(counts)s. These teams' rated scores are of their "
                 "other clips only.",
@@ -250,13 +263,25 @@ class WeightedMeans(Aggregator):
             )
             yield Note(message, warning=True)
 
-    def _precision(self, errors: list[Errors], results: Results) -> Precision | None:
-        if not errors:
+    def _precision(
+        self, finals: dict[str, Estimate], tallies: Mapping[str, TeamTally], panels: int
+    ) -> Precision | None:
+        """From the pairs that are neighbours in the ranking."""
+        gaps = [first - second for first, second in pairwise(finals.values())]
+        if not (errors := [gap.errors for gap in gaps if gap.errors and gap.errors.is_testable()]):
             return None
-        rated = [value for value in results.items if value.ratings]
-        clips = len({(value.team, value.item) for value in rated})
-        per_clip = sum(value.ratings for value in rated) / len(rated) if rated else 0
-        return measure_precision(errors, clips, per_clip, panels=len(results.languages))
+        counts = [
+            [each.ratings_by_item for each in tally.scores if each.dimension.scored_by == "raters"]
+            for tally in tallies.values()
+        ]
+        values = sum(int(np.count_nonzero(each)) for each in chain(*counts))
+        per_clip = sum(int(each.sum()) for each in chain(*counts)) / values if values else 0
+        return measure_precision(errors, sum(map(_count_items, counts)), per_clip, panels)
+
+
+def _count_items(by_dimension: Iterable[np.ndarray]) -> int:
+    """How many items are marked on any dimension."""
+    return int(np.count_nonzero(sum(by_dimension)))
 
 
 def _figures_by_scope(columns: list[tuple[Column, dict[str, Tally]]]) -> dict[str, dict[str, Figure]]:
@@ -292,30 +317,27 @@ def _rank(standings: list[Standing], finals: Mapping[str, Estimate | None]) -> d
     return {standing.team: final for standing in standings if (final := finals[standing.team])}
 
 
-def _compare(finals: dict[str, Estimate]) -> tuple[list[Difference], list[Errors]]:
-    """Every pair, and for the planner the errors of the pairs that are neighbours in the ranking."""
-    differences, errors = [], []
-    neighbours = set(pairwise(finals))
+def _compare(finals: dict[str, Estimate]) -> list[Difference]:
+    """Every pair."""
+    known = {team: final.errors for team, final in finals.items() if final.errors}
+    errors = {}
+    if len(known) > 1:
+        columns = (each.tolist() for each in subtract_pairs(list(known.values())))
+        errors = dict(zip(combinations(known, 2), zip(*columns, strict=True), strict=True))
+    differences = []
     for first, second in combinations(finals, 2):
-        gap = finals[first] - finals[second]
-        if gap.errors and (interval := gap.interval()):
-            differences.append(Difference(first, second, interval.estimate, *interval.bounds, interval.p_value))
-            if (first, second) in neighbours:
-                errors.append(gap.errors)
+        gap = float(finals[first].value - finals[second].value)
+        error, freedom = errors.get((first, second), (0, 0))
+        if freedom >= LEAST_FREEDOM:
+            interval = Interval(gap, error, freedom)
+            differences.append(Difference(first, second, gap, *interval.bounds, interval.p_value))
         else:
-            differences.append(Difference(first, second, float(gap.value)))
-    return differences, errors
+            differences.append(Difference(first, second, gap))
+    return differences
 
 
-def _count_shortfalls(standings: list[Standing], snapshot: Snapshot, evidence: Evidence) -> None:
-    """Counts each team's faults and unscored items. A team that was not shortlisted has none outstanding."""
-    faults: dict[str, Counter[str]] = defaultdict(Counter)
-    for response in snapshot.responses:
-        if response.faults:
-            faults[response.team].update(response.faults)
-    for standing in standings:
-        standing.penalties = dict(sorted(faults[standing.team].items()))
-        for dimension in evidence.protocol.dimensions if standing.status != ELIMINATED else []:
-            (unscored,) = evidence.scores[standing.team, dimension.key].outstanding.nonzero()
-            for language, count in sorted(Counter(evidence.items[number].language for number in unscored).items()):
-                standing.outstanding.append(Outstanding(language, dimension.key, dimension.scored_by, count))
+def _outstanding(scores: list[Scores]) -> Iterator[Outstanding]:
+    for each in scores:
+        for language, items in each.index.languages.items():
+            if count := int(np.count_nonzero(each.outstanding & items)):
+                yield Outstanding(language, each.dimension.key, each.dimension.scored_by, count)

@@ -5,23 +5,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from scoring.aggregators.base import RaterEffects
-from scoring.aggregators.means.evidence import Evidence, Mask
+from scoring.aggregators.means.evidence import ItemIndex, Mask, Scores
 from scoring.aggregators.results import FINAL, Results
 from scoring.maths.intervals import NO_RATER, Floats, Ids, estimate_mean
 from scoring.maths.raters import means_without_each_rater, remove_rater_bias
 
+RatedTeam = tuple[dict[str, Scores], list[str]]  # its scores by dimension, and the raters whom they number
 
-def measure_rater_effects(evidence: Evidence, panel: list[str], results: Results) -> RaterEffects | None:
+
+def measure_rater_effects(
+    index: ItemIndex, rated_teams: dict[str, RatedTeam], panel: list[str], results: Results
+) -> RaterEffects | None:
     """Only rated means move, so each final is shifted by their changes and nothing else is scored again."""
     finals = {s.team: value for s in results.standings if (value := s.figure(FINAL).value) is not None}
-    parts = list(_rated_parts(evidence, results))
+    parts = list(_rated_parts(index, results))
     if len(panel) < 2 or not finals or not parts:
         return None
 
     without = np.tile(np.array(list(finals.values()))[:, None], len(panel))
     unbiased = dict(finals)
     for weight, dimension, chosen in parts:
-        values, teams, items, raters = _stack(evidence, panel, list(finals), dimension, chosen)
+        values, teams, items, raters = _stack([rated_teams[team] for team in finals], panel, dimension, chosen)
         rated = raters != NO_RATER
         levelled = values.copy()
         if rated.any():
@@ -44,23 +48,21 @@ def measure_rater_effects(evidence: Evidence, panel: list[str], results: Results
     return RaterEffects(by_rater, unbiased)
 
 
-def _rated_parts(evidence: Evidence, results: Results) -> Iterator[tuple[float, str, Mask]]:
+def _rated_parts(index: ItemIndex, results: Results) -> Iterator[tuple[float, str, Mask]]:
     """The weight in the final, the dimension and the items of every mean that people give."""
     for column in results.columns:
         for key in column.dimensions if column.weight else ():
-            if evidence.protocol.dimension(key).scored_by == "raters":
+            if index.protocol.dimension(key).scored_by == "raters":
                 weight = column.weight / len(column.dimensions) / len(results.languages)
                 for language in results.languages:
-                    yield weight, key, evidence.select(column, key, language)
+                    yield weight, key, index.select(column, key, language)
 
 
-def _stack(
-    evidence: Evidence, panel: list[str], teams: list[str], dimension: str, chosen: Mask
-) -> tuple[Floats, Ids, Ids, Ids]:
+def _stack(teams: list[RatedTeam], panel: list[str], dimension: str, chosen: Mask) -> tuple[Floats, Ids, Ids, Ids]:
     """The values, teams, items and raters of all the teams' scores. Raters are numbered by their place in `panel`."""
-    scores = [evidence.scores[team, dimension] for team in teams]
+    scores = [own[dimension] for own, _ in teams]
     # NO_RATER is -1, so it picks the last entry and stays as it is.
-    places = [np.array([*map(panel.index, evidence.raters[team]), NO_RATER]) for team in teams]
+    places = [np.array([*map(panel.index, raters), NO_RATER]) for _, raters in teams]
     items = np.concatenate([own.items for own in scores])
     rows = chosen[items]
     return (

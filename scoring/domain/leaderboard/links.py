@@ -1,11 +1,18 @@
 """Where a figure leads when it is opened."""
 
+from functools import lru_cache
 from urllib.parse import urlencode
 
 from django.urls import reverse
 
 from challenge.models import Challenge
 from scoring.aggregators.results import OVERALL, Column
+
+
+@lru_cache(maxsize=1024)
+def _encode(*query: tuple[str, str]) -> str:
+    """Every team's cell in a column has the same query."""
+    return urlencode(query)
 
 
 class Links:
@@ -25,7 +32,7 @@ class Links:
         return self.pages[team][0] if team in self.pages else ""
 
     def items(self, team: str, **query: str) -> str:
-        return f"{self.pages[team][1]}?{urlencode({**self.query, **query})}" if team in self.pages else ""
+        return f"{self.pages[team][1]}?{_encode(*{**self.query, **query}.items())}" if team in self.pages else ""
 
     def figure(self, team: str, column: Column) -> str:
         """A figure that is made of other figures, as the final is, opens the page that shows those."""

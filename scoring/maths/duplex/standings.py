@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,23 +47,31 @@ def score_strictly(items: Strata, field: Field, rules: Rules) -> Standings:
 
 def resample(items: Strata, resamples: int = RESAMPLES, seed: int = SEED) -> Strata:
     """Bootstrap totals, with the draws on the first axis: items within language and scenario, alike for all teams."""
-    generator = np.random.RandomState(seed)  # NumPy keeps this stream for good, so releases verify in later versions
+    sizes = tuple(len(tallies) for scenarios in items.values() for tallies in scenarios.values())
+    draws = iter(_draw_items(sizes, resamples, seed))
     return {
-        language: {
-            scenario: _resample_stratum(tallies, resamples, generator) for scenario, tallies in scenarios.items()
-        }
+        language: {scenario: _add_up_drawn(tallies, next(draws)) for scenario, tallies in scenarios.items()}
         for language, scenarios in items.items()
     }
 
 
-def _resample_stratum(tallies: Floats, resamples: int, generator: np.random.RandomState) -> Floats:
-    count = len(tallies)
-    # Drawing one item fewer than there are (Rao and Wu) keeps the variance unbiased in small scenarios.
-    picks = generator.randint(count, size=(resamples, max(count - 1, 1)), dtype=np.int64)
-    cells = picks + count * np.arange(resamples)[:, None]
-    times_drawn = np.bincount(cells.ravel(), minlength=resamples * count).reshape(resamples, count)
-    totals = times_drawn.astype(float) @ tallies.reshape(count, -1)
-    return totals.reshape(resamples, *tallies.shape[1:])
+@lru_cache(maxsize=4)
+def _draw_items(sizes: tuple[int, ...], resamples: int, seed: int) -> list[np.ndarray]:
+    """For each stratum, how often each draw takes each item. That is the same whatever the evidence."""
+    generator = np.random.RandomState(seed)  # NumPy keeps this stream for good, so releases verify in later versions
+    strata = []
+    for count in sizes:
+        # Drawing one item fewer than there are (Rao and Wu) keeps the variance unbiased in small scenarios.
+        picks = generator.randint(count, size=(resamples, max(count - 1, 1)), dtype=np.int64)
+        cells = picks + count * np.arange(resamples)[:, None]
+        times_drawn = np.bincount(cells.ravel(), minlength=resamples * count).reshape(resamples, count)
+        strata.append(times_drawn.astype(np.min_scalar_type(times_drawn.max())))
+    return strata
+
+
+def _add_up_drawn(tallies: Floats, times_drawn: np.ndarray) -> Floats:
+    totals: Floats = times_drawn.astype(float) @ tallies.reshape(len(tallies), -1)
+    return totals.reshape(len(times_drawn), *tallies.shape[1:])
 
 
 def score_resampled(totals: Strata, field: Field, rules: Rules, strict: bool = False) -> Standings:

@@ -7,6 +7,7 @@ from django.db import connection, transaction
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
+from annotation.domain.kept_rows import BLOCK_WATCHES
 from annotation.models import Clip, Rating
 from benchmarks.simulated_challenge import add_ratings, add_verdicts, build_challenge
 from challenge.domain.challenges import create_challenge
@@ -31,14 +32,19 @@ def challenge(db):
 
 @pytest.fixture
 def tallied(monkeypatch):
-    """The teams whose evidence each call of `tally` was given."""
-    calls, tally = [], WeightedMeans.tally
+    """The teams whose other evidence was tallied, and those whose ratings were."""
+    calls, tally_unrated, add_ratings = ([], []), WeightedMeans.tally_unrated, WeightedMeans.add_ratings
 
-    def spy(self, snapshot, **options):
-        calls.append({row.team for row in [*snapshot.responses, *snapshot.ratings, *snapshot.verdicts]})
-        return tally(self, snapshot, **options)
+    def spy_on_evidence(self, snapshot):
+        calls[0].extend({row.team for row in [*snapshot.responses, *snapshot.ratings, *snapshot.verdicts]})
+        return tally_unrated(self, snapshot)
 
-    monkeypatch.setattr(WeightedMeans, "tally", spy)
+    def spy_on_ratings(self, unrated, ratings, **options):
+        calls[1].append(unrated.team.name)
+        return add_ratings(self, unrated, ratings, **options)
+
+    monkeypatch.setattr(WeightedMeans, "tally_unrated", spy_on_evidence)
+    monkeypatch.setattr(WeightedMeans, "add_ratings", spy_on_ratings)
     return calls
 
 
@@ -50,14 +56,15 @@ def revisions(challenge):
     return read_revisions(challenge, list(challenge.teams.values_list("pk", flat=True)))
 
 
-def test_one_change_recomputes_one_team_and_gives_the_same_results_as_all_anew(challenge, tallied):
+def test_a_change_recomputes_its_own_team_and_gives_the_same_results_as_all_anew(challenge, tallied):
     before = current_results(challenge).results
     ranks = [standing.rank for standing in before.standings]
     rescore("Team 1", 1)
+    Verdict.objects.filter(response__team__name="Team 2").earliest("pk").delete()
 
     results = current_results(challenge).results
 
-    assert [len(teams) for teams in tallied] == [8, 1] and tallied[1] == {"Team 1"}
+    assert [sorted(teams[8:]) for teams in tallied] == [["Team 2"], ["Team 1", "Team 2"]]
     assert results == compute_results(challenge) != before
     assert (
         [standing.rank for standing in before.standings]
@@ -83,6 +90,8 @@ def test_any_write_to_a_watched_table_bumps_a_revision(challenge):
     verdict.response.team.submissions.create(file_name="again.zip")
     Departure.objects.create(team=verdict.response.team, status="ranked", reason="No time.")
     for watch in WATCHED_TABLES:
+        if watch in BLOCK_WATCHES:
+            continue  # They are no part of a team's revision, and test_kept_ratings.py follows them.
         table, key = watch.model._meta.db_table, watch.model.objects.earliest("pk").pk
         seen = [revisions(challenge)]
         with transaction.atomic(), connection.cursor() as cursor:
