@@ -60,10 +60,10 @@ def count_clipped(samples: Samples) -> int:
     """The samples that lie in a flat top. Audio that was merely normalised touches its peak only once in a while."""
     sizes = np.abs(samples)
     peak = float(sizes.max(initial=0))
-    if peak < 0.5:
+    if peak < 0.1:
         return 0
-    # Lossy coding ripples a flat top, and floats can pass full scale.
-    top = sizes >= min(0.999 * peak, 0.995)
+    # Lossy coding ripples a flat top around full scale, which decoded samples can pass.
+    top = sizes >= min(peak - 2**-16, 0.9999)
     count = int(np.count_nonzero(top[:-2] & top[1:-1] & top[2:]))
     return count if count >= 5 else 0
 

@@ -82,6 +82,7 @@ def test_normalised_speech_is_not_clipped_but_overdriven_speech_is():
     voice = voice / np.abs(voice).max()
 
     assert count_clipped(voice[:, None]) == 0
+    assert count_clipped(0.8 * np.sin(np.arange(48_000) * 2 * np.pi * 200 / 48_000)[:, None]) == 0
     assert count_clipped((3 * voice).clip(-1, 1)[:, None]) > 100
 
 
