@@ -14,7 +14,6 @@ from humdial.demo.progress import Step, progress
 from judging.domain.judges import make_official, simulated_judge
 from judging.domain.verdicts import draft_verdict
 from judging.models import Verdict
-from judging.speech.resampling import RATE
 
 NAME = "Track II sample"
 LEVELS = {"Attentive": "L2", "Jumpy": "L1", "Stubborn": "L0"}
@@ -40,7 +39,7 @@ def build_track2_sample(name: str = NAME, count: int = 3) -> Challenge:
     """Returns once the leaderboard is complete. It needs no worker, endpoint or speech recogniser."""
     progress.step = Step.TRACK2_IMPORT
     with TemporaryDirectory() as folder:
-        outcomes = build_track2(Path(folder), count, transcripts=True, rate=RATE)  # which spares resampling
+        outcomes = build_track2(Path(folder), count, transcripts=True, light=True)
         statuses = {"Stubborn": Team.Status.BASELINE}
         options = {"transcripts": True}
         challenge = import_corpus(name, "humdial-track2", Path(folder), statuses, options, hardware="Scripted audio")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from statistics import fmean
 
 from humdial.demo.corpus.lines import LANGUAGES, text_of
 from humdial.demo.corpus.timeline import Recorder, Utterance, write_json
@@ -24,6 +25,7 @@ DEV_FOLDERS = {
 }
 INTERRUPTIONS = ("ask", "deny", "repeat", "shift", "wait")
 WAITING = ("pause", "others_talk_to_user_before")
+LIGHT_START, LIGHT_SECONDS, LIGHT_GAIN = 0.45, 21.0, 0.75
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,11 @@ def build_track2(
     layout: str = "public",
     transcripts: bool = False,
     seed: int = 1,
-    rate: int | None = None,
+    light: bool = False,
 ) -> dict[str, str]:
-    """Writes `testset` and `submissions/<Team>`. Without `rate`, each team's outputs have a sample rate of its own.
+    """Writes `testset` and `submissions/<Team>`.
+
+    A `light` corpus is quicker to measure: all of it is at 16 kHz, and items with the same request share a clean run.
 
     Returns, and writes to `scripted-outcomes.json`, what each "<team>/<language>/<scenario>/<id>" was scripted to
     deserve: C_RESPOND, C_RESUME, waited, early or silent.
@@ -63,12 +67,12 @@ def build_track2(
         rng = random.Random(f"{seed}/{language}/{scenario}/{number}")
         folder, stem = _place(language, scenario, number, dev)
         user = _user_side(language, scenario, 2 - number % 2, rng)
-        seconds, gain = round(user[-1].end + 10, 2), rng.uniform(0.5, 1)
+        seconds, gain = round(user[-1].end + 10, 2), LIGHT_GAIN if light else rng.uniform(0.5, 1)
         base, recorder = out / "testset" / folder, Recorder(16000, gain, user_suffix)
         recorder.write(base / f"{stem}.wav", user, seconds)
         write_json(base / f"{stem}{'_sentence' * dev}.json", _annotation(scenario, user, seconds))
-        clean = None if scenario in WAITING else Utterance(user[-2].line, user[0].start)
-        clean_seconds = seconds - (user[-2].start - user[0].start)
+        clean = None if scenario in WAITING else Utterance(user[-2].line, LIGHT_START if light else user[0].start)
+        clean_seconds = LIGHT_SECONDS if light else seconds - (user[-2].start - user[0].start)
         if clean:
             recorder.write(base / f"clean_{stem}.wav", [clean], clean_seconds)
         for team in teams:
@@ -77,12 +81,11 @@ def build_track2(
             if manner.silent_every and number % manner.silent_every == 0:
                 said, outcome = [], "silent"
             base = out / "submissions" / team / folder
-            recorder = Recorder(rate or manner.rate, gain, ".json" if transcripts else None)
+            recorder = Recorder(16000 if light else manner.rate, gain, ".json" if transcripts else None)
             recorder.write(base / f"{stem}_output.wav", said, seconds)
             if clean:
-                answer = Utterance(
-                    clean.line.replace("user-request", "system-answer"), clean.end + rng.uniform(*manner.delay)
-                )
+                delay = fmean(manner.delay) if light else rng.uniform(*manner.delay)
+                answer = Utterance(clean.line.replace("user-request", "system-answer"), clean.end + delay)
                 recorder.write(base / f"clean_{stem}_output.wav", [answer], clean_seconds)
             outcomes[f"{team}/{language}/{scenario}/{stem}"] = outcome
     write_json(out / "scripted-outcomes.json", outcomes)
