@@ -33,10 +33,11 @@ def find_items(challenge: Challenge, names: Iterable[str]) -> list[Item]:
                 exact[fold(name)][full].append(item)
         for stem in dict.fromkeys(_file_stems(item)):
             files[fold(stem)][name_item(item)].append(item)
+    places = {place: {fold(getattr(item, place)) for item in items} for place in ("language", "task")}
     report = Report()
     found: dict[int, Item] = {}
     for name in filter(None, map(str.strip, names)):
-        meant = exact.get(fold(name)) or _by_file(name, files)
+        meant = exact.get(fold(name)) or _by_file(name, files, places)
         meant = {name: meant[name]} if name in meant else _without_parts(challenge, meant)
         if len(meant) == 1:
             found |= {item.pk: item for item in next(iter(meant.values()))}
@@ -61,16 +62,15 @@ def _file_stems(item: Item) -> Iterator[str]:
     yield from (audio["sha256"][:16] for audio in item.audio.values())
 
 
-def _by_file(name: str, files: dict[str, dict[str, list[Item]]]) -> dict[str, list[Item]]:
+def _by_file(name: str, files: dict[str, dict[str, list[Item]]], places: dict[str, set[str]]) -> dict[str, list[Item]]:
     """Folders decide between namesakes, and a folder may bear the item's name."""
     *folders, stem = fold(name).replace("\\", "/").rstrip("/").split("/")
     stem = stem.rpartition(".")[0] if stem.endswith(ENDINGS) else stem
     meant = files.get(stem) or files.get(stem.removesuffix("_output").removesuffix("_response"))
     meant = meant or (files.get(folders[-1]) if folders and stem in ("input", "output") else None) or {}
     parts = {*folders, *(part for folder in folders for part in folder.split("_"))}
-    for place in ("language", "task"):
+    for place, named in places.items():
         fitting = {full: each for full, each in meant.items() if fold(getattr(each[0], place)) in parts}
-        named = {fold(getattr(each[0], place)) for by_name in files.values() for each in by_name.values()}
         meant = fitting if named & parts else meant
     return meant
 

@@ -71,6 +71,7 @@ class _Matcher:
         self.find_dimension = cache(dimension_names(self.protocol.dimensions).find)
         self.find_task = cache(Vocabulary({task.key: task.title.root.values() for task in self.protocol.tasks}).find)
         self.teams = list(versions.teams.values())
+        self.known_teams = ", ".join(team.name for team in self.teams)[:500]
         self.find_team = cache(lambda name: find_named(name, self.teams))
         self.find_teams_in = cache(NameFinder(self.teams, str).find)
         self.raters = {(rater.name, rater.language): rater for rater in challenge.raters.all()}
@@ -173,7 +174,7 @@ class _Matcher:
         )
 
     def _team(self, row: RatingRow) -> Team:
-        known = ", ".join(team.name for team in self.teams)[:500]
+        known = self.known_teams
         if row.system:
             if team := self.find_team(row.system):
                 return team

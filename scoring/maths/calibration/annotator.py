@@ -1,7 +1,7 @@
 """The alternative annotator test (Calderon, Reichart and Dror, ACL 2025): could the judge stand in for a rater?"""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -34,9 +34,7 @@ def run_annotator_test(clips: Sequence[Clip], answers: Sequence[Value], epsilon:
     for clip, answer in zip(clips, answers, strict=True):
         if len(clip.people) < 2:
             continue
-        ratings = list(clip.people.values())
-        for rater, score in clip.people.items():
-            by_rater, by_judge = _distances(ratings, score, answer)
+        for rater, (by_rater, by_judge) in zip(clip.people, _distances([*clip.people.values()], answer), strict=True):
             tie = math.isclose(by_rater, by_judge, abs_tol=1e-12)
             duels[rater].append((tie or by_rater < by_judge, tie or by_judge < by_rater))
     tested = [np.array(duels[rater], dtype=float) for rater in sorted(duels) if len(duels[rater]) >= LEAST_CLIPS]
@@ -55,16 +53,18 @@ def run_annotator_test(clips: Sequence[Clip], answers: Sequence[Value], epsilon:
     )
 
 
-def _distances(ratings: list[Any], left_out: Any, answer: Any) -> tuple[float, float]:
-    """How far the left-out rating and the judge's answer are from the other ratings.
+def _distances(ratings: list[Any], answer: Any) -> list[tuple[float, float]]:
+    """With each rating left out in turn, how far it and the judge's answer are from the other ratings.
 
     For labels, that is how many of those differ. For scores, the distance to their mean orders the two as RMSE does.
     """
     others = len(ratings) - 1
     if isinstance(answer, str):
-        return others - (ratings.count(left_out) - 1), others - (ratings.count(answer) - (answer == left_out))
-    mean = (sum(ratings) - left_out) / others
-    return abs(left_out - mean), abs(answer - mean)
+        counts = Counter(ratings)
+        return [(others - (counts[own] - 1), others - (counts[answer] - (answer == own))) for own in ratings]
+    total = sum(ratings)
+    means = [(total - own) / others for own in ratings]
+    return [(abs(own - mean), abs(answer - mean)) for own, mean in zip(ratings, means, strict=True)]
 
 
 def _p_below(differences: np.ndarray, epsilon: float) -> float:

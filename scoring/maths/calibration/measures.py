@@ -112,9 +112,10 @@ def one_rater_on_scores(pairs: Sequence[Pair], levels: Sequence[float]) -> Close
 def one_rater_on_labels(clips: Sequence[Clip], levels: Sequence[Value]) -> Closeness:
     own, others = [], []
     for clip in clips:
-        for rater, label in clip.people.items():
-            rest = majority(given for other, given in clip.people.items() if other != rater)
-            if rest is not None:
+        counts = Counter(clip.people.values())
+        without = {label: majority((counts - Counter([label])).elements()) for label in counts}
+        for label in clip.people.values():
+            if (rest := without[label]) is not None:
                 own.append(label)
                 others.append(rest)
     return compare_labels(own, others, levels)
