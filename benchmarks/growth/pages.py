@@ -27,7 +27,7 @@ from scoring.domain.results_cache import forget_results
 
 _LINK = re.compile(r'(?:href|src|hx-get)="(/[^"#]*)')
 _TEXTS = ("text/html", "application/json")
-_roles: dict[str, int] = {}  # by route, which of the clients was let in
+_roles: dict[str, int | None] = {}  # by route, which of the clients was let in
 
 
 def add_studies(raters: int) -> None:
@@ -51,16 +51,14 @@ def visit_all() -> Iterator[tuple[str, Use]]:
     while name := next(filter(addresses.of, waiting), None):
         waiting.remove(name)
         url = addresses.of(name)
-        for client in clients if _roles.get(name) is None else [clients[_roles[name]]]:
-            if name not in _roles and _get(client, url) is None:  # This also loads its templates for the forks.
-                continue
-            _roles[name] = clients.index(client)
+        if name not in _roles:  # Asking here also loads the route's templates for the forks.
+            _roles[name] = next((role for role, client in enumerate(clients) if _get(client, url) is not None), None)
             forget_results()
-            use = measure(partial(_get, client, url))
-            if use.result is not None:
-                addresses.learn(name, use.result)
-                yield f"`{name}`", Use(use.milliseconds, use.megabytes)
-            break
+        if (role := _roles[name]) is not None and (
+            use := measure(partial(_get, clients[role], url))
+        ).result is not None:
+            addresses.learn(name, use.result)
+            yield f"`{name}`", Use(use.milliseconds, use.megabytes)
 
 
 class _Addresses:

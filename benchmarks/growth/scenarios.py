@@ -47,14 +47,20 @@ def dialogues(folder: Path, *, items: int = 5, turns: int = 3) -> Steps:
     yield "compare", command("compare", first, second, "--testset", testset, *TRACK1)
 
 
-def track1(folder: Path, *, items: int = 10, teams: int = 3, raters: int = 3) -> Steps:
+def judging(folder: Path, *, items: int = 5) -> Steps:
+    command("create", NAME, *TRACK1, "--simulated")
+    command("import", "testset", NAME, inputs.write_dialogues(folder / "testset", items, 3))
+    command("import", "submission", NAME, inputs.write_dialogues(folder / "Team", items, 3, 0), "--team", "Team")
+    yield "run", command("run", NAME)
+
+
+def track1(folder: Path, *, items: int = 5, teams: int = 3, raters: int = 3) -> Steps:
     command("create", NAME, *TRACK1, "--simulated")
     yield "import testset", command("import", "testset", NAME, inputs.write_dialogues(folder / "testset", items, 3))
     packages = [inputs.write_dialogues(folder / f"Team {team}", items, 3, team) for team in range(teams)]
-    yield "import submission", measure(partial(_import_packages, packages))
-    yield "run", command("run", NAME)
+    yield "import submission", measure(partial(_import_each, "submission", packages))
     verdicts = inputs.write_verdicts(folder / "verdicts.jsonl", items)
-    yield "import verdicts", command("import", "verdicts", NAME, verdicts, "--team", "Team 0", "--audit-only")
+    yield "import verdicts", measure(partial(_import_each, "verdicts", [verdicts] * teams))
     ratings = inputs.write_ratings(folder / "ratings.csv", items, teams, raters)
     yield "import ratings", command("import", "ratings", NAME, ratings)
     measure(partial(pages.add_studies, raters))
@@ -68,14 +74,14 @@ def track2(folder: Path, *, items: int = 1, teams: int = 1, length: int = 1) -> 
     yield "measure", command("measure", testset, outputs, *TRACK2, "--json")
     command("create", NAME, *TRACK2, "--simulated", "--anchors", "2026")
     yield "import testset", command("import", "testset", NAME, testset)
-    yield "import submission", measure(partial(_import_packages, [outputs] * teams, "--transcripts"))
+    yield "import submission", measure(partial(_import_each, "submission", [outputs] * teams, "--transcripts"))
     yield "run", command("run", NAME)
     yield from _results(folder, ["en/ask/0001_0001_add"])
 
 
-def _import_packages(packages: list[Path], *options: str) -> None:
+def _import_each(kind: str, packages: list[Path], *options: str) -> None:
     for number, package in enumerate(packages):
-        run_command("import", "submission", NAME, package, "--team", f"Team {number}", *options)
+        run_command("import", kind, NAME, package, "--team", f"Team {number}", *options)
 
 
 def _results(folder: Path, withdrawn: list[str]) -> Steps:
