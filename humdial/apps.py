@@ -34,10 +34,10 @@ def _install_triggers(**_: Any) -> None:
         install_triggers(WATCHED_TABLES)
 
 
-def _follow_responses(challenge: Any, **_: Any) -> None:
+def _follow_responses(challenge: Any, team: Any = None, **_: Any) -> None:
     from annotation.domain.studies import sync_studies  # models cannot be imported until every app is loaded
 
-    sync_studies(challenge)
+    sync_studies(challenge, team)
 
 
 def _follow_protocol(instance: Any, update_fields: frozenset[str] | None, **_: Any) -> None:

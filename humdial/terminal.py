@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from scoring.domain.amendments import Amendment
 
 POLL_SECONDS = 0.3
+COUNTING_SHARE = 0.05  # Counting a run's jobs takes longer the more there are, and may take this share of the time.
 SHORTEST_WAIT_SHOWN = 3  # seconds
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -143,15 +144,18 @@ def _show_progress(job_id: int, title: str, finished: threading.Event) -> None:
 
 def follow_run(run: Run) -> None:
     """Shows the progress of each stage, until a worker has brought the run to its end or it has stopped."""
-    quiet_until = timezone.now()
+    quiet_until, next_count = timezone.now(), 0.0
     for position, stage in enumerate(run_progress(run)):
         with progress_bar(str(stage.title)) as show:
             while run.state == Run.State.RUNNING and run.planned <= position + 1:
                 time.sleep(POLL_SECONDS)
                 run.refresh_from_db()
-                progress = run_progress(run)[position]
-                show(progress.ended, progress.total)
-                quiet_until = _tell_of_wait(run, quiet_until)
+                began = time.monotonic()
+                if began >= next_count or run.planned > position + 1 or run.state != Run.State.RUNNING:
+                    progress = run_progress(run)[position]
+                    show(progress.ended, progress.total)
+                    quiet_until = _tell_of_wait(run, quiet_until)
+                    next_count = began + (time.monotonic() - began) / COUNTING_SHARE
 
 
 def _tell_of_wait(run: Run, quiet_until: datetime) -> datetime:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.domain.assignment.pool import lock_study, return_to_pool
 from annotation.domain.questions import scale_of
@@ -76,26 +76,27 @@ def refuse_side_by_side(study: Study) -> None:
         raise InputError("A side-by-side test is answered on the rating page. It takes no tables and makes no kits.")
 
 
-def sync_studies(challenge: Challenge) -> None:
+def sync_studies(challenge: Challenge, team: Team | None = None) -> None:
     follow_protocol(challenge)
-    studies = list(challenge.studies.all())
-    for study in studies:
-        sync_clips(study)
-    if _rated_dimensions(challenge) and not any(study.purpose == Study.Purpose.OFFICIAL for study in studies):
+    if _rated_dimensions(challenge):
         official_study(challenge)
+    for study in challenge.studies.all():
+        sync_clips(study, team)
 
 
 @transaction.atomic
-def sync_clips(study: Study) -> None:
+def sync_clips(study: Study, team: Team | None = None) -> None:
     """Add clips for new replies, and retire those of replies that were replaced or penalised or whose team is out.
 
     A retired clip keeps its ratings, and they count again if the reply does. An audit gains no clips.
+    With a `team`, the other teams' clips are known to be in step, and are not read.
     """
     if study.is_side_by_side:
         queue_audio(study, sync_trials(study))
         return
     lock_study(study)
-    responses = Response.objects.filter(team__challenge=study.challenge, current=True)
+    whose = Q(team=team) if team else Q()
+    responses = Response.objects.filter(whose, team__challenge=study.challenge, current=True)
     if study.purpose == Study.Purpose.OFFICIAL:
         study.dimensions = _rated_dimensions(study.challenge)
         study.save(update_fields=["dimensions"])
@@ -105,7 +106,7 @@ def sync_clips(study: Study) -> None:
 
     wanted = _clips_for(study, responses)
     changed = []
-    for clip in study.clips.filter(kind=Kind.REAL).only("study", "response", "state", "dimensions"):
+    for clip in study.clips.filter(whose, kind=Kind.REAL).only("study", "response", "state", "dimensions"):
         fresh = wanted.pop(clip.response_id, None)
         state = Clip.State.ACTIVE if fresh else Clip.State.RETIRED
         dimensions = fresh.dimensions if fresh else clip.dimensions

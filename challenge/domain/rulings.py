@@ -28,4 +28,4 @@ def rule_on_language(response: Response, *, wrong: bool, actor: User | None, rea
         log_action(
             response.team.challenge, actor, "response.ruled", message, reason.strip(), link=link_response(response)
         )
-        responses_changed.send(Challenge, challenge=response.team.challenge)
+        responses_changed.send(Challenge, challenge=response.team.challenge, team=response.team)

@@ -50,7 +50,7 @@ def set_team_status(team: Team, status: str, actor: User | None = None, reason: 
         team.save(update_fields=["status"])
         message = Message("Set the status of %(team)s to “%(status)s”.", team=team.name, status=_status_title(status))
         log_action(team.challenge, actor, "team.status", message, reason)
-        responses_changed.send(Challenge, challenge=team.challenge)
+        responses_changed.send(Challenge, challenge=team.challenge, team=team)
 
 
 def refuse_departed(team: Team) -> None:
@@ -100,4 +100,4 @@ def make_current(submission: Submission, actor: User | None = None, reason: str 
         met_deadline = submission.by_team and not submission.late
         if met_deadline and displaced and displaced.late and team.status == Team.Status.LATE:
             set_team_status(team, Team.Status.RANKED, actor)
-        responses_changed.send(Challenge, challenge=team.challenge)
+        responses_changed.send(Challenge, challenge=team.challenge, team=team)

@@ -96,7 +96,8 @@ def import_verdicts(
         )
 
     counting = counting_verdicts(challenge, team)
-    outstanding = sum(case.team == team.name and case.response not in counting for case in list_cases(challenge))
+    cases = list_cases(challenge, team.responses.filter(current=True))
+    outstanding = sum(case.response not in counting for case in cases)
     added = sum(bool(verdict.scores) for verdict in changed)
     return ImportedVerdicts(added, len(drafts) - len(new), outstanding, report.warnings, len(held))
 
