@@ -95,6 +95,7 @@ def _sign_in() -> list[Client]:
     clients = [Client(SERVER_NAME="127.0.0.1") for _ in users]
     for client, user in zip(clients, users, strict=True):
         client.force_login(user)
+        client.get(reverse("health"))  # A client loads the middleware at its first request.
     return clients
 
 

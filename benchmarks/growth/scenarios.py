@@ -40,18 +40,20 @@ def unlabelled(folder: Path, *, items: int = 5, turns: int = 100) -> Steps:
 
 def dialogues(folder: Path, *, items: int = 5, turns: int = 3) -> Steps:
     testset = inputs.write_dialogues(folder / "testset", items, turns)
-    first, second = (inputs.write_dialogues(folder / f"Team {team}", items, turns, team) for team in range(2))
-    yield "check --testset", command("check", first, "--testset", testset, *TRACK1)
+    replies = inputs.write_dialogues(folder / "replies", items, turns, team=0)
+    yield "check --testset", command("check", replies, "--testset", testset, *TRACK1)
     yield "drive", measure(lambda: humdial.drive(testset, folder / "out", protocol=TRACK1[1], system=_Parrot()).done)
+
+
+def judging(folder: Path, *, items: int = 3) -> Steps:
+    testset = inputs.write_dialogues(folder / "testset", items, 3)
+    first, second = (inputs.write_dialogues(folder / f"Team {team}", items, 3, team) for team in range(2))
+    command("create", NAME, *TRACK1, "--simulated")
+    command("import", "testset", NAME, testset)
+    command("import", "submission", NAME, first, "--team", "Team")
+    yield "run", command("run", NAME)
     yield "evaluate", command("evaluate", testset, first, *TRACK1, "--report", folder / "report.html")
     yield "compare", command("compare", first, second, "--testset", testset, *TRACK1)
-
-
-def judging(folder: Path, *, items: int = 5) -> Steps:
-    command("create", NAME, *TRACK1, "--simulated")
-    command("import", "testset", NAME, inputs.write_dialogues(folder / "testset", items, 3))
-    command("import", "submission", NAME, inputs.write_dialogues(folder / "Team", items, 3, 0), "--team", "Team")
-    yield "run", command("run", NAME)
 
 
 def track1(folder: Path, *, items: int = 5, teams: int = 3, raters: int = 3) -> Steps:
