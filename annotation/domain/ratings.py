@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 
 import numpy as np
 from django.db import transaction
@@ -97,7 +98,7 @@ def record_ratings(
     lock_study(study)
     held = study.assignments.filter(rater__in={rater for rater, _, _ in merged})
     known = {(each.rater_id, each.clip_id, each.kind): each for each in held}
-    now = timezone.now()
+    now, sides_once = timezone.now(), cache(sides_of)  # Many raters answer each trial.
     answers = []
     created: list[Assignment] = []
     completed: list[Assignment] = []
@@ -105,7 +106,7 @@ def record_ratings(
         assignment = known.get((rater, clip, kind)) or Assignment(
             study=study, rater_id=rater, clip_id=clip, kind=kind, handed_at=new.rated_at or now
         )
-        sides = sides_of(new.clip, new.order)
+        sides = sides_once(new.clip, tuple(new.order or ()))
         if study.is_side_by_side and assignment.order is None:
             assignment.order = [side.place for side in sides]
         if assignment.state != Assignment.State.DONE:
