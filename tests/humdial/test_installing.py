@@ -63,7 +63,7 @@ def interrupt_the_first_start(installation):
             assert "this page signs you in" in client.get(entrance).raise_for_status().text
             assert "正在生成示例" in client.get("/", headers={"Accept-Language": "zh-CN"}).raise_for_status().text
             wait_for((installation.home / "store" / "audio").exists)
-            for path in ("/c/track-i-sample/", "/api/challenges/", "/health/"):
+            for path in ("/c/track-i-sample/", "/api/v1/challenges/", "/health/"):
                 answer = client.get(path)
                 assert (answer.status_code, "Building the samples" in answer.text) == (503, True)
     finally:
