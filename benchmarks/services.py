@@ -139,3 +139,19 @@ class SeaweedS3(Service):
         s3 = ["-s3", "-s3.port.iceberg=0", f"-s3.port={self.port}", f"-s3.port.grpc={free_port()}"]
         small = ["-master.volumeSizeLimitMB=64", "-volume.max=50", "-master.telemetry=false"]
         return ["weed", "server", f"-dir={self.folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", *ports, *s3, *small]
+
+
+class Nginx(Service):
+    """One server, with the given directives."""
+
+    def __init__(self, folder: Path, directives: str) -> None:
+        super().__init__(folder)
+        self.url = f"http://127.0.0.1:{self.port}"
+        scratch = "".join(f"{use}_temp_path {use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        (folder / "nginx.conf").write_text(
+            "daemon off; master_process off; pid nginx.pid; events {}\n"
+            f"http {{ access_log off; {scratch} server {{ listen 127.0.0.1:{self.port};\n{directives}\n}} }}"
+        )
+
+    def command(self) -> Sequence[object]:
+        return [find_program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "error.log"]

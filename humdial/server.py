@@ -24,7 +24,7 @@ from humdial.worker.process import child_server, child_worker, drive_worker, exi
 DEFAULT_PORT = 8000
 WORKER_NICENESS = 10  # when the cores are all busy, raters go before jobs
 # A save lets go of the interpreter at every query. Beside a busy page it then waits this long, and not Python's 5 ms.
-SWITCH_SECONDS = 0.0002
+SWITCH_SECONDS = 0.0005
 port_option = click.option(
     "--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535), help="0 takes any free port."
 )

@@ -160,7 +160,7 @@ if env.text("HUMDIAL_S3_BUCKET"):
             "bucket_name": env.text("HUMDIAL_S3_BUCKET"),
             "endpoint_url": env.text("HUMDIAL_S3_ENDPOINT") or None,
             "addressing_style": env.choice("HUMDIAL_S3_ADDRESSING_STYLE", "auto", "path", "virtual"),
-            "signature_version": env.choice("HUMDIAL_S3_SIGNATURE_VERSION", "s3v4", "s3"),
+            "signature_version": env.choice("HUMDIAL_S3_SIGNATURE_VERSION", "s3v4", "s3") or "s3v4",
             "max_memory_size": 16 * 2**20,
         },
     }

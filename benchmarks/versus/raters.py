@@ -14,6 +14,7 @@ import psutil
 
 from benchmarks.installation import Installation, Server
 from benchmarks.raters import HttpRater
+from benchmarks.rating_saves import await_idle
 from benchmarks.versus.workload import Figures, Workload
 
 RATERS = 20
@@ -46,7 +47,7 @@ def raters(workload: Workload, tree: Path) -> Figures:
             for rater in panel:
                 rater.sign_in()
                 rater.rate()  # The first save loads code and prepares queries.
-            _await_idle_worker(server)
+            await_idle(server)
             saving, _ = _rate(server, panel, clips, with_audio=False)
             listening, worker = _rate(server, panel, clips, with_audio=True)
     return {"save and next clip": saving, "with its audio": listening, "the worker meanwhile": worker}
@@ -55,12 +56,6 @@ def raters(workload: Workload, tree: Path) -> Figures:
 def _copy_home(home: Path, installation: Installation) -> None:
     shutil.copytree(home, installation.home, ignore=shutil.ignore_patterns("store"), dirs_exist_ok=True)
     shutil.copytree(home / "store", installation.home / "store", copy_function=os.link)
-
-
-def _await_idle_worker(server: Server) -> None:
-    for worker in psutil.Process(server.process.pid).children():
-        while worker.cpu_percent(interval=0.5) > 4:
-            pass
 
 
 def _rate(server: Server, panel: list[HttpRater], clips: int, with_audio: bool) -> tuple[float, float]:

@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 _SINGLE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 # Browsers ask for the rest, so a long recording never sits in memory whole.
 MAX_PART_BYTES = 8 * 2**20
-CACHE_CONTROL = "private, max-age=3600"
 
 
 def serve_audio(request: HttpRequest, file: IO[bytes]) -> HttpResponse:
@@ -32,7 +31,7 @@ def serve_audio(request: HttpRequest, file: IO[bytes]) -> HttpResponse:
             response["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{size}"
     response["Content-Length"] = len(response.content)
     response["Accept-Ranges"] = "bytes"
-    response["Cache-Control"] = CACHE_CONTROL
+    response["Cache-Control"] = "private, max-age=3600"
     return response
 
 
