@@ -50,6 +50,7 @@ def time_pages(study: "Study", target: int | None, repeats: int) -> None:
     from django.urls import reverse
 
     from challenge.models import User
+    from scoring.domain.results_cache import forget_results
 
     client = Client(SERVER_NAME="127.0.0.1")
     client.force_login(User.objects.create_superuser(f"organizer{study.pk}"))
@@ -63,6 +64,7 @@ def time_pages(study: "Study", target: int | None, repeats: int) -> None:
                 raise click.ClickException(f"{path} answered {status}.")
         asked, wall, processor = len(queries), [], []
         for _ in range(repeats):
+            forget_results()
             started, processor_started = time.perf_counter(), time.process_time()
             client.get(path)
             wall.append(1000 * (time.perf_counter() - started))

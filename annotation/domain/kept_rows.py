@@ -86,7 +86,9 @@ def _entries(study: int) -> dict[Hashable, dict[int, tuple[object, Any]]]:
 def _rows(model: type[Rating | Assignment], study: Study, start: int, stop: int) -> QuerySet[Any]:
     rows = model.objects.filter(pk__lt=stop * BLOCK)
     if not start:
-        return rows.filter(study=study)
+        # The index that holds all that is read of an assignment begins with its rater.
+        by_rater = {"rater__in": study.challenge.raters.all()} if model is Assignment else {}
+        return rows.filter(study=study, **by_rater)
     # Told the study outright, SQLite would go through all its rows and not these few.
     return rows.filter(pk__gte=start * BLOCK).alias(owner=F("study") + 0).filter(owner=study.pk)
 

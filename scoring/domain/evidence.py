@@ -5,6 +5,7 @@ What counts is always gathered by the same functions. Audits and releases then a
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -169,7 +170,7 @@ def _gather_responses(snapshot: Snapshot, responses: Responses, items: dict[int,
         owners[key] = team, items[item]
         in_force = () if faults == "[]" else tuple(from_json(faults))
         snapshot.responses.append(Response(team, items[item], in_force, extras.get(key)))
-    snapshot.responses.sort(key=lambda response: (response.team, response.item))
+    snapshot.responses.sort(key=attrgetter("team", "item"))
     return owners
 
 

@@ -101,8 +101,13 @@ def _score_from_tallies(aggregator: RatingsLast, challenge: Challenge, rater: Ra
 def _score_from_snapshot(challenge: Challenge, rater: Rater) -> _Scored:
     name, with_them = rater_names(challenge)[rater.pk], gather_snapshot(challenge, restored=rater)
     without = replace(with_them, ratings=[rating for rating in with_them.ratings if rating.rater != name])
-    theirs = {(each.team, each.item, each.dimension) for each in with_them.ratings if each.rater == name}
-    others = {(each.team, each.item, each.dimension) for each in without.ratings}
+    without.comparisons = [
+        replace(test, answers=[each for each in test.answers if each.rater != name]) for test in with_them.comparisons
+    ]
+    given = [(each.rater, (each.item, each.dimension, each.team)) for each in with_them.ratings]
+    for test in with_them.comparisons:
+        given += [(each.rater, (each.item, each.dimension, str(sorted(each.systems)))) for each in test.answers]
+    theirs, others = {what for who, what in given if who == name}, {what for who, what in given if who != name}
     before, after = (aggregate(challenge.protocol, snapshot, intervals=False) for snapshot in (with_them, without))
     return _Scored(before, after, len(theirs), len(theirs - others))
 

@@ -18,6 +18,7 @@ from challenge.protocol.schema import Score
 
 KINDS = (Kind.GOLD, Kind.TRAP, Kind.REPEAT)
 GOLD, TRAP, REPEAT = range(len(KINDS))
+_SIEVE = 1_000_003
 _COLUMNS = ("id", "rater", "clip", "assignment", Case(*(When(kind=kind, then=n) for n, kind in enumerate(KINDS))))
 
 
@@ -79,7 +80,9 @@ def _first_scores(real: Columns, raters: Indices, clips: Indices) -> Floats:
     scores, (_, first_raters, first_clips) = real
     stride = max(raters.max(initial=0), first_raters.max(initial=0)) + 1
     keys, wanted = first_clips * stride + first_raters, clips * stride + raters
-    repeated = np.isin(keys, wanted)
+    sieve = np.zeros(_SIEVE, dtype=bool)  # It lets few others through, and is far quicker than `np.isin`.
+    sieve[wanted % _SIEVE] = True
+    repeated = np.flatnonzero(sieve[keys % _SIEVE])
     found = dict(zip(keys[repeated].tolist(), scores[repeated].tolist(), strict=True))
     return np.array(list(map(found.get, wanted.tolist())), dtype=float)
 

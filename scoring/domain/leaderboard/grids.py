@@ -31,14 +31,14 @@ class Heading:
         return f"{title} ({self.column.unit})" if self.column.unit else title
 
     @property
-    def share(self) -> str:
+    def share_lines(self) -> list[str]:
         """Its part in the final, and who scores it. A key as short as `D2` is the equation's symbol for it."""
         column = self.column
         if not column.weight:
-            return ""
+            return []
         symbol = column.key if len(column.key) <= SYMBOL_LENGTH else ""
         parts = [f"{symbol} × {column.weight:.3g}".strip(), say(SOURCES.get(column.source))]
-        return " · ".join(filter(None, parts))
+        return list(filter(None, parts))
 
 
 @dataclass(frozen=True)

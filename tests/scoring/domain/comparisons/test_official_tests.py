@@ -10,6 +10,7 @@ from challenge.common.problems import InputError
 from challenge.models import Response
 from humdial.demo.answers import simulate_answers
 from scoring.domain.comparisons.live import study_results
+from scoring.domain.exclusion_preview import preview_change
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
 from scoring.domain.results_cache import current_results
@@ -28,6 +29,7 @@ def answered(protocol, strengths=STRENGTHS, **options):
 @pytest.mark.parametrize("protocol", ["preference", "cmos", "mushra"])
 def test_leaderboard_pages_exports_and_release_tell_the_same(db, protocol, tmp_path, client_of, django_user_model):
     challenge, study, raters = answered(protocol)
+    preview = preview_change(raters[0])
     exclude_rater(raters[0], by=None, reason="Listener0 did not listen.")
     figures = study_results(study).figures(study.dimensions[0])
     ranked = [each for each in figures.systems if each.rank]
@@ -36,6 +38,8 @@ def test_leaderboard_pages_exports_and_release_tell_the_same(db, protocol, tmp_p
         (each.system, each.value, each.rank_range) for each in ranked
     ]
     assert standings[0].team == "Basalt"
+    foretold = {team.team: team.changes[0].after for team in preview.teams}
+    assert foretold == {s.team: s.figure("final").value for s in standings} and preview.ratings
 
     with pytest.raises(InputError, match="outstanding"):
         freeze_release(challenge)
