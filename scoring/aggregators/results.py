@@ -137,6 +137,10 @@ class LazyItemValues(Sequence[ItemValue]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and self._values == list(other)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled and copied as a plain list."""
+        return list, (self._values,)
+
 
 @dataclass(frozen=True, slots=True)
 class Note:
