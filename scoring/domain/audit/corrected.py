@@ -89,7 +89,12 @@ def correct_leaderboard(
     if unclear := _unclear_neighbours(results):
         # With predictions alone, an interval is what would be left if the sample added no error at all.
         smooth = aggregator.aggregate_corrected(snapshot, predictions) or whole
-        leaderboard.open_questions.extend(_plan(each, results, whole, smooth, regressions) for each in unclear)
+        floors = {frozenset((each.first, each.second)): each for each in smooth.differences}
+        ranked = {each.team for each in results.standings if each.rank}
+        tests = sum(not each.clear and {each.first, each.second} <= ranked for each in results.differences)
+        for each in unclear:
+            floor = floors[frozenset((each.first, each.second))]
+            leaderboard.open_questions.append(_plan(each, floor, tests, whole, regressions))
     return leaderboard
 
 
@@ -176,7 +181,7 @@ def _unclear_neighbours(results: Results) -> list[Difference]:
 
 
 def _plan(
-    pair: Difference, results: Results, whole: Results, smooth: Results, regressions: dict[tuple[str, str], Regression]
+    pair: Difference, smooth: Difference, tests: int, whole: Results, regressions: dict[tuple[str, str], Regression]
 ) -> OpenQuestion:
     """Only the sample's part of the variance shrinks, in proportion to the clips. The gap is taken as it stands."""
     teams = {pair.first, pair.second}
@@ -191,14 +196,12 @@ def _plan(
 
     precision = whole.precision
     freedom = max((precision.raters or precision.items) - 1, 1) if precision else math.inf
-    ranked = {each.team for each in results.standings if each.rank}
-    tests = sum(not each.clear and {each.first, each.second} <= ranked for each in results.differences)
     clear = t_quantile(1 - ALPHA / 2 / tests, freedom)  # Holm's strictest level among the pairs that are still open
 
     def variance(difference: Difference) -> float:
         return (((difference.high or 0) - difference.value) / t_quantile((1 + CONFIDENCE) / 2, freedom)) ** 2
 
-    floor = variance(next(each for each in smooth.differences if {each.first, each.second} == teams))
+    floor = variance(smooth)
     sampling = max(variance(pair) - floor, 0)
     more = None
     if clips < judged and floor + sampling * clips / judged < (pair.value / clear) ** 2:
