@@ -78,7 +78,7 @@ def main(only: tuple[str, ...], axes: tuple[str, ...], scale: int) -> None:
         for name in only or SCENARIOS:
             scenario: Any = getattr(scenarios, name)
             sizes = {axis: size * (scale if axis == "items" else 1) for axis, size in scenario.__kwdefaults__.items()}
-            small, growths = run(scenario, sizes, scratch), defaultdict(list)
+            small, growths = run(scenario, sizes, scratch), defaultdict[str, list[str]](list)
             for axis in (axis for axis in sizes if axis in axes or not axes):
                 for step, large in run(scenario, sizes | {axis: GROWTH * sizes[axis]}, scratch).items():
                     growths[step] += [describe_growth(axis, small[step], large)] if step in small else []
@@ -87,7 +87,7 @@ def main(only: tuple[str, ...], axes: tuple[str, ...], scale: int) -> None:
                     f"| {name} | {step} | {use.milliseconds:,.0f} | {use.megabytes:.0f} | {'; '.join(growths[step])} |"
                 )
                 unvisited.discard(step.strip("`"))
-        click.echo(f"\nRoutes that took no GET, or had nothing to show: {', '.join(sorted(unvisited))}")
+        click.echo(f"\nRoutes that were not asked, took no GET, or had nothing to show: {', '.join(sorted(unvisited))}")
 
 
 if __name__ == "__main__":

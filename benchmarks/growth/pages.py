@@ -71,7 +71,7 @@ class _Addresses:
         if name in self.links:
             return self.links[name]
         values = self.values | next((pk for resource, pk in self.first_ids.items() if name.startswith(resource)), {})
-        parameters = get_resolver().reverse_dict[name][0][0][1]
+        parameters = cast(Any, get_resolver().reverse_dict[name])[0][0][1]
         with suppress(KeyError, NoReverseMatch):
             return reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
         return ""

@@ -69,7 +69,7 @@ def track1(folder: Path, *, items: int = 5, teams: int = 3, raters: int = 3) -> 
     yield from _results(folder, [inputs.dialogue_key("en", 1, number) + ".wav" for number in range(items // 2)])
 
 
-def track2(folder: Path, *, items: int = 1, teams: int = 1, length: int = 1) -> Steps:
+def track2(folder: Path, *, length: int = 1, items: int = 1, teams: int = 1) -> Steps:
     measure(partial(inputs.write_duplex, folder, items, length))
     testset, outputs = folder / "testset", folder / "submissions" / "Attentive"
     yield "check --testset", command("check", outputs, "--testset", testset, *TRACK2)
