@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from annotation.domain.assignment.pool import lock_study, recount
 from annotation.domain.prepared import PreparedInsert
-from annotation.domain.sides import Answers, ScoresByClip, sides_of, to_stored
+from annotation.domain.sides import Answers, ScoresByClip, in_order, sides_of, to_stored
 from annotation.models import Assignment, Clip, Kind, Rater, Rating, Source, Study
 from challenge.common.problems import InputError
 from challenge.models import User
@@ -106,7 +106,7 @@ def record_ratings(
         assignment = known.get((rater, clip, kind)) or Assignment(
             study=study, rater_id=rater, clip_id=clip, kind=kind, handed_at=new.rated_at or now
         )
-        sides = sides_once(new.clip, tuple(new.order or ()))
+        sides = in_order(sides_once(new.clip), new.order)
         if study.is_side_by_side and assignment.order is None:
             assignment.order = [side.place for side in sides]
         if assignment.state != Assignment.State.DONE:

@@ -24,9 +24,16 @@ def sides_of(lead: Clip, order: Sequence[int] | None = None) -> list[Clip]:
     """The clips of a trial in the given order of places, or else by place."""
     if not lead.lineup:
         return [lead]
-    by_place = {clip.place: clip for clip in [lead, *lead.others.select_related("response", "team")]}
-    for clip in by_place.values():
+    sides = [lead, *lead.others.select_related("response", "team")]
+    for clip in sides:
         clip.item = lead.item
+    return in_order(sides, order)
+
+
+def in_order(sides: list[Clip], order: Sequence[int] | None) -> list[Clip]:
+    if len(sides) == 1:
+        return sides
+    by_place = {clip.place: clip for clip in sides}
     return [by_place[place] for place in order or sorted(by_place)]
 
 

@@ -20,7 +20,7 @@ from driving.models import Drive
 from driving.run.drive import drive_testset
 from humdial.demo.challenges import finish_import
 from humdial.demo.corpus.lines import LANGUAGES, samples_of, text_of
-from humdial.demo.corpus.track1 import EMOTIONS, TRACK1_TEAMS, Habits, reply_line
+from humdial.demo.corpus.track1 import EMOTIONS, HEARD_TURN, TRACK1_TEAMS, Habits, reply_line
 
 MODEL = "Simulated system, which answers with recorded lines"
 
@@ -31,12 +31,14 @@ class RecordedLines:
     def __init__(self, habits: Habits) -> None:
         self.habits = habits
 
-    async def reply(self, turn: Turn, history: Sequence[Exchange]) -> tuple[str, npt.NDArray[np.float32], int]:
+    async def reply(self, turn: Turn, history: Sequence[Exchange]) -> str | tuple[str, npt.NDArray[np.float32], int]:
         first = (history[0][0] if history else turn).speech
         assert first
         heard, known = _contour(first.samples), _first_lines(first.rate)
         language, story = max(known, key=lambda name: float(known[name] @ heard))
         line, rate = reply_line(self.habits, language, story, len(history) + 1), self.habits.rate
+        if len(history) + 1 != HEARD_TURN:
+            return text_of(line)
         return text_of(line), samples_of(line, round(rate / self.habits.speed)), rate
 
 

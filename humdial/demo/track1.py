@@ -48,7 +48,7 @@ def build_track1_sample() -> Challenge:
     progress.step = Step.TRACK1_IMPORT
     with TemporaryDirectory() as folder:
         teams = [team for team in QUALITIES if team != DRIVEN]
-        build_track1(Path(folder), DIALOGUES, teams=teams, zipped=False, spoken_turns=[2])
+        build_track1(Path(folder), DIALOGUES, teams=teams, zipped=False, light=True)
         challenge = import_corpus(NAME, "humdial-track1", Path(folder), {"Basalt": Team.Status.BASELINE})
     progress.step = Step.TRACK1_DRIVE
     drive_sample(challenge, DRIVEN)

@@ -3,7 +3,7 @@
 import json
 import random
 import zipfile
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -19,6 +19,7 @@ EMOTIONS = {
     2: ("fear", "happiness", "neutral"),
     3: ("disgust", "surprise", "neutral"),
 }
+HEARD_TURN = 2  # the one that task 3 scores, and so the only one whose reply is listened to
 
 
 @dataclass(frozen=True)
@@ -72,19 +73,19 @@ def build_track1(
     seed: int = 1,
     distinct: bool = False,
     zipped: bool = True,
-    spoken_turns: Collection[int] = (1, 2, 3),
+    light: bool = False,
 ) -> None:
     """Writes `testset`, and each submission as `submissions/<Team>` and, if `zipped`, `submissions/<Team>.zip`.
 
     The texts repeat as the count grows. `distinct` numbers each reply, so that no cached verdict serves twice.
-    In task 3, the replies to `spoken_turns` have audio. Only the second is scored.
+    A `light` corpus is quicker to import: each of the user's lines is one recording, and only scored replies are heard.
     """
     for language, task in product(LANGUAGES, (1, 2, 3)):
         dialogues = [Dialogue(language, task, number) for number in range(1, count + 1)]
-        _write_testset(out / "testset" / "HD-Track1-Test" / language, dialogues, seed)
+        _write_testset(out / "testset" / "HD-Track1-Test" / language, dialogues, seed, light)
         for team in teams:
             folder = out / "submissions" / team / "HD-Track1" / language
-            _write_replies(folder, team, dialogues, seed, distinct, spoken_turns)
+            _write_replies(folder, team, dialogues, seed, distinct, light)
     for team in teams:
         folder = out / "submissions" / team
         if TRACK1_TEAMS[team].careless:
@@ -104,22 +105,20 @@ def pack(folder: Path) -> Path:
     return target
 
 
-def _write_testset(folder: Path, dialogues: list[Dialogue], seed: int) -> None:
+def _write_testset(folder: Path, dialogues: list[Dialogue], seed: int, light: bool) -> None:
     lines = []
     for dialogue in dialogues:
         keys = (f"d{dialogue.story}t1", f"d{dialogue.story}t2", "q2" if dialogue.task == 2 else "q1")
         turns = []
         for turn, (key, emotion) in enumerate(zip(keys, EMOTIONS[dialogue.story], strict=True), 1):
             line, file = f"{dialogue.language}-user-{key}", f"{dialogue.folder}/{dialogue.key}_{turn}.wav"
-            _write_audio(folder / file, line, Habits(), random.Random(f"{seed}/{file}"))
+            _write_audio(folder / file, line, Habits(), random.Random(f"{seed}/{line if light else file}"))
             turns.append({"turn_id": turn, "input_audio": file, "text": text_of(line), "emotion": emotion})
         lines.append({"dialogue_id": dialogue.key, "turns": turns})
     _write_lines(folder / f"{dialogues[0].folder}.jsonl", lines, windows=False)
 
 
-def _write_replies(
-    folder: Path, team: str, dialogues: list[Dialogue], seed: int, distinct: bool, spoken_turns: Collection[int]
-) -> None:
+def _write_replies(folder: Path, team: str, dialogues: list[Dialogue], seed: int, distinct: bool, light: bool) -> None:
     habits, lines = TRACK1_TEAMS[team], []
     template = "system\nYou are helpful.\nassistant\n" if habits.careless else ""
     for dialogue in dialogues:
@@ -134,7 +133,7 @@ def _write_replies(
                 "input_audio": f"{dialogue.folder}/{name}.wav",
                 "response_text": template + text_of(line) + number,
             }
-            if dialogue.task == 3 and turn in spoken_turns:
+            if dialogue.task == 3 and (turn == HEARD_TURN or not light):
                 place = f"/data/{team}/run7" if habits.signs_files else dialogue.folder
                 entry["response_audio"] = f"{place}/{name}_response.wav"
                 rng = random.Random(f"{seed}/{team}/{name}")
@@ -152,7 +151,7 @@ def reply_line(habits: Habits, language: str, story: int, turn: int) -> str:
 
 
 def _write_audio(path: Path, line: str, habits: Habits, rng: random.Random, team: str = "") -> None:
-    """Writes a line with varied gain and padding, so that no two files share a hash."""
+    """Writes a line with varied gain and padding, so that two files share a hash only if they share a seed."""
     samples = samples_of(line, round(habits.rate / habits.speed)) * habits.gain * rng.uniform(0.9, 1)
     samples = np.pad(samples, rng.randrange(habits.rate // 10, habits.rate // 4))
     artist = f"Team {team}" if habits.signs_files else ""

@@ -44,4 +44,6 @@ def test_a_new_database_has_the_tables_and_rows_that_the_migrations_would_give(n
     output = new_installation.manage("shell", "-v0", "-c", CREATE_THEN_MIGRATE)
     created, migrated = map(json.loads, output.splitlines())
     assert ["annotation", "0003_fill_in_causes_of_pause"] in created["applied"]
+    for tables in (created, migrated):  # Django's own migration makes this key wider than its model does.
+        del tables["auth_group_permissions"]["columns"]["id"]
     assert created == migrated
