@@ -12,6 +12,7 @@ from challenge.common.problems import InputError, Message
 FILE_NAME = "datasheet.json"
 FORMAT = "humdial-datasheet-1"
 VOICE_TAG, SYNTHETIC = "voice", "synthetic"  # the tag of the items of a set that a speech model voiced
+PILOT_TAG = "pilot"  # of the items of a full-duplex set that is meant to lack some scenarios
 SYNTHETIC_CAVEAT = Message("Synthetic voices: these scores do not show how a system does with people's speech.")
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from challenge.common.problems import Report
 from challenge.protocol import Protocol
 from challenge.readers.content import ItemContent
-from challenge.readers.datasheet import intended_gaps
+from challenge.readers.datasheet import PILOT_TAG, intended_gaps
 from challenge.readers.duplex.blind import is_blind
 from challenge.readers.duplex.documents import Annotation, Documents, checked_words, read_documents
 from challenge.readers.duplex.events import find_event
@@ -35,7 +35,10 @@ class TestSetReading:
                 "This is a blind test set. It has no annotations, so it cannot be scored: use the labelled one.",
                 file=self.intake.package.name,
             )
-        self._warn_of_gaps(items)
+        intended = intended_gaps(self.intake.package)
+        self._warn_of_gaps(items, intended)
+        for item in items if intended else ():
+            item.tags[PILOT_TAG] = True
         languages, tasks = self.protocol.languages, [task.key for task in self.protocol.tasks]
         return sorted(items, key=lambda item: (languages.index(item.language), tasks.index(item.task), item.key))
 
@@ -127,8 +130,8 @@ class TestSetReading:
             if (words := checked_words(documents, audio.facts.seconds, self.report)) is not None:
                 item.content["words"]["clean_input"] = words
 
-    def _warn_of_gaps(self, items: list[ItemData]) -> None:
-        accounted = {(item.language, item.task) for item in items} | intended_gaps(self.intake.package)
+    def _warn_of_gaps(self, items: list[ItemData], intended: set[tuple[str, str]]) -> None:
+        accounted = {(item.language, item.task) for item in items} | intended
         for language in self.protocol.languages if items and not self.report.errors else []:
             if absent := [task.key for task in self.protocol.tasks if (language, task.key) not in accounted]:
                 self.report.warning(

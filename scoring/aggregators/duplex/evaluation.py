@@ -8,6 +8,7 @@ import numpy as np
 
 from challenge.common.problems import Message
 from challenge.protocol import Protocol
+from challenge.readers.datasheet import PILOT_TAG
 from scoring.aggregators.duplex import columns, notes
 from scoring.aggregators.duplex.counts import DIAGNOSTICS
 from scoring.aggregators.duplex.figures import (
@@ -204,7 +205,12 @@ class Evaluation:
             standing.outstanding = totals.outstanding
         missing = [key for key, values in vars(official.overall).items() if isnan(values[index])]
         withheld = notes.why_withheld(standing, missing, totals.unscored, official.finals, self.field, self.rules)
-        settle_final(standing, number(official.finals.final[index]), withheld)
+        settle_final(standing, number(official.finals.final[index]), notes.PILOT if self._is_pilot() else withheld)
+
+    def _is_pilot(self) -> bool:
+        """Other sets that lack a scenario keep their final, with a warning, as earlier releases have it."""
+        has_gaps = len(self.strata) < len(self.protocol.languages) * len(self.scenarios)
+        return has_gaps and any(item.tags.get(PILOT_TAG) for item in self.snapshot.items)
 
     def _rank(self, results: Results, values: Named, draws: Named | None) -> None:
         position = {each.team: index for index, each in enumerate(results.standings) if each.final is not None}

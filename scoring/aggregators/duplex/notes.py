@@ -14,6 +14,7 @@ from scoring.maths.equation2 import Components, Field, Finals, Rules
 FEW_ITEMS = 10
 
 NO_SUBMISSION = Message("This team has no submission yet.")
+PILOT = Message("This is a pilot: it lacks some tasks or languages, so it gives no final.")
 ONSET_NOTES = {
     "words": Message("First response delay and waiting use the word times that were supplied for every team."),
     "vad": Message("First response delay and waiting use the speech detector's first onset, for every team alike."),

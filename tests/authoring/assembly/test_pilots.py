@@ -20,9 +20,10 @@ from tests.fixtures.voices import timeline
 MARK = "Synthetic voices"
 
 
-def pilot(folder, protocol, task, out="pilot", **options):
+def pilot(folder, protocol, tasks, out="pilot", **options):
     rows = [
         {"item": "a", "language": "en", "task": task, "line": line, "speaker": "user", "text": "Hm.", "emotion": "sad"}
+        for task in tasks
         for line in (1, 2)
     ]
     (folder / "takes").mkdir(exist_ok=True)
@@ -32,19 +33,22 @@ def pilot(folder, protocol, task, out="pilot", **options):
 
 
 def test_a_pilot_of_track_ii_is_checked_and_measured_and_gets_no_final(tmp_path, evaluate_here):
-    testset = pilot(tmp_path, "humdial-track2", "pause", pause=0.5, tail=2, synthetic=True)
-    heard = testset / "test/en_test_nondev/pause/a.wav"
-    seconds = soundfile.info(heard).duration
-    soundfile.write(heard.with_stem("a_output"), timeline(seconds, ("en-system-wait", seconds - 1.5)), 16000)
+    testset = pilot(tmp_path, "humdial-track2", ["ask", "pause"], gap=2, pause=0.5, tail=2, synthetic=True)
+    for heard in list(testset.rglob("*.wav")):
+        seconds = soundfile.info(heard).duration
+        output = timeline(seconds, ("en-system-wait", 2.5), ("en-system-wait", seconds - 1.5))
+        soundfile.write(heard.with_stem(f"{heard.stem}_output"), output, 16000)
 
     assert humdial.check(testset, "humdial-track2", testset=testset).warnings == []
     measured = humdial.measure(testset, protocol="humdial-track2")
     card = humdial.evaluate(testset, protocol="humdial-track2").as_json()
 
-    assert [row["scenario"] for row in measured.scenarios] == ["pause"]
-    assert [MARK in str(warning) for warning in measured.warnings] == [True]
+    assert [row["scenario"] for row in measured.scenarios] == ["ask", "pause"]
+    assert any(MARK in str(warning) for warning in measured.warnings)
     (row,) = card["leaderboard"]
-    assert [row[key] for key in ("final", "interruption", "rejection", "delay")] == [None] * 4
+    assert None not in [row[key] for key in ("interruption", "rejection", "delay_score")]
+    assert row["final"] is None
+    assert row["withheld"].startswith("This is a pilot")
     assert card["synthetic"]
     assert any(MARK in warning for warning in card["warnings"])
 
@@ -58,7 +62,9 @@ def test_the_mark_follows_an_imported_set_into_pages_exports_and_releases(tmp_pa
         challenge.refresh_from_db()
         return challenge.synthetic
 
-    synthetic, real = (pilot(tmp_path, "humdial-track1", "1", f"{mark}.zip", synthetic=mark) for mark in (True, False))
+    synthetic, real = (
+        pilot(tmp_path, "humdial-track1", ["1"], f"{mark}.zip", synthetic=mark) for mark in (True, False)
+    )
     assert [imported(each) for each in (synthetic, real, synthetic)] == [True, False, True]
     (tmp_path / "team/en").mkdir(parents=True)
     reply = {"dialogue_id": "a", "turns": [{"turn_id": turn, "response_text": "I am sorry."} for turn in (1, 2)]}
