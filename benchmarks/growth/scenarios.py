@@ -14,6 +14,7 @@ from django.conf import settings
 import humdial
 from benchmarks.growth import inputs, pages
 from benchmarks.growth.meter import Use, command, measure, run_command
+from challenge.models import Item
 
 Steps = Iterator[tuple[str, Use]]
 TRACK1, TRACK2 = ("--protocol", "humdial-track1"), ("--protocol", "humdial-track2")
@@ -66,7 +67,7 @@ def track1(folder: Path, *, items: int = 5, teams: int = 3, raters: int = 3) -> 
     ratings = inputs.write_ratings(folder / "ratings.csv", items, teams, raters)
     yield "import ratings", command("import", "ratings", NAME, ratings)
     measure(partial(pages.add_studies, raters))
-    yield from _results(folder, [inputs.dialogue_key("en", 1, number) + ".wav" for number in range(items // 2)])
+    yield from _results(folder)
 
 
 def track2(folder: Path, *, length: int = 1, items: int = 1, teams: int = 1) -> Steps:
@@ -78,7 +79,7 @@ def track2(folder: Path, *, length: int = 1, items: int = 1, teams: int = 1) -> 
     yield "import testset", command("import", "testset", NAME, testset)
     yield "import submission", measure(partial(_import_each, "submission", [outputs] * teams, "--transcripts"))
     yield "run", command("run", NAME)
-    yield from _results(folder, ["en/ask/0001_0001_add"])
+    yield from _results(folder)
 
 
 def _import_each(kind: str, packages: list[Path], *options: str) -> None:
@@ -86,7 +87,7 @@ def _import_each(kind: str, packages: list[Path], *options: str) -> None:
         run_command("import", kind, NAME, package, "--team", f"Team {number}", *options)
 
 
-def _results(folder: Path, withdrawn: list[str]) -> Steps:
+def _results(folder: Path) -> Steps:
     for suffix in (".xlsx", ".json", ".html", ".zip"):
         yield f"export {suffix}", command("export", NAME, "--out", folder / f"export{suffix}")
     yield "export --paper", command("export", NAME, "--paper", "--out", folder / "paper.zip")
@@ -94,6 +95,7 @@ def _results(folder: Path, withdrawn: list[str]) -> Steps:
     published = ("--publish", "public", "--offer-archive", "--accept-unscored", "Simulated.")
     yield "release", command("release", NAME, "--out", release, *published)
     yield "verify", command("verify", release)
+    withdrawn = ["/".join(name) for name in Item.objects.values_list("language", "task", "key")][::10]
     yield "withdraw", command("withdraw", NAME, *withdrawn, "--reason", "Simulated.")
     yield from pages.visit_all()
     yield "doctor", command("doctor")
