@@ -29,7 +29,8 @@ def measure_loudness(track: Track, rate: int) -> float:
         weighted[len(track) - start :] = 0
         steps.append(np.square(weighted).reshape(-1, step).mean(axis=1, dtype=np.float64))
     window = np.full(_STEPS_PER_WINDOW, _CALIBRATION / _STEPS_PER_WINDOW)
-    powers = np.convolve(np.concatenate(steps)[: round(len(track) / step)], window, "valid")
+    count = round((len(track) / rate - 0.4) / 0.1) + 1  # in seconds, so that a half rounds as it does in pyloudnorm
+    powers = np.convolve(np.concatenate(steps), window, "valid")[:count]
     heard = powers[powers > _ABSOLUTE_GATE]
     return float(10 * np.log10(heard[heard > _RELATIVE_GATE * heard.mean()].mean())) if len(heard) else -np.inf
 

@@ -8,7 +8,7 @@ from challenge.audio.tracks import Track
 RATE = 48_000
 
 
-@pytest.mark.parametrize("seconds", [0.5, 0.73, 1.28, 3.0])
+@pytest.mark.parametrize("seconds", [0.5, 0.65, 0.75, 1.28, 1.85, 3.0])
 @pytest.mark.parametrize("hertz", [25, 200, 1500, 9000])
 def test_it_agrees_with_pyloudnorm_on_sound_with_pauses_and_an_offset(seconds, hertz):
     time = np.arange(round(seconds * RATE)) / RATE
