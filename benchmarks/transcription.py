@@ -96,8 +96,8 @@ def run_method(method: Method, samples: list[Sample]) -> float:
             outputs = [path for sample in own[first : first + HEARD_TOGETHER] for path in sample.outputs]
             inputs = [path for sample in own[first : first + HEARD_TOGETHER] for path in sample.inputs]
             paths = outputs + (inputs if method.hears_inputs else [])
-            texts = method.transcribe([resample(*soundfile.read(path, dtype="float32")) for path in paths], language)
-            heard += [(language, *pair) for pair in zip(outputs, texts, strict=False)]
+            found = method.transcribe([resample(*soundfile.read(path, dtype="float32")) for path in paths], language)
+            heard += [(language, *pair) for pair in zip(outputs, found, strict=False)]
     seconds = (time.process_time() - began) / len(samples)
 
     errors, lengths = Counter[str](), Counter[str]()

@@ -11,7 +11,8 @@ from benchmarks.versus.workload import Figures, Workload
 
 
 def first_start(workload: Workload, tree: Path) -> Figures:
-    port, figures = free_port(), {}
+    port = free_port()
+    figures: Figures = {}
     with workload.installation(tree) as installation, httpx.Client(trust_env=False, timeout=600) as browser:
         began, server = time.perf_counter(), installation.start("demo", "--port", port)
 

@@ -46,11 +46,11 @@ def _create_tables() -> None:
     """An empty database has no rows to carry over. Replaying every migration gives the same tables, far more slowly."""
     executor = MigrationExecutor(connection)
     with connection.schema_editor() as editor:  # one transaction, so an interrupted start leaves the database empty
-        for model in [*apps.get_models(), executor.recorder.Migration]:
+        for model in apps.get_models():
             editor.create_model(model)
-        graph = executor.loader.graph
-        for migration, _ in executor.migration_plan(graph.leaf_nodes(), clean_start=True):
-            executor.record_migration(migration)
+        editor.create_model(executor.recorder.Migration)
+        for migration, _ in executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True):
+            executor.recorder.record_applied(migration.app_label, migration.name)
     emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
 
 
