@@ -28,7 +28,8 @@ class ActorsForm(forms.Form):
 
     def __init__(self, *args: Any, challenge: Challenge) -> None:
         latest = challenge.actors.filter(synthetic=False).values("language", "consent_text").last()
-        super().__init__(*args, initial=latest)
+        super().__init__(*args)
+        self.initial.update(latest or {})
         choices = [(code, language_title(code)) for code in challenge.protocol.languages]
         self.fields["language"].choices = choices  # type: ignore[attr-defined]
 
@@ -39,7 +40,7 @@ class ActorsForm(forms.Form):
         return names
 
 
-class _PartField(forms.ModelChoiceField):  # type: ignore[type-arg]
+class _PartField(forms.ModelChoiceField):
     def label_from_instance(self, casting: Casting) -> str:
         return f"{casting.script.task}/{casting.script.item}"
 
