@@ -1,22 +1,28 @@
 """Sounds and texts made for checking raters and for anchoring MUSHRA, so that an organizer has nothing to record."""
 
 import math
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from challenge.audio.tracks import Track
 from challenge.storage.renditions import RATE, Samples
 
+if TYPE_CHECKING:
+    from pydub import AudioSegment
+
 BEEP_HERTZ = 880
 BEEP_SECONDS = 0.18
 BEEP_PERIOD_SECONDS = 0.45
 MAX_BEEPS = 5
 _PAUSE_BEFORE_BEEPS = 0.25
-_MILLISECOND = RATE // 1000
-_COARSE_RATE = 2500
+_FULL_SCALE = 32767
+
+warnings.filterwarnings("ignore", "Couldn't find ffmpeg")  # pydub gets only samples here, so it needs none.
 
 
 @dataclass(frozen=True)
@@ -24,11 +30,7 @@ class Stutter:
     """Short stretches repeat in place of what follows them, through heavy clipping."""
 
     def apply(self, track: Track) -> Iterator[Samples]:
-        period, kept, repeated = (milliseconds * _MILLISECOND for milliseconds in (280, 100, 30))
-        for block in _at_full_scale(track):
-            places = np.arange(len(block))
-            stuck = np.maximum(places % period - kept, 0)
-            yield np.clip(20 * block[places - stuck + stuck % repeated], -1, 1) / 4
+        return _damage(track, 280, lambda part: (part[:100] + part[100:130] * 6).apply_gain(26).apply_gain(-12))
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,7 @@ class Dropouts:
     """Half of the sound is missing, as on a failing call, and the rest is coarse."""
 
     def apply(self, track: Track) -> Iterator[Samples]:
-        period, kept = 150 * _MILLISECOND, 80 * _MILLISECOND
-        for block in _at_full_scale(track):
-            places, few = np.arange(len(block)), np.arange(0, len(block), RATE / _COARSE_RATE)
-            coarse = np.interp(places, few, np.interp(few, places, block))
-            yield (coarse * (places % period < kept)).astype(np.float32)
+        return _damage(track, 150, lambda part: part[:80].set_frame_rate(2500).set_frame_rate(RATE))
 
 
 @dataclass(frozen=True)
@@ -109,5 +107,16 @@ def _silence(seconds: float) -> Samples:
     return np.zeros(int(seconds * RATE), dtype=np.float32)
 
 
-def _at_full_scale(track: Track) -> Iterator[Samples]:
-    return (block / (track.peak or 1) for block in track.blocks())
+def _damage(track: Track, milliseconds: int, change: Callable[["AudioSegment"], "AudioSegment"]) -> Iterator[Samples]:
+    """Changes each stretch at full scale. It keeps its length, since a changed duration would give a gold clip away."""
+    from pydub import AudioSegment
+
+    step = milliseconds * RATE // 1000
+    for block in track.blocks():
+        pcm = (block / (track.peak or 1) * _FULL_SCALE).astype("<i2")
+        for stretch in np.split(pcm, range(step, len(pcm), step)):
+            part = AudioSegment(stretch.tobytes(), sample_width=2, frame_rate=RATE, channels=1)
+            changed = np.frombuffer(change(part).raw_data, dtype="<i2")[: len(stretch)]
+            stretch[:] = 0
+            stretch[: len(changed)] = changed
+        yield pcm.astype(np.float32) / _FULL_SCALE
