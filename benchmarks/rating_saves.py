@@ -33,7 +33,7 @@ def main(count: int, processes: tuple[int, ...]) -> None:
         add_ratings(challenge, panel=1, per_clip=1)
         links = open_to_panel(challenge.studies.get(), RATERS * max(processes, default=1), refuse_hasty_ratings=False)
         clips = 4 * count // max(processes, default=1) // max(len(processes), 1)
-        for options in [("--processes", each) for each in processes] or [()]:
+        for options in [["--processes", each] for each in processes] or [[]]:
             with installation.serving("--no-worker", *options) as server:
                 panel = [HttpRater(server.url, link) for link in links]
                 spent = _save(server, panel, clips, at_once=len(panel) if processes else 1)

@@ -130,7 +130,7 @@ def _without_strays(runs: list[tuple[int, int]], level: Floats, loudest: float) 
 
     def is_word(group: list[tuple[int, int]]) -> bool:
         levels = level[group[0][0] : group[-1][1]]
-        return levels.max() > loudest - _FAINT and np.count_nonzero(levels > levels.max() - 20) >= _CLICK
+        return bool(levels.max() > loudest - _FAINT and np.count_nonzero(levels > levels.max() - 20) >= _CLICK)
 
     words = [position for position, group in enumerate(groups) if is_word(group)]
     if not words:

@@ -105,7 +105,7 @@ def test_mistakes_are_refused_before_any_work(evaluate_here, track1_corpus, tmp_
 
 @pytest.mark.browser
 def test_the_report_plays_the_worst_replies_in_both_languages_offline(
-    evaluate_here, track1_corpus, stand_in, new_page, tmp_path
+    transactional_db, evaluate_here, track1_corpus, stand_in, new_page, tmp_path
 ):
     name, report = "<b>Cinder</b>", tmp_path / "report.html"
     outputs = track1_corpus / "submissions" / "Cinder"

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from authoring.domain.plans import material_of, save_material
 from authoring.models import Take
 from benchmarks.harness.organizer import Visitor
-from benchmarks.harness.stand_in_streams import StandInStream
+from benchmarks.harness.stand_in_streams import Script, StandInStream
 from challenge.audio.decoding import decode_audio
 from challenge.domain.challenges import create_challenge
 from challenge.domain.imports import latest_testset_job
@@ -129,7 +129,8 @@ def test_scripts_are_performed_assembled_driven_and_scored(
     )
     save_material(track1, "en", material_of(track1, "en").model_copy(update={"questions": {"task1": []}}))
     builder = Builder(page_of(administrator))
-    with transcription_server() as transcriber, StandInStream("realtime") as stream:
+    reply = (samples_of("zh-system-wait", 24_000) * 32_767).astype("<i2").tobytes()  # A tone may not count as speech.
+    with transcription_server() as transcriber, StandInStream("realtime", Script(reply=reply)) as stream:
         choose_transcriber("stand-in", transcriber.url)
 
         ann = at_the_microphone(page_of(), microphone_file, builder.cast_one_script(track1, "en", "task1", "Ann"))

@@ -33,7 +33,7 @@ def test_a_sound_and_a_save_load_no_field_late(client, clip, django_assert_num_q
     assert (sound.status_code, sound.content, sound["Vary"]) == (206, b"RIFF", "Cookie")
     with django_assert_max_num_queries(24) as queries:
         assert save(client, clip).status_code == 200
-    assert [query["sql"] for query in queries if query["sql"].endswith("LIMIT 21")] == []  # as `get` asks
+    assert [query["sql"] for query in queries if str(query["sql"]).endswith("LIMIT 21")] == []  # as `get` asks
 
 
 @pytest.mark.parametrize(

@@ -169,7 +169,7 @@ def test_synthetic_voices_make_a_pilot_that_is_marked_and_leave_no_key(track2, c
     assert "Synthetic voices." in page
     assert assembly.job.result["datasheet"]["voiced_by"] == chat_server.model
     track2.post("assembly-import", assembly.pk)
-    assert [item.tags for item in track2.challenge.items.all()] == [{"voice": "synthetic"}] * 2
+    assert [item.tags for item in track2.challenge.items.all()] == [{"voice": "synthetic", "pilot": True}] * 2
 
 
 def test_raters_say_blind_what_they_hear_and_the_reviewer_sees_it(track1):
