@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+import tomlkit
 from pydantic import ValidationError
 
 from challenge.common.problems import InputError, Message, Problem
@@ -33,6 +34,13 @@ def read_protocol_source(name_or_path: str) -> str:
             known=", ".join(builtin_protocols()),
         )
     return inline_prompt_files(read_text_file(Path(name_or_path)), Path(name_or_path))
+
+
+def write_languages(source: str, languages: Iterable[str]) -> str:
+    """A protocol's TOML with these languages in place of its own."""
+    document = tomlkit.parse(source)
+    document["languages"] = list(languages)
+    return tomlkit.dumps(document)
 
 
 def load_protocol(name_or_path: str) -> Protocol:

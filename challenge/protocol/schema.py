@@ -185,6 +185,11 @@ class Protocol(Settings):
     dimensions: list[Dimension] = []
     components: list[Component] = []
 
+    @property
+    def is_listening_test(self) -> bool:
+        """It takes plain folders of audio, in any language and on any subject."""
+        return self.reader == "audio-folders"
+
     def task(self, key: str) -> Task:
         return {task.key: task for task in self.tasks}[key]
 

@@ -27,9 +27,13 @@ def create(request: ChallengeRequest) -> HttpResponse:
         with errors_on(form):
             source, file = form.protocol_text()
             return redirect(create_challenge(form.cleaned_data["name"], source, request.user, file=file))
-    names = sorted(builtin_protocols(), key=lambda name: not name.startswith("humdial"))
+    names = sorted(builtin_protocols(), key=lambda name: not name.startswith(("humdial", "preference")))
     protocols = [(name, parse_protocol(read_protocol_source(name), check=False)) for name in names]
-    return render(request, "challenge/create.html", {"form": form, "protocols": protocols})
+    groups = {
+        _("Listening tests"): [each for each in protocols if each[1].is_listening_test],
+        _("Benchmarks for dialogue systems"): [each for each in protocols if not each[1].is_listening_test],
+    }
+    return render(request, "challenge/create.html", {"form": form, "groups": groups})
 
 
 @challenge_view(shows_teams=False)

@@ -51,11 +51,12 @@ def _page(name: str, challenge: Challenge) -> str:
 
 def _test_set(challenge: Challenge) -> Step:
     count = challenge.items.filter(withdrawn=False).count()
-    status = (
-        Message("Items: %(count)s.", count=count)
-        if count
-        else Message("A ZIP or a folder with the user's side of each item.")
-    )
+    if count:
+        status = Message("Items: %(count)s.", count=count)
+    elif challenge.protocol.is_listening_test:
+        status = Message("A ZIP or a folder with one file for each item.")
+    else:
+        status = Message("A ZIP or a folder with the user's side of each item.")
     return Step(Message("Import the test set"), status, bool(count), _page("testset", challenge), Message("Test set"))
 
 
@@ -65,6 +66,8 @@ def _submissions(challenge: Challenge) -> Step:
     waiting = teams.filter(submission=None).exclude(status=Team.Status.ELIMINATED).exists()
     if counts["total"]:
         status = Message("Teams with an accepted package: %(submitted)s of %(total)s.", **counts)
+    elif challenge.protocol.is_listening_test:
+        status = Message("Add each system as a team, and import its folder of audio.")
     else:
         status = Message("Import each team's package yourself, or invite the team to upload it.")
     done = bool(counts["submitted"]) and not waiting

@@ -11,13 +11,19 @@ def consent_text(study: Study, language: str) -> str:
     if written := study.consent_text.get(language, "").strip():
         return str(written)
     with translation.override(interface_language(language)):
-        return _(
-            "You are asked to rate replies given by voice assistants, for research that compares such systems. "
-            "Some of the conversations are about upsetting events.\n\n"
+        if study.challenge.protocol.is_listening_test:
+            purpose = _("You are asked to listen to recordings and rate them, for research that compares systems.")
+        else:
+            purpose = _(
+                "You are asked to rate replies given by voice assistants, for research that compares such systems. "
+                "Some of the conversations are about upsetting events."
+            )
+        terms = _(
             "We record your answers, when you gave them, how long you listened, and what you tell us about "
             "yourself. The organizers see these under your name. Published results and data never carry your name.\n\n"
             "Taking part is voluntary. You may stop at any time, and may ask the organizers to leave your ratings out."
         )
+    return f"{purpose}\n\n{terms}"
 
 
 def instructions(study: Study, language: str) -> str:

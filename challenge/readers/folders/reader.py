@@ -10,7 +10,7 @@ from challenge.common import limits
 from challenge.common.packages import Member
 from challenge.protocol import Fault, Settings
 from challenge.readers.content import ItemContent
-from challenge.readers.intake import InputFile, Intake, ItemData, ItemId, Reader, ResponseData
+from challenge.readers.intake import InputFile, Intake, ItemData, ItemId, PackageKind, Reader, ResponseData
 
 Files = dict[Literal["text", "audio"], Member]
 
@@ -56,6 +56,14 @@ class FoldersReader(Reader):
                 intake.report.warning(
                     "There is no file for this item, so it gets the lowest score.", file="/".join(item.id)
                 )
+
+    def example_paths(self, kind: PackageKind) -> list[str]:
+        folders = (self.protocol.languages, [task.key for task in self.protocol.tasks])
+        stem = "".join(f"{names[0]}/" for names in folders if len(names) > 1) + "<id>"
+        holds = self.options.testset_holds
+        if holds == "prompt":
+            return [f"{stem}.wav", f"{stem}.txt"]
+        return [f"{stem}.txt" if holds == "script" and kind == "testset" else f"{stem}.wav"]
 
     def team_inputs(self, items: Sequence[ItemData]) -> Iterator[InputFile]:
         for item in items:

@@ -4,16 +4,25 @@ from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.conf.locale import LANG_INFO
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from challenge.common.names import NAME_CHARACTERS
 from challenge.common.text import decode_text, refuse_large_text
 from challenge.domain.deadlines import ANYWHERE_ON_EARTH, MAX_ATTEMPTS, zone_names
-from challenge.protocol import builtin_protocols, read_protocol_source
+from challenge.protocol import builtin_protocols, parse_protocol, read_protocol_source
+from challenge.protocol.loader import write_languages
 from challenge.ui.edit_form import EditForm
+from challenge.ui.tags.text import language_title
 
 OWN_FILE = "file"
+
+
+def language_choices() -> list[tuple[str, str]]:
+    others = sorted({code.split("-")[0] for code in LANG_INFO} - {"en", "zh"}, key=language_title)
+    return [(code, language_title(code)) for code in ["en", "zh", *others]]
 
 
 class CreateForm(forms.Form):
@@ -24,6 +33,13 @@ class CreateForm(forms.Form):
         label=_("Protocol"),
         choices=lambda: [(name, name) for name in [*builtin_protocols(), OWN_FILE]],
         initial="humdial-track1",
+    )
+    language = forms.ChoiceField(
+        label=_("Language of a listening test"),
+        choices=language_choices,
+        required=False,
+        initial=lambda: get_language().split("-")[0],
+        help_text=_("What is spoken in the audio. It cannot change once audio is imported."),
     )
     file = forms.FileField(
         label=_("Protocol file (TOML)"),
@@ -40,7 +56,11 @@ class CreateForm(forms.Form):
         """The protocol's source, and its name for error messages."""
         file: UploadedFile[Any] | None = self.cleaned_data["file"]
         if file is None:
-            return read_protocol_source(self.cleaned_data["protocol"]), self.cleaned_data["protocol"]
+            name, language = self.cleaned_data["protocol"], self.cleaned_data["language"]
+            source = read_protocol_source(name)
+            if language and parse_protocol(source, check=False).is_listening_test:
+                source = write_languages(source, [language])
+            return source, name
         refuse_large_text(file.size or 0, str(file))
         return decode_text(file.read(), str(file)), str(file)
 

@@ -24,6 +24,18 @@ def test_every_built_in_protocol_makes_a_challenge_that_shows_its_rules(create, 
     assert client_of(administrator).get(reverse("protocol", args=[challenge.slug])).status_code == 200
 
 
+@pytest.mark.parametrize(("name", "languages"), [("preference", ["de"]), ("humdial-track1", ["zh", "en"])])
+def test_only_a_listening_test_takes_the_chosen_language(create, name, languages):
+    create(protocol=name, language="de")
+    assert Challenge.objects.get().protocol.languages == languages
+
+
+def test_the_command_sets_the_languages_and_checks_them(db, humdial):
+    assert "languages" in humdial("create", "Voices", "--protocol", "cmos", "--language", "中文").output
+    humdial("create", "Voices", "--protocol", "cmos", "--language", "zh", "--language", "ja")
+    assert Challenge.objects.get().protocol.languages == ["zh", "ja"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
 def test_a_protocol_file_reads_as_people_save_it(create, encoding):
     create(protocol="file", file=SimpleUploadedFile("ours.toml", TRACK1.replace("\n", "\r\n").encode(encoding)))
