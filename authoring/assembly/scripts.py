@@ -11,6 +11,7 @@ Role = Literal["user", "other"]
 BREAK = "[break]"  # marks the pause in a request
 BREAK_MARK = re.compile(r"\s*[\[【［]\s*break\s*[\]】］]\s*", re.IGNORECASE)
 SPLITS = ("dev", "test")
+ABOUT = ("split", "status", "topic", "drafted_by")  # the columns that hold for a whole script
 
 _ROLES = Vocabulary(
     {
@@ -52,7 +53,8 @@ class ScriptData:
     split: str = ""  # one of SPLITS, or nothing
     topic: str = ""
     drafted_by: str = ""  # the model
-    status: str = ""  # of its review, as the table has it
+    status: str = ""  # of its review, as the table has it unless it is a known one
+    revision: str = ""  # a digest of the script when the table was downloaded
     file: str = ""  # the table, as messages name it
 
     @property

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from authoring.assembly.rules import DUPLEX, check_script, check_splits, require_assemblable
-from authoring.assembly.scripts import LineData, ScriptData, role_named
+from authoring.assembly.scripts import ABOUT, LineData, ScriptData, role_named
 from challenge.common import limits
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Report
@@ -21,7 +21,7 @@ from challenge.readers.intake import ItemId
 from challenge.readers.language import LANGUAGE_NAMES, language_in
 
 REQUIRED = ("item", "language", "task", "line", "speaker", "text")
-HEADER = (*REQUIRED, "emotion", "split", "status", "topic", "drafted_by")  # as tables are written; `actor` is read too
+HEADER = (*REQUIRED, "emotion", *ABOUT)  # as tables are written; `actor` is read too
 MAX_LINES = 100_000
 _COLUMNS = Vocabulary(
     {
@@ -37,9 +37,17 @@ _COLUMNS = Vocabulary(
         "topic": ["话题", "主题"],
         "drafted_by": ["起草模型"],
         "actor": ["配音员", "演员"],
+        "revision": [],
     }
 )
 _SPLITS = Vocabulary({"dev": ["development", "开发集"], "test": ["测试集"]})
+_STATUSES = Vocabulary(
+    {
+        "draft": ["to review", "待审核", "草稿"],
+        "approved": ["approve", "已通过", "通过"],
+        "rejected": ["reject", "已拒绝", "拒绝"],
+    }
+)
 
 
 class Spellings:
@@ -178,6 +186,7 @@ def _read_row(
         if (split := spellings.split(cells["split"])) is None:
             raise unknown("split", ["dev", "test"])
         cells["split"] = split
+    cells["status"] = _STATUSES.find(cells["status"]) or cells["status"]
     number = parse_number(cells["line"])
     if number is None or not number.is_integer() or not 0 <= number < MAX_LINES:
         raise InputError(
@@ -210,6 +219,8 @@ def _gather(item: ItemId, entries: list[_Entry], report: Report) -> ScriptData:
     place: dict[str, Any] = {"file": entries[0].file, "line": entries[0].line.row}
     if len(given("split")) > 1:
         raise InputError("Item %(item)s has lines in both dev and test.", item=item.key, **place)
+    if len(given("status")) > 1:
+        raise InputError("The lines of %(item)s differ in status. Give them all the same.", item=item.key, **place)
     lines = tuple(entry.line for entry in entries if role_named(entry.line.speaker) != "assistant")
     if len(lines) < len(entries):
         report.warning(
@@ -217,5 +228,5 @@ def _gather(item: ItemId, entries: list[_Entry], report: Report) -> ScriptData:
             item=item.key,
             **place,
         )
-    notes = {column: next(iter(given(column)), "") for column in ("split", "status", "topic", "drafted_by")}
+    notes = {column: next(iter(given(column)), "") for column in (*ABOUT, "revision")}
     return ScriptData(item.key, item.language, item.task, lines, **notes, file=entries[0].file)

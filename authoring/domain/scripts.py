@@ -8,7 +8,7 @@ from itertools import groupby
 from django.db import transaction
 
 from authoring.assembly.rules import check_script, roles_of
-from authoring.assembly.scripts import LineData, ScriptData
+from authoring.assembly.scripts import ABOUT, LineData, ScriptData
 from authoring.drafting.checks import find_faults
 from authoring.drafting.duplicates import find_duplicates
 from authoring.models import Line, Script
@@ -23,7 +23,7 @@ BATCH = 500
 
 def data_of(script: Script) -> ScriptData:
     lines = tuple(LineData(line.number, line.speaker, line.text, line.emotion) for line in script.lines.all())
-    about = {name: getattr(script, name) for name in ("split", "topic", "drafted_by", "status")}
+    about = {name: getattr(script, name) for name in ABOUT}
     return ScriptData(script.item, script.language, script.task, lines, **about)
 
 
@@ -59,7 +59,7 @@ def change_script(script: Script, data: ScriptData) -> bool:
     """Whether anything changed. A line keeps its row, so its take stays and can tell that it has other words."""
     protocol = script.challenge.protocol
     _require_task(protocol, script)
-    about = {name: getattr(data, name) or getattr(script, name) for name in ("split", "status", "topic", "drafted_by")}
+    about = {name: getattr(data, name) or getattr(script, name) for name in ABOUT}
     if about["split"] != script.split and is_recorded(script):
         raise InputError(
             "%(item)s has takes, so it must stay in its speakers' split.", item=script.item, **data.place()

@@ -109,9 +109,9 @@ def spreadsheet(request: ChallengeRequest, challenge: Challenge) -> HttpResponse
             context["errors"] = error.problems
         else:
             messages.success(request, say(imported.summary))
-            if not imported.warnings:
+            if not (imported.warnings or imported.changes):
                 return redirect("scripts", challenge.slug)
-            context["warnings"] = imported.warnings[:100]
+            context |= {"warnings": imported.warnings[:100], "changes": imported.changes}
     protocol = challenge.protocol
     context |= {"form": form, "tasks": [(task, scenario_of(protocol, task.key)) for task in drafted_tasks(protocol)]}
     return render(request, "authoring/scripts/spreadsheet.html", context)

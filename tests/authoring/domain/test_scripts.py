@@ -70,6 +70,19 @@ def test_scripts_come_back_from_their_spreadsheet_as_they_were(challenge, write)
     assert stored(other) == stored(challenge)
 
 
+def test_an_old_table_undoes_nothing_unseen(challenge):
+    add_scripts(challenge, [dialogue("kept"), dialogue("both", [SECOND, FIRST, QUESTION], topic="buses")])
+    write_csv(file := io.BytesIO(), script_sheet(challenge))
+    review_scripts(challenge, challenge.scripts.values_list("pk", flat=True), "approved", None)
+    imported = import_scripts(challenge, file.getvalue().replace(b"buses", b"bags"), "old.csv", None)
+    assert dict(challenge.scripts.values_list("item", "status")) == {"kept": "approved", "both": "draft"}
+    assert list(map(str, imported.changes)) == [
+        "Script en/task1/both\nstatus: from “approved” to “draft”.\ntopic: from “buses” to “bags”."
+    ]
+    both, kept = map(str, imported.warnings)
+    assert "both was also changed" in both and "kept was changed after" in kept
+
+
 def test_an_import_updates_known_scripts_and_is_all_or_nothing(db):
     challenge = make_challenge(read_protocol_source("humdial-track2"))
     pause = "p,en,pause,1,user,I would like to,\np,en,pause,2,user,bake some bread,\n"
