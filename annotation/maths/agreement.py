@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotation.maths import alpha
-from annotation.maths.groups import Floats, Indices, count_groups, number_groups, squares_by, sum_by
+from annotation.maths.groups import Floats, Indices, count_groups, count_up_to, number_groups, squares_by, sum_by
 from annotation.maths.icc import Icc, one_way_icc, two_way_iccs
 
 MIN_CLIPS_TO_READ = 20
@@ -71,15 +71,19 @@ class Agreement:
 
 
 def measure_agreement(
-    clip_ids: ArrayLike, scores: ArrayLike, levels: Sequence[float], rater_ids: ArrayLike
+    clip_ids: ArrayLike, scores: ArrayLike, levels: Sequence[float], rater_ids: ArrayLike, *, brief: bool = False
 ) -> Agreement:
-    """Take one clip id, score and rater id per rating. `levels` is the whole scale, used or not."""
+    """Take one clip id, score and rater id per rating. `levels` is the whole scale, used or not.
+
+    With `brief`, the ICCs and every alpha but the ordinal one are None.
+    """
     clips, raters = number_groups(clip_ids), number_groups(rater_ids)
     values = np.asarray(scores, dtype=float)
     scale = np.array(sorted(levels), dtype=float)
     steps = nearest_level(values, scale)
     sizes = np.bincount(clips)
-    absolute, consistency = two_way_iccs(clips, raters, values) or (None, None)
+    absolute, consistency = (None if brief else two_way_iccs(clips, raters, values)) or (None, None)
+    ordinal, ordinal_range = alpha.ordinal_alpha_and_range(clips, values)
     return Agreement(
         ratings=len(values),
         raters=len(np.bincount(raters)),
@@ -87,14 +91,14 @@ def measure_agreement(
         shared_clips=int(np.sum(sizes >= 2)),
         levels=tuple(sorted(levels)),
         histogram=tuple(np.bincount(steps, minlength=len(scale)).tolist()),
-        alpha_nominal=alpha.nominal_alpha(clips, values),
-        alpha_ordinal=alpha.ordinal_alpha(clips, values),
-        alpha_ordinal_range=alpha.ordinal_alpha_range(clips, values),
-        alpha_interval=alpha.interval_alpha(clips, values),
+        alpha_nominal=None if brief else alpha.nominal_alpha(clips, values),
+        alpha_ordinal=ordinal,
+        alpha_ordinal_range=ordinal_range,
+        alpha_interval=None if brief else alpha.interval_alpha(clips, values),
         ac2_quadratic=quadratic_ac2(clips, values, scale),
         exact=share_agreeing(clips, steps, within=0),
         within_one=share_agreeing(clips, steps, within=1),
-        icc_one_way=one_way_icc(clips, values),
+        icc_one_way=None if brief else one_way_icc(clips, values),
         icc_absolute=absolute,
         icc_consistency=consistency,
     )
@@ -117,7 +121,7 @@ def without_order(agreement: Agreement) -> Agreement:
 
 def nearest_level(scores: Floats, scale: Floats) -> Indices:
     """The position on the scale of each score; a score halfway between two levels goes up."""
-    return np.searchsorted((scale[1:] + scale[:-1]) / 2, scores, side="right")
+    return count_up_to((scale[1:] + scale[:-1]) / 2, scores)
 
 
 def quadratic_ac2(clips: Indices, scores: Floats, scale: Floats) -> float | None:

@@ -7,7 +7,7 @@ and returns None where alpha is undefined: no clip was rated twice, or all such 
 
 import numpy as np
 
-from annotation.maths.groups import Floats, Indices, count_groups, squares_by, sum_by
+from annotation.maths.groups import Floats, Indices, count_groups, count_up_to, squares_by, sum_by
 
 MIN_CLIPS_FOR_INTERVAL = 10
 
@@ -29,7 +29,7 @@ def nominal_alpha(clips: Indices, scores: Floats) -> float | None:
     clips, scores = keep_shared_clips(clips, scores)
     if not varies(scores):
         return None
-    labels = np.searchsorted(np.unique(scores), scores)
+    labels = count_up_to(np.unique(scores)[1:], scores)
     label_counts = np.bincount(labels)
     cells, cell_counts = count_groups(clips * len(label_counts) + labels)
     sizes = np.bincount(clips)
@@ -38,17 +38,19 @@ def nominal_alpha(clips: Indices, scores: Floats) -> float | None:
     return float(1 - np.sum(unlike_pairs / (sizes - 1)) / unlike_by_chance)
 
 
-def ordinal_alpha_range(clips: Indices, scores: Floats) -> tuple[float, float] | None:
-    """A 95% interval for this panel's ordinal alpha, by a jackknife over clips with the ranks held fixed."""
-    from scipy.special import stdtrit
-
+def ordinal_alpha_and_range(clips: Indices, scores: Floats) -> tuple[float | None, tuple[float, float] | None]:
+    """The range is a 95% interval for this panel, by a jackknife over clips with the ranks held fixed."""
     clips, scores = keep_shared_clips(clips, scores)
-    sizes = np.bincount(clips)
-    if len(sizes) < MIN_CLIPS_FOR_INTERVAL:
-        return None
     ranks = _mid_ranks(scores)
     alpha = interval_alpha(clips, ranks)
-    if alpha is None:
+    return alpha, None if alpha is None else _jackknife_range(clips, ranks, alpha)
+
+
+def _jackknife_range(clips: Indices, ranks: Floats, alpha: float) -> tuple[float, float] | None:
+    from scipy.special import stdtrit
+
+    sizes = np.bincount(clips)
+    if len(sizes) < MIN_CLIPS_FOR_INTERVAL:
         return None
 
     ranks -= ranks.mean()
@@ -84,4 +86,4 @@ def _disagreement(clips: Indices, scores: Floats) -> Floats:
 def _mid_ranks(scores: Floats) -> Floats:
     values, counts = np.unique(scores, return_counts=True)
     ranks: Floats = np.cumsum(counts) - counts / 2
-    return ranks[np.searchsorted(values, scores)]
+    return ranks[count_up_to(values[1:], scores)]

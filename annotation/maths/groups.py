@@ -27,6 +27,16 @@ def count_groups(groups: Indices) -> tuple[Indices, Indices]:
     return present, sizes[present]
 
 
+def count_up_to(bounds: Floats, values: Floats) -> Indices:
+    """For each value, how many of the sorted bounds it reaches."""
+    if len(bounds) > 16:
+        return np.searchsorted(bounds, values, side="right")
+    counts = np.zeros(len(values), dtype=np.uint8)  # With a scale's few levels, this is ten times quicker.
+    for bound in bounds:
+        counts += values >= bound
+    return counts.astype(np.intp)
+
+
 def find_places(known: Indices, ids: Indices) -> Indices:
     """The place of each id among the `known` ones, or -1. Ids are those of rows, so a table for them is small."""
     if not len(known):

@@ -1,11 +1,12 @@
 """Compares each rater with the others who heard the same clips, on one dimension in one language."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.maths.groups import Floats, Indices, divide, mean_by, squares_by, sum_by
+from annotation.maths.groups import Floats, Indices, divide, sum_by
 
 TEAM_MEAN_WEIGHT = 8  # In ratings. Two peers say little about a clip; the team's other clips steady the estimate.
 BIAS_ROUNDS = 10
@@ -21,6 +22,39 @@ class Scores:
     teams: Indices
     values: Floats
     rater_count: int
+
+    @cached_property
+    def sizes(self) -> Indices:
+        """Each rater's number of ratings."""
+        return self.cell_sizes.sum(axis=0)
+
+    @cached_property
+    def means(self) -> Floats:
+        return divide(sum_by(self.raters, self.values, self.rater_count), self.sizes)
+
+    @cached_property
+    def deviations(self) -> Floats:
+        """How far each rating lies above its rater's mean."""
+        return self.values - self.means[self.raters]
+
+    @cached_property
+    def cells(self) -> Indices:
+        """Each rating's place in a table of teams by raters."""
+        return self.teams * self.rater_count + self.raters
+
+    @cached_property
+    def cell_sizes(self) -> Indices:
+        shape = (int(self.teams.max(initial=-1)) + 1, self.rater_count)
+        return np.bincount(self.cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+    @cached_property
+    def halves(self) -> Indices:
+        """For each rating, twice its rater's number, and one more if it is in the later half of their work."""
+        order = np.argsort(self.raters.astype(np.min_scalar_type(self.rater_count)), kind="stable")  # Short is quick.
+        sizes = np.column_stack([self.sizes - self.sizes // 2, self.sizes // 2]).ravel()
+        halves = np.empty_like(order)
+        halves[order] = np.repeat(np.arange(len(sizes)), sizes)
+        return halves
 
     def where(self, kept: NDArray[np.bool_] | slice) -> "Scores":
         if isinstance(kept, np.ndarray) and kept.all():
@@ -53,18 +87,20 @@ def compare_with_peers(scores: Scores, trusted: NDArray[np.bool_]) -> PeerCompar
     expected = _peer_consensus(scores, scores.values - bias[scores.raters], trusted)
     gaps = scores.values - expected
     has_peer = ~np.isnan(expected)
-    raters, values, expected = scores.raters[has_peer], scores.values[has_peer], expected[has_peer]
+    peered = scores.where(has_peer)  # Usually all, and then both rounds of a screening share its sums.
+    expected, peered_gaps = (expected, gaps) if peered is scores else (expected[has_peer], gaps[has_peer])
+    raters, compared = peered.raters, peered.sizes
 
-    compared = np.bincount(raters, minlength=size)
-    own_squares, peer_squares = squares_by(raters, values, size), squares_by(raters, expected, size)
-    products = sum_by(raters, (values - mean_by(raters, values, size)[raters]) * expected, size)
+    own_squares = sum_by(raters, peered.deviations**2, size)
+    peer_squares = sum_by(raters, (expected - divide(sum_by(raters, expected, size), compared)[raters]) ** 2, size)
+    products = sum_by(raters, peered.deviations * expected, size)
     spread = np.sqrt(own_squares * peer_squares)
     correlation = np.clip(divide(products, np.where(spread > 1e-9, spread, 0)), -1, 1)
     explained = np.clip(np.nan_to_num(correlation), 0, None) ** 2
-    drift, drift_error = _measure_drift(raters, gaps[has_peer], size)
+    drift, drift_error = _measure_drift(peered, peered_gaps)
     return PeerComparison(
         compared=compared,
-        bias=mean_by(raters, gaps[has_peer], size),
+        bias=divide(sum_by(raters, peered_gaps, size), compared),
         correlation=correlation,
         noise=divide(own_squares * (1 - explained), compared - 2),
         drift=drift,
@@ -95,10 +131,8 @@ def distances_between(scores: Scores) -> tuple[Floats, Indices]:
 
 def _estimate_bias(scores: Scores, trusted: NDArray[np.bool_]) -> Floats:
     """Fit score = team + rater by turns, so that a rater who drew the better teams does not pass for lenient."""
-    shape = (int(scores.teams.max(initial=-1)) + 1, scores.rater_count)
-    cells = scores.teams * scores.rater_count + scores.raters
-    totals = sum_by(cells, scores.values, shape[0] * shape[1]).reshape(shape)
-    counts = np.bincount(cells, minlength=totals.size).reshape(shape)
+    counts = scores.cell_sizes
+    totals = sum_by(scores.cells, scores.values, counts.size).reshape(counts.shape)
     bias = np.zeros(scores.rater_count)
     for _ in range(BIAS_ROUNDS):
         team_means = divide(totals.sum(axis=1) - counts @ bias, counts.sum(axis=1), otherwise=0)
@@ -109,24 +143,24 @@ def _estimate_bias(scores: Scores, trusted: NDArray[np.bool_]) -> Floats:
 
 def _peer_consensus(scores: Scores, levelled: Floats, trusted: NDArray[np.bool_]) -> Floats:
     """For each rating, what the other trusted raters make of its clip; NaN if none of them rated it."""
-    counts = trusted[scores.raters].astype(float)
+    counts = trusted.astype(float)[scores.raters]
     values = levelled * counts
     clip_total = sum_by(scores.clips, values)[scores.clips] - values
     clip_peers = sum_by(scores.clips, counts)[scores.clips] - counts
 
-    own_cells = scores.teams * scores.rater_count + scores.raters
-    team_total = sum_by(scores.teams, values)[scores.teams] - sum_by(own_cells, values)[own_cells]
-    team_peers = sum_by(scores.teams, counts)[scores.teams] - sum_by(own_cells, counts)[own_cells]
-    consensus = (clip_total + TEAM_MEAN_WEIGHT * divide(team_total, team_peers)) / (clip_peers + TEAM_MEAN_WEIGHT)
-    return np.where(clip_peers > 0, consensus, np.nan)
+    # The others' mean of a team is the same for all of a rater's ratings of it.
+    cells, sizes = scores.cells, scores.cell_sizes * trusted
+    own_totals = sum_by(cells, values, sizes.size).reshape(sizes.shape)
+    team_totals = sum_by(scores.teams, values, len(sizes))[:, None] - own_totals
+    team_means = divide(team_totals, sizes.sum(axis=1, keepdims=True) - sizes)
+    clip_total += (TEAM_MEAN_WEIGHT * team_means).ravel()[cells]
+    clip_total[clip_peers <= 0] = np.nan
+    return clip_total / (clip_peers + TEAM_MEAN_WEIGHT)
 
 
-def _measure_drift(raters: Indices, gaps: Floats, size: int) -> tuple[Floats, Floats]:
-    order = np.argsort(raters.astype(np.min_scalar_type(size)), kind="stable")  # Short integers sort in linear time.
-    raters, gaps = raters[order], gaps[order]
-    counts = np.bincount(raters, minlength=size)
-    position = np.arange(len(raters)) - (np.cumsum(counts) - counts)[raters]
-    halves = 2 * raters + (position >= counts[raters] / 2)
-    means = mean_by(halves, gaps, 2 * size).reshape(size, 2)
-    variance = divide(squares_by(halves, gaps, 2 * size).reshape(size, 2).sum(axis=1), counts - 2)
-    return means[:, 1] - means[:, 0], np.sqrt(divide(4 * variance, counts))
+def _measure_drift(scores: Scores, gaps: Floats) -> tuple[Floats, Floats]:
+    halves, counts, size = scores.halves, scores.sizes, scores.rater_count
+    means = divide(sum_by(halves, gaps, 2 * size), np.column_stack([counts - counts // 2, counts // 2]).ravel())
+    squares = sum_by(halves, (gaps - means[halves]) ** 2, 2 * size)
+    variance = divide(squares.reshape(size, 2).sum(axis=1), counts - 2)
+    return means[1::2] - means[::2], np.sqrt(divide(4 * variance, counts))

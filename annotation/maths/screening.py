@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotation.maths.agreement import nearest_level
-from annotation.maths.groups import Floats, defined, mean_by
+from annotation.maths.groups import Floats, defined
 from annotation.maths.peers import PeerComparison, Scores, compare_with_peers
 
 MIN_RATINGS = 20
@@ -81,27 +81,28 @@ def screen_raters(scores: Scores, levels: Sequence[float], counted: NDArray[np.b
     Raters who are not `counted` (excluded ones) are screened, but are nobody's peer.
     """
     trusted = np.ones(scores.rater_count, dtype=bool) if counted is None else counted
-    first = _screen(scores, levels, trusted)
+    steps, size = nearest_level(scores.values, np.array(sorted(levels), dtype=float)), scores.rater_count
+    counts = np.bincount(scores.raters * len(levels) + steps, minlength=size * len(levels))
+    histograms = counts.reshape(size, len(levels)).tolist()
+    first = _screen(scores, levels, histograms, trusted)
     cleared = trusted & np.array([flag is None for flag in first.flags], dtype=bool)
     if cleared.sum() == trusted.sum():
         return first
-    second = _screen(scores, levels, cleared)
+    second = _screen(scores, levels, histograms, cleared)
     return second if second.typical else first
 
 
-def _screen(scores: Scores, levels: Sequence[float], trusted: NDArray[np.bool_]) -> Screening:
+def _screen(
+    scores: Scores, levels: Sequence[float], histograms: list[list[int]], trusted: NDArray[np.bool_]
+) -> Screening:
     peers = compare_with_peers(scores, trusted)
-    figures = _describe_raters(scores, levels, peers)
+    figures = _describe_raters(scores.means, histograms, peers)
     typical = _typical_rater([rater for rater, is_trusted in zip(figures, trusted, strict=True) if is_trusted])
     span = max(levels) - min(levels)
     return Screening(figures, [_flag(rater, typical, span) for rater in figures], typical, peers.gaps)
 
 
-def _describe_raters(scores: Scores, levels: Sequence[float], peers: PeerComparison) -> list[RaterFigures]:
-    size = scores.rater_count
-    steps = nearest_level(scores.values, np.array(sorted(levels), dtype=float))
-    histograms = np.bincount(scores.raters * len(levels) + steps, minlength=size * len(levels))
-    means = mean_by(scores.raters, scores.values, size)
+def _describe_raters(means: Floats, histograms: list[list[int]], peers: PeerComparison) -> list[RaterFigures]:
     return [
         RaterFigures(
             ratings=sum(histogram),
@@ -114,7 +115,7 @@ def _describe_raters(scores: Scores, levels: Sequence[float], peers: PeerCompari
             drift=defined(peers.drift[rater]),
             drift_error=defined(peers.drift_error[rater]),
         )
-        for rater, histogram in enumerate(histograms.reshape(size, len(levels)).tolist())
+        for rater, histogram in enumerate(histograms)
     ]
 
 

@@ -39,7 +39,7 @@ class ReadGroup:
 
     @classmethod
     def of(cls, group: Group) -> "ReadGroup":
-        reading = group.agreement.reading
+        reading = group.brief_agreement.reading
         return cls(group, VERDICTS[reading], EXPLANATIONS[reading], TONES.get(reading, ""))
 
 

@@ -82,7 +82,7 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
     # A flagged rater explains poor agreement well enough, and has a notice already.
     explained = {report.rater.language for report in overview.raters if report.needs_review}
     for group in [] if study.is_side_by_side else overview.groups:
-        if group.agreement.reading == Reading.POOR and group.language not in explained:
+        if group.brief_agreement.reading == Reading.POOR and group.language not in explained:
             names = {"dimension": say(group.dimension.title), "language": language_title(group.language)}
             query = f"?language={group.language}&dimension={group.dimension.key}"
             yield Notice(

@@ -68,6 +68,13 @@ class Group:
         return without_order(found) if self.dimension.is_labels else found
 
     @cached_property
+    def brief_agreement(self) -> Agreement:
+        """What the dashboard shows of it, which takes half the time."""
+        if self.dimension.is_labels:
+            return self.agreement
+        return measure_agreement(self.counted.clips, self.counted.values, self.levels, self.counted.raters, brief=True)
+
+    @cached_property
     def screening(self) -> Screening | None:
         """None for labels, which have no order to be strict or reversed on."""
         return None if self.dimension.is_labels else screen_raters(self.scores, self.levels, self.rater_counts)
