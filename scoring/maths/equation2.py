@@ -61,14 +61,16 @@ class Finals:
 
 def mean_of_defined(parts: list[Floats]) -> Floats:
     """The mean that leaves undefined parts out, and is undefined when all are."""
-    stacked = np.stack(parts)
-    defined = ~np.isnan(stacked)
-    return ratio(np.where(defined, stacked, 0.0).sum(axis=0), defined.sum(axis=0))
+    total, count = np.zeros(parts[0].shape), np.full(parts[0].shape, float(len(parts)))
+    for part in parts:
+        undefined = np.isnan(part)
+        total += np.where(undefined, 0.0, part)
+        count -= undefined
+    return ratio(total, count)
 
 
 def ratio(total: ArrayLike, count: ArrayLike) -> Floats:
-    total, count = np.broadcast_arrays(np.asarray(total, dtype=float), np.asarray(count, dtype=float))
-    return np.divide(total, count, out=np.full(total.shape, np.nan), where=count > 0)
+    return np.asarray(np.divide(total, np.where(np.greater(count, 0), count, np.nan)), dtype=float)
 
 
 def average_languages(languages: list[Components], rules: Rules) -> Components:

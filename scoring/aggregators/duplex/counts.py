@@ -104,8 +104,9 @@ DIAGNOSTICS = {
 }
 
 
-def diagnose(assessments: Sequence[Assessment]) -> dict[str, Figure]:
-    figures = {key: diagnostic.figure(assessments) for key, diagnostic in DIAGNOSTICS.items()}
+def diagnose(assessments: Sequence[Assessment], timed: dict[str, Figure] | None = None) -> dict[str, Figure]:
+    """`timed` are the diagnostics of the same responses under other verdicts, which move only the last figure."""
+    figures = timed or {key: diagnostic.figure(assessments) for key, diagnostic in DIAGNOSTICS.items()}
     estimated = sum(each.basis == "estimate" for each in assessments)
     return figures | {"estimated_labels": Figure(estimated, len(assessments))}
 

@@ -125,7 +125,7 @@ class Evaluation:
     def _find_strata(self) -> Strata:
         """Item ids in a fixed order, so that the bootstrap's draws do not depend on the order of import."""
         ids: dict[tuple[str, str], list[str]] = {}
-        answered = {item for tally in self.tallies for item in tally.answered}
+        answered = frozenset[str]().union(*(tally.answered for tally in self.tallies))
         for item in self.snapshot.items:
             if item.id in answered:
                 ids.setdefault((item.language, item.task), []).append(item.id)
@@ -181,7 +181,7 @@ class Evaluation:
 
     def _name(self, official: maths.Standings, strict: maths.Standings, rules: Rules) -> Named:
         exact = replace(rules, rounds=False)
-        return with_strict(name_arrays(official, self.field, rules), name_arrays(strict, self.field, exact))
+        return with_strict(name_arrays(official, self.field, rules), strict, self.field, exact)
 
     def _draw(self, tallies: maths.Strata) -> Named:
         totals = maths.resample(tallies)

@@ -8,7 +8,7 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from scoring.aggregators.duplex.columns import DELAYS, SUCCESS
+from scoring.aggregators.duplex.columns import DELAYS, FIRST, SUCCESS
 from scoring.aggregators.results import FINAL, OVERALL, Column, Difference
 from scoring.maths.duplex.standings import Standings
 from scoring.maths.equation2 import Components, Field, Floats, Rules, mean_of_defined, score_finals
@@ -28,7 +28,8 @@ def name_arrays(standings: Standings, field: Field, rules: Rules) -> Named:
         arrays = name_components(figures, field, rules) | {key: getattr(figures, key) for key in DELAYS}
         for scenario, each in figures.scenarios.items():
             arrays[f"{scenario.key}_{SUCCESS}"] = 100 * each.share
-            arrays |= {f"{scenario.key}_{key}": getattr(each, key) for key in DELAYS}
+            delays = DELAYS if scenario.has_latencies else [FIRST]
+            arrays |= {f"{scenario.key}_{key}": getattr(each, key) for key in delays}
         named[language] = arrays
     keys = {key for arrays in named.values() for key in arrays}
     means = {key: mean_of_defined([arrays[key] for arrays in named.values() if key in arrays]) for key in keys}
@@ -46,9 +47,12 @@ def name_components(components: Components, field: Field, rules: Rules) -> dict[
     }
 
 
-def with_strict(official: Named, strict: Named) -> Named:
-    keys = (FINAL, "interruption", "rejection", "delay_score")
-    return {scope: official[scope] | {f"strict_{key}": strict[scope][key] for key in keys} for scope in official}
+def with_strict(official: Named, strict: Standings, field: Field, rules: Rules) -> Named:
+    named = {}
+    for scope, components in {OVERALL: strict.overall, **strict.languages}.items():
+        arrays = name_components(components, field, rules)
+        named[scope] = official[scope] | {f"strict_{key}": arrays[key] for key in arrays if key != "delay"}
+    return named
 
 
 def number(value: SupportsFloat) -> float | None:

@@ -26,6 +26,7 @@ Strata = dict[tuple[str, Scenario], list[str]]  # the ids of the items, by langu
 class Totals:
     """One team's part in the results."""
 
+    cells: Cells
     by_item: dict[tuple[str, Scenario], Floats]  # for each stratum, an array of item by one team by tally
     counts: dict[tuple[str, str], Count]  # by scope and column key
     diagnostics: dict[str, dict[str, Figure]]  # by scope, then by column key
@@ -67,7 +68,10 @@ class TeamTally:
             | {item: reassess(rules[task], own[item], new._labels.get(item)) for item, task in tasks.items()}
             for source, own in list(self._assessments.items())
         }
-        new._evidence, new._last = self._evidence and replace(self._evidence, verdicts=list(verdicts)), None
+        new._evidence = self._evidence and replace(self._evidence, verdicts=list(verdicts))
+        if self._last:
+            source, strata, before = self._last
+            new._last = source, strata, new._add_up(new.assess(source), strata, before)
         return new
 
     def _read_verdicts(self, verdicts: Sequence[Verdict]) -> None:
@@ -89,16 +93,24 @@ class TeamTally:
             last = self._last = source, strata, self._add_up(self.assess(source), strata)
         return last[2]
 
-    def _add_up(self, assessed: dict[str, Assessment], strata: Strata) -> Totals:
+    def _add_up(self, assessed: dict[str, Assessment], strata: Strata, before: Totals | None = None) -> Totals:
+        """`before` are the totals under other verdicts."""
         cells = {stratum: [assessed.get(item, UNANSWERED) for item in items] for stratum, items in strata.items()}
         scopes: dict[str, list[Assessment]] = defaultdict(list)
         for (language, _), cell in cells.items():
             scopes[OVERALL] += cell
             scopes[language] += cell
+        same = {key: before.by_item[key] for key in cells if before and before.cells[key] == cells[key]}
         return Totals(
-            by_item={stratum: tally_items([[each.outcome] for each in cell]) for stratum, cell in cells.items()},
+            cells=cells,
+            by_item={
+                key: same[key] if key in same else tally_items([[each.outcome] for each in cell])
+                for key, cell in cells.items()
+            },
             counts=count_items(cells),
-            diagnostics={scope: diagnose(assessments) for scope, assessments in scopes.items()},
+            diagnostics={
+                scope: diagnose(own, before.diagnostics[scope] if before else None) for scope, own in scopes.items()
+            },
             penalties=dict(Counter(each.fault for each in scopes[OVERALL] if each.fault)),
             outstanding=list_outstanding(cells, label_dimension(self.protocol)),
             item_values=LazyItemValues(partial(_item_values, self.team, strata, cells)),

@@ -70,8 +70,12 @@ def _draw_items(sizes: tuple[int, ...], resamples: int, seed: int) -> list[np.nd
 
 
 def _add_up_drawn(tallies: Floats, times_drawn: np.ndarray) -> Floats:
-    totals: Floats = times_drawn.astype(float) @ tallies.reshape(len(tallies), -1)
-    return totals.reshape(len(times_drawn), *tallies.shape[1:])
+    totals = np.zeros((tallies.shape[2], len(times_drawn), tallies.shape[1]))  # so that each tally lies in one piece
+    used = np.flatnonzero(tallies.any(axis=(0, 1)))  # Most scenarios have no latencies.
+    products = times_drawn.astype(float) @ tallies[:, :, used].reshape(len(tallies), -1)
+    by_draw = np.moveaxis(totals, 0, -1)
+    by_draw[:, :, used] = products.reshape(*by_draw.shape[:2], len(used))
+    return by_draw
 
 
 def score_resampled(totals: Strata, field: Field, rules: Rules, strict: bool = False) -> Standings:
