@@ -28,5 +28,5 @@ def _time_pages(workload: Workload, tree: Path, case: str) -> Figures:
         workload.run_python(tree, script, "build", case, built)
     with workload.installation(tree) as installation:
         shutil.copytree(built, installation.home, dirs_exist_ok=True)
-        lines = workload.run_python(tree, script, "measure", case, installation.home, "--repeats", 2).splitlines()
+        lines = workload.run_python(tree, script, "measure", case, installation.home, "--repeats", 3).splitlines()
     return {name: float(figure) for name, _, figure in (line.rpartition(": ") for line in lines)}

@@ -17,7 +17,11 @@ from annotation.domain.panel.raters import exclude_rater, restore_rater
 from annotation.domain.studies import official_study, study_dimensions
 from annotation.models import Assignment, Rater, Rating
 from benchmarks.simulated_challenge import add_ratings, add_verdicts, build_challenge
-from challenge.domain.departures import reinstate_team, withdraw_team
+from challenge.domain.challenges import replace_protocol
+from challenge.domain.departures import disqualify_team, reinstate_team, withdraw_team
+from judging.domain.verdicts import overrule
+from judging.domain.withdrawals import withdraw_verdict
+from judging.models import Verdict
 from scoring.domain.errata.withdrawals import restore_items, withdraw_items
 from scoring.domain.evidence import compute_results
 from scoring.domain.exclusion_preview import preview_change
@@ -86,7 +90,18 @@ class History:
 
     def decide_on_a_team(self):
         team = self.challenge.teams.get(name="Team 2")
-        (reinstate_team if team.status == "withdrawn" else withdraw_team)(team, "A reason.")
+        (reinstate_team if team.is_out else self.random.choice([withdraw_team, disqualify_team]))(team, "A reason.")
+
+    def decide_on_a_verdict(self):
+        if ruling := Verdict.objects.filter(judge=None, withdrawal=None).first():
+            withdraw_verdict(ruling, reason="A reason.", author=None)
+        else:
+            replies = self.challenge.teams.get(name="Team 1").responses.filter(current=True, item__task="task1")
+            overrule(self.any(replies), {"task1_d1": 1, "task1_d2": 5}, reason="A reason.", author=None)
+
+    def change_the_protocol(self):
+        source = self.challenge.protocol_source
+        replace_protocol(self.challenge, source.replace("weight = 0.25", "weight = 0.3", 1).replace("0.1\n", "0.05\n"))
 
     def roll_back(self):
         with transaction.atomic():
@@ -115,8 +130,10 @@ def test_kept_ratings_give_what_a_fresh_reading_does_after_any_history(db):
         history.decide_on_a_clip,
         history.decide_on_an_item,
         history.decide_on_a_team,
+        history.decide_on_a_verdict,
     ]
-    steps = [*[history.rate] * 4, *[history.correct] * 2, history.delete, history.roll_back, *decisions * 2]
+    steps = [*[history.rate] * 4, *[history.correct, *decisions] * 2]
+    steps += [history.delete, history.roll_back, history.change_the_protocol]
     history.random.shuffle(steps)
     for step in steps:
         step()

@@ -8,7 +8,7 @@ from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from annotation.domain.kept_rows import BLOCK_WATCHES
-from annotation.models import Clip, Rating
+from annotation.models import Assignment, Clip, Rating
 from benchmarks.simulated_challenge import add_ratings, add_verdicts, build_challenge
 from challenge.domain.challenges import create_challenge
 from challenge.models import Departure, Revision
@@ -18,6 +18,7 @@ from scoring.aggregators.means.aggregator import WeightedMeans
 from scoring.domain.evidence import compute_results, gather_snapshot
 from scoring.domain.results_cache import current_results
 from scoring.domain.watched_tables import WATCHED_TABLES
+from tests.fixtures.comparisons import listening_challenge
 
 pytestmark = pytest.mark.postgresql
 
@@ -73,14 +74,20 @@ def test_a_change_recomputes_its_own_team_and_gives_the_same_results_as_all_anew
     )
 
 
-def test_every_table_that_scores_are_read_from_is_watched(challenge):
-    Verdict.objects.update(status="skipped")  # so that the query for skipped verdicts runs too
+def unwatched_tables(challenge):
     with CaptureQueriesContext(connection) as queries:
         gather_snapshot(challenge)
     named = set(re.findall(r'"(\w+)"', " ".join(query["sql"] for query in queries)))
     read = {model for model in apps.get_models(include_auto_created=True) if model._meta.db_table in named}
     assert len(read) > 10
-    assert read <= {watch.model for watch in WATCHED_TABLES}
+    return read - {watch.model for watch in WATCHED_TABLES if watch not in BLOCK_WATCHES}
+
+
+def test_every_table_that_scores_are_read_from_is_watched(challenge):
+    Verdict.objects.update(status="skipped")  # so that the query for skipped verdicts runs too
+    assert not unwatched_tables(challenge)
+    # An answer's order is read from its assignment, where it is fixed before the answer is stored.
+    assert unwatched_tables(listening_challenge("preference", items=2)) == {Assignment}
 
 
 def test_any_write_to_a_watched_table_bumps_a_revision(challenge):

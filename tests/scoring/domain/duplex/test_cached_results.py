@@ -1,11 +1,17 @@
+from django.db import transaction
 from django.urls import reverse
 
+from challenge.domain.departures import disqualify_team, reinstate_team
 from challenge.domain.edits import edit_team
+from judging.domain.judges import make_official, simulated_judge
+from judging.domain.verdicts import record_verdict
 from judging.domain.withdrawals import withdraw_verdict
 from judging.models import Measurement
 from scoring.domain.duplex.overrulings import overrule_label
 from scoring.domain.duplex.pinned_anchors import pin_anchors
 from scoring.domain.duplex.records import read_records, team_records
+from scoring.domain.errata.corrections import correct_item, undo_correction
+from scoring.domain.errata.withdrawals import restore_items, withdraw_items
 from scoring.domain.evidence import compute_results
 from scoring.domain.results_cache import current_results, current_tallies
 
@@ -16,8 +22,8 @@ def test_what_pages_keep_in_memory_follows_every_change(measured, response_of, m
 
     def check():
         kept = current_results(measured).results
-        assert kept.standings == compute_results(measured).standings
-        assert team_records(measured, [team])[team] == read_records(measured, team.responses.all())
+        assert kept == compute_results(measured)
+        assert team_records(measured, [team])[team] == read_records(measured, team.responses.filter(current=True))
         assert not seen or kept.standings != seen[-1]
         seen.append(kept.standings)
 
@@ -28,6 +34,26 @@ def test_what_pages_keep_in_memory_follows_every_change(measured, response_of, m
     assert f'<time datetime="{ruling.created_at.isoformat()}">{ruling.created_at:%Y-%m-%d %H:%M} UTC' in page
     withdraw_verdict(ruling, reason="It did not.", author=None)
     check()
+    make_official(measured, judge := simulated_judge("Judge"))
+    current_results(measured)
+    for label in ("C_RESUME", "C_RESPOND"):
+        record_verdict(output, judge, {"behaviour": label})
+        check()
+    with transaction.atomic():
+        overrule_label(output, "C_RESUME", "It may have gone on.", None)
+        check()
+        transaction.set_rollback(True)
+    check()
+    erratum = correct_item(output.item, {"segments.2.start": output.item.content["event"][0] + 0.2}, reason="Early.")
+    check()
+    undo_correction(erratum, reason="It was right.")
+    check()
+    for decide in (withdraw_items, restore_items):
+        decide(measured, [output.item], reason="A reason.")
+        check()
+    for decide in (disqualify_team, reinstate_team):
+        decide(measured.teams.get(name="Stubborn"), "A reason.")
+        check()
     pin_anchors(measured, 0.624, 2.531)
     check()
     edit_team(team, "Renamed", [], "")

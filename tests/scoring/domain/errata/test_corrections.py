@@ -36,6 +36,7 @@ def test_a_text_outdates_verdicts_and_ratings_and_undo_brings_them_back(scored):
 
     assert [len(old - new) for old, new in zip((verdicts, ratings), counting(scored), strict=True)] == [3, 18]
     assert current_results(scored).results.unscored
+    assert current_results(scored).results == compute_results(scored)
     study, judge = official_study(scored), Judge.objects.get()
     for response in item.responses.filter(current=True):
         record_verdict(response, judge, {each.key: 1 for each in scored.protocol.dimensions_of(item.task, "judge")})
@@ -46,7 +47,7 @@ def test_a_text_outdates_verdicts_and_ratings_and_undo_brings_them_back(scored):
     undo_erratum(erratum, reason="It was right")
 
     assert counting(scored) == (verdicts, ratings)
-    assert compute_results(scored) == before
+    assert current_results(scored).results == compute_results(scored) == before
     assert scored.items.get(key=KEY).digest == item.digest
 
 
