@@ -23,10 +23,12 @@ from driving.domain.systems import settings_of
 from driving.interfaces.system import make_system
 from driving.models import Drive
 from driving.run.drive import drive_testset
+from driving.run.folder import FolderInUse
 from driving.run.plan import Progress
 
 WATCH_SECONDS = 1.0
 IMPORT_WAIT_SECONDS = 5
+FOLDER_WAIT_SECONDS = 2
 FAILURES_KEPT = 200
 _SHOWN = ("total", "done", "failed", "seconds_to_send", "seconds_left", "usage")
 
@@ -34,8 +36,8 @@ _SHOWN = ("total", "done", "failed", "seconds_to_send", "seconds_left", "usage")
 class _Watch:
     """Stores the driver's progress, and tells it to stop, with one look at the database each second."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, done_before: int) -> None:
+        self.job, self._done_before = job, done_before
         self.stopped = False
         self._progress: Progress | None = None
         self._looked_at = self._answered_at = monotonic()
@@ -62,6 +64,10 @@ class _Watch:
             fields = {name: getattr(progress, name) for name in _SHOWN}
             last_problem = progress.last_problem and progress.last_problem.to_json()
             Drive.objects.filter(job__in=leased(self.job)).update(**fields, last_problem=last_problem)
+            if self.job.lost_leases and progress.done > self._done_before:
+                # A drive may last for days and outlive many workers. Only deaths with no take between them count.
+                leased(self.job).update(lost_leases=0)
+                self.job.lost_leases = 0
             self._progress = None
 
 
@@ -81,11 +87,13 @@ def run_drive(job: Job) -> None:
     adapter = make_system(settings_of(drive.system).model_copy(update={"shown_as": drive.system.name}))
     options = replace(options_of(drive.system, drive.simulated_user), give_up=drive.gives_up)
     release_connection()
-    watch = _Watch(job)
+    watch = _Watch(job, drive.done)
     try:
         record = drive_testset(
             inputs, adapter, drive.folder, options, on_progress=watch.note, should_stop=watch.should_stop
         )
+    except FolderInUse as error:  # by a stalled worker, which lets go once it sees that its lease is lost
+        raise Retry(error.message, after=FOLDER_WAIT_SECONDS, counts=False) from None
     finally:
         watch.save()
     if record.finished:

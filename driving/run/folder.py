@@ -17,6 +17,10 @@ from challenge.readers.drive_record import RECORD_FILE, TAKES_FOLDER, DriveRecor
 from driving.run.scripts import Part, Performance
 
 
+class FolderInUse(InputError):
+    """Unlike the other refusals, this one passes by itself."""
+
+
 class DriveFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
@@ -32,7 +36,7 @@ class DriveFolder:
         try:
             lock = FileLock(self.state / "lock", timeout=0).acquire()
         except Timeout:
-            raise InputError("Another drive is writing into this folder.", file=str(self.path)) from None
+            raise FolderInUse("Another drive is writing into this folder.", file=str(self.path)) from None
         with lock:
             earlier = json.loads(marker.read_bytes()) if marker.exists() and self.holds_work() else identity
             if changed := [name for name in {**earlier, **identity} if earlier.get(name) != identity.get(name)]:

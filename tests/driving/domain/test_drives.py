@@ -5,11 +5,12 @@ import shutil
 import sys
 
 import pytest
+from filelock import FileLock
 
 from challenge.common.problems import InputError, Report
 from challenge.domain.imports import Source, queue_testset
 from challenge.domain.teams import add_team
-from challenge.jobs.execution import execute, reclaim_abandoned, run_due_jobs
+from challenge.jobs.execution import MAX_LOST_LEASES, execute, reclaim_abandoned, run_due_jobs
 from challenge.jobs.leases import claim_next
 from challenge.models import Job, Response
 from driving.domain import drive_jobs
@@ -86,6 +87,20 @@ def test_a_worker_that_lost_its_lease_stops_and_the_next_goes_on(drive, chat_ser
     interrupt(monkeypatch, chat_server, lose_lease)
     assert len(chat_server.requests) == 5
     assert (worked_off(drive).state, repeated_requests(chat_server)) == ("done", 1)
+
+
+@pytest.mark.parametrize(("faults", "left"), [(["", "", "", "401"], 0), (["401"], MAX_LOST_LEASES - 1)])
+def test_only_workers_that_died_since_the_last_take_count_against_a_drive(drive, chat_server, faults, left):
+    Job.objects.update(lost_leases=MAX_LOST_LEASES - 1)
+    chat_server.faults += faults
+    assert (worked_off(drive).done, Job.objects.get(kind="drive").lost_leases) == (0 if left else 1, left)
+
+
+def test_a_drive_waits_for_a_stalled_worker_to_let_go_of_its_folder(drive):
+    with FileLock(drive.folder / ".drive" / "lock"):
+        execute(claim_next("drive"))
+    assert Job.objects.filter(kind="drive", state="pending", attempts=0).update(due_at=drive.created_at) == 1
+    assert worked_off(drive).state == "done"
 
 
 def test_a_worker_without_the_recordings_does_not_pay_for_them_again(drive, chat_server, monkeypatch):
