@@ -1,5 +1,6 @@
 """A rater who speaks to a running server as the rating page does, for benchmarks of load and faults."""
 
+import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -37,25 +38,50 @@ def open_to_panel(study: "Study", count: int, **settings: Any) -> list[str]:
 
 
 @dataclass
-class HttpRater:
-    """With `patience`, it sends a request again for that many seconds while the server is down, as the page does."""
+class HttpPerson:
+    """With `patience`, it sends a request again for that many seconds while the server is down, as the pages do."""
 
     server: str
     link: str
     patience: float = 0
-    state: Json = field(default_factory=dict)
-    acknowledged: dict[str, Json] = field(default_factory=dict)  # scores by assignment token
-    seconds: list[float] = field(default_factory=list)  # that each acknowledged rating took
+    repeat_rate: float = 0  # the share of requests that are sent twice, as when an answer is lost on its way
     failures: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         # Plain HTTP on loopback; loading the certificate store for each of 200 raters would take longer than the run.
         self.client = httpx.Client(base_url=self.server, timeout=60, verify=False, trust_env=False)
 
-    def sign_in(self) -> None:
+    def open_link(self) -> httpx.Response:
         page = self.client.get(self.link, follow_redirects=True).raise_for_status()
         self.client.headers["X-CSRFToken"] = self.client.cookies["csrftoken"]
-        self.state = self._request("POST", f"{page.url.path}clips/", {}).json()
+        return page
+
+    def request(self, method: str, url: str, **body: Any) -> httpx.Response:
+        """A refusal is raised at once, since a page would drop the answer or sign its user out."""
+        deadline = time.monotonic() + self.patience
+        while True:
+            try:
+                if random.random() < self.repeat_rate:
+                    self.client.request(method, url, **body)
+                return self.client.request(method, url, **body).raise_for_status()
+            except httpx.HTTPError as error:
+                self.failures.append(f"{type(error).__name__}: {error}")
+                is_refusal = isinstance(error, httpx.HTTPStatusError) and not error.response.is_server_error
+                if is_refusal or time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.25)
+
+
+@dataclass
+class HttpRater(HttpPerson):
+    study: int | None = None  # by default, the one that the page opens with
+    state: Json = field(default_factory=dict)
+    acknowledged: dict[str, Json] = field(default_factory=dict)  # scores by assignment token
+    seconds: list[float] = field(default_factory=list)  # that each acknowledged rating took
+
+    def sign_in(self) -> None:
+        query = f"?study={self.study}" if self.study else ""
+        self.state = self.request("POST", f"{self.open_link().url.path}clips/{query}", json={}).json()
 
     @property
     def clip(self) -> Json | None:
@@ -63,29 +89,20 @@ class HttpRater:
         return next(iter(self.state["clips"]), None)
 
     def fetch_audio(self) -> None:
-        """What the page downloads for the clip on show: the reply and the user's last turn."""
+        """What the page downloads for the clip on show: the reply or the sides, and the user's last turn."""
         assert self.clip
         spoken = [turn["sound"] for turn in self.clip["turns"] if turn["sound"]]
-        for sound in filter(None, [self.clip["sound"], *spoken[-1:]]):
-            self._request("GET", sound["url"])
+        replies = [each["sound"] for each in self.clip.get("sides", [self.clip])]
+        for sound in filter(None, [*replies, *spoken[-1:]]):
+            self.request("GET", sound["url"])
 
     def rate(self, score: Callable[[str, str], Any] = lambda token, dimension: 3) -> None:
         """Save a rating of the clip on show, and receive the next. `score` is asked for each dimension."""
         clip = self.clip
         assert clip
         scores = {dimension: score(clip["id"], dimension) for dimension in clip["dimensions"]}
+        heard = {"heard_seconds": [side["hearing_seconds"] for side in clip["sides"]]} if "sides" in clip else {}
         began = time.perf_counter()
-        self.state = self._request("POST", clip["rating_url"], {"scores": scores}).json()
+        self.state = self.request("POST", clip["rating_url"], json={"scores": scores, **heard}).json()
         self.seconds.append(time.perf_counter() - began)
         self.acknowledged[clip["id"]] = scores
-
-    def _request(self, method: str, url: str, body: Json | None = None) -> httpx.Response:
-        deadline = time.monotonic() + self.patience
-        while True:
-            try:
-                return self.client.request(method, url, json=body).raise_for_status()
-            except httpx.HTTPError as error:
-                self.failures.append(f"{type(error).__name__}: {error}")
-                if time.monotonic() >= deadline:
-                    raise
-                time.sleep(0.25)
