@@ -15,7 +15,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.models import Exclusion
-from challenge.common.problems import InputError, Message
+from challenge.common.problems import InputError, Message, Problem
 from challenge.jobs.queue import JobSpec, enqueue, progress_reporter
 from challenge.models import Challenge, Job, User
 from challenge.models.log import log_action
@@ -31,10 +31,11 @@ from scoring.domain.comparisons.formats import encode_comparisons
 from scoring.domain.exports.feedback import list_feedback
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.record import Record
-from scoring.domain.releases.appeal_outcomes import for_the_page, list_outcomes
+from scoring.domain.releases.appeal_outcomes import describe_open_appeals, for_the_page, list_outcomes
 from scoring.domain.releases.archive import compute_figures, open_record, sign, write_archive
 from scoring.domain.releases.changes import take_fingerprint
 from scoring.domain.releases.encoding import Files, encode, encode_evidence, encode_results
+from scoring.domain.releases.freshness import describe_open_rating
 from scoring.domain.releases.keys import describe_key_change, signing_key
 from scoring.domain.releases.pseudonyms import Pseudonyms, pseudonym
 from scoring.domain.releases.seals import public_key_of
@@ -108,13 +109,14 @@ def freeze_release(
 
 
 def queue_release(challenge: Challenge, *, note: str = "", accept_unscored: str = "", by: User | None = None) -> Job:
-    """The job's result is {"number": ...}."""
+    """The job's result is {"number": ..., "warnings": ...}."""
     payload = {"note": note, "accept_unscored": accept_unscored, "by": by and by.pk}
     return enqueue(JobSpec(JOB_KIND, str(challenge.pk), payload, max_attempts=2), challenge)
 
 
-def run_release_job(job: Job) -> dict[str, int]:
+def run_release_job(job: Job) -> dict[str, Any]:
     assert job.challenge is not None
+    latest = job.challenge.releases.first()
     release = freeze_release(
         job.challenge,
         note=job.payload["note"],
@@ -122,7 +124,12 @@ def run_release_job(job: Job) -> dict[str, int]:
         by=User.objects.filter(pk=job.payload["by"]).first(),
         on_progress=progress_reporter(job),
     )
-    return {"number": release.number}
+    warnings = [
+        describe_key_change(latest, release),
+        describe_open_rating(job.challenge),
+        describe_open_appeals(job.challenge),
+    ]
+    return {"number": release.number, "warnings": [Problem("warning", each).to_json() for each in warnings if each]}
 
 
 def _gather_files(challenge: Challenge, pseudonyms: Pseudonyms) -> Files:

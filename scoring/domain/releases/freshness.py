@@ -32,16 +32,21 @@ class Freshness:
 def check_freshness(challenge: Challenge) -> Freshness:
     latest = challenge.releases.defer("fingerprint").first()
     public = public_releases(challenge).defer("fingerprint").first()
-    latest_warning = public_warning = rating_warning = None
+    latest_warning = public_warning = None
     if latest:
         present = current_results(challenge).results
         if is_out_of_date(latest, present):
             latest_warning = Message("The results have changed since release %(number)s.", number=latest.number)
         if public and is_out_of_date(public, present):
             public_warning = _describe_public(public, None if latest_warning else latest)
+    rating_warning, appeal_warning = describe_open_rating(challenge), describe_open_appeals(challenge)
+    return Freshness(latest, public, latest_warning, public_warning, rating_warning, appeal_warning)
+
+
+def describe_open_rating(challenge: Challenge) -> Message | None:
     if challenge.studies.filter(purpose=Study.Purpose.OFFICIAL, state=Study.State.OPEN).exists():
-        rating_warning = Message("Rating is still open, so the results may still change.")
-    return Freshness(latest, public, latest_warning, public_warning, rating_warning, describe_open_appeals(challenge))
+        return Message("Rating is still open, so the results may still change.")
+    return None
 
 
 def is_out_of_date(release: Release, present: Results) -> bool:

@@ -45,6 +45,10 @@ def test_an_overruling_reaches_the_team_and_the_release_without_private_words(sc
     assert (other.get(url).json()["results"], other.get(f"{url}1/").status_code) == ([], 404)
     assert "Secret plea" not in other.get(reverse("team-appeals", args=[scored.slug])).text
     assert "Appeals that await a decision: 1" in organizer.get(reverse("releases", args=[scored.slug])).text
+    freezing = organizer.post(reverse("api-releases-list", args=[scored.slug]), {}, "application/json").json()
+    run_due_jobs()
+    [warning] = organizer.get(reverse("api-jobs-detail", args=[scored.slug, freezing["id"]])).json()["problems"]
+    assert (warning["severity"], "await a decision: 1" in warning["message"]) == ("warning", True)
 
     response = scored.appeals.get().response
     before = judged_scores(response)
