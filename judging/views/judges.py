@@ -14,7 +14,7 @@ from challenge.jobs.runs import OPEN_STATES, run_progress, start_run
 from challenge.jobs.workers import served_queues
 from challenge.models import Challenge
 from challenge.protocol.prompts import supplied_prompt_hashes
-from challenge.ui.forms import errors_as_messages, errors_on, posted
+from challenge.ui.forms import errors_as_messages, errors_on, posted, redirect_back
 from judging.domain.judge_progress import judging_progress, list_judges
 from judging.domain.judge_settings import key_after_change, remove_judge, save_judge
 from judging.domain.judges import add_comparison, can_be_asked, end_comparison, make_official
@@ -94,6 +94,9 @@ def edit(request: ChallengeRequest, challenge: Challenge, pk: int | None = None)
             judge.key = typed if form.cleaned_data.get("remove_key") else key_after_change(latest, judge.url, typed)
             first = not any(each.official_tasks for each in list_judges(challenge))
             save_judge(judge, request.user)
+            if wanted := request.GET.get("next"):  # It is for other work, such as drafting, so it gets no task.
+                messages.success(request, _("Saved."))
+                return redirect_back(wanted, "judge", challenge.slug)
             if first and not pk:
                 make_official(challenge, judge, request.user)
             messages.success(request, _("The judge is saved. Test it before a full run."))

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -31,6 +32,13 @@ def judge(admin, track1):
     """It is stored, and never asked."""
     admin.post(url("judge-add", track1), FORM)
     return Judge.objects.get()
+
+
+def test_a_model_that_is_added_for_drafting_does_not_become_the_official_judge(track1, admin):
+    drafting = url("scripts-draft", track1)
+    address = re.search(r'href="([^"]+/judge/new/[^"]*)"', admin.get(drafting).text)[1]
+    assert admin.post(address, FORM).url == drafting
+    assert not Judge.objects.get().appointments.exists()
 
 
 def test_only_an_administrator_sets_or_sees_an_address_and_nobody_sees_the_key(track1, judge, admin, member, client_of):
