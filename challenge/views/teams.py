@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.domain.dev_phases import dev_phase_of
 from challenge.domain.edits import edit_team, remove_team
+from challenge.domain.events.registrations import describe_waiting_teams
 from challenge.domain.hand_ins import attempts_left, repeated_submission
 from challenge.domain.imports import queue_submission
 from challenge.domain.imports.twins import Twins
@@ -44,7 +45,7 @@ def teams(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     counts = dict(penalised.order_by().values_list("team").annotate(Count("id")))
     twins = Twins(challenge)
     rows = [(team, counts.get(team.pk, 0), twins.of(team.submission) if team.submission else []) for team in page]
-    context = {"form": form, "page": page, "rows": rows}
+    context = {"form": form, "page": page, "rows": rows, "waiting": describe_waiting_teams(challenge)}
     return render(request, "challenge/teams.html", context)
 
 

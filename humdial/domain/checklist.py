@@ -8,7 +8,11 @@ from django.urls import reverse
 from annotation.domain.trials.answers import Plan, plan_of
 from annotation.domain.trials.plans import protocol_study
 from annotation.models import Clip, Crowd, Kind, Rater, Rating, Study
+from authoring.assembly.rules import can_assemble
+from authoring.domain.casting import cast_lines, current_takes, uncast_parts
+from authoring.models import Script, Take
 from challenge.common.problems import Message
+from challenge.domain.events.registrations import describe_waiting_teams
 from challenge.models import Challenge, Response, Team
 from judging.domain.judge_progress import judging_progress, list_judges
 from judging.domain.judges import uses_judge
@@ -53,11 +57,35 @@ def _test_set(challenge: Challenge) -> Step:
     count = challenge.items.filter(withdrawn=False).count()
     if count:
         status = Message("Items: %(count)s.", count=count)
+    elif challenge.scripts.exists():
+        return _building(challenge)
+    elif can_assemble(challenge.protocol):
+        status = Message("Import a ZIP or a folder, or build one from scripts that actors perform.")
     elif challenge.protocol.is_listening_test:
         status = Message("A ZIP or a folder with one file for each item.")
     else:
         status = Message("A ZIP or a folder with the user's side of each item.")
     return Step(Message("Import the test set"), status, bool(count), _page("testset", challenge), Message("Test set"))
+
+
+def _building(challenge: Challenge) -> Step:
+    """Leads to the first stage that has work left."""
+    lines = cast_lines(challenge).count()
+    accepted = current_takes(challenge).filter(state=Take.State.ACCEPTED).count()
+    drafts = challenge.scripts.filter(status=Script.Status.DRAFT).count()
+    if drafts or not lines:
+        page, action = "scripts", Message("1. Scripts")
+        status = Message("Scripts to review: %(count)s.", count=drafts)
+    elif parts := uncast_parts(challenge):
+        page, action = "actors", Message("2. Actors")
+        status = Message("Parts with no actor: %(count)s.", count=len(parts))
+    elif accepted < lines:
+        page, action = "takes", Message("3. Takes")
+        status = Message("Lines with an accepted take: %(done)s of %(total)s.", done=accepted, total=lines)
+    else:
+        page, action = "assemble", Message("4. Assemble")
+        status = Message("Every line has an accepted take, so the test set can be assembled.")
+    return Step(Message("Build a test set"), status, False, _page(page, challenge), action, (accepted, lines))
 
 
 def _submissions(challenge: Challenge) -> Step:
@@ -71,7 +99,8 @@ def _submissions(challenge: Challenge) -> Step:
     else:
         status = Message("Import each team's package yourself, or invite the team to upload it.")
     done = bool(counts["submitted"]) and not waiting
-    return Step(Message("Add teams and their packages"), status, done, _page("teams", challenge), Message("Teams"))
+    title, warnings = Message("Add teams and their packages"), tuple(filter(None, [describe_waiting_teams(challenge)]))
+    return Step(title, status, done, _page("teams", challenge), Message("Teams"), warnings=warnings)
 
 
 def _measuring(challenge: Challenge) -> Step:
@@ -175,7 +204,7 @@ def _release(challenge: Challenge, freshness: Freshness) -> Step:
     else:
         status = Message("Check the leaderboard, then freeze it with all its evidence in one archive.")
     done = release is not None and not freshness.latest_warning
-    warnings = tuple(filter(None, [freshness.latest_warning, freshness.rating_warning]))
+    warnings = tuple(filter(None, [freshness.latest_warning, freshness.rating_warning, freshness.appeal_warning]))
     return Step(
         Message("Freeze a release"), status, done, _page("releases", challenge), Message("Releases"), warnings=warnings
     )

@@ -46,6 +46,14 @@ def rules_digest(event: Event) -> str:
     return hashlib.sha256(event.rules.encode()).hexdigest()
 
 
+def describe_waiting_teams(challenge: Challenge) -> Message | None:
+    """Those that have signed up for this challenge's track."""
+    waiting = Registration.objects.filter(event__challenges=challenge, state=State.PENDING)
+    if count := sum(challenge.track in tracks for tracks in waiting.values_list("tracks", flat=True)):
+        return Message("Teams that have signed up and await your approval: %(count)s.", count=count)
+    return None
+
+
 @transaction.atomic
 def sign_up(event: Event, application: Application, *, shown_rules: str | None = None) -> Registration:
     """Sending the same application again changes nothing. It mails nobody, as anyone can name any address."""

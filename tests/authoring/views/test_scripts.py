@@ -1,13 +1,16 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.urls import reverse
+from django.urls import resolve, reverse
 
+from authoring.domain.casting import cast_part
 from authoring.domain.plans import material_of
 from authoring.domain.scripts import add_scripts, edit_script
+from authoring.domain.takes import store_take
 from challenge.accounts.members import add_member
 from challenge.jobs.execution import run_due_jobs
 from challenge.protocol.loader import read_protocol_source
 from judging.domain.judges import default_judge
+from tests.fixtures.actors import approved_script, ready_actor, spoken, wav_of
 from tests.fixtures.script_samples import TURNS, dialogue
 from tests.fixtures.studies import make_challenge
 
@@ -39,6 +42,23 @@ def test_scenarios_are_drafted_shown_with_their_cue_and_approved_together(client
     site.post("scripts-review", status="approved", scripts=" ".join(site.get("scripts").context["unflagged"]))
     assert site.challenge.scripts.filter(status="approved").count() == 2
     assert "Pause" in site.get("scripts-balance", approved="on").text
+
+
+def test_the_checklist_leads_to_the_first_stage_with_work_left(site):
+    def next_page():
+        return resolve(site.get("challenge-overview").context["next_step"].url).url_name
+
+    assert next_page() == "testset"
+    script = approved_script(site.challenge, "task1", ["en-user-ask"], "sad", status="draft")
+    assert next_page() == "scripts"
+    site.challenge.scripts.update(status="approved")
+    assert next_page() == "actors"
+    script.refresh_from_db()
+    cast_part(script, "user", ready_actor(site.challenge, "Ann"), by=None)
+    assert next_page() == "takes"
+    take = store_take(script.lines.get(), wav_of(spoken()), source="booth")
+    site.post("takes-review", take=take.pk, accept="on")
+    assert next_page() == "assemble"
 
 
 def test_the_filter_finds_flagged_scripts_and_their_text_stays_text(site):

@@ -62,6 +62,18 @@ def test_approval_gives_each_member_one_link_to_the_chosen_tracks(event, sign_up
     assert (User.objects.filter(email="li@example.org").count(), Job.objects.filter(kind="mail").count()) == (2, 0)
 
 
+def test_the_checklist_and_the_teams_tell_of_those_who_wait_for_this_track(challenge, sign_up, approve, staff):
+    def told():
+        pages = (staff.get(reverse(name, args=[challenge.slug])) for name in ("challenge-overview", "teams"))
+        return [re.findall(r"await your approval: (\d)", page.text) for page in pages]
+
+    sign_up()
+    sign_up("Basalt", tracks=["Duplex"])
+    assert told() == [["1"], ["1"]]
+    approve()
+    assert told() == [[], []]
+
+
 def test_signing_up_is_safe_to_repeat_and_a_name_is_taken_once(event, sign_up, approve):
     assert ["Aurora has signed up" in sign_up().text for _ in range(2)] == [True, True]
     assert "has signed up already" in sign_up("ＡＵＲＯＲＡ ").text
