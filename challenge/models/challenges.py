@@ -49,6 +49,10 @@ class Challenge(models.Model):
     def protocol_warnings(self) -> list[Problem]:
         return find_protocol_warnings(self.protocol)
 
+    @property
+    def has_team_members(self) -> bool:
+        return self.memberships.exclude(team=None).exists()
+
 
 class Item(models.Model):
     """One test case. The fields are those of `ItemData`."""

@@ -263,6 +263,18 @@ def test_a_test_phase_that_is_held_back_gives_its_teams_nothing(
     assert [competing.get(url).status_code for url in downloads] == [200, 200]
 
 
+def test_a_test_set_can_be_held_back_before_its_import_shows_it_to_teams(challenge, member, client_of):
+    later = create_challenge("Test phase", challenge.protocol_source)
+    organizer = client_of(member(later))
+
+    def offers_to_hold():
+        return reverse("inputs", args=[later.slug]) in organizer.get(reverse("testset", args=[later.slug])).text
+
+    assert not offers_to_hold()
+    member(later, "team", team=add_team(later, "Aurora"))
+    assert offers_to_hold()
+
+
 def test_the_event_s_page_leads_those_who_may_see_it_to_the_live_leaderboard(challenge, competing, member, client_of):
     event, live = create_event("Event", challenge), reverse("live-leaderboard", args=[challenge.slug])
     assert live not in competing.get(event.get_absolute_url()).text
