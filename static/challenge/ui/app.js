@@ -90,8 +90,8 @@ function showLocalTimes() {
 showLocalTimes();
 document.addEventListener("htmx:afterSwap", showLocalTimes);
 
-// On a phone the current tab may lie beyond the edge.
-for (const tab of document.querySelectorAll(".subtabs [aria-current]")) {
-  const overhang = tab.getBoundingClientRect().right - tab.parentElement.getBoundingClientRect().right;
-  if (overhang > 0) tab.parentElement.scrollLeft += overhang + 24;
+// In a low window the menu's current entry may lie below the edge.
+for (const entry of document.querySelectorAll(".sidebar [aria-current]")) {
+  const overhang = entry.getBoundingClientRect().bottom - innerHeight;
+  if (overhang > 0) entry.closest(".sidebar").scrollTop += overhang + 24;
 }
