@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cache
 from ipaddress import ip_address
 from typing import Any, TypeVar
 
@@ -29,6 +30,8 @@ UNKNOWN_MODEL = re.compile(
 TOKEN_LIMIT = "error-code#token-limit"
 # The marks of moderation by OpenRouter, OpenAI, Azure and DashScope.
 FLAGGED = re.compile(r"flagged_input|requires moderation|content_policy|content_filter|data_inspection_failed")
+
+_tls_context = cache(httpx.create_ssl_context)  # Reading the certificates costs more than most requests do.
 
 
 class ServiceError(InputError):
@@ -137,8 +140,10 @@ def make_client(
 ) -> HttpClient:
     """A client for many requests at once, which uses the environment's proxy. Raises Misconfigured."""
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+    trusting = may_use_proxy(url)
     try:
-        return kind(headers=headers, timeout=timeout, limits=limits, trust_env=may_use_proxy(url))
+        tls = _tls_context(trust_env=trusting)
+        return kind(headers=headers, timeout=timeout, limits=limits, trust_env=trusting, verify=tls)
     except (ValueError, ImportError, httpx.InvalidURL):
         # The error's own words would show the proxy's address, which may hold a password.
         variables = ", ".join(sorted(name for name in os.environ if name.upper() in NETWORK_VARIABLES))

@@ -34,6 +34,7 @@ from judging.domain.withdrawals import standing_overrulings, withdraw_verdict
 from scoring.aggregators.results import FINAL
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.stored import release_results, verify_release
+from scoring.domain.releases.verification import verify_archive
 from scoring.domain.results_cache import current_results, forget_results
 from tests.journeys.ledger import JUDGED, RATED, Ledger
 
@@ -52,6 +53,20 @@ def corpus(tmp_path):
         first, *others = file.read_text().splitlines(keepends=True)
         file.write_text("".join([first.replace('"response_text": "', '"response_text": "Well. '), *others]))
     return tmp_path
+
+
+@pytest.fixture(autouse=True)
+def equal_archives_are_computed_once(monkeypatch):
+    """Each step reads every stored archive again. What its bytes give is a pure function of them."""
+    outcomes = {}
+
+    def verify(path, *expected):
+        key = (path.read_bytes(), *expected)
+        if key not in outcomes:
+            outcomes[key] = verify_archive(path, *expected)
+        return outcomes[key]
+
+    monkeypatch.setattr("scoring.domain.releases.stored.verify_archive", verify)
 
 
 def table_of(results):
