@@ -4,10 +4,12 @@ BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/pip install
 TRANSLATIONS := locale/zh_Hans/LC_MESSAGES/django.mo
 
-.PHONY: run test lint
+.PHONY: install run test lint
 
-run: $(VENV)/.runtime $(TRANSLATIONS)  ## Serve the demo
+run: install  ## Serve the demo
 	$(BIN)/humdial demo $(ARGS)
+
+install: $(VENV)/.runtime $(TRANSLATIONS)  ## Put the command humdial into the virtual environment
 
 test: $(VENV)/.development  ## Run the tests
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
@@ -23,6 +25,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.runtime: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo 'Installing the dependencies, which takes a few minutes.'
 	$(INSTALL) --quiet --constraint constraints.txt --editable .
 	@touch $@
 

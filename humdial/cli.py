@@ -20,6 +20,14 @@ from challenge.common.problems import InputError
 from humdial import __version__
 
 RENAMED = {"imports": "import"}  # a keyword cannot name a module
+# The help lists the commands by the job that they serve, in the order in which it needs them.
+SECTIONS = {
+    "Evaluate a model, with no server": "evaluate compare drive measure check segment",
+    "Analyse a table, with no server": "preferences agreement calibrate score",
+    "Run a listening test or a challenge": "demo create import serve invite run export",
+    "Prepare and publish a challenge": "protocol assemble blind prompts anchors withdraw release addendum verify",
+    "Operate a server": "doctor worker system token backup restore prune",
+}
 
 
 @contextmanager
@@ -73,7 +81,18 @@ class ModuleGroup(click.Group):
             ) from None
 
 
-@click.group(cls=ModuleGroup, package="humdial.commands", context_settings={"help_option_names": ["-h", "--help"]})
+class MainGroup(ModuleGroup):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in SECTIONS.items():
+            commands = {name: command for name in names.split() if (command := self.get_command(ctx, name))}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), each.get_short_help_str(90)) for name, each in commands.items()]
+                )
+
+
+@click.group(cls=MainGroup, package="humdial.commands", context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="humdial")
 def main() -> None:
     """Evaluate spoken dialogue systems. Start with `humdial demo`."""

@@ -97,7 +97,8 @@ def _print_comparison(comparison: Comparison, items: int) -> None:
             *(format_value(figure.value, column) for figure in (each.first, each.second)),
             format_change(each.difference, column),
             None if each.low is None else f"[{format_change(each.low, column)}, {format_change(each.high, column)}]",
-            str(CHANGE_TITLES[each.change]).lower() + ("?" if each.doubts and each.low is not None else ""),
+            str(CHANGE_TITLES[each.change]).lower()
+            + (", but in doubt" if each.doubts and each.low is not None else ""),
         ]
         for each in comparison.columns
         for column in [each.column]

@@ -97,7 +97,7 @@ def _submissions(challenge: Challenge) -> Step:
     elif challenge.protocol.is_listening_test:
         status = Message("Add each system as a team, and import its folder of audio.")
     else:
-        status = Message("Import each team's package yourself, or invite the team to upload it.")
+        status = Message("A team is one system. Import its package, invite it to upload one, or drive a live system.")
     done = bool(counts["submitted"]) and not waiting
     title, warnings = Message("Add teams and their packages"), tuple(filter(None, [describe_waiting_teams(challenge)]))
     return Step(title, status, done, _page("teams", challenge), Message("Teams"), warnings=warnings)
@@ -140,7 +140,7 @@ def _panel(challenge: Challenge) -> Step:
     languages = list(raters.values_list("language", flat=True))
     unserved = [language for language in challenge.protocol.languages if language not in languages]
     if not languages:
-        status = Message("Each rater gets a personal link. No mail server is needed.")
+        status = Message("Send each rater a personal link, or recruit a crowd with one link for all.")
     elif unserved:
         status = Message(
             "Raters: %(count)s. There is none yet for: %(languages)s.",

@@ -13,7 +13,7 @@ from challenge.domain.teams import add_team
 from challenge.jobs.progress import run_failures
 from challenge.jobs.runs import cancel_run, start_run, warnings_before_run
 from challenge.models import Challenge, Job, Run, Submission, Team
-from challenge.readers.drive_record import DriveRecord, read_drive_record
+from challenge.readers.drive_record import DriveRecord, find_drive_problems, read_drive_record
 from challenge.readers.intake import ItemId
 from driving.run.sampling import in_sampling_order
 from humdial.evaluation.report import render_report
@@ -35,6 +35,8 @@ def score_system(request: Request, work_on: Callable[[Run], None], warn: Callabl
     problems = _import(team, request)
     with Package(request.outputs) as package:
         drive = read_drive_record(package)
+    if drive:  # The import's words on a sample hold for a challenge, and the scorecard has its own.
+        problems = [problem for problem in problems if problem not in find_drive_problems(drive)]
     sample = _narrow(team, request, drive)
     problems += [Problem("warning", message) for message in warnings_before_run(challenge)]
     warn(problems)

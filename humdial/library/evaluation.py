@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import datetime
@@ -11,7 +13,9 @@ from typing import Any
 from challenge.common.names import clean_name
 from challenge.common.problems import InputError, Message, Problem
 from challenge.protocol import Protocol, find_protocol_warnings, parse_protocol, read_protocol_source
-from challenge.readers.drive_record import RECORD_FILE, find_drive_problems
+from challenge.readers.drive_record import RECORD_FILE, DriveRecord, find_drive_problems
+from driving.adapters.command import Command
+from driving.run.folder import DriveFolder
 from driving.run.plan import DriveOptions
 from humdial.library.arguments import AnyPath, ArgumentError, existing_path, reader_settings, unreadable_as_input_error
 from humdial.library.driving import drive_package, open_system
@@ -24,6 +28,7 @@ from scoring.domain.scorecards import Scorecard
 Anchors = str | int | tuple[float, float] | None
 MOST_WORST = 100
 FAILURES_SHOWN = 5
+KEPT = Message("The replies are kept here. Give this folder after the test set, or the system is driven anew.")
 
 
 @unreadable_as_input_error()
@@ -67,6 +72,7 @@ def evaluate(
     for_testset = {**(options or {}), **(testset_options or {})}
     if report is not None:
         _require_writable(Path(report))
+    is_new_folder = bool(live) and outputs is None
     if live:
         outputs = _drive(testset, outputs, rules, name, part, live, for_testset, progress, on_warnings)
         part = DriveOptions(seed=seed)  # The package says which items were driven.
@@ -87,7 +93,11 @@ def evaluate(
         worst=worst,
         problems=[warning.to_json() for warning in warnings],
     )
-    return send_request(request, progress, on_warnings)
+    scorecard = send_request(request, progress, on_warnings)
+    can_score_more = scorecard.errors or any(each.source != "raters" for each in scorecard.standing.outstanding)
+    if is_new_folder and can_score_more:
+        on_warnings([Problem("warning", KEPT, str(outputs))])
+    return scorecard
 
 
 def name_of(outputs: AnyPath | None, live: Mapping[str, Any]) -> str:
@@ -141,15 +151,28 @@ def _drive(
     options = replace(part, **{each.name: live.pop(each.name) for each in fields(DriveOptions) if each.name in live})
     system = open_system(protocol, **live)
     folder = Path(outputs or f"{file_name_for(name)}-{datetime.now():%Y%m%d-%H%M%S}")
-    if outputs is None:
-        message = Message("The outputs go here. To resume after a break, give this folder as OUTPUTS.")
-        on_warnings([Problem("warning", message, str(folder))])
+    is_new = outputs is None and not folder.exists()
+    if is_new and progress:
+        print(f"The replies go into {folder}. To resume, give that folder after the test set.", file=sys.stderr)
     elif (folder / RECORD_FILE).exists():
         message = Message("The replies of an earlier drive are kept. For another checkpoint, give a new folder.")
         on_warnings([Problem("warning", message, str(folder))])
-    record = drive_package(testset, folder, protocol, system, options, progress=progress, reader_options=reader_options)
+    try:
+        driven = drive_package(
+            testset, folder, protocol, system, options, progress=progress, reader_options=reader_options
+        )
+        _require_finished(driven, folder)
+    except BaseException:  # Ctrl-C too
+        if is_new and DriveFolder(folder).holds_work():
+            on_warnings([Problem("warning", KEPT, str(folder))])
+        elif is_new and not isinstance(system, Command):  # A command's log is there.
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return folder
+
+
+def _require_finished(record: DriveRecord, folder: Path) -> None:
     if not (record.is_complete or record.given_up):
         failures = [Problem("error", Message.from_json(f.problem), "/".join(f.items[0])) for f in record.failures]
         unfinished = [replace(each, file=str(folder)) for each in find_drive_problems(record)]
         raise InputError.of([*failures[:FAILURES_SHOWN], *(each for each in unfinished if each.severity == "error")])
-    return folder

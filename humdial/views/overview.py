@@ -22,5 +22,6 @@ def overview(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "next_step": next((step for step in needed if not step.done), None),
         "steps_done": sum(step.done for step in needed),
         "steps_needed": len(needed),
+        "can_compare": not challenge.protocol.side_by_side and challenge.teams.exclude(submission=None).count() > 1,
     }
     return render(request, "humdial/overview/overview.html", context)

@@ -34,6 +34,7 @@ def test_the_real_process_pays_once_and_leaves_the_installation_alone(stand_in, 
         first = library.evaluate(testset, protocol="humdial-track1", sample=6, seed=3, **live)
     assert (first.name, first.as_json()["sample"]) == ("stand-in", {"items": 6, "of": 18, "seed": 3})
     assert (first.scores["T1"].count, first.faulty, first.errors) == (2, 3, [])
+    assert sum("is a sample" in str(warning) for warning in first.warnings) == 1
 
     asked = len(stand_in.requests)
     (outputs,) = tmp_path.glob("stand-in-*")
@@ -101,6 +102,24 @@ def test_mistakes_are_refused_before_any_work(evaluate_here, track1_corpus, tmp_
     assert not Challenge.objects.exists()
     with pytest.raises(InputError, match="Choose among: task1, task2, task3"):
         library.evaluate(testset, outputs, protocol="humdial-track1", tasks="task9")
+
+
+def test_a_drive_that_must_be_repeated_names_its_folder_or_leaves_none(
+    evaluate_here, track1_corpus, humdial, tmp_path, monkeypatch
+):
+    (here := tmp_path / "here").mkdir()
+    monkeypatch.chdir(here)
+    with StandInChat() as system:
+        live = ("evaluate", track1_corpus / "testset", *TRACK1, "--kind", "chat", "--url", system.url, "--sample", 2)
+        assert humdial(*live, "--model", "misspelt").exit_code == 1
+        assert list(here.iterdir()) == []
+
+        system.faults += ["flagged"]
+        unfinished = humdial(*live, "--model", system.model, "--name", "unfinished")
+        unjudged = humdial(*live, "--model", system.model, "--name", "unjudged", "--task", "task1")
+    assert (unfinished.exit_code, unjudged.exit_code) == (1, 0)
+    for printed, folder in zip((unfinished, unjudged), sorted(here.glob("un*-*")), strict=True):
+        assert f"{folder.name}: The replies are kept here." in printed.stderr
 
 
 @pytest.mark.browser

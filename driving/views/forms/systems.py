@@ -113,7 +113,10 @@ class DriveForm(forms.Form):
         label=_("Team"),
         max_length=200,
         widget=forms.TextInput(attrs={"list": "teams", "autocomplete": "off"}),
-        help_text=_("A new name adds a team. A team that exists gets the replies as its next version."),
+        help_text=_(
+            "A new name adds a team. A team that exists gets the replies as its next version, "
+            "so give each checkpoint a name of its own to compare them."
+        ),
     )
     baseline = forms.BooleanField(label=_("Make it the baseline"), required=False)
     simulated_user = forms.ModelChoiceField(

@@ -156,6 +156,14 @@ def test_a_missing_judge_casts_no_doubt_on_a_delay():
     assert library.compare(timed("old"), timed("new", labelled=False), column="delay").outcome == "no_regression"
 
 
+def test_outputs_with_sound_but_no_speech_are_named():
+    hummed = timed("hummed")
+    for measurement in hummed.snapshot.measurements[::4]:
+        measurement.values["first_response"]["vad"] = {"onset": None, "delay": None, "waited": None}
+    assert "No speech was found in 25% of the outputs" in str(hummed.caveats)
+    assert "No speech" not in str(timed("spoken").caveats)
+
+
 def test_with_no_interval_nothing_passes():
     assert library.compare(judged("old", count=1), judged("new", count=1), ignore_doubts=True).outcome == "undecided"
 
@@ -208,6 +216,7 @@ def test_the_page_the_api_and_the_command_compare_two_teams_alike(scored, member
     address = reverse("leaderboard-compare", args=[scored.slug])
     page, pairs = client.get(address), client.get(reverse("leaderboard-uncertainty", args=[scored.slug]))
     assert f'href="{address}?first={next_best.pk}&amp;second={best.pk}"' in pairs.text
+    assert f'href="{address}"' in client.get(scored.get_absolute_url()).text
     shown = page.context["comparison"]
     assert (shown.first, shown.second, shown.columns[0].low) == (next_best.name, best.name, results.differences[0].low)
     api = reverse("api-compare", args=[scored.slug])
