@@ -12,6 +12,7 @@ from scoring.maths.duplex.languages import LanguageFigures
 from scoring.maths.equation2 import Components, Field, Finals, Rules
 
 FEW_ITEMS = 10
+HARMLESS_LATENESS = 0.1  # seconds, which is all that a drive allows by default
 
 NO_SUBMISSION = Message("This team has no submission yet.")
 PILOT = Message("This is a pilot: it lacks some tasks or languages, so it gives no final.")
@@ -78,7 +79,19 @@ def estimate_notes(estimated: int, labelled: int) -> Iterator[Note]:
         yield Note(message, warning=True)
 
 
+def driven_late(teams: Sequence[Team]) -> dict[str, float]:
+    """The driver's worst lateness in seconds, for each team whose delays it may have lengthened."""
+    worst = {team.name: team.details.get("drive", {}).get("worst_lateness") or 0 for team in teams}
+    return {name: seconds for name, seconds in worst.items() if seconds > HARMLESS_LATENESS}
+
+
 def hardware_notes(teams: Sequence[Team]) -> Iterator[Note]:
+    if late := driven_late(teams):
+        message = Message(
+            "The driver sent some audio late, so delays may be too long by as much: %(teams)s.",
+            teams=", ".join(f"{name} ({seconds:.2f} s)" for name, seconds in late.items()),
+        )
+        yield Note(message, warning=True)
     if own := [team.name for team in teams if team.details.get("drive", {}).get("clock") == "system"]:
         message = Message(
             "These were run as commands and kept their own clock, so the driver did not measure their delays: "

@@ -11,7 +11,7 @@ from challenge.protocol import Protocol
 from challenge.readers.datasheet import SYNTHETIC_CAVEAT
 from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.duplex.columns import ESTIMATED_LABELS
-from scoring.aggregators.duplex.notes import hardware_notes
+from scoring.aggregators.duplex.notes import driven_late, hardware_notes
 from scoring.aggregators.results import OVERALL, Column, Difference, Figure, Results, Standing
 from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.differences.columns import find_columns, main_columns, sources_of
@@ -246,7 +246,10 @@ def _change(column: Column, gap: Difference | None, clear: bool | None, toleranc
 
 
 def _drive_mismatches(snapshot: Snapshot, names: Sequence[str]) -> Iterator[Mismatch]:
-    drives = [team.details["drive"] for team in snapshot.teams if team.name in names and "drive" in team.details]
+    teams = [team for team in snapshot.teams if team.name in names and "drive" in team.details]
+    drives = [team.details["drive"] for team in teams]
+    if driven_late(teams):
+        yield Mismatch(Message("The driver was late, which can pass for a slower system."), "scorer")
     if given_up := sum(drive["given_up"] for drive in drives):
         message = Message("The drive gave up on %(count)s items, whose replies count as missing.", count=given_up)
         yield Mismatch(message)

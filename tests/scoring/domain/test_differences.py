@@ -152,6 +152,14 @@ def test_doubtful_evidence_passes_only_when_told_to(make_pair, words):
     assert library.compare(*pair, ignore_doubts=True).outcome == "no_regression"
 
 
+@pytest.mark.parametrize(("lateness", "outcome"), [(0.1, "regression"), (0.4, "undecided")])
+def test_a_late_driver_does_not_pass_for_a_slower_system(lateness, outcome):
+    new = timed("new", slowness=0.3)
+    new.snapshot.teams[0].details["drive"] = {"given_up": 0, "simulated_user": None, "worst_lateness": lateness}
+    assert library.compare(timed("old"), new, column="delay").outcome == outcome
+    assert ("too long by as much: new (0.40 s)" in str(new.warnings)) == (outcome == "undecided")
+
+
 def test_a_missing_judge_casts_no_doubt_on_a_delay():
     assert library.compare(timed("old"), timed("new", labelled=False), column="delay").outcome == "no_regression"
 
