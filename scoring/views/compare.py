@@ -66,7 +66,7 @@ def _row(each: ColumnChange) -> dict[str, Any]:
 
 
 def _item_lines(challenge: Challenge, teams: tuple[Team, Team], changes: list[ItemChange]) -> list[dict[str, Any]]:
-    """Each value leads to the evidence of its reply."""
+    """Each value leads to the evidence of its reply. A timeline shows the other team beside it."""
     responses = Response.objects.filter(team__in=teams, current=True, item__key__in={c.item.key for c in changes})
     rows = responses.values_list("id", "team", "item__language", "item__task", "item__key")
     keys = {(team, item_id(*names)): key for key, team, *names in rows}
@@ -75,7 +75,8 @@ def _item_lines(challenge: Challenge, teams: tuple[Team, Team], changes: list[It
 
     def address(team: Team, change: ItemChange) -> str:
         key = keys.get((team.pk, change.item.id))
-        return reverse(page, args=[challenge.slug, key]) if key else ""
+        (other,) = (each for each in teams if each != team)
+        return reverse(page, args=[challenge.slug, key], query={"compare": other.pk}) if key else ""
 
     return [
         {"change": each, "task": protocol.task(each.item.task).title, "pages": [address(team, each) for team in teams]}

@@ -13,7 +13,10 @@ SIDES = ("first", "second")
 
 
 class PairForm(forms.Form):
-    """What the address leaves out is filled in, so that the page opens on the two best teams."""
+    """What the address leaves out is filled in, so that the page opens on the two best teams.
+
+    Where there are only two, as with two checkpoints, the one that was added first is the reference.
+    """
 
     first = forms.ModelChoiceField(Team.objects.none(), label=_("Reference team"), empty_label=None)
     second = forms.ModelChoiceField(Team.objects.none(), label=_("Compared with it"), empty_label=None)
@@ -24,7 +27,10 @@ class PairForm(forms.Form):
         teams = challenge.teams.filter(name__in=[standing.team for standing in results.standings])
         keys = {name: str(key) for name, key in teams.values_list("name", "pk")}
         given = query.dict()
-        spare = (keys[each.team] for each in results.standings if keys[each.team] not in map(given.get, SIDES))
+        order = [keys[each.team] for each in results.standings]
+        if len(order) == 2:
+            order.sort(key=int, reverse=True)
+        spare = (key for key in order if key not in map(given.get, SIDES))
         super().__init__({side: given.get(side) or next(spare) for side in reversed(SIDES)} | given)
         fields: dict[str, Any] = self.fields
         fields["first"].queryset = fields["second"].queryset = teams

@@ -236,3 +236,8 @@ def test_the_page_the_api_and_the_command_compare_two_teams_alike(scored, member
     assert "Select a valid choice" in client.get(address, {"column": "speed"}).text
     assert client.get(api, {"first": next_best.pk, "second": best.pk, "column": "speed"}).status_code == 400
     assert client.get(api, {"first": 10**30, "second": best.pk}).status_code == 404
+    assert page.context["items"][0]["pages"][0].endswith(f"?compare={best.pk}")
+
+    scored.teams.get(name="Cinder").responses.update(current=False)
+    assert best.pk < next_best.pk  # Of two checkpoints the older is the reference, even where it is the better.
+    assert client.get(address).context["comparison"].first == best.name
