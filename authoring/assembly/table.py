@@ -88,7 +88,7 @@ class _Entry:
 
 def read_scripts(data: bytes, file: str, protocol: Protocol, report: Report) -> list[ScriptData]:
     """The checked scripts of a CSV or XLSX file. Look at `report.errors` before using them."""
-    return scripts_in(parse_tables(data, file, _is_header), protocol, report)
+    return scripts_in(parse_tables(data, file, _is_header, report), protocol, report)
 
 
 def scripts_in(tables: Iterable[Table], protocol: Protocol, report: Report) -> list[ScriptData]:
@@ -221,6 +221,13 @@ def _gather(item: ItemId, entries: list[_Entry], report: Report) -> ScriptData:
         raise InputError("Item %(item)s has lines in both dev and test.", item=item.key, **place)
     if len(given("status")) > 1:
         raise InputError("The lines of %(item)s differ in status. Give them all the same.", item=item.key, **place)
+    if len(topics := given("topic")) > 1:
+        report.warning(
+            "The lines of %(item)s differ in topic, so “%(first)s” counts.",
+            item=item.key,
+            first=topics[0][:80],
+            **place,
+        )
     lines = tuple(entry.line for entry in entries if role_named(entry.line.speaker) != "assistant")
     if len(lines) < len(entries):
         report.warning(

@@ -8,6 +8,7 @@ from authoring.assembly.scripts import ABOUT, SPLITS, ScriptData
 from authoring.assembly.table import HEADER, read_scripts, rows_of
 from authoring.domain.scripts import change_script, data_of, prepare_script, store_scripts
 from authoring.models import Line, Script
+from challenge.common.names import fold_loosely
 from challenge.common.problems import Message, Problem, Report
 from challenge.common.tables.writer import Sheet
 from challenge.common.text import digest_of
@@ -55,6 +56,7 @@ def import_scripts(challenge: Challenge, data: bytes, file: str, by: User | None
             (each.language, each.task, each.item): each
             for each in challenge.scripts.prefetch_related("lines").iterator(1000)
         }
+        _refuse_respelt([each for each in scripts if each.id not in stored], stored.keys() - prepared.keys(), report)
         new, changes = [rows for item, rows in prepared.items() if item not in stored], []
         for script in scripts:
             with report.catching():
@@ -71,6 +73,19 @@ def import_scripts(challenge: Challenge, data: bytes, file: str, by: User | None
         )
         log_action(challenge, by, "script.imported", summary)
     return Imported(summary, report.warnings, changes)
+
+
+def _refuse_respelt(new: list[ScriptData], absent: set[tuple[str, str, str]], report: Report) -> None:
+    """A spreadsheet saves 0001 as 1, which would add a twin of the script and leave the script itself as it was."""
+    names = {(language, task, fold_loosely(item)): item for language, task, item in absent}
+    for script in new:
+        if name := names.get((script.language, script.task, fold_loosely(script.item))):
+            report.error(
+                "“%(item)s” could be the script “%(name)s”. Spell it exactly so, or give it another name.",
+                item=script.item,
+                name=name,
+                **script.place(),
+            )
 
 
 def _update(script: Script, data: ScriptData, report: Report) -> Message | None:

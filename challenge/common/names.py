@@ -1,5 +1,6 @@
 """Names that people give to challenges, teams and each other."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -21,6 +22,11 @@ def clean_name(name: str) -> str:
 def fold(text: str) -> str:
     """Drops letter case, character width and extra spaces. Two names are the same when they fold to the same text."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def fold_loosely(name: str) -> str:
+    """Also drops leading zeros, as spreadsheets do."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", fold(name))
 
 
 def find_named(name: str, candidates: Iterable[Named], name_of: Callable[[Named], str] = str) -> Named | None:

@@ -18,6 +18,7 @@ from challenge.accounts.links import (
 )
 from challenge.accounts.members import add_member, ensure_administrator
 from challenge.common.names import clean_name, find_named, fold
+from challenge.common.tables.reader import read_table_bytes
 from challenge.domain.challenges import find_challenge
 from challenge.domain.mail import send_link
 from challenge.domain.teams import require_team
@@ -97,7 +98,7 @@ def _invite_raters(challenge: Challenge, names: list[str], language: str, table:
     codes = challenge.protocol.languages
     invitees = [invitations.Invitee(*read_person(name, language, codes)) for name in names]
     if table:
-        invitees += read_saved_list(table.read_bytes(), str(table), language, codes)
+        invitees += read_saved_list(read_table_bytes(table, str(table)), str(table), language, codes)
     return [(each.rater.name, each.path) for each in invitations.invite_raters(challenge, invitees, by=None, days=days)]
 
 

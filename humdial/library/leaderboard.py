@@ -8,7 +8,7 @@ from challenge.common.problems import Message, Problem
 from challenge.protocol import Protocol
 from humdial.library.arguments import AnyPath, PathOrRows, open_protocol, open_table, unreadable_as_input_error
 from scoring.aggregators.results import Results, Standing
-from scoring.domain.component_tables import score_with_columns
+from scoring.domain.component_tables import SUMMARY_ROWS, score_with_columns
 from scoring.domain.duplex.delay_anchors import read_anchors, with_anchors
 from scoring.domain.duplex.protocols import has_anchors
 from scoring.domain.result_formats import leaderboard_json
@@ -45,6 +45,10 @@ def score(
 def _doubts(results: Results, anchors_may_help: bool) -> Iterator[Message]:
     yield from (note.message for note in results.notes if note.warning)
     for standing in results.standings:
+        if SUMMARY_ROWS.find(standing.team):
+            yield Message(
+                "“%(team)s” was taken for a team. If this row sums up the others, remove it.", team=standing.team
+            )
         if standing.withheld:
             yield Message("%(team)s has no final. %(cause)s", team=standing.team, cause=standing.withheld)
     if anchors_may_help and all(standing.final is None for standing in results.standings):

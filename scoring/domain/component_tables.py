@@ -8,7 +8,7 @@ from pathlib import Path
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Report
 from challenge.common.tables.headers import Vocabulary, without_note
-from challenge.common.tables.reader import Row, Table, is_blank, parse_number, read_table
+from challenge.common.tables.reader import Row, Table, is_blank, parse_number, read_tables
 from challenge.protocol import Protocol
 from scoring.aggregators.base import Component, TeamComponents, load_aggregator
 from scoring.aggregators.results import OVERALL, Results
@@ -30,6 +30,9 @@ STATUSES = Vocabulary(
         "unranked": ["不参与排名", "不排名"],
         "eliminated": ["not shortlisted", "未入围"],
     }
+)
+SUMMARY_ROWS = Vocabulary(
+    {"mean": ["average", "avg", "median", "total", "平均", "平均分", "平均值", "均值", "合计", "总计"]}
 )
 LANGUAGE_NAMES = {
     "zh": ["cn", "zh-cn", "zh-hans", "chinese", "中文", "汉语"],
@@ -69,25 +72,30 @@ class ComponentReader:
         self.teams: dict[str, TeamComponents] = {}
         self.spellings: dict[str, str] = {}  # A team keeps the spelling of its first row.
         self.statuses: dict[str, str] = {}
+        self.seen: dict[tuple[str, str], tuple[Table, Row]] = {}  # by team and language
         self.last_team = ""
         self.columns: dict[str, str | None] = {}
 
     def read(self, source: Path | Table) -> list[TeamComponents]:
-        table = source if isinstance(source, Table) else read_table(source, self._is_header)
+        tables = [source] if isinstance(source, Table) else read_tables(source, self._is_header)
+        for table in tables:
+            self._read_table(table)
+        if not self.teams:
+            raise InputError("The table has a header but no teams.", file=tables[0].place)
+        return list(self.teams.values())
+
+    def _read_table(self, table: Table) -> None:
         headings, places = self._read_header(table)
         self.report.raise_errors()
         uses = {index: name for name, index in headings.items()}
         uses |= {place.index: "_".join(filter(None, [place.component.key, place.language])) for place in places}
-        self.columns = {heading: uses.get(index) for index, heading in enumerate(table.header) if heading}
-        seen: dict[tuple[str, str], int] = {}
+        self.columns |= {heading: uses.get(index) for index, heading in enumerate(table.header) if heading}
+        self.last_team = ""
         for row in table.rows:
-            self._read_row(table, row, headings, places, seen)
+            self._read_row(table, row, headings, places)
             if len(self.teams) > MOST_TEAMS:
                 raise InputError("A table may have at most %(limit)s teams.", file=table.place, limit=MOST_TEAMS)
         self.report.raise_errors()
-        if not self.teams:
-            raise InputError("The table has a header but no teams.", file=table.place)
-        return list(self.teams.values())
 
     def _is_header(self, cells: list[str]) -> bool:
         return any(HEADINGS.find(cell) == "team" for cell in cells) and any(map(self._find_component, cells))
@@ -129,9 +137,7 @@ class ComponentReader:
             refuse("The header lacks these columns: %(names)s.", names=", ".join(lacking))
         return headings, list(places.values())
 
-    def _read_row(
-        self, table: Table, row: Row, headings: dict[str, int], places: list[Place], seen: dict[tuple[str, str], int]
-    ) -> None:
+    def _read_row(self, table: Table, row: Row, headings: dict[str, int], places: list[Place]) -> None:
         def refuse(template: str, **params: object) -> None:
             self.report.error(template, file=table.place, line=row.line, **params)
 
@@ -148,7 +154,9 @@ class ComponentReader:
         if language is None:
             known = ", ".join(self.protocol.languages)
             return refuse("The language “%(name)s” is not one of: %(known)s.", name=cells["language"][:50], known=known)
-        if (earlier := seen.setdefault((name, language), row.line)) != row.line:
+        first_table, first = self.seen.setdefault((name, language), (table, row))
+        if first is not row:
+            earlier = first.line if first_table is table else f"{first.line} [{first_table.sheet}]"
             return refuse("This row repeats “%(team)s” of line %(earlier)s.", team=name[:200], earlier=earlier)
 
         team = self.teams.setdefault(name, TeamComponents(name))

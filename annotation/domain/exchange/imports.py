@@ -31,7 +31,9 @@ from challenge.domain.versions import Versions
 from challenge.models import User
 from challenge.models.log import log_action
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
+# A sheet may also come back like this, and must not be passed over unseen.
+UNREAD_SUFFIXES = (*JSON_SUFFIXES, ".txt", ".ods", ".numbers", ".et", ".xlsb", ".zip", ".rar", ".7z")
 OFFICE_LOCK_FILE = "~$"
 
 
@@ -94,8 +96,8 @@ def plan_import(
     report = Report()
     sheets: list[Table] = []
     exports: list[Export] = []
-    for file, data in _read_files(path, name):
-        tables = find_tables(data, file, choices, is_kit_header)
+    for file, data in _read_files(path, name, report):
+        tables = find_tables(data, file, choices, report, is_kit_header)
         sheets += filter(is_kit_sheet, tables)
         exports += recognise_tables([table for table in tables if not is_kit_sheet(table)], report)
     filled = read_filled_sheets(study, sheets, report, choices, rated)
@@ -146,7 +148,7 @@ def import_ratings(
     return imported
 
 
-def _read_files(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
+def _read_files(path: Path, name: str, report: Report) -> Iterator[tuple[str, bytes]]:
     if not path.is_dir() and not name.lower().endswith(".zip"):
         yield name, read_table_bytes(path, name)
         return
@@ -157,6 +159,13 @@ def _read_files(path: Path, name: str) -> Iterator[tuple[str, bytes]]:
         members = members or [member for member in files if member.path.suffix.lower() in JSON_SUFFIXES]
         if not members:
             raise InputError("There is no CSV, TSV or XLSX file in it.", file=name)
+        read = set(members)
+        for member in files:
+            if member.path.suffix.lower() in UNREAD_SUFFIXES and member not in read:
+                report.warning(
+                    "This file was not read. If it holds ratings, save them as XLSX or CSV, or import it by itself.",
+                    file=str(member),
+                )
         refuse_large_table(sum(member.size for member in members), name)
         for member in members:
             yield str(member), b"".join(package.chunks(member))

@@ -17,7 +17,9 @@ TOOLS = (webmushra, mturk, labelstudio)
 JSON_SUFFIXES = (".json", ".jsonl")
 
 
-def find_tables(data: bytes, file: str, choices: Choices, also: HeaderTest | None = None) -> list[Table]:
+def find_tables(
+    data: bytes, file: str, choices: Choices, report: Report, also: HeaderTest | None = None
+) -> list[Table]:
     """The tables in a file. `also` recognises the header of another kind of table that the caller can read."""
     chosen = {fold(heading) for heading, use in choices.columns.items() if use != IGNORE}
 
@@ -29,7 +31,7 @@ def find_tables(data: bytes, file: str, choices: Choices, also: HeaderTest | Non
 
     if PurePath(file).suffix.lower() in JSON_SUFFIXES:
         return parse_json_tables(decode_text(data, file), file)
-    return parse_tables(data, file, is_header)
+    return parse_tables(data, file, is_header, report)
 
 
 def recognise_tables(tables: Sequence[Table], report: Report, *, verdicts: bool = False) -> list[Export]:

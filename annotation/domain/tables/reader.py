@@ -51,7 +51,10 @@ def read_files(
     report = Report()
     exports = []
     for file, source in sources.items():
-        tables = [source] if isinstance(source, Table) else find_tables(read_table_bytes(source, file), file, choices)
+        if isinstance(source, Table):
+            tables = [source]
+        else:
+            tables = find_tables(read_table_bytes(source, file), file, choices, report)
         exports += recognise_tables(tables, report, verdicts=verdicts)
     rows, layouts = parse_exports(exports, choices, report, required)
     report.raise_errors()

@@ -10,7 +10,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from challenge.common.limits import MB
-from challenge.common.problems import InputError
+from challenge.common.problems import InputError, Message, Report
+from challenge.common.tables.strays import COMPARED_ROWS, Likeness
 from challenge.common.tables.workbooks import read_sheets
 from challenge.common.text import decode_text
 
@@ -60,15 +61,8 @@ class Table:
         return f"{self.file} [{self.sheet}]" if self.sheet else self.file
 
 
-def read_table(path: Path, is_header: HeaderTest | None = None, *, name: str | None = None) -> Table:
-    """The first table in the file."""
-    return read_tables(path, is_header, name=name)[0]
-
-
-def read_tables(path: Path, is_header: HeaderTest | None = None, *, name: str | None = None) -> list[Table]:
-    """`name` stands for the file in errors."""
-    file = name or path.name
-    return parse_tables(read_table_bytes(path, file), file, is_header)
+def read_tables(path: Path, is_header: HeaderTest | None = None) -> list[Table]:
+    return parse_tables(read_table_bytes(path, path.name), path.name, is_header)
 
 
 def read_table_bytes(path: Path, file: str) -> bytes:
@@ -79,23 +73,38 @@ def read_table_bytes(path: Path, file: str) -> bytes:
         raise InputError("This file cannot be read: %(detail)s.", file=file, detail=error.strerror) from error
 
 
-def parse_tables(data: bytes, file: str, is_header: HeaderTest | None = None) -> list[Table]:
-    """One table for each sheet that has a row passing `is_header`.
+def parse_tables(
+    data: bytes, file: str, is_header: HeaderTest | None = None, report: Report | None = None
+) -> list[Table]:
+    """One table for each visible sheet that has a row passing `is_header`.
 
-    When none has, the likeliest header is taken, so that the caller can say which columns it lacks.
+    When none has, the likeliest header is taken, so that the caller can say which columns it lacks. Another sheet
+    that seems to hold more of a table gives a warning, or an error where there is no `report` to take one.
     """
     if data.startswith(OLD_EXCEL_START):
         raise InputError("This is an old or password-protected Excel file. Save it as XLSX or CSV.", file=file)
+    sheets: dict[str, list[Row]] = {}
+    hidden: dict[str, list[Row]] = {}
     if data.startswith(ZIP_START):
-        sheets = {title: _tidy(rows, file) for title, rows in read_sheets(data, file)}
+        for title, is_visible, records in read_sheets(data, file):
+            kept, top = (sheets, None) if is_visible else (hidden, HEADER_WITHIN_ROWS)
+            kept[title] = _tidy(islice(records, top), file)
     else:
-        sheets = {"": _read_text(decode_text(data, file), file, is_header)}
+        sheets[""] = _read_text(decode_text(data, file), file, is_header)
 
     headers = {title: _find_header(rows, is_header) for title, rows in sheets.items() if rows}
     if not headers:
         raise InputError("The file is empty.", file=file)
     chosen = [title for title, header in headers.items() if is_header is None or is_header(header.cells)]
-    return [_cut_table(file, title, headers[title], sheets[title]) for title in chosen or list(headers)[:1]]
+    tables = [_cut_table(file, title, headers[title], sheets[title]) for title in chosen or list(headers)[:1]]
+    if is_header and chosen:
+        for table in tables:
+            _refuse_rows_above(table, sheets.pop(table.sheet))
+        likeness = _likeness(tables[0])
+        for title, rows in {**sheets, **hidden}.items():
+            if likeness.is_continued_by([row.cells for row in rows[:HEADER_WITHIN_ROWS]]):
+                _tell_of_unread_sheet(f"{file} [{title}]", report, is_hidden=title in hidden)
+    return tables
 
 
 def parse_number(text: str) -> float | None:
@@ -208,10 +217,58 @@ def _filled(cells: list[str]) -> int:
 
 
 def _cut_table(file: str, sheet: str, header: Row, rows: list[Row]) -> Table:
-    # Files joined end to end repeat their header.
-    body = [row for row in rows if row.line > header.line and row.cells != header.cells]
-    if len(body) * len(header.cells) > MAX_CELLS:
+    table = Table(file, sheet, header.line, header.cells, [])
+    headings = {cell.casefold() for cell in header.cells if cell}
+    for row in (row for row in rows if row.line > header.line):
+        if headings.isdisjoint(map(str.casefold, row.cells)) or not _is_header_again(table, headings, row):
+            table.rows.append(row)
+    if len(table.rows) * len(header.cells) > MAX_CELLS:
         raise _too_large(file)
-    for row in body:
+    for row in table.rows:
         row.cells.extend([""] * (len(header.cells) - len(row.cells)))
-    return Table(file, sheet, header.line, header.cells, body)
+    return table
+
+
+def _is_header_again(table: Table, headings: set[str], row: Row) -> bool:
+    """Files joined end to end repeat their header. With other columns, the rows after it would be misread."""
+    cells = list(map(str.casefold, row.cells))
+    if cells == list(map(str.casefold, table.header)):
+        return True
+    names = set(filter(None, cells))
+    if len(names & headings) > 1 and (names <= headings or names >= headings):
+        raise InputError(
+            "This is a second header, whose columns differ from those on line %(first)s. "
+            "Give all rows the same columns, or put each table in a file or sheet of its own.",
+            file=table.place,
+            line=row.line,
+            first=table.header_line,
+        )
+    return False
+
+
+def _likeness(table: Table) -> Likeness:
+    return Likeness(table.header, [row.cells for row in table.rows[:COMPARED_ROWS]])
+
+
+def _refuse_rows_above(table: Table, rows: list[Row]) -> None:
+    """Sorting a sheet together with its header leaves rows above it, which would pass for a title."""
+    likeness = _likeness(table)
+    for row in rows[:HEADER_WITHIN_ROWS]:
+        if row.line < table.header_line and likeness.is_row(row.cells):
+            raise InputError(
+                "This looks like a row of the table, but the header is on line %(header)s. "
+                "Move the header above all rows, or remove this line.",
+                file=table.place,
+                line=row.line,
+                header=table.header_line,
+            )
+
+
+def _tell_of_unread_sheet(place: str, report: Report | None, *, is_hidden: bool) -> None:
+    if is_hidden:
+        cause = Message("This sheet is hidden, so its rows are not read. Show it, or delete it.")
+    else:
+        cause = Message("This sheet lacks the table's header, so its rows are not read. Add it, or delete the sheet.")
+    if report is None:
+        raise InputError(cause.template, file=place)
+    report.warning(cause.template, file=place)

@@ -14,8 +14,8 @@ MAX_UNPACKED_BYTES = 200 * MB
 MAX_PACKING = 100  # Real workbooks compress about twentyfold. A far denser one could fill the memory.
 
 
-def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
-    """Each visible sheet's title, with its numbered rows. A formula gives the value that was last calculated."""
+def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, bool, Iterator[tuple[int, list[str]]]]]:
+    """Each sheet's title, whether it is visible, and its numbered rows. A formula gives its last calculated value."""
     import openpyxl
 
     with _named_errors(file):
@@ -29,8 +29,7 @@ def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, Iterator[tuple[in
             raise InputError("This workbook may unpack to at most %(limit)s MB.", file=file, limit=limit // MB)
         workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible":
-            yield sheet.title, _read_rows(sheet, file)
+        yield sheet.title, sheet.sheet_state == "visible", _read_rows(sheet, file)
 
 
 def _read_rows(sheet: Any, file: str) -> Iterator[tuple[int, list[str]]]:

@@ -83,6 +83,16 @@ def test_an_old_table_undoes_nothing_unseen(challenge):
     assert "both was also changed" in both and "kept was changed after" in kept
 
 
+def test_a_name_that_lost_its_zeros_in_a_spreadsheet_adds_no_twin(challenge):
+    add_scripts(challenge, [dialogue("0007", topic="bread")])
+    write_csv(file := io.BytesIO(), script_sheet(challenge))
+    with pytest.raises(InputError, match=r"a.csv:2: “7” could be the script “0007”"):
+        import_scripts(challenge, file.getvalue().replace(b"0007,", b"7,"), "a.csv", None)
+    head, _, tail = file.getvalue().rpartition(b",bread,")
+    (warning,) = import_scripts(challenge, head + b",buses," + tail, "a.csv", None).warnings
+    assert "differ in topic, so “bread” counts" in str(warning)
+
+
 def test_an_import_updates_known_scripts_and_is_all_or_nothing(db):
     challenge = make_challenge(read_protocol_source("humdial-track2"))
     pause = "p,en,pause,1,user,I would like to,\np,en,pause,2,user,bake some bread,\n"

@@ -50,6 +50,13 @@ def test_the_command_prints_a_table_and_warns_of_a_withheld_final(humdial, tmp_p
     assert "B has no final" in result.stderr and "T1 (en)" in result.stderr
 
 
+def test_a_row_of_means_is_not_ranked_unseen(humdial, tmp_path):
+    (tmp_path / "t.csv").write_text(f"{HEADER}\nA,zh,{FOURS}\nAverage,zh,{FOURS}\n")
+    assert (
+        "“Average” was taken for a team" in humdial("score", tmp_path / "t.csv", "--protocol", "humdial-track1").stderr
+    )
+
+
 def test_a_chinese_table_with_merged_team_cells_saved_by_excel_reads_like_a_clean_one(score):
     header = ";".join(["队伍", "语言", *(dimension.title.pick("zh") for dimension in TRACK1.dimensions)])
     rows = ["极光队;中文" + ";4,5" * 9, "", ";英文" + ";3" * 9]
@@ -58,6 +65,19 @@ def test_a_chinese_table_with_merged_team_cells_saved_by_excel_reads_like_a_clea
 
 def test_spellings_of_the_same_name_are_one_team(score):
     assert score(HEADER, f"Aurora (A),zh,{FOURS}", f"aurora （A）,en,{TWOS}") == [("Aurora (A)", 3, 1)]
+
+
+def test_every_sheet_counts(tmp_path):
+    book = Workbook()
+    for sheet, language, value in [(book.active, "zh", 4), (book.create_sheet("Second"), "en", 2)]:
+        sheet.append(HEADER.split(","))
+        sheet.append(["A", language, *[value] * 9])
+    book.save(path := tmp_path / "table.xlsx")
+    assert score_table(TRACK1, path).standings[0].final == 3
+    book["Second"]["B2"] = "zh"
+    book.save(path)
+    with pytest.raises(InputError, match=r"\[Second\]:2: This row repeats “A” of line 2 \[Sheet\]"):
+        score_table(TRACK1, path)
 
 
 def test_languages_may_stand_in_the_headings_and_dimensions_go_by_their_other_names(tmp_path):

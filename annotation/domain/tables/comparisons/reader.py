@@ -39,7 +39,7 @@ def read_answers(source: Path | Table, choices: Choices, pairs: PairChoices) -> 
         file, tables = source.file, [source]
     else:
         file, data = source.name, read_table_bytes(source, source.name)
-        tables = find_tables(data, file, choices, also=lambda cells: bool(find_sides(cells, pairs)))
+        tables = find_tables(data, file, choices, report, also=lambda cells: bool(find_sides(cells, pairs)))
     if any(own.is_header(table.header) for table in tables):
         rows = [row for table in tables if set(table.header) >= own.COMPARISONS for row in _read_own(table, report)]
     else:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from annotation.domain.tables import names
-from annotation.domain.tables.tools.export import Export, column
+from annotation.domain.tables.tools.export import Export
 from challenge.common.problems import Report
 from challenge.common.tables.headers import normalise
 from challenge.common.tables.reader import Row, Table
@@ -32,7 +32,7 @@ def recognise(table: Table, report: Report) -> Export | None:
         for index, name in enumerate(headings)
         if name in ONLY_SCORE or ONE_OF_SEVERAL.fullmatch(name)
     }
-    rater = _find_rater(table, headings)
+    rater = _find_rater(table, headings, roles["item"])
     if rater is None:
         rater, table = len(headings), _number_sessions(table, roles)
         report.warning(
@@ -44,13 +44,14 @@ def recognise(table: Table, report: Report) -> Export | None:
     return Export(table, TOOL, {"rater": rater, **roles}, scores, levels=levels)
 
 
-def _find_rater(table: Table, headings: list[str]) -> int | None:
+def _find_rater(table: Table, headings: list[str], trial: int) -> int | None:
     """Finds the column that names the listener: the session's id in later versions, or a questionnaire's field."""
     named = [index for index, name in enumerate(headings) if name == "sessionuuid"]
     named += [index for index, name in enumerate(headings) if name.endswith("email")]
     for vocabulary in (names.COLUMNS, names.FALLBACK_COLUMNS):
         named += [index for index, heading in enumerate(table.header) if vocabulary.find(heading) == "rater"]
-    return next((index for index in named if all(column(table, index))), None)
+    rows = [row for row in table.rows if row.cells[trial]]  # A remark or a row of totals has no listener.
+    return next((index for index in named if all(row.cells[index] for row in rows)), None)
 
 
 def _number_sessions(table: Table, roles: dict[str, int]) -> Table:

@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotation.domain.exchange.imports import import_ratings
 from annotation.domain.ratings import counting_ratings
 from annotation.domain.studies import sync_clips
 from annotation.models import Rating, Study
@@ -47,6 +48,12 @@ def test_importing_again_changes_nothing_and_a_changed_score_supersedes(study, t
     assert take(f"{HEADER}Ann,Aurora,en-dialogue-0,en,{D2},5").superseded == 1
     assert list(Rating.objects.order_by("pk").values_list("score", "current")) == [(4, False), (5, True)]
     assert logged(study) == ["ratings.imported"] * 2
+
+
+def test_a_sheet_that_came_back_in_another_format_is_named(study, tmp_path):
+    for name in ("ann.csv", "bo.ods", "clip.wav"):
+        (tmp_path / name).write_text(f"{HEADER}Ann,Aurora,en-dialogue-0,en,{D2},4")
+    assert [warning.file for warning in import_ratings(study, tmp_path).warnings] == ["bo.ods"]
 
 
 def test_crowd_ids_that_differ_only_in_case_are_different_raters(study, take):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from annotation.domain.tables.reader import read_ratings
+
 CASES = Path(__file__).parent / "cases"
 
 
@@ -110,3 +112,10 @@ def test_score_gives_one_system_a_final_with_the_anchors_of_2026(run):
     assert "--anchors 2026" in run(table, "--protocol", "humdial-track2", command="score")["stderr"]
     (row,) = run(table, "--protocol", "humdial-track2", "--anchors", "2026", command="score")["leaderboard"]
     assert row["final"] == 76.6
+
+
+def test_a_row_of_totals_does_not_hide_webmushras_listeners(tmp_path):
+    clean = CASES / "webmushra.csv"
+    (tmp_path / "r.csv").write_text(clean.read_text() + "Total,,,,,,2000,,\n")
+    with_total, without = ({row.rater for row in read_ratings(path).rows} for path in (tmp_path / "r.csv", clean))
+    assert with_total == without

@@ -11,7 +11,7 @@ from annotation.domain.exchange.imports import import_ratings
 from annotation.domain.ratings import NewRating, record_ratings
 from annotation.domain.studies import create_audit_study, official_study
 from annotation.models import Rater
-from challenge.common.tables.reader import read_table
+from challenge.common.tables.reader import read_tables
 from challenge.common.tables.writer import Sheet, write_csv
 from challenge.models import Response
 from scoring.domain.exports.live_record import gather_record
@@ -74,7 +74,7 @@ def test_every_export_and_a_release_give_the_pages_figures(changed, humdial, run
 
     # Version 0.1.0 wrote neither the scale nor which verdicts are audited.
     for name in ("r.csv", "v.csv"):
-        table = read_table(tmp_path / name)
+        (table,) = read_tables(tmp_path / name)
         kept = [i for i, heading in enumerate(table.header) if heading not in ("levels", "audited", "length", "wanted")]
         with (tmp_path / name).open("wb") as target:
             write_csv(

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from challenge.common.problems import InputError
+from challenge.common.problems import InputError, Report
 from challenge.common.tables import reader, workbooks
-from challenge.common.tables.reader import parse_number, read_table, read_tables
+from challenge.common.tables.reader import parse_number, parse_tables, read_tables
 
 CLEAN = "姓名,语言\n张三,zh\nAnn Lee,en\n"
 fuzzing = settings(
@@ -28,6 +28,8 @@ def workbook_bytes(**sheets):
         sheet = workbook.create_sheet(title)
         for row in rows:
             sheet.append(row)
+        if title == "Hidden":
+            sheet.sheet_state = "hidden"
     workbook.save(data := io.BytesIO())
     return data.getvalue()
 
@@ -45,18 +47,19 @@ def workbook_bytes(**sheets):
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Our panel\n\n" + CLEAN,
         "姓名,语言\n张三,zh\n\ufeff姓名,语言\nAnn\xa0Lee,en",
+        "姓名,语言\n张三,zh\n\n姓名,语言,\nAnn Lee,en",
         workbook_bytes(Panel=[["Our panel"], [], ["姓名", "语言"], ["张三 ", "zh"], ["Ann Lee", "en"]]),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_files_as_people_save_them_read_like_the_clean_one(tmp_path, data):
-    table = read_table(saved(tmp_path, data))
+    (table,) = read_tables(saved(tmp_path, data))
     assert table.header == ["姓名", "语言"]
     assert [row.cells for row in table.rows] == [["张三", "zh"], ["Ann Lee", "en"]]
 
 
 def test_rows_keep_the_line_they_start_on(tmp_path):
-    table = read_table(saved(tmp_path, 'a,b\n\n"two\nlines",1\nshort\n'))
+    (table,) = read_tables(saved(tmp_path, 'a,b\n\n"two\nlines",1\nshort\n'))
     assert [(row.line, row.cells) for row in table.rows] == [(3, ["two\nlines", "1"]), (5, ["short", ""])]
 
 
@@ -83,16 +86,60 @@ def test_only_sheets_with_the_wanted_header_are_tables(tmp_path):
 )
 def test_an_unreadable_file_is_refused_with_the_cause(tmp_path, data, cause):
     with pytest.raises(InputError, match=cause):
-        read_table(saved(tmp_path, data))
+        read_tables(saved(tmp_path, data))
+
+
+def has_raters(cells):
+    return "rater" in cells
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "Ann,a,4\nrater,system,score\nZoe,b,2",
+            "t.csv:1: This looks like a row of the table, but the header is on line 2",
+        ),
+        ("Ann,ann@example.org\nrater,email\nZoe,zoe@example.org", "t.csv:1: This looks like a row"),
+        ("rater,system,score\nAnn,a,4\nSystem,Rater,Score\nb,Bo,2", "t.csv:3: This is a second header"),
+        ("rater,system,score\nAnn,a,4\nrater,item,system,score\nBo,1,b,2", "t.csv:3: This is a second header"),
+    ],
+)
+def test_rows_that_would_be_lost_or_fall_under_the_wrong_heading_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_tables(text.encode(), "t.csv", has_raters)
+
+
+def test_notes_above_the_header_and_the_header_in_other_case_are_no_rows():
+    text = "Version,2\nWho,What,Result\nrater,system,score\nAnn,a,4\nRATER,System,Score\nrater,b,2"
+    (table,) = parse_tables(text.encode(), "t.csv", has_raters)
+    assert [row.line for row in table.rows] == [4, 6]
+
+
+def test_a_sheet_of_rows_that_is_not_read_is_named():
+    header, row = ["rater", "system", "score"], ["Bo", "a", 2]
+    data = workbook_bytes(
+        Main=[header, ["Ann", "a", 4]],
+        Means=[["system", "count", "mean"], ["a", 2, 3]],
+        More=[row],
+        Misspelt=[["ratr", "system", "score"], row],
+        Hidden=[header, row],
+    )
+    (table,) = parse_tables(data, "t.xlsx", has_raters, report := Report())
+    assert table.sheet == "Main"
+    assert [warning.file for warning in report.warnings] == [f"t.xlsx [{s}]" for s in ("More", "Misspelt", "Hidden")]
+    assert "is hidden" in str(report.warnings[-1])
+    with pytest.raises(InputError, match=r"\[More\]: This sheet lacks the table's header"):
+        parse_tables(data, "t.xlsx", has_raters)
 
 
 def test_size_limits_apply_before_parsing(tmp_path, monkeypatch):
     monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="may unpack to at most"):
-        read_table(saved(tmp_path, workbook_bytes(One=[["a"]])))
+        read_tables(saved(tmp_path, workbook_bytes(One=[["a"]])))
     monkeypatch.setattr(reader, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="may take at most"):
-        read_table(saved(tmp_path, CLEAN))
+        read_tables(saved(tmp_path, CLEAN))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +151,7 @@ def test_numbers_as_people_type_them(text, number):
 
 def assert_read_or_refused(path):
     try:
-        table = read_table(path)
+        (table,) = read_tables(path)
     except InputError as error:
         assert error.problems[0].file == path.name
     else:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta, timezone
 import openpyxl
 
 from challenge.common.tables import writer
-from challenge.common.tables.reader import read_table
+from challenge.common.tables.reader import read_tables
 from challenge.common.tables.writer import Sheet, write_csv, write_xlsx
 
 LOOKALIKES = ["=1+1", "+1", "-2+3", "@SUM(A1)", "#N/A"]
@@ -23,7 +23,7 @@ def test_csv_guards_text_but_not_numbers_and_opens_in_excel_with_chinese():
 def test_our_csv_reads_back_as_it_was(tmp_path):
     with (tmp_path / "out.csv").open("wb") as target:
         write_csv(target, Sheet("", list("abcde"), [LOOKALIKES]))
-    assert read_table(tmp_path / "out.csv").rows[0].cells == LOOKALIKES
+    assert read_tables(tmp_path / "out.csv")[0].rows[0].cells == LOOKALIKES
 
 
 def test_xlsx_stores_all_text_as_text():
