@@ -12,7 +12,12 @@ from typing import Any
 from challenge.common import limits
 from challenge.common.problems import InputError, Report
 
-_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # PostgreSQL takes neither NUL nor half a surrogate pair
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff\x1a]*")
 _COMMON_CHINESE = re.compile("[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]{2}")
@@ -59,11 +64,13 @@ def _is_western(data: bytes, as_gbk: str) -> bool:
 
 
 def _bad_line(data: bytes) -> int | None:
+    """Where the bytes stop being UTF-8 text. A NUL is what appending UTF-16 leaves, as PowerShell's >> does."""
+    text, nul, _ = data.partition(b"\0")
     try:
-        data.decode("utf-8")
+        text.decode("utf-8")
     except UnicodeDecodeError as error:
-        return data.count(b"\n", 0, error.start) + 1
-    return None
+        return text.count(b"\n", 0, error.start) + 1
+    return text.count(b"\n") + 1 if nul else None
 
 
 def refuse_large_text(size: int, file: str) -> None:
@@ -92,6 +99,8 @@ def refuse_many_values(count: int, file: str, most: int = 0) -> None:
 
 
 def parse_json(text: str, file: str = "") -> Any:
+    if not text.strip():
+        raise InputError("The file is empty.", file=file)
     refuse_many_values(count_json_values(text), file)
     value, end = _value_at(text, len(text) - len(text.lstrip()), file)
     if text[end:].strip("\x1a \t\n"):
@@ -126,9 +135,8 @@ def _value_at(text: str, start: int, file: str) -> tuple[Any, int]:
         value, end = json.JSONDecoder().raw_decode(text, start)
         return _storable(value, limits.JSON_DEPTH), end
     except json.JSONDecodeError as error:
-        raise InputError(
-            "This is not valid JSON: %(detail)s.", file=file, line=error.lineno, detail=error.msg
-        ) from None
+        detail = re.sub("( starting)? at$", "", error.msg)  # The place that would follow is given as the line.
+        raise InputError("This is not valid JSON: %(detail)s.", file=file, line=error.lineno, detail=detail) from None
     except RecursionError:
         raise InputError("JSON may be nested at most %(limit)s deep.", file=file, limit=limits.JSON_DEPTH) from None
     except ValueError:
@@ -147,6 +155,11 @@ def _storable(value: Any, depth: int) -> Any:
     if isinstance(value, dict):
         return {storable_text(key): _storable(part, depth - 1) for key, part in value.items()}
     return value
+
+
+def with_plain_keys(value: Any) -> Any:
+    """An object with its own keys trimmed and in lower case, so that `Text` is not taken for an unknown key."""
+    return {key.strip().lower(): part for key, part in value.items()} if isinstance(value, dict) else value
 
 
 def storable_text(text: str) -> str:

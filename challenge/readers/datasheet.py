@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from challenge.common.packages import Package
 from challenge.common.problems import InputError, Message
+from challenge.common.text import parse_json
 
 FILE_NAME = "datasheet.json"
 FORMAT = "humdial-datasheet-1"
@@ -44,12 +45,12 @@ def intended_gaps(package: Package) -> set[tuple[str, str]]:
 def _read_datasheets(package: Package) -> Iterator[Datasheet]:
     """A package may join several assembled sets. Other people's files of the same name are passed over."""
     for member in package.members:
-        value = None
+        text = ""
         if member.path.name == FILE_NAME:
             with suppress(InputError):
-                value = package.read_json(member)
-        if isinstance(value, dict) and value.get("format") == FORMAT:
+                text = package.read_text(member)
+        if f'"{FORMAT}"' in text:  # Even one that is cut short, or a synthetic set would lose its label unseen.
             try:
-                yield Datasheet.model_validate(value)
+                yield Datasheet.model_validate(parse_json(text, str(member)))
             except ValidationError:
                 raise InputError("This datasheet is damaged. Assemble the set again.", file=str(member)) from None

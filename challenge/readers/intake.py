@@ -117,7 +117,8 @@ class Intake:
         """The objects of a JSON Lines file or of a JSON list, each with its line."""
         text = ""
         with self.report.catching():
-            text = self.package.read_text(member)
+            if not (text := self.package.read_text(member)).strip():
+                self.report.warning("The file is empty.", file=str(member))
         self._record_bytes += member.size
         self._record_values += count_json_values(text)
         if self._record_bytes > limits.RECORD_BYTES:

@@ -4,11 +4,21 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from challenge.common import limits
 from challenge.common.packages import Member
 from challenge.common.problems import Report
+from challenge.common.text import with_plain_keys
 from challenge.protocol.validation_messages import describe_validation
 from challenge.readers.intake import Intake
 
@@ -32,7 +42,13 @@ Window = Annotated[tuple[Seconds, Seconds], AfterValidator(_in_order)]
 Speech = Annotated[str, Field(max_length=limits.REPLY_CHARACTERS)]
 
 
-class Shape(BaseModel):
+class AnyCase(BaseModel):
+    """Takes its keys in any letter case. An optional one would otherwise be lost unseen."""
+
+    _plain_keys = model_validator(mode="before")(with_plain_keys)
+
+
+class Shape(AnyCase):
     """Base of the records in other people's files: unknown keys are ignored, and an id may be a number."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, frozen=True)

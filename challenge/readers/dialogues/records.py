@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from challenge.common.packages import Member
 from challenge.common.problems import InputError, Report
+from challenge.common.text import with_plain_keys
 from challenge.protocol import Protocol, Settings, Task
 from challenge.readers.intake import Intake, ItemId
 from challenge.readers.language import language_in
@@ -43,7 +44,7 @@ def read_records(protocol: Protocol, intake: Intake) -> dict[ItemId, Record]:
     records: dict[ItemId, Record] = {}
     for member, task in _task_files(protocol, intake):
         for line, value in intake.records(member):
-            record = _record(protocol, task, _tidy_keys(value), member, line, intake.report)
+            record = _record(protocol, task, with_plain_keys(value), member, line, intake.report)
             if record and (first := records.setdefault(record.id, record)) is not record:
                 intake.report.error(
                     "Dialogue %(id)s appears twice; first at %(first)s.",
@@ -80,10 +81,6 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "-", name.casefold())
 
 
-def _tidy_keys(value: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): part for key, part in value.items()}
-
-
 def _id_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
@@ -113,7 +110,7 @@ def _record(
         )
         return None
     by_id: dict[str, dict[str, Any]] = {}
-    for position, turn in enumerate(map(_tidy_keys, turns), 1):
+    for position, turn in enumerate(map(with_plain_keys, turns), 1):
         turn_id = _id_text(turn.get("turn_id", position)) or str(position)
         turn_id = turn_id.lstrip("0") or "0" if turn_id.isdecimal() else turn_id
         if by_id.setdefault(turn_id, turn) is not turn:

@@ -10,6 +10,7 @@ from challenge.common import limits
 from challenge.common.packages import Member, Package
 from challenge.common.problems import InputError, Report
 from challenge.protocol.validation_messages import describe_validation
+from challenge.readers.shapes import AnyCase
 
 Word = tuple[str, float, float]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -19,13 +20,13 @@ Model = TypeVar("Model", bound=BaseModel)
 OVERRUN_SECONDS = 2.0
 
 
-class Segment(BaseModel, coerce_numbers_to_str=True):
+class Segment(AnyCase, coerce_numbers_to_str=True):
     xmin: Seconds
     xmax: Seconds
     text: str | None = Field(None, max_length=limits.REPLY_CHARACTERS)
 
 
-class Annotation(BaseModel):
+class Annotation(AnyCase):
     final_duration: Seconds | None = None
     speech_segments: list[Segment] = Field(min_length=1, max_length=100)
 
@@ -38,8 +39,10 @@ class Chunk(BaseModel, coerce_numbers_to_str=True):
 class Transcript(BaseModel):
     chunks: list[Chunk] = Field(max_length=10_000)
 
-    def words(self) -> list[Word]:
+    def words(self, file: str, report: Report) -> list[Word]:
         """A word without a start cannot be placed and is dropped; one without an end has no length."""
+        if any(chunk.timestamp[0] is None for chunk in self.chunks):
+            report.warning("Words without a start time are left out.", file=file)
         words = []
         for chunk in self.chunks:
             start, end = chunk.timestamp
@@ -75,10 +78,7 @@ def _read_document(found: Documents, value: Any, file: str, report: Report) -> N
     if "speech_segments" in keys:
         found.annotation, found.annotation_file = _parse(Annotation, value, file), file
     if "chunks" in keys:
-        transcript = _parse(Transcript, value, file)
-        found.words, found.words_file = transcript.words(), file
-        if any(chunk.timestamp[0] is None for chunk in transcript.chunks):
-            report.warning("Words without a start time are left out.", file=file)
+        found.words, found.words_file = _parse(Transcript, value, file).words(file, report), file
 
 
 def checked_words(documents: Documents, seconds: float, report: Report) -> list[Word] | None:

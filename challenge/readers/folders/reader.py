@@ -27,6 +27,8 @@ class FoldersReader(Reader):
     def read_testset(self, intake: Intake) -> Iterator[ItemData]:
         for item_id, files in intake.track(list(self._find_files(intake).items())):
             text = _read_text(intake, files)
+            if not text and "audio" not in files:
+                intake.report.warning("The file is empty.", file=str(files["text"]))
             if self.options.testset_holds == "script":
                 yield ItemData(*item_id, {"turns": [], "scored_turn": 0, "script": text})
                 continue

@@ -72,6 +72,6 @@ def read_words(intake: Intake, sample: Sample, audio: AudioByRole, *, keep_unend
         transcript = read_shaped(intake, member, Transcript) if member else None
         if transcript is not None:
             transcript.chunks = [chunk for chunk in transcript.chunks if keep_unended or chunk.timestamp[1] is not None]
-            found = Documents(words=transcript.words(), words_file=str(member))
+            found = Documents(words=transcript.words(str(member), intake.report), words_file=str(member))
             words[role] = checked_words(found, recording["seconds"], intake.report)
     return words

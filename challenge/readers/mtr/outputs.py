@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
+from typing import Annotated
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, BeforeValidator, Field
 
 from challenge.audio.channels import Choice, channels_differ, find_input
 from challenge.audio.decoding import Sound
@@ -12,6 +13,7 @@ from challenge.audio.names import audio_stem, find_possible_audio, has_audio_suf
 from challenge.common.packages import Member
 from challenge.common.problems import Message
 from challenge.common.tables.headers import normalise
+from challenge.common.text import with_plain_keys
 from challenge.protocol import Fault, Protocol
 from challenge.readers.content import ResponseContent, WordsByRole
 from challenge.readers.intake import Intake, ItemData, ResponseData
@@ -35,7 +37,7 @@ Place = tuple[str, str]  # an item's task and key
 class NotedRound(Shape):
     dialogue_id: DialogueId
     round_num: Number
-    timestamp: dict[str, Seconds | None]
+    timestamp: Annotated[dict[str, Seconds | None], BeforeValidator(with_plain_keys)]
 
 
 class TimedWord(Shape):

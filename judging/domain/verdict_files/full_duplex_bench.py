@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from challenge.common.problems import Report
-from challenge.common.text import parse_json
+from challenge.common.text import parse_json, with_plain_keys
 from challenge.protocol import Protocol
 from judging.domain.verdict_files.formats import FileVerdict
 
 
 class SampleVerdicts:
     def matches(self, name: str) -> bool:
-        return PurePosixPath(name).name in ("rating.json", "content_tag.json")
+        return PurePosixPath(name).name.lower() in ("rating.json", "content_tag.json")
 
     def read(self, text: str, name: str, protocol: Protocol, report: Report) -> Iterator[FileVerdict]:
-        verdict = parse_json(text, name)
+        verdict = with_plain_keys(parse_json(text, name))
         key = "/".join(PurePosixPath(name).parent.parts[-2:])
         if isinstance(verdict, dict) and "rating" in verdict:
             reasons = {"relevance": str(verdict.get("analysis", ""))}

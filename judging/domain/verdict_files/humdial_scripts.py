@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from challenge.common.problems import Report
-from challenge.common.text import json_records
+from challenge.common.text import json_records, with_plain_keys
 from challenge.protocol import Protocol
 from judging.domain.verdict_files.formats import FileVerdict
 from judging.llm.parsing import read_reasons
@@ -20,7 +20,7 @@ def looks_like_script_output(text: str) -> bool:
 
 
 def read_script_output(text: str, name: str, protocol: Protocol, report: Report) -> Iterator[FileVerdict]:
-    records = [(line, _with_plain_keys(record)) for line, record in json_records(text, name, report)]
+    records = [(line, with_plain_keys(record)) for line, record in json_records(text, name, report)]
     summaries = [record["final_scores"] for _, record in records if isinstance(record.get("final_scores"), dict)]
     model = str(summaries[-1].get("model") or "")[:200] if summaries else ""
     # A failed line has no scores to tell its task, but a file holds one task.
@@ -49,10 +49,6 @@ def read_script_output(text: str, name: str, protocol: Protocol, report: Report)
             model=model,
             raw=json.dumps(record, ensure_ascii=False),
         )
-
-
-def _with_plain_keys(record: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().casefold(): value for key, value in record.items()}
 
 
 def _scores_of(record: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from challenge.common.problems import Report
-from challenge.common.text import json_records
+from challenge.common.text import json_records, with_plain_keys
 from challenge.protocol import Protocol
 from challenge.readers.duplex.layout import Layout
 from judging.domain.verdict_files.formats import FileVerdict
@@ -21,7 +21,8 @@ class ContentTags:
 
     def read(self, text: str, name: str, protocol: Protocol, report: Report) -> Iterator[FileVerdict]:
         layout, path = Layout(protocol), PurePosixPath(name)
-        for line, record in json_records(text, name, report):
+        for line, written in json_records(text, name, report):
+            record = with_plain_keys(written)
             key = record.get("key")
             task, item_key = _split_key(key, layout) if isinstance(key, str) else (None, "")
             labels = record.get("behaviour", record.get("behavior"))

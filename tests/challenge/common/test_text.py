@@ -38,9 +38,23 @@ def test_western_accents_are_not_taken_for_gbk(text):
     assert decode_text(text.encode("cp1252")) == text
 
 
-def test_damaged_utf8_is_refused_with_its_line_rather_than_garbled():
+@pytest.mark.parametrize(
+    "data",
+    [
+        "我很难过，真的很难过\n我".encode()[:-1],
+        "name\n".encode("utf-8-sig") + "张三".encode("gbk"),
+        b"name\n" + "Ann".encode("utf-16-le"),
+    ],
+)
+def test_damaged_utf8_is_refused_with_its_line_rather_than_garbled(data):
     with pytest.raises(InputError, match=r"a.csv:2: This is not text"):
-        decode_text("我很难过，真的很难过\n我".encode()[:-1], "a.csv")
+        decode_text(data, "a.csv")
+
+
+@pytest.mark.parametrize(("text", "cause"), [("\n", "The file is empty"), ('{"a": "b', r"Unterminated string\.$")])
+def test_json_that_was_cut_short_is_named_plainly(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_json(text)
 
 
 def test_every_broken_line_is_reported_and_the_others_are_read():

@@ -126,6 +126,30 @@ def test_word_times_in_milliseconds_and_absent_curves_are_named(tmp_path):
     assert "1 backchannel samples have no human curve" in problems
 
 
+def test_an_empty_file_and_a_word_with_no_start_are_named(tmp_path):
+    write_sample(tmp_path / "turns/1", [{"text": "Yes", "timestamp": [None, 2]}])
+    assert "output.json: Words without a start" in read("full-duplex-bench", tmp_path, tmp_path)[2]
+    write_json(tmp_path / "set/a.jsonl", [QUESTION])
+    write_json(tmp_path / "set/b.jsonl", [])
+    (tmp_path / "set/c.txt").write_text("\n")
+    assert read("eibench", tmp_path / "set")[2] == "b.jsonl: The file is empty."
+    assert read("naturalness", tmp_path / "set")[2] == "c.txt: The file is empty."
+
+
+def test_optional_keys_in_another_case_are_not_lost(tmp_path):
+    write_audio(tmp_path / "user_interruption/1/input.wav", 3)
+    event = {"Timestamp": [1, 2], "Context": "Tell me.", "INTERRUPT ": "Wait."}
+    write_json(tmp_path / "user_interruption/1/interrupt.json", [event])
+    (item,), _, _ = read("full-duplex-bench", tmp_path)
+    assert (item.content["request"], item.content["overlap"]) == ("Tell me.", "Wait.")
+
+
+def test_a_datasheet_that_was_cut_short_does_not_lose_the_synthetic_label(tmp_path):
+    write_audio(tmp_path / "a.wav")
+    (tmp_path / "datasheet.json").write_text('{"format": "humdial-datasheet-1",\n"synthetic": true, "cou')
+    assert read("naturalness", tmp_path)[2].startswith("datasheet.json:2: This is not valid JSON")
+
+
 def test_rounds_outside_a_tasks_folder_get_one_warning(tmp_path):
     write_json(tmp_path / "set/single_scenario/scenario_encoding_pause.json", {"0": {"1": "pause-handling"}})
     for number in (1, 2):
