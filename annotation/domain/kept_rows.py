@@ -20,7 +20,7 @@ from challenge.protocol import Dimension
 from challenge.storage.consistency import consistent_read
 from challenge.storage.revisions import Scope, Watch, read_tokens
 
-BLOCK = 4096
+BLOCK = 1024
 KEPT_STUDIES = 4
 _BLOCKS_IN_STUDY = 1 << 32  # A revision's key holds the study and the block.
 _SCOPES = {Rating: Scope.RATING_ROWS, Assignment: Scope.ASSIGNMENT_ROWS}

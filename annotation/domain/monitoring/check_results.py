@@ -61,7 +61,8 @@ def mark_checks(study: Study, only: Rater | None = None) -> dict[int, Checks]:
 
 def _known_answers(study: Study) -> dict[int, dict[str, Score]]:
     """By clip, then by dimension."""
-    checks = study.clips.filter(kind__in=(Kind.GOLD, Kind.TRAP))
+    # Naming the languages lets the index go straight to the checks.
+    checks = study.clips.filter(language__in=list(study.challenge.protocol.languages), kind__in=(Kind.GOLD, Kind.TRAP))
     known = study.clips.filter(Q(pk__in=checks) | Q(lead__in=checks)) if study.is_side_by_side else checks
     return dict(known.exclude(state=Clip.State.EXCLUDED).values_list("pk", "expected"))
 
