@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -42,6 +43,14 @@ def test_every_page_works_before_anything_is_rated(teams, member, client_of):
     study = make_study(teams=teams, state=Study.State.DRAFT)
     client = client_of(member(study.challenge))
     assert {client.get(path).status_code for path in pages_of(study, add_rater(study))} == {200}
+
+
+@pytest.mark.parametrize(("drawing_seconds", "rest"), [(0.01, 15), (2, 200)])
+def test_an_open_dashboard_rests_far_longer_than_it_works(drawing_seconds, rest, member, client_of, monkeypatch):
+    study, clock = make_study(teams=0), iter([0, drawing_seconds])
+    monkeypatch.setattr("annotation.views.dashboard.time", SimpleNamespace(perf_counter=lambda: next(clock)))
+    page = client_of(member(study.challenge)).get(f"/c/{study.challenge.slug}/studies/{study.pk}/")
+    assert f'hx-trigger="every {rest}s"' in page.text
 
 
 def test_queries_do_not_grow_with_the_data(member, client_of):
