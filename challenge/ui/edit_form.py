@@ -12,6 +12,7 @@ from django.db import models, transaction
 from django.utils.translation import gettext as _
 
 from challenge.common.problems import InputError
+from challenge.common.storable import StorableDecoder
 from challenge.domain.changes import Label, describe_changes
 from challenge.storage.consistency import lock
 
@@ -26,6 +27,12 @@ class EditForm(forms.BaseForm):
     The page carries the values that it showed. Fields with no initial value, such as a reason, are not compared, and
     neither are passwords. A request that carries no such values is let through.
     """
+
+    def full_clean(self) -> None:
+        for field in self.fields.values():
+            if isinstance(field, forms.JSONField):
+                field.decoder = StorableDecoder
+        super().full_clean()
 
     @property
     def seen(self) -> str:

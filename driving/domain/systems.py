@@ -1,6 +1,5 @@
 """Adding, changing and removing live systems. A site administrator may, but for commands, which are the operator's."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,6 +12,7 @@ from challenge.common import registry
 from challenge.common.encrypted_keys import keep_key
 from challenge.common.names import clean_name
 from challenge.common.problems import InputError
+from challenge.common.storable import is_short_object
 from challenge.models import Challenge
 from challenge.storage.consistency import lock
 from challenge.storage.encryption import decrypt
@@ -118,18 +118,10 @@ def _check(system: LiveSystem) -> None:
         if not least <= getattr(system, field) <= most:
             raise InputError("%(field)s must be from %(least)s to %(most)s.", field=field, least=least, most=most)
     for field in ("turn_detection", "options"):
-        if not _is_short_object(getattr(system, field)):
+        if not is_short_object(getattr(system, field), MOST_JSON_CHARACTERS):
             raise InputError("%(field)s must be a short JSON object.", field=field)
     _refuse_keys_in_addresses(system)
     adapter_of(system, with_keys=False)
-
-
-def _is_short_object(value: object) -> bool:
-    try:
-        text = json.dumps(value, allow_nan=False, ensure_ascii=False)
-    except ValueError:
-        return False
-    return isinstance(value, dict) and len(text) <= MOST_JSON_CHARACTERS and "\\u0000" not in text
 
 
 def _refuse_keys_in_addresses(system: LiveSystem) -> None:

@@ -4,14 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter
-from rest_framework.exceptions import PermissionDenied
+from rest_framework.exceptions import PermissionDenied, ValidationError
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 from rest_framework.viewsets import GenericViewSet
 
 from challenge.accounts.access import Access, find_access
 from challenge.accounts.receipts import Result, run_once_by_key
+from challenge.common.storable import is_storable
+from challenge.common.text import storable_text
 from challenge.models import Challenge, Role, User
 
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -19,6 +22,12 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     location="header",
     description="Random text. The same request with the same key is not carried out again, but gets the first answer.",
 )
+
+
+def _refuse_unstorable(body: object) -> None:
+    for name, value in body.items() if isinstance(body, dict) else ():
+        if not is_storable(value):
+            raise ValidationError({storable_text(name): _("This holds a character or number that cannot be stored.")})
 
 
 class Resource(GenericViewSet[Any]):
@@ -32,8 +41,10 @@ class Resource(GenericViewSet[Any]):
 
     def read(self, serializer: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
         """The request's body, checked."""
+        _refuse_unstorable(self.request.data)  # before a field's error can quote it
         body = serializer(data=self.request.data, **options)
         body.is_valid(raise_exception=True)
+        _refuse_unstorable(body.validated_data)  # Text may have been read as JSON, or as a number.
         return dict(body.validated_data)
 
     def once(self, action: Callable[[], Result]) -> Result:

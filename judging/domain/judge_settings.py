@@ -1,11 +1,13 @@
 """Adding, changing and removing the judges that have an address. Only a site administrator may."""
 
 import json
+from typing import Any
 
 from django.db import transaction
 
 from challenge.common.encrypted_keys import keep_key
 from challenge.common.problems import InputError, Message
+from challenge.common.storable import is_short_object
 from challenge.domain.changes import Label, describe_changes
 from challenge.models import User
 from challenge.services.http import Misconfigured
@@ -77,12 +79,8 @@ def _shaping_verdicts(judge: Judge) -> dict[Label, object]:
     }
 
 
-def _check_parameters(parameters: object) -> None:
-    try:
-        size = len(json.dumps(parameters, allow_nan=False))
-    except ValueError:
-        size = MOST_PARAMETER_CHARACTERS + 1
-    if not isinstance(parameters, dict) or size > MOST_PARAMETER_CHARACTERS:
+def _check_parameters(parameters: Any) -> None:
+    if not is_short_object(parameters, MOST_PARAMETER_CHARACTERS):
         raise InputError('Other parameters must be a short JSON object, such as {"top_p": 0.95}.')
     for name in parameters:
         if name in OUR_PARAMETERS:

@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from authoring.domain.take_checks import TAKE_BYTES
+from challenge.common.storable import StorableDecoder
 
 NOTE_CHARACTERS = 1000
 
@@ -16,7 +17,7 @@ class AudioForm(forms.Form):
     """What the recording page sends."""
 
     audio = forms.FileField()
-    settings = forms.JSONField(max_length=4000, required=False)
+    settings = forms.JSONField(max_length=4000, required=False, decoder=StorableDecoder)
 
     def clean_audio(self) -> bytes:
         data: bytes = self.cleaned_data["audio"].read(TAKE_BYTES + 1)

@@ -63,6 +63,25 @@ def test_errors_have_one_shape(api, method, path, body, status, code):
     assert (response.status_code, error["code"], list(error)) == (status, code, ["code", "message", "problems"])
 
 
+@pytest.mark.parametrize(
+    ("path", "body", "field"),
+    [
+        (BASE + "members/", r'{"name": "Ann", "role": "\ud800"}', "role"),
+        (BASE + "errata/correct/", r'{"item": "x", "reason": "y", "values": {"\u0000": 1}}', "values"),
+        (BASE + "errata/correct/", '{"item": "x", "reason": "y", "values": {"a": [1e999]}}', "values"),
+    ],
+)
+def test_what_no_database_takes_is_refused_by_its_field(api, path, body, field):
+    response = api.generic("POST", path, body, "application/json")
+    assert (response.status_code, response.json()["error"]["problems"][0]["file"]) == (400, field)
+
+
+def test_json_inside_a_form_is_checked_too_and_a_typed_backslash_is_no_escape(api):
+    refused = api.post(BASE + "ratings/", {"path": "x", "columns": r'{"\u0000": "rater"}'})
+    assert refused.json()["error"]["problems"][0]["file"] == "columns"
+    assert api.post(BASE + "teams/", {"name": r"\u0000"}).json()["name"] == r"\u0000"
+
+
 def test_an_error_names_the_field_and_speaks_the_reader_s_language(api):
     assert api.post(BASE + "teams/", {}, format="json").json()["error"]["problems"][0]["file"] == "name"
     refusal = api.post(BASE + "teams/", {"name": "Aurora"}, headers={"Accept-Language": "zh-CN"})

@@ -147,6 +147,13 @@ def test_a_settings_form_opened_earlier_does_not_undo_another_change(track1, adm
     )
 
 
+@pytest.mark.parametrize("escape", [r"\u0000", r"\ud800"])
+def test_parameters_that_no_database_takes_are_refused_and_shown_as_typed(track1, administrator, client_of, escape):
+    typed = {**FORM, "parameters": f'{{"stop": "{escape}"}}'}
+    page = client_of(administrator).post(reverse("judge-add", args=[track1.slug]), typed)
+    assert (list(page.context["form"].errors), escape in page.text) == (["parameters"], True)
+
+
 def test_a_key_is_stored_encrypted_and_one_that_cannot_be_read_stops_the_run(
     track1, one_reply, judge, stand_in, run_judge, administrator, client_of, monkeypatch
 ):
