@@ -1,12 +1,13 @@
 // The player of a MUSHRA trial: a button for each clip and for the reference, one position, and a passage to loop.
-import { clock, downloadFile } from "./player.js";
+import { clock, downloadFile, trialControls } from "./player.js";
+import { Sliders } from "./sliders.js";
 import { Switchboard } from "./switchboard.js";
 
 const SHORTEST_PASSAGE_SECONDS = 0.5;
 const UNHEARD_SECONDS_ALLOWED = 0.1;
 const TICK_MS = 50;
 
-export class MushraPlayer {
+class MushraPlayer {
   #root;
   #buttons; // those of the clips, then the reference's
   #inputs;
@@ -200,3 +201,5 @@ export class MushraPlayer {
     if (this.#buttons.every((_, clip) => progress[clip] >= enough)) this.#onHeard(true);
   }
 }
+
+Object.assign(trialControls, { Listening: MushraPlayer, Answering: Sliders });

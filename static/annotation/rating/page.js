@@ -3,12 +3,9 @@
 import { Conversation } from "./conversation.js";
 import { closeDialog, showDialog } from "./dialogs.js";
 import { listenForKeys } from "./keyboard.js";
-import { MushraPlayer } from "./mushra.js";
 import { Outbox, post } from "./outbox.js";
-import { PairPlayer } from "./pair.js";
-import { Player, download, keepDownloads } from "./player.js";
+import { Player, download, keepDownloads, trialControls } from "./player.js";
 import { Scales } from "./scales.js";
-import { Sliders } from "./sliders.js";
 import { storage } from "./storage.js";
 import { Stopwatch, breakIsDue } from "./timekeeping.js";
 
@@ -36,9 +33,9 @@ const heard = new Set();
 
 const stopwatch = new Stopwatch();
 const conversation = new Conversation(element("conversation"), () => player.pause());
-const Listening = isMushra ? MushraPlayer : isTrial ? PairPlayer : Player;
+const { Listening, Answering } = isTrial ? trialControls : { Listening: Player, Answering: Scales };
 const player = new Listening(element(isTrial ? "workspace" : "player"), () => conversation.stop(), onListened);
-const scales = new (isMushra ? Sliders : Scales)(element("answers"), () => setPhase(phase));
+const scales = new Answering(element("answers"), () => setPhase(phase));
 const outbox = new Outbox(config.owner, { saved: onSaved, refused: onRefused, trouble: setSaveStatus, answeredElsewhere });
 
 function showOnly(container, name) {

@@ -1,7 +1,8 @@
 // The two replies of an A/B or CMOS trial. To the page they are one player, which is heard once both have been.
-import { Player } from "./player.js";
+import { Player, trialControls } from "./player.js";
+import { Scales } from "./scales.js";
 
-export class PairPlayer {
+class PairPlayer {
   #roots;
   #players;
   #heard = [false, false];
@@ -86,3 +87,5 @@ export class PairPlayer {
     this.#roots[place].querySelector(".side-heard").hidden = !heard;
   }
 }
+
+Object.assign(trialControls, { Listening: PairPlayer, Answering: Scales });

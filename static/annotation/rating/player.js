@@ -6,6 +6,9 @@ const UNPLAYED = { ranges: [], position: 0, seconds: 0 };
 const downloads = new Map();
 const preparing = new Set();
 
+// Only a side-by-side test loads pair.js or mushra.js. It runs before page.js, and leaves its classes here.
+export const trialControls = {};
+
 // The server answers 202 for as long as its worker is making a long clip. A player that is loading then says so.
 async function fetchWhenReady(url) {
   const mark = (isWaiting) => {
