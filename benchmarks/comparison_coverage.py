@@ -51,7 +51,7 @@ DESIGNS = [
 MUSHRA_PANELS = [(10, 10), (20, 12), (20, 40)]  # raters and items
 # SDs in points: of a rater's level, an item's level, a rater's taste, an item's effect on a system, and noise.
 MUSHRA_SPREADS = (8, 4, 4, 6, 10)
-PLANS = [Design(2, 10, 120, 600), Design(2, 20, 120, 1200)]
+PLANS = [Design(2, 4, 34, 102), Design(2, 10, 120, 600), Design(2, 20, 120, 1200)]
 
 
 def expected_answer(gap: float, method: str) -> float:

@@ -3,7 +3,7 @@
 from annotation.models import Method
 from challenge.common.problems import Message
 from challenge.domain.dev_phases import is_dev_phase
-from challenge.models import Challenge
+from challenge.models import Challenge, Role
 from challenge.ui.navigation import Tab
 from judging.domain.judges import uses_judge
 from judging.domain.speech_stages import can_use_words
@@ -21,6 +21,16 @@ def _has_raters(challenge: Challenge) -> bool:
 def _has_audit(challenge: Challenge) -> bool:
     """A judge can answer the pairs of a side-by-side test under a protocol that has no judge of its own."""
     return uses_judge(challenge) or challenge.studies.filter(method__in=PAIR_METHODS).exists()
+
+
+def _has_runs(challenge: Challenge) -> bool:
+    """Where raters give all the scores, only a judge that is tried on their pairs makes a run."""
+    return uses_judge(challenge) or any(task.scorers for task in challenge.protocol.tasks) or challenge.runs.exists()
+
+
+def _has_audience(challenge: Challenge) -> bool:
+    """A listening test's teams are mostly a lab's own systems, with nobody to tell."""
+    return not challenge.protocol.is_listening_test or challenge.memberships.filter(role=Role.TEAM).exists()
 
 
 def _has_turn_taking(challenge: Challenge) -> bool:
@@ -51,7 +61,7 @@ MENU = {
         Tab(Message("Record your lines"), "record", "microphone", roles=("actor",)),
         Tab(Message("Judge"), "judge", "scale", applies=uses_judge),
         Tab(Message("Transcripts"), "transcripts", "file", applies=can_use_words),
-        Tab(Message("Runs"), "runs", "play"),
+        Tab(Message("Runs"), "runs", "play", applies=_has_runs),
     ],
     Message("Results"): [
         Tab(Message("Leaderboard"), "leaderboard", "trophy"),
@@ -67,7 +77,7 @@ MENU = {
     ],
     Message("Manage"): [
         Tab(Message("Event"), "event", "globe", applies=lambda challenge: challenge.event_id is not None),
-        Tab(Message("Announcements"), "announcements", "info"),
+        Tab(Message("Announcements"), "announcements", "info", applies=_has_audience),
         Tab(Message("Members"), "members", "key"),
         Tab(Message("Settings"), "settings", "settings"),
         Tab(Message("Audit log"), "log", "list"),

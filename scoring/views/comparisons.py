@@ -17,6 +17,7 @@ from scoring.aggregators.results import OVERALL
 from scoring.domain.comparisons import tie_breaks
 from scoring.domain.comparisons.live import study_results
 from scoring.domain.comparisons.sections import lay_out_comparison
+from scoring.domain.comparisons.sizes import sizes_of
 from scoring.maths.comparisons.planning import recommend
 from scoring.views.forms.tie_breaks import PlanForm, TieForm
 from scoring.views.leaderboard import chosen_scope, results_view
@@ -33,6 +34,7 @@ def results(request: ChallengeRequest, challenge: Challenge, study_id: int) -> H
         "studies": challenge.studies.all(),
         "open_problems": count_problems(study),
         "section": lay_out_comparison(challenge.protocol, found, scope),
+        "sizes": sizes_of(study),
         "languages": languages,
         "scope": scope,
         "is_part": scope != OVERALL and found.comparison.tie_break is not None,

@@ -6,6 +6,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from annotation.models import Study
 from challenge.accounts.access import ChallengeRequest, challenge_view
 from challenge.common.problems import InputError
 from challenge.models import Challenge
@@ -13,14 +14,26 @@ from challenge.ui.tags.text import say
 from scoring.domain.exports.formats import FORMATS, Format, find_format
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.exports.record import Record
-from scoring.domain.exports.sheets import SHEETS
+from scoring.domain.exports.sheets import COMPARISON_SHEETS, SCORE_SHEETS, SHEETS
 
 
 @require_safe
 @challenge_view(shows_teams=False)
 def exports(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    context = {"formats": FORMATS, "sheets": SHEETS, "has_results": challenge.teams.exclude(submission=None).exists()}
+    has_results = challenge.teams.exclude(submission=None).exists()
+    context = {"formats": FORMATS, "sheets": _offered_sheets(challenge), "has_results": has_results}
     return render(request, "scoring/exports/exports.html", context)
+
+
+def _offered_sheets(challenge: Challenge) -> list[str]:
+    """Not those that can have no row: a lab that took the empty ratings.csv would think its answers lost."""
+    empty: list[str] = []
+    if not challenge.studies.filter(purpose=Study.Purpose.COMPARISON).exists():
+        empty += COMPARISON_SHEETS
+    protocol = challenge.protocol
+    if protocol.side_by_side and protocol.dimensions == protocol.dimensions_of(scored_by="side-by-side"):
+        empty += SCORE_SHEETS
+    return [name for name in SHEETS if name not in empty]
 
 
 @require_safe

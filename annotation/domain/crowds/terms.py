@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from annotation.domain.assignment.pool import lock_study
-from annotation.models import Crowd, Study
+from annotation.models import Crowd, Method, Study
 from annotation.models.crowds import new_link_token
 from challenge.common.problems import InputError, Message
 from challenge.domain.changes import Label, describe_changes, with_changes
@@ -39,6 +39,16 @@ TITLES = {
 }
 TERMS = tuple(TITLES)
 LANGUAGE_PARAMETER = "language"
+# A guess passes a pair's check up to half of the time: 5 checks with one miss would let in a fifth of those who guess.
+QUALIFYING_PAIRS = 10
+
+
+def usual_crowd(study: Study) -> Crowd:
+    """Unsaved, with the default terms."""
+    crowd = Crowd(study=study)
+    if study.method in (Method.PREFERENCE, Method.CMOS):
+        crowd.qualifying_clips = QUALIFYING_PAIRS
+    return crowd
 
 
 @transaction.atomic
@@ -49,7 +59,7 @@ def set_terms(study: Study, *, by: User | None, **terms: Any) -> Crowd:
     if not Crowd.objects.filter(study=study).exists():
         lock_study(study)  # Two organizers may make it at the same moment.
     stored = Crowd.objects.select_for_update(no_key=True).filter(study=study).first()
-    crowd = stored or Crowd()
+    crowd = stored or usual_crowd(study)
     crowd.study = study
     before = _shown(crowd)
     for name, value in terms.items():

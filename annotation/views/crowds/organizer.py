@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from annotation.domain.crowds import pay
 from annotation.domain.crowds.places import release_abandoned
 from annotation.domain.crowds.summary import link_paths, summarise_crowd, with_outcome
-from annotation.domain.crowds.terms import replace_link, set_terms
+from annotation.domain.crowds.terms import replace_link, set_terms, usual_crowd
 from annotation.domain.monitoring.backgrounds import FEWEST_REPORTED, describe_totals
 from annotation.domain.monitoring.check_results import mark_checks
 from annotation.models import Crowd, Participant, Study
@@ -69,7 +69,7 @@ def _participants(request: ChallengeRequest, crowd: Crowd) -> dict[str, object]:
 @study_view
 def edit_terms(request: ChallengeRequest, study: Study) -> HttpResponse:
     stored = Crowd.objects.filter(study=study).first()
-    form = TermsForm(stored or Crowd(study=study), posted(request))
+    form = TermsForm(stored or usual_crowd(study), posted(request))
     if form.is_valid():
         with errors_on(form), form.saving(stored) if stored else nullcontext():
             set_terms(study, by=request.user, **form.cleaned_data)

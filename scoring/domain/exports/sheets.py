@@ -162,6 +162,8 @@ def corrected(record: Record) -> list[Sheet]:
     return [*corrected_sheets(record.results, record.corrected), corrected_scores_sheet(record.calibrations)]
 
 
+# These are about scores that a reply gets by itself.
+SCORE_SHEETS = ("by-item", "ratings", "verdicts", "agreement", "calibration", "corrected")
 COMPARISON_SHEETS: dict[str, Callable[[Record], list[Sheet]]] = {
     "strengths": lambda record: [strengths_sheet(record.comparisons)],
     "pairs": lambda record: [pairs_sheet(record.comparisons)],

@@ -4,16 +4,20 @@ import pytest
 from django.urls import reverse
 
 import humdial
+from annotation.domain.crowds.terms import set_terms
+from annotation.domain.panel.lifecycle import open_study
 from annotation.domain.panel.raters import exclude_rater
 from annotation.domain.trials.plans import protocol_study
 from challenge.common.problems import InputError
 from challenge.models import Response
 from humdial.demo.answers import simulate_answers
 from scoring.domain.comparisons.live import study_results
+from scoring.domain.comparisons.sizes import sizes_of
 from scoring.domain.exclusion_preview import preview_change
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
 from scoring.domain.results_cache import current_results
+from scoring.maths.comparisons.planning import least_share
 from tests.fixtures.comparisons import STRENGTHS, listening_challenge, named_raters
 from tests.fixtures.releases import exported, files_of, repacked, replacing
 from tests.fixtures.studies import configure
@@ -67,6 +71,8 @@ def test_leaderboard_pages_exports_and_release_tell_the_same(db, protocol, tmp_p
     for page in ("side-by-side-official", "leaderboard-compare", "public-leaderboard"):
         assert "Win matrix" in organizer.get(reverse(page, args=[slug]), follow=True).text
     assert all(exported(challenge, suffix) for suffix in ("html", "zip", "tex", "md"))
+    offered = organizer.get(reverse("exports", args=[slug])).context["sheets"]
+    assert "comparisons" in offered and "ratings" not in offered
 
 
 def test_verify_finds_an_altered_answer_and_an_altered_figure(db, tmp_path):
@@ -96,3 +102,24 @@ def test_a_team_that_never_loses_leaves_no_final_and_the_shares_stand(db):
     assert {(s.final, s.rank) for s in results.standings} == {(None, None)}
     assert "Cinder never lost or tied" in str(results.standings[0].withheld)
     assert {each.value for each in results.tables[0].figures["Cinder"]["overall"].values()} == {100}
+
+
+def test_until_it_opens_a_preference_test_says_what_each_size_could_find(db, member, client_of):
+    challenge = listening_challenge("preference", items=12)  # 3 pairs, so 36 trials
+    study, client = protocol_study(challenge), client_of(member(challenge))
+
+    def planned(place):
+        size = sizes_of(study)[place]
+        return size.ratings_per_trial, size.answers, size.raters, size.least_share
+
+    assert planned(0) == (3, 108, 3, None)
+    named_raters(challenge, 8)
+    assert (planned(0), planned(2)[:3]) == ((3, 108, 8, least_share(8, 12, 3, 3)), (10, 360, 10))
+    assert set_terms(study, by=None, batch_clips=5).qualifying_clips == 10
+    assert planned(0) == (3, 108, 22, least_share(22, 12, 3, 3))
+
+    page = client.get(reverse("side-by-side-results", args=[challenge.slug, study.pk])).text
+    assert "As set" in page
+    assert not any(reverse(name, args=[challenge.slug]) in page for name in ("runs", "announcements"))
+    open_study(study, by=None)
+    assert sizes_of(protocol_study(challenge)) == []
