@@ -65,7 +65,9 @@ def _test_set(challenge: Challenge) -> Step:
         status = Message("A ZIP or a folder with one file for each item.")
     else:
         status = Message("A ZIP or a folder with the user's side of each item.")
-    return Step(Message("Import the test set"), status, bool(count), _page("testset", challenge), Message("Test set"))
+    held = Message("The test set is held back: teams can neither download it nor hand anything in.")
+    title, warnings = Message("Import the test set"), (held,) if challenge.held_back else ()
+    return Step(title, status, bool(count), _page("testset", challenge), Message("Test set"), warnings=warnings)
 
 
 def _building(challenge: Challenge) -> Step:
@@ -119,11 +121,13 @@ def _measuring(challenge: Challenge) -> Step:
 
 
 def _judging(challenge: Challenge) -> Step:
-    coverage = judging_progress(challenge).overall
+    coverage, judges = judging_progress(challenge).overall, list_judges(challenge)
     if coverage.scored:
         status = Message("Replies with a verdict: %(done)s of %(total)s.", done=coverage.scored, total=coverage.total)
-    elif any(standing.official_tasks for standing in list_judges(challenge)):
+    elif any(standing.official_tasks for standing in judges):
         status = Message("A judge is set up. Test it, then start a run.")
+    elif any(standing.askable for standing in judges):
+        status = Message("No judge is official here yet. Open one and make it official, or import verdicts.")
     else:
         status = Message("No judge is set up yet. Add an OpenAI-compatible endpoint, or import verdicts.")
     progress = coverage.scored, coverage.total

@@ -33,6 +33,7 @@ def overview(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
         "judges": judges,
         "task_count": sum(task.judge is not None for task in challenge.protocol.tasks),
         "can_run": any(each.askable and (each.official_tasks or each.appointment) for each in judges),
+        "has_official": any(each.official_tasks for each in judges),
         "judging": judging_progress(challenge),
         "warnings": trial_warnings(challenge),
         "run": open_run,

@@ -39,6 +39,7 @@ def test_a_model_that_is_added_for_drafting_does_not_become_the_official_judge(t
     address = re.search(r'href="([^"]+/judge/new/[^"]*)"', admin.get(drafting).text)[1]
     assert admin.post(address, FORM).url == drafting
     assert not Judge.objects.get().appointments.exists()
+    assert all("No judge is official" in admin.get(url(name, track1)).text for name in ("challenge-overview", "judge"))
 
 
 def test_only_an_administrator_sets_or_sees_an_address_and_nobody_sees_the_key(track1, judge, admin, member, client_of):

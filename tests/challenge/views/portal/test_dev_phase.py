@@ -251,6 +251,7 @@ def test_a_test_phase_that_is_held_back_gives_its_teams_nothing(
     assert "Hold it back from teams" in organizer.get(reverse("inputs", args=[challenge.slug])).text
     organizer.post(hold)
     assert not is_warned()
+    assert "is held back" in organizer.get(challenge.get_absolute_url()).text
     organizer.get(downloads[0])
     run_due_jobs()
     assert [organizer.get(url).status_code for url in downloads] == [200, 200]
