@@ -14,7 +14,7 @@ from statistics import NormalDist
 import click
 import numpy as np
 
-from scoring.maths.intervals import NO_RATER, Estimate, Floats, Ids, estimate_mean, mean_of, weighted_sum
+from scoring.maths.intervals import NO_RATER, Estimate, Floats, Ids, estimate_mean, weighted_sum
 
 ITEMS = 150
 LANGUAGES = 2
@@ -137,11 +137,12 @@ class Simulation:
                 yield team, weight, estimate_mean(scores, item_ids, rater_ids)
 
     def finals(self) -> list[Estimate]:
-        languages = [list(self.components(language)) for language in range(LANGUAGES)]
-        return [
-            mean_of([weighted_sum([(weight, part) for of, weight, part in parts if of == team]) for parts in languages])
-            for team in (0, 1)
-        ]
+        languages, share = [list(self.components(language)) for language in range(LANGUAGES)], Fraction(1, LANGUAGES)
+
+        def in_language(parts: list[tuple[int, Fraction, Estimate]], team: int) -> Estimate:
+            return weighted_sum([(weight, part) for of, weight, part in parts if of == team])
+
+        return [weighted_sum([(share, in_language(parts, team)) for parts in languages]) for team in (0, 1)]
 
 
 def holds(estimate: Estimate, truth: float) -> bool:

@@ -201,10 +201,6 @@ def weighted_sum(terms: Sequence[tuple[Fraction, Estimate]]) -> Estimate:
     return Estimate(value, errors)
 
 
-def mean_of(estimates: Sequence[Estimate]) -> Estimate:
-    return weighted_sum([(Fraction(1, len(estimates)), estimate) for estimate in estimates])
-
-
 def number(names: Sequence[Hashable]) -> Ids:
     """Number names by first appearance, so that renaming them changes no sum."""
     numbers: dict[Hashable, int] = {}

@@ -70,6 +70,7 @@ def test_every_export_and_a_release_give_the_pages_figures(changed, humdial, run
     assert "This export holds no ratings" in run(tmp_path / "board.csv")["stderr"]
     imported = import_ratings(official_study(changed), tmp_path / "a.xlsx")
     assert (imported.added, imported.superseded, imported.new_raters) == (0, 0, 0)
+    assert not [warning for warning in imported.warnings if "This sheet" in str(warning)]
     assert imported.unchanged == len(record.snapshot.counted_ratings())
 
     # Version 0.1.0 wrote neither the scale nor which verdicts are audited.
