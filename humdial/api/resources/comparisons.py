@@ -23,6 +23,7 @@ from scoring.models import TieBreak
 class PreferencesSerializer(serializers.Serializer[Study]):
     id = serializers.IntegerField(help_text="That of the study.")
     simulated = serializers.BooleanField(source="challenge.simulated")
+    synthetic = serializers.BooleanField(source="challenge.synthetic")
     results = serializers.SerializerMethodField(help_text="As in the JSON export.")
 
     def get_results(self, study: Study) -> dict[str, Any]:

@@ -11,12 +11,12 @@ from rest_framework.response import Response
 
 from challenge.common.problems import InputError
 from humdial.api.base import ChallengeResource
+from humdial.api.resources.results import MarkedSerializer, marks_of
 from humdial.api.resources.runs import RunProgressSerializer
 from scoring.domain.audit.pairs import askable_judges, audit_pairs, start_pair_run
 
 
-class PairAuditsSerializer(serializers.Serializer[Any]):
-    simulated = serializers.BooleanField()
+class PairAuditsSerializer(MarkedSerializer):
     audits = serializers.ListField(child=serializers.DictField())
 
 
@@ -35,7 +35,7 @@ class JudgedPairs(ChallengeResource):
     @extend_schema(responses=PairAuditsSerializer)
     def retrieve(self, request: Request, slug: str) -> Response:
         audits = [each.as_json() for each in audit_pairs(self.challenge)]
-        return Response({"simulated": self.challenge.simulated, "audits": audits})
+        return Response({**marks_of(self.challenge), "audits": audits})
 
     @extend_schema(request=PairRunSerializer, responses={202: RunProgressSerializer})
     def create(self, request: Request, slug: str) -> Response:

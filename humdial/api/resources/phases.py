@@ -13,11 +13,11 @@ from challenge.common.problems import InputError
 from challenge.domain import dev_phases
 from challenge.domain.edits import shortlist_teams
 from challenge.domain.hand_ins import attempts_left
-from challenge.models import Role, Team
+from challenge.models import Challenge, Role, Team
 from challenge.storage.consistency import lock
 from humdial.api.base import ChallengeResource
 from humdial.api.fields import reason_field
-from humdial.api.resources.results import RowSerializer
+from humdial.api.resources.results import MarkedSerializer, RowSerializer, marks_of
 from scoring.aggregators.results import Results
 from scoring.domain.phases.dev_scores import ScoredUpload, live_results, team_history
 from scoring.domain.phases.shortlist import COMPETING, cut_after, shortlist_ranking
@@ -37,22 +37,20 @@ class DevRunSerializer(serializers.Serializer[Any]):
     run = serializers.IntegerField()
 
 
-class DevHistorySerializer(serializers.Serializer[Any]):
+class DevHistorySerializer(MarkedSerializer):
     shown = serializers.IntegerField(
         allow_null=True, min_value=1, max_value=2**31 - 1, help_text="The submission on the live leaderboard."
     )
     uploads_left = serializers.IntegerField(read_only=True)
     judge_calls = serializers.IntegerField(read_only=True, allow_null=True)
     judge_calls_used = serializers.IntegerField(read_only=True)
-    simulated = serializers.BooleanField(read_only=True)
     uploads = serializers.ListField(child=serializers.JSONField(), read_only=True)
 
 
-class MachineRankingSerializer(serializers.Serializer[Any]):
+class MachineRankingSerializer(MarkedSerializer):
     leaderboard = RowSerializer(many=True)
     weights = serializers.DictField(child=serializers.FloatField())
     notes = serializers.ListField(child=serializers.CharField())
-    simulated = serializers.BooleanField()
 
 
 class ShortlistSerializer(MachineRankingSerializer):
@@ -70,13 +68,13 @@ class CutQuery(serializers.Serializer[Any]):
     by = serializers.CharField(required=False, help_text="The column to rank by, where there is no final.")
 
 
-def _ranking(results: Results | None, simulated: bool) -> dict[str, Any]:
+def _ranking(results: Results | None, challenge: Challenge) -> dict[str, Any]:
     results = results or Results([], [], [])
     return {
         **leaderboard_json(results),
         "weights": {column.key: column.weight for column in results.columns if column.weight},
         "notes": [plain(note.message) for note in results.notes],
-        "simulated": simulated,
+        **marks_of(challenge),
     }
 
 
@@ -133,7 +131,7 @@ class DevHistory(ChallengeResource):
                 "uploads_left": attempts_left(team),
                 "judge_calls": phase.judge_calls if phase else None,
                 "judge_calls_used": dev_phases.judge_calls_used(team),
-                "simulated": self.challenge.simulated,
+                **marks_of(self.challenge),
                 "uploads": [self._upload(each) for each in history],
             }
         )
@@ -144,7 +142,7 @@ class DevHistory(ChallengeResource):
         return self.retrieve(request, slug)
 
     def _upload(self, scored: ScoredUpload) -> dict[str, Any]:
-        ranking = _ranking(scored.results, self.challenge.simulated)
+        ranking = _ranking(scored.results, self.challenge)
         row: dict[str, Any] = next(iter(ranking["leaderboard"]), {})
         return {
             "submission": scored.upload.submission_id,
@@ -163,7 +161,7 @@ class LiveLeaderboard(ChallengeResource):
     serializer_class = MachineRankingSerializer
 
     def retrieve(self, request: Request, slug: str) -> Response:
-        return Response(_ranking(live_results(self.challenge), self.challenge.simulated))
+        return Response(_ranking(live_results(self.challenge), self.challenge))
 
 
 class Shortlist(ChallengeResource):
@@ -194,7 +192,7 @@ class Shortlist(ChallengeResource):
         results = shortlist_ranking(self.challenge, by)
         return Response(
             {
-                **_ranking(results, self.challenge.simulated),
+                **_ranking(results, self.challenge),
                 "teams": list(self.challenge.teams.filter(status=Team.Status.RANKED).values_list("pk", flat=True)),
                 "cut": vars(cut_after(results, places)) if results and places else None,
             }

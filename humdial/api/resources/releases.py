@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from challenge.models import Role
 from humdial.api.base import ChallengeResource
 from humdial.api.resources.jobs import JobSerializer, queued
-from humdial.api.resources.results import RowSerializer
+from humdial.api.resources.results import MarkedSerializer, RowSerializer, marks_of
 from scoring.domain.releases.addenda import add_addendum
 from scoring.domain.releases.freeze import queue_release
 from scoring.domain.releases.freshness import is_out_of_date
@@ -105,9 +105,8 @@ class Releases(ListModelMixin, RetrieveModelMixin, ChallengeResource):
         return archive_response(self.get_object())
 
 
-class OwnScoresSerializer(RowSerializer):
+class OwnScoresSerializer(RowSerializer, MarkedSerializer):
     release = serializers.IntegerField()
-    simulated = serializers.BooleanField()
     items = serializers.ListField(child=serializers.JSONField())
 
 
@@ -124,5 +123,5 @@ class OwnScores(ChallengeResource):
         rows = leaderboard_json(release_results(feedback.release))["leaderboard"]
         own = next(row for row in rows if row["team"] == feedback.team_name)
         return Response(
-            {**own, "release": feedback.release.number, "simulated": self.challenge.simulated, "items": feedback.items}
+            {**own, "release": feedback.release.number, **marks_of(self.challenge), "items": feedback.items}
         )

@@ -11,6 +11,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from challenge.models import Challenge
 from challenge.storage.consistency import read_challenge
 from humdial.api.base import ChallengeResource
 from humdial.api.errors import ProblemSerializer
@@ -39,20 +40,26 @@ class RowSerializer(serializers.Serializer[Any]):
     withheld = serializers.CharField(allow_null=True)
 
 
-class LeaderboardSerializer(serializers.Serializer[Any]):
-    simulated = serializers.BooleanField()
-    synthetic = serializers.BooleanField(help_text="A speech model voiced the test set.")
+class MarkedSerializer(serializers.Serializer[Any]):
+    simulated = serializers.BooleanField(read_only=True)
+    synthetic = serializers.BooleanField(read_only=True, help_text="A speech model voiced the test set.")
+
+
+def marks_of(challenge: Challenge) -> dict[str, bool]:
+    """Every answer with scores has these, as it may be passed on alone."""
+    return {"simulated": challenge.simulated, "synthetic": challenge.synthetic}
+
+
+class LeaderboardSerializer(MarkedSerializer):
     leaderboard = RowSerializer(many=True)
     protocol_warnings = ProblemSerializer(many=True)
 
 
-class GroupsSerializer(serializers.Serializer[Any]):
-    simulated = serializers.BooleanField()
+class GroupsSerializer(MarkedSerializer):
     groups = serializers.ListField(child=serializers.DictField())
 
 
-class CorrectedSerializer(serializers.Serializer[Any]):
-    simulated = serializers.BooleanField()
+class CorrectedSerializer(MarkedSerializer):
     corrected = serializers.DictField(allow_null=True, help_text="Null until people have audited enough.")
 
 
@@ -65,8 +72,7 @@ class PairSerializer(serializers.Serializer[Any]):
     ignore_doubts = serializers.BooleanField(default=False)
 
 
-class ComparisonSerializer(serializers.Serializer[Any]):
-    simulated = serializers.BooleanField()
+class ComparisonSerializer(MarkedSerializer):
     first = serializers.CharField()
     second = serializers.CharField()
     language = serializers.CharField(allow_null=True)
@@ -105,7 +111,7 @@ class Figures(ChallengeResource):
         asked = query.validated_data
         first, second = (get_object_or_404(self.challenge.teams, pk=asked[side]) for side in ("first", "second"))
         choice = Choice(asked["column"], asked["language"], asked["tolerance"], asked["ignore_doubts"])
-        return Response(compare_in_challenge(first, second, choice).as_json())
+        return self._figures(**compare_in_challenge(first, second, choice).as_json())
 
     @extend_schema(responses=GroupsSerializer)
     def agreement(self, request: Request, slug: str) -> Response:
@@ -143,4 +149,4 @@ class Figures(ChallengeResource):
             return Record(challenge.name, challenge.protocol_source, gather_snapshot(challenge, audit=True))
 
     def _figures(self, **figures: Any) -> Response:
-        return Response({"simulated": self.challenge.simulated, "synthetic": self.challenge.synthetic, **figures})
+        return Response({**marks_of(self.challenge), **figures})

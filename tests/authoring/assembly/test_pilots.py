@@ -1,9 +1,12 @@
 """What the rest of the platform makes of a set that lacks tasks, and whose voices are synthetic."""
 
+import io
 import json
+import zipfile
 
 import pytest
 import soundfile
+from django.test import Client
 from django.urls import reverse
 
 import humdial
@@ -12,6 +15,7 @@ from challenge.domain.imports import Source, queue_submission, queue_testset
 from challenge.domain.teams import add_team
 from challenge.protocol import read_protocol_source
 from humdial.demo.challenges import finish_import
+from humdial.domain.tokens import issue_token
 from scoring.domain.releases.freeze import freeze_release
 from tests.fixtures.actors import spoken
 from tests.fixtures.releases import exported
@@ -76,9 +80,14 @@ def test_the_mark_follows_an_imported_set_into_pages_exports_and_releases(tmp_pa
     release = freeze_release(challenge, accept_unscored="A pilot")
 
     assert MARK in page.content.decode()
+    api = Client(headers={"Authorization": f"Bearer {issue_token(administrator, 'A test')}"})
+    for route in ("api-leaderboard", "api-shortlist", "api-live-leaderboard", "api-judged-pairs"):
+        assert api.get(reverse(route, args=[challenge.slug])).json()["synthetic"] is True
     assert (results["synthetic"], results["leaderboard"][0]["final"]) == (True, None)
     assert exported(challenge, "csv").splitlines()[0].endswith(b",synthetic")
-    assert MARK.encode() in exported(challenge, "html")
+    assert all(MARK.encode() in exported(challenge, kind) for kind in ("html", "md", "tex"))
+    with zipfile.ZipFile(io.BytesIO(exported(challenge, "zip"))) as feedback:
+        assert MARK.encode() in feedback.read(feedback.namelist()[0])
     assert "|data:synthetic|" in release.signature
     (archive := tmp_path / "release.zip").write_bytes(release.archive.read())
     verified = humdial.verify(archive)
