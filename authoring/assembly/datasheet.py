@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from authoring.assembly.layouts import File, Timing
+from authoring.assembly.layouts import File, Layout
 from authoring.assembly.rules import DUPLEX, scored_position
 from authoring.assembly.scripts import ScriptData
 from challenge.common.names import fold
@@ -27,11 +27,9 @@ class Origin:
     drafted_by: str = ""  # for the scripts that name no model themselves
 
 
-def describe(
-    protocol: Protocol, scripts: Sequence[ScriptData], origin: Origin, timing: Timing, seconds: float, spoken: float
-) -> dict[str, Any]:
+def describe(layout: Layout, scripts: Sequence[ScriptData], origin: Origin, spoken: float) -> dict[str, Any]:
     """What is not recorded is null. It names no speaker, since a datasheet is published."""
-    lines = [line for script in scripts for line in script.lines]
+    protocol, lines = layout.protocol, [line for script in scripts for line in script.lines]
     counts = Counter((script.language, script.task) for script in scripts)
     models = Counter(script.drafted_by or origin.drafted_by for script in scripts)
     is_duplex = protocol.reader == DUPLEX
@@ -51,12 +49,22 @@ def describe(
         "emotions": dict(sorted(Counter(line.emotion for line in lines if line.emotion).items())),
         "speakers": len({fold(line.person) for line in lines if line.person}) or None,
         "lines_of_unknown_speakers": sum(not line.person for line in lines),
-        "hours": round(seconds / 3600, 6),
+        "hours": round(layout.seconds / 3600, 6),
         "hours_of_speech": round(spoken / 3600, 6),
         "consent": origin.consent or None,
         "drafted_by": [{"model": model or None, "items": count} for model, count in sorted(models.items())],
-        "timing": asdict(timing) if is_duplex else None,
+        "timing": asdict(layout.timing) if is_duplex else None,
+        "items_by_speaker": _items_by_speaker(layout, scripts),
     }
+
+
+def _items_by_speaker(layout: Layout, scripts: Sequence[ScriptData]) -> dict[str, list[str]]:
+    """Only of speakers who go by a number. With it, any copy of the set can be rid of one who withdraws."""
+    items = defaultdict(list)
+    for script in scripts:
+        for number in {line.person for line in script.lines if line.person.isdecimal()}:
+            items[number].append(layout.names[script.id])
+    return dict(sorted(items.items()))
 
 
 def datasheet_files(protocol: Protocol, sheet: dict[str, Any]) -> Iterator[File]:

@@ -13,7 +13,7 @@ import numpy as np
 from authoring.assembly.recordings import Performance
 from authoring.assembly.rules import Scenario, scenario_of
 from authoring.assembly.scripts import BREAK, BREAK_MARK, ScriptData
-from authoring.assembly.speech import RATE
+from authoring.assembly.speech import RATE, SHORTEST_PAUSE
 from challenge.audio.decoders import Samples
 from challenge.audio.names import AUDIO_SUFFIXES
 from challenge.audio.wav import write_wav
@@ -24,11 +24,10 @@ from challenge.protocol import Protocol
 from challenge.readers.dialogues.reader import DialogueReader
 from challenge.readers.dialogues.records import task_options
 from challenge.readers.duplex.options import DuplexOptions
+from challenge.readers.intake import ItemId
 
 File = tuple[str, bytes]
 LONGEST_SILENCE = 120  # seconds
-_TURN_MARGIN = 0.1  # seconds of the room that a dialogue's turn keeps around its speech
-_SHORTEST_PAUSE = 0.3  # seconds
 _KEY_BYTES = 180  # leaves room in a file's name for what is put around the id
 
 
@@ -56,12 +55,14 @@ class Layout:
     def __init__(self, protocol: Protocol, timing: Timing, report: Report) -> None:
         self.protocol, self.timing, self.report = protocol, timing, report
         self.seconds = 0.0
+        self.names: dict[ItemId, str] = {}  # of each script's item, in full, as an import will know it
         self._keys: set[tuple[str, str, str]] = set()
         self._records: dict[str, list[str]] = defaultdict(list)
 
     def item_files(self, script: ScriptData, performances: Sequence[Performance]) -> Iterator[File]:
         scenario = scenario_of(self.protocol, script.task)
         key = self._choose_key(script, is_duplex=scenario is not None)
+        self.names[script.id] = f"{script.language}/{script.task}/{key}"
         if scenario is None:
             return self._dialogue(script, key, performances)
         return self._duplex(script, key, scenario, performances)
@@ -95,7 +96,7 @@ class Layout:
         root = f"{DialogueReader(self.protocol).options.root}-{(script.split or 'test').title()}/{script.language}"
         stem, turns = task_options(self.protocol.task(script.task)).file, []
         for number, performance in enumerate(performances, 1):
-            name, samples, line = f"{stem}/{key}_{number}.wav", performance.cut(_TURN_MARGIN), performance.line
+            name, samples, line = f"{stem}/{key}_{number}.wav", performance.turn(), performance.line
             turns.append({"turn_id": number, "text": line.text, "emotion": line.emotion, "split_audio_file": name})
             self.seconds += len(samples) / RATE
             yield f"{root}/{name}", _wav(samples)
@@ -111,10 +112,17 @@ class Layout:
         language = "cn" if "cn" in names else script.language
         root = f"dev/{language}_dev" if script.split == "dev" else f"test/{language}_test_nondev"
         folder = f"{root}/{script.task}"
+        for line in (each.line for each in performances if each.speech.has_breathy_edge):
+            self.report.warning(
+                "Line %(number)s of %(item)s seems to begin or end with a breath, which its annotation then includes.",
+                number=line.number,
+                item=script.item,
+                **script.place(line),
+            )
         if scenario.event is None:
             parts = [self._pause(script, performances)]
         else:
-            parts = [(_whole_milliseconds(each.cut()), each.line.text) for each in performances]
+            parts = [(_whole_milliseconds(each.words()), each.line.text) for each in performances]
         segments, start = [], _length(self.timing.lead)
         for samples, text in parts:
             segments.append(_Segment(start, samples, text))
@@ -143,15 +151,15 @@ class Layout:
     def _pause(self, script: ScriptData, performances: Sequence[Performance]) -> tuple[Samples, str]:
         """One segment, which spans the pause. A single line keeps the pause that its speaker made."""
         first, *rest = performances
-        if not rest and first.speech.longest_pause < _SHORTEST_PAUSE:
+        if not rest and first.speech.longest_pause < SHORTEST_PAUSE:
             self.report.warning(
                 "No pause is heard in the recording of %(item)s. Record it again, or as two lines.",
                 item=script.item,
                 **script.place(),
             )
-        pieces = [first.cut()]
+        pieces = [first.words()]
         for each in rest:
-            pieces += [np.zeros(_length(self.timing.pause), np.float32), each.cut()]
+            pieces += [np.zeros(_length(self.timing.pause), np.float32), each.words()]
         words = (part.strip() for each in performances for part in BREAK_MARK.split(each.line.text))
         return _whole_milliseconds(np.concatenate(pieces)), f" {BREAK} ".join(filter(None, words))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from authoring.assembly.scripts import LineData, ScriptData
+from authoring.assembly.scripts import BREAK_MARK, LineData, ScriptData
 from authoring.assembly.speech import RATE, Speech, count_clipped, find_speech, to_mono
 from authoring.assembly.table import Spellings
 from challenge.audio.decoders import Samples
@@ -26,6 +26,8 @@ LineId = tuple[ItemId, int]
 _NAME = re.compile(r"(?P<item>.+)_\s*(?P<line>\d{1,9})\s*", re.DOTALL)
 _QUIET_PEAK = 10 ** (-40 / 20)
 _NOISY = 25  # decibels between the speech and the noise; with fewer, soft consonants drown
+_LONG_PAUSE = 1.5  # seconds; what lies beyond one is often a slate, a cough or a door
+_TURN_MARGIN = 0.1  # seconds
 
 
 class Recording(NamedTuple):
@@ -42,11 +44,18 @@ class Performance:
     samples: Samples
     speech: Speech
 
-    def cut(self, margin: float = 0) -> Samples:
-        """The speech, with up to `margin` seconds of the room on each side. Its very ends fade, so as not to click."""
-        room, fade = round(margin * RATE), np.linspace(0, 1, RATE // 200, dtype=np.float32)
-        start, end = max(self.speech.start - room, 0), min(self.speech.end + room, len(self.samples))
-        part = self.samples[start:end].copy()
+    def words(self) -> Samples:
+        """Only the speech, as an annotation times it."""
+        return self._cut(self.speech.start, self.speech.end)
+
+    def turn(self) -> Samples:
+        """With its sighs and gasps, which carry emotion, and a moment of the room on each side."""
+        (start, end), room = self.speech.with_breaths, round(_TURN_MARGIN * RATE)
+        return self._cut(max(start - room, 0), min(end + room, len(self.samples)))
+
+    def _cut(self, start: int, end: int) -> Samples:
+        """Its very ends fade, so as not to click."""
+        part, fade = self.samples[start:end].copy(), np.linspace(0, 1, RATE // 200, dtype=np.float32)
         if start > 0:
             part[: len(fade)] *= fade
         if end < len(self.samples):
@@ -135,6 +144,12 @@ def read_performance(script: ScriptData, line: LineData, recording: Recording, r
         tell("warning", Message("The recording is very quiet, so a system may not hear it."))
     elif speech.above_noise < _NOISY:
         tell("warning", Message("The recording is noisy, so the start and end of its speech are uncertain."))
+    if speech.longest_pause > _LONG_PAUSE and not BREAK_MARK.search(line.text):
+        cause = Message(
+            "It has a silence of %(seconds)s s between two sounds. If one is not part of the line, cut it out.",
+            seconds=f"{speech.longest_pause:.1f}",
+        )
+        tell("warning", cause)
     return Performance(line, samples, speech)
 
 

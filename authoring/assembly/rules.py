@@ -87,8 +87,8 @@ def check_splits(scripts: Iterable[ScriptData], report: Report) -> None:
     first: dict[str, dict[str, tuple[ScriptData, LineData]]] = defaultdict(dict)
     for script in scripts:
         for line in script.lines:
-            if line.person and script.split:
-                first[fold(line.person)].setdefault(script.split, (script, line))
+            if line.person and script.status != "rejected":
+                first[fold(line.person)].setdefault(script.split or "test", (script, line))
     for splits in first.values():
         if len(splits) > 1:
             script, line = splits["test"]

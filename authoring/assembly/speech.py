@@ -15,6 +15,7 @@ from challenge.audio.decoders import Samples
 from challenge.audio.decoding import Sound
 
 RATE = 16_000
+SHORTEST_PAUSE = 0.3  # seconds that count as a hesitation
 Floats = npt.NDArray[np.float64]
 
 _STEP, _WINDOW = 80, 320  # 5 ms and 20 ms
@@ -32,10 +33,14 @@ _RANGE = 50  # under the loudest frame lies nothing of the speech
 _CORE = 15  # under the loudest frame lies only speech, or a click
 _CONTRAST = 10  # the least by which speech stands out
 _FAINT = 30  # under the loudest frame lies a breath or a rustle, if it stands apart
+_BREATH = 18  # under the loudest frame lies a breath, if it also sounds like one
 
 # In frames
 _CLOSURE = round(0.25 * _PER_SECOND)  # no silence within a word is longer
 _CLICK = round(0.09 * _PER_SECOND)  # no word is shorter
+_DIP = round(0.04 * _PER_SECOND)  # a breath ends at least this long before a word
+_SHORTEST_BREATH = round(0.18 * _PER_SECOND)  # the release of a last consonant is shorter
+_LONGEST_HUSH = round(0.28 * _PER_SECOND)  # no "sh" or "h" is longer
 _SOME_NOISE, _MUCH_NOISE = round(0.08 * _PER_SECOND), round(0.45 * _PER_SECOND)
 
 
@@ -44,6 +49,8 @@ class Speech(NamedTuple):
     end: int
     longest_pause: float  # in seconds
     above_noise: float  # in decibels, at its loudest
+    with_breaths: tuple[int, int]  # the start and end of all that the speaker did, such as a sigh before the words
+    has_breathy_edge: bool  # a breath that is loud, or touches a word, may have been taken for speech
 
 
 def to_mono(sound: Sound) -> Samples:
@@ -88,13 +95,22 @@ def find_speech(samples: Samples) -> Speech | None:
     sure = (powers > _SURE * noise).any(axis=1) | (level >= threshold)
     stands_out = (_decibels(powers / noise) > _CONTRAST).any(axis=1) | (level >= threshold)
     runs = [run for run in _runs(heard) if sure[run[0] : run[1]].any()]
-    runs = _without_strays(runs, np.where(stands_out, level, -np.inf), loudest)
-    if runs[-1][1] - runs[0][0] < _CLICK:
+    outstanding = np.where(stands_out, level, -np.inf)
+    runs = _without_strays(runs, outstanding, loudest)
+    voice = np.maximum(powers - noise, 0)
+    words = _without_strays(_without_breaths(runs, voice, loudest), outstanding, loudest)
+    if words[-1][1] - words[0][0] < _CLICK:
         return None
-    pause = max((after[0] - before[1] for before, after in pairwise(runs)), default=0)
-    start, end = max(runs[0][0] * _STEP - _MARGIN, 0), min(runs[-1][1] * _STEP + _MARGIN, len(samples))
+    pause = max((after[0] - before[1] for before, after in pairwise(words)), default=0)
     floor = quietest if loudest - quietest < _CONTRAST else float(_decibels(noise.sum(axis=1)).max())
-    return Speech(start, end, pause / _PER_SECOND, loudest - floor)
+    spoken = voice[words[0][0] : words[-1][1]]
+    is_breathy = _is_breathy(spoken[:_LONGEST_HUSH]) or _is_breathy(spoken[-_LONGEST_HUSH:])
+    start, end = _span(words, len(samples))
+    return Speech(start, end, pause / _PER_SECOND, loudest - floor, _span(runs, len(samples)), is_breathy)
+
+
+def _span(runs: list[tuple[int, int]], length: int) -> tuple[int, int]:
+    return max(runs[0][0] * _STEP - _MARGIN, 0), min(runs[-1][1] * _STEP + _MARGIN, length)
 
 
 def _has_offset(samples: Samples) -> bool:
@@ -120,13 +136,35 @@ def _runs(marked: npt.NDArray[np.bool_]) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _without_strays(runs: list[tuple[int, int]], level: Floats, loudest: float) -> list[tuple[int, int]]:
-    """Drops what stands apart before or after the speech and is too short or too faint for a word, as a key is."""
+def _grouped(runs: list[tuple[int, int]], gap: int) -> list[list[tuple[int, int]]]:
     groups: list[list[tuple[int, int]]] = []
     for run in runs:
-        if not groups or run[0] - groups[-1][-1][1] > _CLOSURE:
+        if not groups or run[0] - groups[-1][-1][1] > gap:
             groups.append([])
         groups[-1].append(run)
+    return groups
+
+
+def _is_breathy(powers: Floats) -> bool:
+    """Much of a breath lies from 1.4 to 3.2 kHz. A vowel lies lower, an "s" higher, and a "ch" from 2.2 kHz up."""
+    lower, upper = powers[:, 3].sum(), powers[:, 4].sum()
+    return bool(lower + upper > 0.35 * powers.sum() and lower > 0.15 * powers.sum())
+
+
+def _without_breaths(runs: list[tuple[int, int]], powers: Floats, loudest: float) -> list[tuple[int, int]]:
+    """When in doubt it keeps a sound, since a word that is lost does more harm than a breath that stays."""
+
+    def is_breath(group: list[tuple[int, int]]) -> bool:
+        own = powers[group[0][0] : group[-1][1]]
+        is_faint = _decibels(own.sum(axis=1)).max() < loudest - _BREATH
+        return len(own) >= _SHORTEST_BREATH and is_faint and _is_breathy(own)
+
+    return [run for group in _grouped(runs, _DIP) if not is_breath(group) for run in group] or runs
+
+
+def _without_strays(runs: list[tuple[int, int]], level: Floats, loudest: float) -> list[tuple[int, int]]:
+    """Drops what stands apart before or after the speech and is too short or too faint for a word, as a key is."""
+    groups = _grouped(runs, _CLOSURE)
 
     def is_word(group: list[tuple[int, int]]) -> bool:
         levels = level[group[0][0] : group[-1][1]]

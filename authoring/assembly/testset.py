@@ -50,7 +50,7 @@ def assemble_testset(
                 for file in () if report.errors else layout.item_files(script, performances):
                     write(*file)
         report.raise_errors()
-        sheet = describe(protocol, scripts, origin, timing, layout.seconds, sum(spoken.values()) / RATE)
+        sheet = describe(layout, scripts, origin, sum(spoken.values()) / RATE)
         for file in [*layout.last_files(), *datasheet_files(protocol, sheet)]:
             write(*file)
     return sheet

@@ -9,6 +9,7 @@ import soundfile
 from click.testing import CliRunner
 
 import humdial
+from benchmarks.speech_edges import breath
 from challenge.common.packages import Package
 from challenge.protocol import load_protocol
 from challenge.readers.intake import Intake, read_testset
@@ -152,6 +153,35 @@ def test_a_pause_in_one_line_keeps_the_speakers_own_pause(studio):
     assert segment["end"] - segment["start"] == pytest.approx(2 * length_of(1) + 1.2, abs=0.05)
 
 
+def test_a_sigh_stays_in_a_dialogues_turn_and_out_of_an_annotated_segment(studio):
+    studio.add("a", "ask", emotions="sad sad")
+    voice = samples_of(VOICES[0], 16000)
+    sighed = np.pad(np.concatenate([breath(voice, -25), np.zeros(1600), voice]), 9000)
+    soundfile.write(studio.recordings / "a_1.wav", sighed, 16000)
+
+    studio.assemble(tail=0)
+    start, end = studio.item("ask", "a")[1][0]
+    shutil.rmtree(studio.out)
+    studio.rows[0][2] = studio.rows[1][2] = "task1"
+    studio.assemble(TRACK1)
+
+    assert end - start == pytest.approx(length_of(1), abs=0.05)
+    turn = soundfile.info(studio.out / "HD-Track1-Test/en/HD-Track1-T1/a_1.wav")
+    assert turn.duration == pytest.approx(0.1 + 0.5 + length_of(1) + 0.1, abs=0.05)
+
+
+def test_a_slate_or_a_gasp_that_is_timed_as_speech_is_warned_of(studio):
+    studio.add("a", "ask")
+    voice = samples_of(VOICES[0], 16000)
+    soundfile.write(studio.recordings / "a_2.wav", np.concatenate([voice, np.zeros(32000), voice]), 16000)
+    soundfile.write(studio.recordings / "a_1.wav", np.pad(np.concatenate([breath(voice, -10), voice]), 9000), 16000)
+
+    slate, gasp = map(str, studio.assemble(tail=0).warnings)
+
+    assert slate.startswith("lines.csv:3: a_2.wav: It has a silence of 2.0 s between two sounds.")
+    assert gasp.startswith("lines.csv:2: Line 1 of a seems to begin or end with a breath")
+
+
 def test_dialogues_import_with_the_protocols_scored_turn_whatever_their_turns_and_emotions(studio):
     studio.add("对话_01", "1", "小王 小王", "中文", "释然 中性")
     studio.add("long", "Task 3", "Ann Ann Ann Ann", emotions="neutral awe neutral pride")
@@ -262,6 +292,15 @@ def test_splits_are_assembled_one_at_a_time_and_share_no_speaker(studio):
     assert ([item.key for item in items], problems) == (["a"], [])
 
 
+def test_a_script_with_no_split_is_of_the_test_split_and_a_rejected_one_of_none(studio):
+    studio.add("a", "ask", "Ann Ann", split="dev")
+    studio.add("b", "ask", "Ann Ann")
+    assert "Ann speaks in both dev (item a) and test (item b)" in studio.refusal(split="dev")[0]
+
+    rows = [{**dict(zip(HEADER, row, strict=True)), "status": "" if row[7] else "rejected"} for row in studio.rows]
+    assert humdial.assemble(rows, studio.recordings, studio.out, TRACK2, split="dev", tail=0).datasheet["items"] == 1
+
+
 def test_the_same_lines_give_the_same_bytes_and_never_overwrite(studio, tmp_path):
     studio.add("a", "task1", emotions="fear neutral", ending="ogg", rate=48000)
     studio.add("b", "task1", emotions="anger neutral", folder="second day", ending="mp3")
@@ -300,3 +339,12 @@ def test_the_datasheet_says_what_it_knows_and_what_is_not_recorded(studio):
     assert r"Model\|7B (items: 2)" in text
     assert "A pilot." in text
     assert "Ann" not in text + result.stdout
+
+
+def test_the_datasheet_lists_the_items_of_speakers_who_go_by_a_number_under_their_final_names(studio):
+    studio.add("clean_up", "others_talk_to_user_after", "0007 Bo")
+
+    sheet = studio.assemble(tail=0).datasheet
+
+    assert sheet["items_by_speaker"] == {"0007": ["en/others_talk_to_user_after/item_clean_up"]}
+    assert studio.imported()[0][0].key == "item_clean_up"

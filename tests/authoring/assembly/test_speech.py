@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from authoring.assembly.speech import RATE, count_clipped, find_speech, to_mono
+from benchmarks.speech_edges import Room, errors
 from challenge.audio.decoding import Sound
 from humdial.demo.corpus.lines import samples_of
 
@@ -62,6 +63,23 @@ def test_the_edges_lie_within_50_ms_of_the_speech(room, seconds, fade):
         assert abs(speech.end - before - len(voice)) <= 0.05 * RATE, name
         kept = voice[max(speech.start - before, 0) : speech.end - before]
         assert np.square(kept).sum() > 0.9999 * np.square(voice).sum(), name
+
+
+@pytest.mark.parametrize("breaths", [(-35, 0.1), (-25, 0.1), (-25, 0.4)])
+def test_a_breath_before_or_after_the_words_is_not_timed_as_speech(breaths):
+    assert max(max(errors(name, Room(breaths=breaths))[:2]) for name in LINES) <= 50
+
+
+def test_a_last_ch_is_no_breath():
+    assert not find_speech(samples_of("en-user-q2", RATE)).has_breathy_edge
+
+
+def test_a_faint_hiss_before_a_closure_is_no_breath():
+    """As in "stop"."""
+    hiss = np.diff(noise(3503, -55), 3)
+    voice = np.concatenate([hiss, np.zeros(1400), samples_of("en-user-ask", RATE)])
+
+    assert abs(find_speech(np.pad(voice, RATE).astype(np.float32)).start - RATE) <= 0.05 * RATE
 
 
 def test_a_long_soft_consonant_is_not_taken_for_the_room():
