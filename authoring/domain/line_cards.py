@@ -28,23 +28,30 @@ def line_cards(actor: Actor) -> list[LineCard]:
     turns: defaultdict[int, list[Line | None]] = defaultdict(list)
     for script_id, line_id in Line.objects.filter(script__castings__actor=actor).values_list("script", "pk"):
         turns[script_id].append(by_id.get(line_id))
-    return [LineCard(line, takes.get(line.pk), *directions(protocol, line), turns[line.script_id]) for line in own]
+    cards = []
+    for line in own:
+        scene, script = scene_of(protocol, line), turns[line.script_id]
+        direction = _direction(protocol, line, script.index(line)) if scene else None
+        cards.append(LineCard(line, takes.get(line.pk), scene, direction, script))
+    return cards
 
 
-def directions(protocol: Protocol, line: Line) -> tuple[Text | None, Message | None]:
-    """The scene, and how to speak the line. A dialogue needs neither, since its lines have emotions."""
+def scene_of(protocol: Protocol, line: Line) -> Text | None:
+    """A dialogue needs neither a scene nor directions, since its lines have emotions."""
     task = next((task for task in protocol.tasks if task.key == line.script.task), None)
-    if task is None or (scenario := scenario_of(protocol, task.key)) is None:
-        return None, None
+    return (task.description or task.title) if task and scenario_of(protocol, task.key) else None
+
+
+def _direction(protocol: Protocol, line: Line, position: int) -> Message:
+    """The cue is known by its position, since a spreadsheet may number its lines from anywhere."""
+    scenario = scenario_of(protocol, line.script.task)
     if BREAK_MARK.search(line.text):
-        how = Message("At [break], hesitate for about a second, then go on. Do not read the mark aloud.")
-    elif line.speaker == "other":
-        how = Message("You are someone else in the room. You speak to the user, not to the assistant.")
-    elif line.number - 1 == scenario.event:
-        how = Message("The assistant is in the middle of its answer when you say this.")
-    else:
-        how = Message("You are the user, and speak to a voice assistant.")
-    return task.description or task.title, how
+        return Message("At [break], hesitate for about a second, then go on. Do not read the mark aloud.")
+    if line.speaker == "other":
+        return Message("You are someone else in the room. You speak to the user, not to the assistant.")
+    if scenario and position == scenario.event:
+        return Message("The assistant is in the middle of its answer when you say this.")
+    return Message("You are the user, and speak to a voice assistant.")
 
 
 def wording_digest(line: Line) -> str:

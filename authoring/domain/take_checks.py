@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from authoring.assembly.speech import RATE, count_clipped, find_speech, to_mono
+from authoring.assembly.speech import RATE, SHORTEST_PAUSE, count_clipped, find_speech, to_mono
 from challenge.audio.decoders import Samples
 from challenge.audio.decoding import decode_sound
 from challenge.common.limits import MB
@@ -14,7 +14,7 @@ from challenge.common.problems import InputError, Message
 
 TAKE_SECONDS = 120
 TAKE_BYTES = 96 * MB  # the longest take as stereo floats at 96 kHz
-# These are stricter than the warnings of assembly, since the actor is still at the microphone.
+# These two are stricter than the warnings of assembly, since the actor is still at the microphone.
 QUIET_DBFS = -40
 LEAST_DB_ABOVE_NOISE = 30
 LONGEST_PAUSE_SECONDS = 3
@@ -26,6 +26,7 @@ FAULTS = {
     "noisy": Message("There is too much background noise. Find a quieter place, or move nearer to the microphone."),
     "cut": Message("The beginning or the end is cut off. Wait a moment before you speak, and before you stop."),
     "gap": Message("There is a long silence in the middle."),
+    "rushed": Message("No pause is heard. At [break], hesitate for about a second."),
     "damaged": Message("The file is damaged or oddly written, so part of the line may be missing."),
     "narrow": Message("The sample rate is below 16 kHz, as with a Bluetooth headset. Use another microphone."),
     "processed": Message("The browser did not turn its voice processing off. Try another browser or microphone."),
@@ -40,7 +41,9 @@ class CheckedAudio:
     faults: list[str]
 
 
-def check_audio(data: bytes, settings: Mapping[str, Any], *, file: str = "", trimmed: bool = False) -> CheckedAudio:
+def check_audio(
+    data: bytes, settings: Mapping[str, Any], *, file: str = "", trimmed: bool = False, hesitates: bool = False
+) -> CheckedAudio:
     """Raises an InputError for what cannot be a take at all. A lesser fault is left to the actor and the reviewer.
 
     Speech is found as in assembly, so every take can be assembled. A `trimmed` file may begin and end with speech.
@@ -62,6 +65,7 @@ def check_audio(data: bytes, settings: Mapping[str, Any], *, file: str = "", tri
         "noisy": speech.above_noise < LEAST_DB_ABOVE_NOISE,
         "cut": not trimmed and (speech.start == 0 or speech.end == len(resampled)),
         "gap": speech.longest_pause > LONGEST_PAUSE_SECONDS,
+        "rushed": hesitates and speech.longest_pause < SHORTEST_PAUSE,
         "damaged": bool(sound.warnings),
         "narrow": sound.rate < RATE,
         "processed": any(settings.get(name) for name in _PROCESSING),

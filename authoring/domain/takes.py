@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
+from authoring.assembly.scripts import BREAK_MARK
 from authoring.domain.casting import actor_of, current_takes
 from authoring.domain.take_checks import check_audio
 from authoring.models import Actor, Line, Take
@@ -23,6 +24,10 @@ from challenge.storage.files import open_intact
 
 MOST_ERRORS = 0.25  # A transcriber makes some of its own.
 TRANSCRIBE_JOB = "take.transcribe"
+
+
+class AcceptedAlready(InputError):
+    """The reviewer was quicker than the actor's next take."""
 
 
 def store_take(
@@ -39,7 +44,8 @@ def store_take(
     The take is by whoever has the part, and is refused if that is not `actor`. The same audio again changes nothing.
     """
     actor, settings = _performer(line, source, actor, file), dict(settings or {})
-    audio = check_audio(data, settings, file=file, trimmed=source != Take.Source.BOOTH)
+    hesitates = bool(BREAK_MARK.search(line.text))
+    audio = check_audio(data, settings, file=file, trimmed=source != Take.Source.BOOTH, hesitates=hesitates)
     wav = io.BytesIO()  # It is written anew, so that no tag with a name in it is kept.
     soundfile.write(wav, audio.samples, audio.rate, format="WAV", subtype="PCM_24")
     take = Take(line=line, actor=actor, source=source, settings=settings, levels=audio.levels, faults=audio.faults)
@@ -74,7 +80,7 @@ def _replace_take(take: Take, file: str) -> Take:
         if earlier.sha256 == take.sha256:
             return earlier
         if earlier.state == Take.State.ACCEPTED and take.source == Take.Source.BOOTH:
-            raise InputError("Your earlier take of this line has been accepted, so it stays.")
+            raise AcceptedAlready("Your earlier take of this line has been accepted, so it stays.")
         take.note = earlier.note
     take.line.takes.all().delete()  # The audio is left to pruning, since a backup may be copying it.
     take.save()

@@ -16,7 +16,7 @@ from authoring.domain.actors import active_actors, consent_wording, record_conse
 from authoring.domain.casting import lines_of
 from authoring.domain.line_cards import LineCard, line_cards, wording_digest
 from authoring.domain.take_checks import FAULTS, TAKE_SECONDS, check_audio
-from authoring.domain.takes import open_take, store_take
+from authoring.domain.takes import AcceptedAlready, open_take, store_take
 from authoring.drafting.wording import emotion_title
 from authoring.models import Actor, Take
 from authoring.views.forms.takes import AudioForm, ConsentForm, TakeForm
@@ -85,8 +85,8 @@ def _take(actor: Actor, take: Take) -> dict[str, Any]:
     }
 
 
-def _refusal(error: InputError) -> JsonResponse:
-    return JsonResponse({"refusal": say(error)}, status=HTTPStatus.BAD_REQUEST)
+def _refusal(error: InputError, **more: Any) -> JsonResponse:
+    return JsonResponse({"refusal": say(error), **more}, status=HTTPStatus.BAD_REQUEST)
 
 
 def _read(form: AudioForm) -> dict[str, Any]:
@@ -118,6 +118,9 @@ def save_take(request: ChallengeRequest, actor: Actor) -> HttpResponse:
         if line is None or wording_digest(line) != sent["wording"]:
             raise InputError("This line was changed or given to someone else. Reload the page to see your lines.")
         take = store_take(line, sent["audio"], source=Take.Source.BOOTH, settings=sent["settings"], actor=actor)
+    except AcceptedAlready as error:  # The page must learn that the line is done.
+        kept = actor.takes.filter(line=sent["line"]).first()
+        return _refusal(error, take=kept and _take(actor, kept))
     except InputError as error:
         return _refusal(error)
     return JsonResponse({"take": _take(actor, take)})

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from authoring.domain.casting import cast_lines, current_takes
 from authoring.domain.emotion_checks import hearings
-from authoring.domain.line_cards import directions
+from authoring.domain.line_cards import scene_of
 from authoring.domain.take_checks import FAULTS
 from authoring.domain.take_transcripts import transcribe_again, transcript_job
 from authoring.domain.takes import MOST_ERRORS, accept_faultless, faultless_takes, open_take, review_take
@@ -63,7 +63,7 @@ def _details(challenge: Challenge, take: Take, listed: QuerySet[Take]) -> dict[s
         "next": listed.filter(later).first() or listed.exclude(pk=take.pk).first(),
         "emotion": take.emotion and emotion_title(take.emotion),
         "hearing": next(iter(hearings(challenge, [take])), None),
-        "scene": directions(challenge.protocol, line)[0],
+        "scene": scene_of(challenge.protocol, line),
         "faults": [FAULTS[fault] for fault in take.faults],
         "job": job,
         "job_problems": [Problem.from_json(problem) for problem in job.problems] if job else [],

@@ -15,7 +15,7 @@ let timer;
 
 function statusOf(card) {
   if (unsent.takes.has(card.line) || card.isSending) return "unsent";
-  if (card.refusal) return "refused";
+  if (card.refusal && card.take?.state !== "accepted") return "refused";
   if (!card.take) return "new";
   const review = card.take.state ?? "pending";
   return review === "pending" && card.take.faults.length ? "faulty" : review;
@@ -59,7 +59,7 @@ function draw() {
     saved: idle && status === "pending" && !checking,
     accepted: status === "accepted",
     faulty: idle && status === "faulty",
-    refused: idle && status === "refused",
+    refused: idle && status !== "unsent" && card.refusal,
   };
   for (const element of booth.querySelectorAll("[data-when]")) element.hidden = !holds[element.dataset.when];
   if (!cards.length) return;
@@ -172,6 +172,7 @@ function takeAnswer(card, { take, refusal, tooLarge, trouble = "" }) {
   if (card && !trouble) {
     card.refusal = tooLarge ? $("refusal").dataset.tooLarge : refusal;
     card.take = take ?? card.take;
+    if (refusal && take) card.wav = null; // The earlier take stays, so that is the one to listen to.
   }
   update({ network: trouble });
 }

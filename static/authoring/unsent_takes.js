@@ -72,7 +72,13 @@ export class UnsentTakes {
       while (this.takes.size) {
         const [take] = this.takes.values();
         const answer = await send(this.#url, take);
-        if (answer.trouble) return this.#onAnswer(take, answer);
+        if (answer.trouble) {
+          // It goes to the back, so that one take which never gets through does not hold up the others.
+          const latest = this.takes.get(take.line);
+          this.takes.delete(take.line);
+          this.takes.set(take.line, latest);
+          return this.#onAnswer(take, answer);
+        }
         await this.#write((store) => store.delete(take.id));
         if (this.takes.get(take.line) !== take) continue;
         this.takes.delete(take.line);

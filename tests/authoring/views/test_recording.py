@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 import soundfile
 from django.core.files.storage import default_storage
+from django.db.models import F
 from django.urls import reverse
 
 from authoring.domain.actors import add_actor, give_link
-from authoring.domain.casting import cast_scripts
+from authoring.domain.casting import cast_part, cast_scripts
 from authoring.domain.take_files import delete_audio_of, unused_takes
 from authoring.domain.takes import open_take, store_take
 from authoring.models import Take
@@ -93,6 +94,24 @@ def test_an_actor_gets_only_their_own_lines_and_takes(booths):
     assert ann.send(spoken()).status_code == 409
 
 
+def test_the_cue_is_directed_as_such_however_the_lines_are_numbered(booths):
+    actor = booths[0].actor
+    script = approved_script(actor.challenge, "ask")
+    script.lines.update(number=F("number") + 10)
+    cast_part(script, "user", actor, by=None)
+    cards = booths[0].client.get(url("record")).context["cards"]
+    assert ["in the middle of its answer" in card["direction"] for card in cards] == [False, False, True]
+
+
+def test_an_actor_who_rushes_over_a_break_is_told_at_once(booths):
+    ann, word = booths[0], spoken("en-user-backchannel")
+    ann.actor.castings.get().script.lines.update(text="Well [break] yes.")
+    ann.open()
+    (fault,) = ann.send(word).json()["take"]["faults"]
+    assert fault.startswith("No pause is heard.")
+    assert ann.send(np.concatenate([word, word])).json()["take"]["faults"] == []
+
+
 def test_a_take_is_stored_exactly_and_once_with_the_browser_s_settings(booths):
     ann, settings = booths[0], json.dumps({"autoGainControl": False, "deviceId": "abc"})
     assert ann.send(spoken(), settings=settings).json() == ann.send(spoken(), settings=settings).json()
@@ -122,7 +141,8 @@ def test_a_reviewer_asks_again_and_decides_only_on_the_take_that_they_heard(boot
     assert "replaced or withdrawn" in review(first, accept="on")
     assert "More impatient." in organizer.get(url("takes")).text
     review(Take.objects.get(state="pending"), accept="on")
-    assert "has been accepted" in ann.send(spoken(before=0.6)).json()["refusal"]
+    late = ann.send(spoken(before=0.6)).json()
+    assert ("has been accepted" in late["refusal"], late["take"]["state"]) == (True, "accepted")
     assert len(list(stored_files("takes/"))) == 2
 
 
