@@ -119,4 +119,5 @@ JOB_CLEANUPS = {
     "run.advance": "challenge.jobs.runs.stop_unplanned_run",
     "takes.import": "challenge.domain.imports.sources.discard_source",
     "takes.synthesise": "authoring.domain.synthetic_voices.forget_key",
+    "testset.assemble": "authoring.domain.assemblies.discard_archive",
 }

@@ -75,6 +75,11 @@ def run_assembly(job: Job) -> dict[str, Any]:
     return {"datasheet": sheet, "left_out": len(ready.left_out), "problems": report.to_json()}
 
 
+def discard_archive(job: Job) -> None:
+    """A failed job may have stored an archive whose actors are not on record, so no withdrawal would find it."""
+    _discard(list(Assembly.objects.filter(job=job)))
+
+
 def is_available(assembly: Assembly) -> bool:
     """After a restore the row is there, and its archive is not."""
     return assembly.is_kept and default_storage.exists(assembly.storage_name)
@@ -95,6 +100,18 @@ def forget_actor(actor: Actor) -> list[str]:
     held_in = list(actor.assemblies.select_related("challenge").order_by("pk"))
     _discard(held_in)
     return [assembly.file_name for assembly in held_in]
+
+
+def items_with_voice(actor: Actor) -> list[str]:
+    """The full names of the items that have this actor's voice in any set that was assembled here."""
+    sheets = actor.assemblies.values_list("job__result__datasheet__items_by_speaker", flat=True)
+    return sorted({name for by_speaker in filter(None, sheets) for name in by_speaker.get(actor.code, [])})
+
+
+def is_in_testset(actor: Actor) -> bool:
+    """Whether the challenge's present test set was imported from an assembly that has this actor's voice."""
+    latest = actor.challenge.jobs.filter(kind=testsets.KIND, state=Job.State.DONE).order_by("finished_at").last()
+    return latest is not None and any(latest.payload["path"] == each.storage_name for each in actor.assemblies.all())
 
 
 def _imports_of(assembly: Assembly) -> QuerySet[Job]:
@@ -131,14 +148,12 @@ def _origin_of(ready: Readiness) -> Origin:
 def _keep(assembly: Assembly, ready: Readiness) -> None:
     with transaction.atomic():
         challenge = lock(assembly.challenge)
-        if not challenge.actors.filter(pk__in=[each.pk for each in ready.actors]).exclude(withdrawn_at=None).exists():
-            _discard(list(challenge.assemblies.filter(split=assembly.split, is_kept=True, pk__lt=assembly.pk)))
-            assembly.actors.set(ready.actors)
-            assembly.digest, assembly.is_kept = ready.digest, True
-            assembly.save()
-            return
-    default_storage.delete(assembly.storage_name)
-    raise InputError("An actor withdrew meanwhile. Assemble again.")
+        if challenge.actors.filter(pk__in=[each.pk for each in ready.actors]).exclude(withdrawn_at=None).exists():
+            raise InputError("An actor withdrew meanwhile. Assemble again.")
+        _discard(list(challenge.assemblies.filter(split=assembly.split, is_kept=True, pk__lt=assembly.pk)))
+        assembly.actors.set(ready.actors)
+        assembly.digest, assembly.is_kept = ready.digest, True
+        assembly.save()
 
 
 def _discard(assemblies: list[Assembly]) -> None:

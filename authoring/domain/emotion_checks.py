@@ -16,6 +16,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.domain.blinding.cards import reply_sound
+from annotation.domain.exchange.kits import KIT
 from annotation.domain.ratings import counting_ratings
 from annotation.domain.studies import official_study, sync_studies
 from annotation.models import Clip, Study
@@ -138,8 +139,11 @@ def forget_clips(actor: Actor) -> None:
     if (study := listening_study(actor.challenge)) is None:
         return
     responses = Response.objects.filter(item__challenge=study.challenge, item__secrets__actor=actor.pk)
-    for clip in Clip.objects.filter(response__in=responses).select_related("item", "response"):
-        if sound := reply_sound(study, clip):
+    if responses.exists():  # A kit does not record which clips it holds.
+        for kit in study.challenge.jobs.filter(kind=KIT, state=Job.State.DONE):
+            default_storage.delete(kit.result["file"])
+    for clip in Clip.objects.filter(response__in=responses).select_related("study", "item", "response"):
+        if sound := reply_sound(clip.study, clip):
             for levelled in (True, False):
                 default_storage.delete(replace(sound.rendition, level=levelled).storage_name)
     for audio in responses.exclude(audio={}).values_list("audio", flat=True):

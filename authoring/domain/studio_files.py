@@ -89,5 +89,16 @@ def _store(sent: Iterable[tuple[Line, Any, Recording]], consent: str, report: Re
     for line, actor, recording in sent:
         if not actor.consented_at:
             record_consent(actor, consent)
+        earlier = line.takes.first()
         with report.catching():
-            store_take(line, recording.read(), source=Take.Source.STUDIO, file=recording.name, actor=actor)
+            take = store_take(line, recording.read(), source=Take.Source.STUDIO, file=recording.name, actor=actor)
+            if earlier and earlier != take:
+                _warn_of_replacement(earlier, take, recording.name, report)
+
+
+def _warn_of_replacement(earlier: Take, take: Take, file: str, report: Report) -> None:
+    """A studio often sends all its files again, and a file does not say which wording it was recorded from."""
+    if earlier.sha256 == take.sha256:
+        report.warning("The line has been edited, but this is the same recording as before. Listen to it.", file=file)
+    elif earlier.state == Take.State.ACCEPTED and (earlier.text, earlier.emotion) == (take.text, take.emotion):
+        report.warning("This replaces a take that was accepted, so the line waits for review again.", file=file)

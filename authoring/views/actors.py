@@ -20,6 +20,7 @@ from authoring.domain.actors import (
     invite_actor,
     namesakes,
 )
+from authoring.domain.assemblies import is_in_testset, items_with_voice
 from authoring.domain.casting import cast_lines, cast_part, cast_scripts, current_takes, uncast_parts
 from authoring.domain.withdrawals import withdraw_actor
 from authoring.models import Actor, Split, Take
@@ -109,6 +110,8 @@ def actor(request: ChallengeRequest, challenge: Challenge, actor_id: int) -> Htt
         "link": latest_links(challenge).get((actor.user_id or 0, Role.ACTOR)),
         "elsewhere": [each for each in others if not each.withdrawn_at],
     }
+    if actor.withdrawn_at:
+        context |= {"voiced_items": items_with_voice(actor), "is_in_testset": is_in_testset(actor)}
     return render(request, "authoring/actors/actor.html", context)
 
 

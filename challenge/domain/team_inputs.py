@@ -25,9 +25,10 @@ from challenge.models.log import log_action, name_item
 from challenge.readers.intake import reader_for
 from challenge.storage.audio import open_audio
 from challenge.storage.consistency import lock
-from challenge.storage.files import is_intact
+from challenge.storage.files import is_intact, stored_files
 
 BUILD_JOB = "portal.inputs"
+INPUTS_FOLDER = "cache/inputs/"
 REST_AFTER_FAILURE = timedelta(minutes=5)
 
 
@@ -85,7 +86,13 @@ def inputs_name(challenge: Challenge) -> str:
     newest_item = challenge.items.values_list("id", "secrets").last()
     errata = Erratum.objects.filter(item__challenge=challenge, undone_at=None).values_list("pk", flat=True)
     version = digest_of([challenge.testset_digest, newest_item, challenge.protocol.reading, *errata])
-    return f"cache/inputs/{challenge.pk}/{version[:32]}.zip"
+    return f"{INPUTS_FOLDER}{challenge.pk}/{version[:32]}.zip"
+
+
+def outdated_inputs() -> list[str]:
+    """The archives of test sets that have been replaced or corrected, and that no team has asked for since."""
+    stored = set(stored_files(INPUTS_FOLDER))
+    return sorted(stored.difference(map(inputs_name, Challenge.objects.all()))) if stored else []
 
 
 def prepare_inputs(challenge: Challenge) -> Job | None:

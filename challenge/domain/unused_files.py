@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from pathlib import PurePosixPath
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -15,6 +16,7 @@ from challenge.jobs.queue import JobSpec, Retry, enqueue
 from challenge.models import Challenge, Item, Job, Response
 from challenge.storage.audio import AUDIO_FOLDER, audio_name
 from challenge.storage.files import stored_files
+from challenge.storage.renditions import Rendition
 
 KIND = "store.prune"
 KITS_FOLDER = "cache/kits/"
@@ -46,8 +48,15 @@ def prune_audio(since: datetime | None = None) -> int:
             list(Challenge.objects.select_for_update().values_list("pk"))  # no import can be queued meanwhile
             _last_finished_import(expected=last_import)
             for name in names[start : start + _BATCH]:
-                default_storage.delete(name)
+                _delete_with_renditions(name)
     return len(names)
+
+
+def _delete_with_renditions(name: str) -> None:
+    """Whoever listened to it left a copy in the cache, which must not keep the voice of an actor who withdrew."""
+    for level in (True, False):
+        default_storage.delete(Rendition((PurePosixPath(name).stem,), level).storage_name)
+    default_storage.delete(name)
 
 
 def _last_finished_import(expected: int | None = None) -> int:

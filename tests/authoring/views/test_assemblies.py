@@ -12,19 +12,23 @@ from django.urls import reverse
 
 from annotation.domain.assignment.handout import hand_out
 from annotation.domain.blinding.cards import present_clip
+from annotation.domain.exchange.jobs import queue_kit
 from annotation.domain.panel.lifecycle import open_study
 from annotation.domain.rating.desk import Submitted, submit_rating
+from authoring.assembly.testset import assemble_testset
 from authoring.domain.actors import add_actor
 from authoring.domain.casting import cast_part, cast_scripts
 from authoring.domain.emotion_checks import hearings, listening_study
 from authoring.domain.takes import store_take
 from authoring.domain.withdrawals import withdraw_actor
-from authoring.models import Take
+from authoring.models import Line, Take
 from challenge.domain.challenges import create_challenge
+from challenge.domain.team_inputs import prepare_inputs
 from challenge.jobs.execution import run_due_jobs
 from challenge.protocol import read_protocol_source
 from challenge.storage.audio import audio_name
-from challenge.storage.renditions import open_rendition
+from challenge.storage.files import stored_files
+from challenge.storage.renditions import Rendition, open_rendition
 from tests.fixtures.actors import approved_script, ready_actor, spoken, wav_of
 from tests.fixtures.studies import add_rater, configure
 
@@ -126,6 +130,48 @@ def test_a_withdrawal_deletes_the_archives_that_hold_the_voice(track2):
     assert not track2.challenge.items.exists()
 
 
+def test_a_withdrawal_names_the_imported_items_and_pruning_then_leaves_none_of_the_voice(
+    track2, humdial, settings, tmp_path
+):
+    settings.MEDIA_ROOT = tmp_path
+    ada, bo = (ready_actor(track2.challenge, name) for name in ("Ada", "Bo"))
+    track2.record(ada, "ask", "", item="hers")
+    track2.record(bo, "deny", "", item="his")
+    Take.objects.filter(actor=bo).update(state="pending")
+    track2.post("assembly-import", track2.assemble(gap=0.5, tail=0)[0].pk)
+    track2.challenge.refresh_from_db()
+    prepare_inputs(track2.challenge)
+    run_due_jobs(["default"])
+    open_rendition(Rendition((track2.challenge.items.get().audio["input"]["sha256"],))).close()
+    hers = {name for name in stored_files() if name.startswith(("audio/", "cache/", f"takes/{ada.pk}/"))}
+    assert {"inputs", "renditions", "assemblies"} <= {name.split("/")[1] for name in hers}
+
+    page = track2.post("actor-withdraw", ada.pk)
+
+    assert ("still has their voice" in page, "en/ask/hers" in page, "en/deny/his" in page) == (True, True, False)
+    Take.objects.update(state="accepted")
+    track2.post("assembly-import", track2.assemble(gap=1, tail=0)[0].pk)
+    assert "still has their voice" not in track2.text("actor", ada.pk)
+    humdial("prune")
+    assert not hers & set(stored_files())
+
+
+def test_a_withdrawal_during_assembly_leaves_no_archive(track2, monkeypatch):
+    ada = ready_actor(track2.challenge, "Ada")
+    track2.record(ada, "ask", "")
+
+    def withdraw_at_the_end(*arguments, **options):
+        sheet = assemble_testset(*arguments, **options)
+        withdraw_actor(ada, by=None)
+        return sheet
+
+    monkeypatch.setattr("authoring.domain.assemblies.assemble_testset", withdraw_at_the_end)
+    assembly, page = track2.assemble(gap=0.5, tail=0)
+
+    assert "An actor withdrew meanwhile." in page
+    assert not default_storage.exists(assembly.storage_name)
+
+
 def test_a_studios_files_are_imported_whole_or_not_at_all_and_only_with_consent(track2):
     approved_script(track2.challenge, "ask", SHORT, item="a")
     approved_script(track2.challenge, "ask", SHORT, item="later")
@@ -147,6 +193,12 @@ def test_a_studios_files_are_imported_whole_or_not_at_all_and_only_with_consent(
     actor.refresh_from_db()
     assert actor.consented_to == "Signed form."
     assert list(Take.objects.values_list("source", "state")) == [("studio", "pending")] * 2
+
+    Take.objects.update(state="accepted")
+    assert "a_1.wav" not in track2.post("studio", package=zip_of(files))
+    Line.objects.filter(number=1).update(text="Other words.")
+    page = track2.post("studio", package=zip_of({**files, "en/ask/a_2.wav": wav_of(spoken())}))
+    assert ("the same recording as before" in page, "a take that was accepted" in page) == (True, True)
 
 
 def test_synthetic_voices_make_a_pilot_that_is_marked_and_leave_no_key(track2, chat_server, member, client_of):
@@ -182,13 +234,13 @@ def test_raters_say_blind_what_they_hear_and_the_reviewer_sees_it(track1):
     study = listening_study(track1.challenge)
     configure(study, refuse_hasty_ratings=False)
     open_study(study, by=None)
-    renditions = []
+    copies = []
     for rater in [add_rater(study) for _ in range(3)]:
         for assignment in hand_out(study, rater, 2):
             card = present_clip(study, assignment.clip)
             assert (card.turns, card.reply_text) == ([], "")
             open_rendition(card.reply_sound.rendition).close()
-            renditions.append(card.reply_sound.rendition.storage_name)
+            copies.append(card.reply_sound.rendition.storage_name)
             heard = "sad" if assignment.clip.item.key == str(first.pk) or rater.pk % 3 == 0 else "angry"
             submit_rating(assignment, Submitted({"emotion": heard}))
     assert [(each.take, each.agreeing, each.is_heard) for each in hearings(track1.challenge)] == [
@@ -200,8 +252,16 @@ def test_raters_say_blind_what_they_hear_and_the_reviewer_sees_it(track1):
     for route, arguments in [("challenge-overview", []), ("leaderboard", []), ("study-agreement", [study.pk])]:
         assert track1.client.get(reverse(route, args=[study.challenge.slug, *arguments])).status_code == 200
 
+    track1.record(ada)
+    track1.post("emotion-check")
+    kit = queue_kit(study, [add_rater(study)], by=None)
+    run_due_jobs(["default"])
+    kit.refresh_from_db()
+    copies += [kit.result["file"], audio_name(first.sha256)]
+    assert all(map(default_storage.exists, copies))
+
     withdraw_actor(ada, by=None)
 
-    assert not any(map(default_storage.exists, [audio_name(first.sha256), *renditions]))
+    assert not any(map(default_storage.exists, copies))
     assert not study.clips.filter(state="active").exists()
     assert track1.client.get(reverse("study", args=[study.challenge.slug, study.pk])).status_code == 200
