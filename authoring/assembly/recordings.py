@@ -16,7 +16,7 @@ from challenge.audio.decoders import Samples
 from challenge.audio.decoding import decode_sound
 from challenge.audio.names import audio_stem, find_possible_audio, has_audio_suffix
 from challenge.common import limits
-from challenge.common.names import fold
+from challenge.common.names import fold, fold_loosely
 from challenge.common.packages import Member, Package
 from challenge.common.problems import InputError, Message, Problem, Report, Severity
 from challenge.protocol import Protocol
@@ -164,11 +164,11 @@ class _Index:
         for member in package.members:
             name = _NAME.fullmatch(audio_stem(member.path))
             if name and (has_audio_suffix(member) or member in possible):
-                self._files[_loosely(name["item"]), int(name["line"])].append((name["item"], member))
+                self._files[fold_loosely(name["item"]), int(name["line"])].append((name["item"], member))
 
     def named(self, script: ScriptData, line: LineData) -> list[Member]:
         """The files with exactly this item's name, or else those with nearly its name and no other item's."""
-        files = self._files.get((_loosely(script.item), line.number), [])
+        files = self._files.get((fold_loosely(script.item), line.number), [])
         exact = [member for item, member in files if item == script.item]
         return exact or [member for item, member in files if item not in self._items]
 
@@ -182,11 +182,6 @@ class _Index:
             return all(next(filter(None, map(read, folders)), own) == own for read, own in wanted if own)
 
         return list(filter(fits, members))
-
-
-def _loosely(item: str) -> str:
-    """Spreadsheets drop leading zeros, and file systems change the case and the form of letters."""
-    return re.sub(r"(?<!\d)0+(?=\d)", "", fold(item))
 
 
 def _lines(scripts: Sequence[ScriptData]) -> Iterable[tuple[ScriptData, LineData]]:
