@@ -1,8 +1,7 @@
 """The panel: invitations, links, pauses and hours."""
 
-import io
 from collections.abc import Callable
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.db.models import Count
@@ -27,7 +26,7 @@ from challenge.accounts.links import DEFAULT_DAYS, MAX_DAYS, find_link, full_url
 from challenge.accounts.receipts import run_once
 from challenge.common.problems import InputError
 from challenge.common.tables.reader import refuse_large_table
-from challenge.common.tables.writer import Sheet, write_csv
+from challenge.common.tables.writer import Sheet, csv_address
 from challenge.models import Challenge, Role
 from challenge.ui.forms import errors_as_messages, errors_on, posted
 from challenge.ui.pagination import page_of
@@ -89,10 +88,9 @@ def _show_links(request: ChallengeRequest, make: Callable[[], list[invitations.I
     if not links:
         return redirect("raters", challenge.slug)
     sheet = Sheet("Links", ["name", "language", "link"], [[rater.name, rater.language, url] for rater, url in links])
-    write_csv(data := io.BytesIO(), sheet)
     is_local = urlsplit(links[0][1]).hostname in ("localhost", "127.0.0.1", "::1")
     return render(
-        request, "annotation/panel/links.html", {"links": links, "csv": quote(data.getvalue()), "is_local": is_local}
+        request, "annotation/panel/links.html", {"links": links, "csv": csv_address(sheet), "is_local": is_local}
     )
 
 

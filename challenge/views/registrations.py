@@ -1,8 +1,6 @@
 """Signing a team up, and the organizers' queue of those that did."""
 
-import io
 from http import HTTPStatus
-from urllib.parse import quote
 
 from django.conf import settings
 from django.contrib import messages
@@ -19,7 +17,7 @@ from challenge.accounts.receipts import run_once
 from challenge.accounts.throttling import admit_sign_up
 from challenge.common.problems import InputError
 from challenge.common.tables.reader import refuse_large_table
-from challenge.common.tables.writer import Sheet, write_csv
+from challenge.common.tables.writer import Sheet, csv_address
 from challenge.domain.events.registrations import Application, approve, decline, import_teams, rules_digest, sign_up
 from challenge.domain.events.settings import tracks_of
 from challenge.domain.events.team_lists import read_team_list
@@ -109,6 +107,6 @@ def show_links(request: ChallengeRequest, event: Event, paths: list[str]) -> Htt
         raise InputError("These registrations were decided already. Nothing was changed.")
     if len(rows) < len(paths):
         messages.warning(request, _("Links that have since expired or been revoked or replaced are not shown."))
-    write_csv(data := io.BytesIO(), Sheet("Links", ["team", "name", "email", "link"], rows))
-    context = {"rows": rows, "csv": quote(data.getvalue()), "sends_mail": settings.HUMDIAL_SENDS_MAIL}
+    sheet = Sheet("Links", ["team", "name", "email", "link"], rows)
+    context = {"rows": rows, "csv": csv_address(sheet), "sends_mail": settings.HUMDIAL_SENDS_MAIL}
     return render(request, "challenge/events/links.html", context)

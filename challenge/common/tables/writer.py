@@ -11,6 +11,7 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import IO, Any
 from unicodedata import east_asian_width
+from urllib.parse import quote
 
 Cell = str | int | float | Decimal | bool | datetime | None
 
@@ -43,6 +44,12 @@ def write_csv(target: IO[bytes], sheet: Sheet) -> None:
     text = io.TextIOWrapper(target, encoding="utf-8-sig", errors="replace", newline="")
     csv.writer(text).writerows([_for_csv(cell) for cell in row] for row in chain([sheet.header], sheet.rows))
     text.detach()
+
+
+def csv_address(sheet: Sheet) -> str:
+    """An address that holds the file itself, for what the server does not keep."""
+    write_csv(data := io.BytesIO(), sheet)
+    return f"data:text/csv;charset=utf-8,{quote(data.getvalue())}"
 
 
 def write_xlsx(target: IO[bytes], sheets: Iterable[Sheet]) -> None:

@@ -1,3 +1,6 @@
+import re
+from urllib.parse import unquote
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import resolve, reverse
@@ -59,6 +62,15 @@ def test_the_checklist_leads_to_the_first_stage_with_work_left(site):
     take = store_take(script.lines.get(), wav_of(spoken()), source="booth")
     site.post("takes-review", take=take.pk, accept="on")
     assert next_page() == "assemble"
+
+
+def test_the_actors_links_can_be_saved_as_a_table(site):
+    page = site.post("actors", names="王芳", language="zh", split="test", days=30).text
+    saved, shown = (
+        re.search(r'href="data:text/csv;charset=utf-8,([^"]+)"', page),
+        re.search(r'value="(http[^"]+)', page),
+    )
+    assert unquote(saved[1]).splitlines() == ["\ufeffname,link", f"王芳,{shown[1]}"]
 
 
 def test_the_filter_finds_flagged_scripts_and_their_text_stays_text(site):
