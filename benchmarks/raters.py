@@ -19,7 +19,7 @@ def open_to_panel(study: "Study", count: int, **settings: Any) -> list[str]:
 
     Django must be set up, as by `Installation.attach`.
     """
-    from annotation.domain.rating.audio_jobs import queue_audio
+    from annotation.domain.blinding.audio_jobs import queue_audio
     from annotation.models import Rater, Study
     from challenge.accounts.links import issue_link
     from challenge.accounts.members import add_member

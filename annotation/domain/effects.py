@@ -113,10 +113,10 @@ def _damage(track: Track, milliseconds: int, change: Callable[["AudioSegment"], 
 
     step = milliseconds * RATE // 1000
     for block in track.blocks():
-        pcm = (block / (track.peak or 1) * _FULL_SCALE).astype("<i2")
+        pcm = (block / (track.peak or 1) * _FULL_SCALE).astype(np.int16)
         for stretch in np.split(pcm, range(step, len(pcm), step)):
             part = AudioSegment(stretch.tobytes(), sample_width=2, frame_rate=RATE, channels=1)
-            changed = np.frombuffer(change(part).raw_data, dtype="<i2")[: len(stretch)]
+            changed = np.frombuffer(change(part).raw_data, dtype=np.int16)[: len(stretch)]
             stretch[:] = 0
             stretch[: len(changed)] = changed
-        yield pcm.astype(np.float32) / _FULL_SCALE
+        yield (pcm / _FULL_SCALE).astype(np.float32)

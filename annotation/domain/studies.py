@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotation.domain.assignment.pool import lock_study, return_to_pool
+from annotation.domain.blinding.audio_jobs import queue_audio
 from annotation.domain.questions import scale_of
-from annotation.domain.rating.audio_jobs import queue_audio
 from annotation.domain.sides import Answers, copy_sides, organizers_order, sides_of, to_stored
 from annotation.domain.trials.plans import follow_protocol, sync_trials
 from annotation.models import Assignment, Clip, Kind, Rater, Study

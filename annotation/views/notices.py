@@ -10,12 +10,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.domain.assignment.pool import even_workload, workloads
+from annotation.domain.blinding.audio_jobs import clips_in_preparation
 from annotation.domain.monitoring.concerns import Concern
 from annotation.domain.monitoring.interpretations import EXPLANATIONS
 from annotation.domain.monitoring.overview import Overview
 from annotation.domain.monitoring.progress import Progress
 from annotation.domain.panel.clips import find_stranded
-from annotation.domain.rating.audio_jobs import clips_in_preparation
 from annotation.domain.trials.plans import compared_teams, count_missing_replies
 from annotation.maths.agreement import Reading
 from annotation.models import Crowd, Rater, Study

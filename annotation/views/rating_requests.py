@@ -10,11 +10,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from annotation.domain.blinding.audio_jobs import request_sound
 from annotation.domain.blinding.cards import REFERENCE, REPLY, present, present_clip, side_part, team_names
 from annotation.domain.blinding.sounds import Sound, open_sound
 from annotation.domain.crowds.stages import follow_desk
 from annotation.domain.rating import desk
-from annotation.domain.rating.audio_jobs import request_sound
 from annotation.domain.rating.lookups import find_assignment
 from annotation.domain.rating.onboarding import next_step
 from annotation.models import Assignment, ProblemReport, Rater, Study

@@ -5,12 +5,12 @@ from random import Random
 from django.db.models import Q, QuerySet
 
 from annotation.domain.assignment.pool import handed_to, real_clips, reported_clips
+from annotation.domain.blinding.audio_jobs import queue_check_audio
 from annotation.domain.blinding.cards import present_clip, reply_sound
 from annotation.domain.blinding.sounds import Sound
 from annotation.domain.effects import MAX_BEEPS, beeps_fit
 from annotation.domain.prepared import Param, Prepared
 from annotation.domain.questions import numbers_of, scale_of
-from annotation.domain.rating.audio_jobs import queue_check_audio
 from annotation.domain.sides import copy_sides
 from annotation.models import Assignment, Clip, Damage, Kind, ProblemReport, Rater, Study
 from challenge.protocol import Dimension

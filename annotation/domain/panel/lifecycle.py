@@ -7,8 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.domain.assignment.pool import lock_study, return_to_pool
+from annotation.domain.blinding.audio_jobs import queue_audio
 from annotation.domain.panel.hidden_teams import reveal_teams
-from annotation.domain.rating.audio_jobs import queue_audio
 from annotation.domain.rating.texts import consent_text, instructions
 from annotation.models import Clip, Kind, Study
 from challenge.common.problems import InputError, Message

@@ -2,8 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any
 
 from challenge.common.limits import MB
@@ -15,7 +16,10 @@ MAX_PACKING = 100  # Real workbooks compress about twentyfold. A far denser one 
 
 
 def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, bool, Iterator[tuple[int, list[str]]]]]:
-    """Each sheet's title, whether it is visible, and its numbered rows. A formula gives its last calculated value."""
+    """Each sheet's title, whether it is visible, and its numbered rows.
+
+    A formula gives its last calculated value. One that was never calculated gives its own text, so it is no blank.
+    """
     import openpyxl
 
     with _named_errors(file):
@@ -29,14 +33,30 @@ def read_sheets(data: bytes, file: str) -> Iterator[tuple[str, bool, Iterator[tu
             raise InputError("This workbook may unpack to at most %(limit)s MB.", file=file, limit=limit // MB)
         workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     for sheet in workbook.worksheets:
-        yield sheet.title, sheet.sheet_state == "visible", _read_rows(sheet, file)
+        formulas = cache(partial(_read_formulas, data, sheet.title))
+        yield sheet.title, sheet.sheet_state == "visible", _read_rows(sheet, formulas, file)
 
 
-def _read_rows(sheet: Any, file: str) -> Iterator[tuple[int, list[str]]]:
+def _read_formulas(data: bytes, title: str) -> dict[str, str]:
+    """openpyxl gives either the values or the formulas, so this reads the sheet a second time."""
+    import openpyxl
+
+    sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True)[title]
+    sheet.reset_dimensions()
+    cells = (cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f")
+    return {cell.coordinate: getattr(cell.value, "text", cell.value) for cell in cells}
+
+
+def _read_rows(sheet: Any, formulas: Callable[[], dict[str, str]], file: str) -> Iterator[tuple[int, list[str]]]:
+    def value_of(cell: Any) -> object:
+        # A formula that was calculated to an empty text has another type, and a gap in a row has no coordinate.
+        lacks_value = cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
+        return formulas().get(cell.coordinate) if lacks_value else cell.value
+
     with _named_errors(file):
         sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table short.
-        for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
-            yield line, [_as_text(value) for value in values]
+        for line, cells in enumerate(sheet.iter_rows(), start=1):
+            yield line, [_as_text(value_of(cell)) for cell in cells]
 
 
 def _as_text(value: object) -> str:

@@ -4,9 +4,9 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from annotation.domain.blinding import audio_jobs
 from annotation.domain.panel.invitations import invite_rater
 from annotation.domain.panel.raters import exclude_rater
-from annotation.domain.rating import audio_jobs
 from annotation.domain.rating.desk import open_desk, scores_of
 from annotation.domain.studies import mark_example_clip
 from annotation.models import Assignment, Kind, ProblemReport, Rater, Rating

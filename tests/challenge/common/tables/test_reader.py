@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from challenge.common.problems import InputError, Report
 from challenge.common.tables import reader, workbooks
 from challenge.common.tables.reader import parse_number, parse_tables, read_tables
+from challenge.common.tables.workbooks import read_sheets
 
 CLEAN = "姓名,语言\n张三,zh\nAnn Lee,en\n"
 fuzzing = settings(
@@ -176,3 +177,16 @@ def test_a_damaged_workbook_is_read_or_refused(tmp_path, part, where, damage):
             cut = int(where * len(content))
             archive.writestr(name, content[:cut] + damage + content[cut + 1 :] if name == part else content)
     assert_read_or_refused(saved(tmp_path, data.getvalue()))
+
+
+def test_a_formula_is_blank_only_if_it_was_calculated_to_nothing():
+    written = io.BytesIO(workbook_bytes(Scores=[["=2+2", "=1+2", '=""', None, 5]]))
+    calculated = {'<c r="B1"><f>1+2</f><v></v>': '<c r="B1"><f>1+2</f><v>3</v>', '<c r="C1">': '<c r="C1" t="str">'}
+    with zipfile.ZipFile(written) as source, zipfile.ZipFile(saved := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            text = source.read(name).decode()
+            for before, after in calculated.items():
+                text = text.replace(before, after)
+            target.writestr(name, text)
+    [(_, _, rows)] = read_sheets(saved.getvalue(), "scores.xlsx")
+    assert list(rows) == [(1, ["=2+2", "3", "", "", "5"])]

@@ -5,9 +5,9 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from annotation.domain.assignment.check_clips import make_check
+from annotation.domain.blinding import audio_jobs
 from annotation.domain.blinding.cards import present_clip
 from annotation.domain.panel.lifecycle import change_settings, close_study, open_study
-from annotation.domain.rating import audio_jobs
 from annotation.models import Kind, Study
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Job
