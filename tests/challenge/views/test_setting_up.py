@@ -30,6 +30,12 @@ def test_only_a_listening_test_takes_the_chosen_language(create, name, languages
     assert Challenge.objects.get().protocol.languages == languages
 
 
+@pytest.mark.parametrize(("name", "words"), [("cmos", "any one system"), ("mushra", "The original recordings")])
+def test_a_listening_test_says_what_its_test_set_is(create, client_of, administrator, name, words):
+    create(protocol=name)
+    assert words in client_of(administrator).get(reverse("testset", args=[Challenge.objects.get().slug])).text
+
+
 def test_the_command_sets_the_languages_and_checks_them(db, humdial):
     assert "languages" in humdial("create", "Voices", "--protocol", "cmos", "--language", "中文").output
     humdial("create", "Voices", "--protocol", "cmos", "--language", "zh", "--language", "ja")
