@@ -1,9 +1,11 @@
+import re
 from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from challenge.accounts.members import add_member
 from challenge.jobs.execution import run_due_jobs
 from challenge.models import Challenge
 from challenge.protocol import builtin_protocols, read_protocol_source
@@ -71,6 +73,16 @@ def test_an_edited_protocol_is_checked_by_key_and_its_change_is_logged(challenge
     log = organizing.get(reverse("log", args=[challenge.slug]), {"action": "protocol.changed"}).text
     assert "A &lt;b&gt;note" in log
     assert "Created the challenge" not in log
+
+
+def test_the_log_is_filtered_by_the_areas_that_it_has_in_the_reader_s_language(challenge, organizing):
+    url = reverse("log", args=[challenge.slug])
+    organizing.post(reverse("protocol-edit", args=[challenge.slug]), {"source": f"# ours\n{TRACK1}", "reason": "Ours"})
+    add_member(challenge, "Olga", "auditor", by=None)
+    people, settings = (organizing.get(url, {"action": area}).text for area in ("people", "settings"))
+    assert [("Olga" in page, "Ours" in page) for page in (people, settings)] == [(True, False), (False, True)]
+    chinese = organizing.get(url, headers={"Accept-Language": "zh-CN"}).text
+    assert re.findall(r'<option value="(?:settings|people|rating)">(.*?)<', chinese) == ["设置", "人员"]
 
 
 def test_a_test_set_is_imported_as_a_job_and_its_upload_is_deleted(
