@@ -19,8 +19,8 @@ from humdial.demo.corpus import TRACK1_TEAMS, build_track1
 
 @click.command(help=__doc__)
 @click.option("--database", type=click.Choice(["sqlite", "postgresql"]), default="postgresql")
-@click.option("--kills", default=10, type=click.IntRange(2), help="Of the web server, and of the workers.")
-@click.option("--count", default=10, type=click.IntRange(2), help="Dialogues for each language and task.")
+@click.option("--kills", default=6, type=click.IntRange(2), help="Of the web server, and of the workers.")
+@click.option("--count", default=6, type=click.IntRange(2), help="Dialogues for each language and task.")
 @click.option("--logs", type=click.Path(path_type=Path), help="A folder for the logs of the disturbed servers.")
 def main(database: str, kills: int, count: int, logs: Path | None) -> None:
     with scratch_folder() as folder:

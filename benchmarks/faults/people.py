@@ -22,6 +22,7 @@ class Pace:
 
     def __init__(self) -> None:
         self._share, self._changed = 0.0, threading.Condition()
+        self.held = 0  # how many people are waiting
 
     def allow(self, share: float) -> None:
         with self._changed:
@@ -30,7 +31,9 @@ class Pace:
 
     def wait(self, done: int, total: int) -> None:
         with self._changed:
+            self.held += 1
             self._changed.wait_for(lambda: done <= self._share * total)
+            self.held -= 1
 
 
 def rate_all(rater: HttpRater, pace: Pace) -> None:

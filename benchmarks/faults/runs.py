@@ -6,6 +6,7 @@ import random
 import shutil
 import time
 import zlib
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from benchmarks.faults.people import Pace, rate_all
 from benchmarks.faults.site import Site, small_volume
 from benchmarks.harness.stand_in_chat import StandInChat
 from benchmarks.harness.stand_in_judge import StandInJudge
-from benchmarks.installation import Installation
+from benchmarks.installation import Installation, wait_for
 from benchmarks.services import Postgres, Redis, scratch_folder
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 LEASE_SECONDS = 5
 FULL_DISK_SECONDS = 8
+TURN_SECONDS, SLOW_TURN_SECONDS = 0.4, 4
 
 
 @dataclass
@@ -66,8 +68,12 @@ def run_workload(corpus: Path, database: str, count: int, kills: int, logs: Path
         with ThreadPoolExecutor(len(work.raters) + len(work.actors)) as threads:
             working = [threads.submit(rate_all, rater, pace) for rater in work.raters]
             working += [threads.submit(actor.record_all, pace) for actor in work.actors]
+
+            def caught_up() -> bool:
+                return pace.held + sum(future.done() for future in working) == len(working)
+
             try:
-                disturb(site, work, pace, system, kills, can_fill) if kills else work.import_late_team()
+                disturb(site, work, pace, caught_up, system, kills, can_fill) if kills else work.import_late_team()
             finally:
                 pace.allow(1)
             for future in working:
@@ -81,16 +87,25 @@ def run_workload(corpus: Path, database: str, count: int, kills: int, logs: Path
         return Outcome(counts, audit.count_harm(work), audit.read_results(work), len(system.requests))
 
 
-def disturb(site: Site, work: "Workload", pace: Pace, system: StandInChat, kills: int, can_fill: bool) -> None:
-    """Each fault waits until the drive is under way again, but for the last, which meets the drive's import."""
+def disturb(
+    site: Site,
+    work: "Workload",
+    pace: Pace,
+    caught_up: Callable[[], bool],
+    system: StandInChat,
+    kills: int,
+    can_fill: bool,
+) -> None:
+    """Each fault waits until the people and the drive are over the one before. The last meets the drive's import."""
     rng, faults = random.Random(1), ["crash"] * kills
     for place in range(1, kills, 5):
         faults.insert(place, "outage")
     if can_fill:
         faults.insert(len(faults) // 3, "full disk")
     for number, fault in enumerate(faults, 1):
-        if is_last := number == len(faults):
-            system.delay = 0
+        system.delay = SLOW_TURN_SECONDS  # so that the drive outlasts a slow machine's people
+        wait_for(caught_up, what="the people to get their answers", seconds=300)
+        system.delay = 0 if (is_last := number == len(faults)) else TURN_SECONDS
         site.faults["faults that met the drive under way"] += work.wait_for_drive(to_end=is_last)
         if fault == "full disk" or (not can_fill and number == len(faults) // 3 + 1):
             work.import_late_team()
