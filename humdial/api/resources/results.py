@@ -111,7 +111,7 @@ class Figures(ChallengeResource):
         asked = query.validated_data
         first, second = (get_object_or_404(self.challenge.teams, pk=asked[side]) for side in ("first", "second"))
         choice = Choice(asked["column"], asked["language"], asked["tolerance"], asked["ignore_doubts"])
-        return self._figures(**compare_in_challenge(first, second, choice).as_json())
+        return Response(compare_in_challenge(first, second, choice).as_json())
 
     @extend_schema(responses=GroupsSerializer)
     def agreement(self, request: Request, slug: str) -> Response:

@@ -117,6 +117,7 @@ class Comparison:
     items: list[ItemChange] = field(repr=False)  # all that changed, the largest change first
     remarks: list[Message]  # what a reader must know, beside the columns' doubts
     simulated: bool
+    synthetic: bool
 
     @property
     def cautions(self) -> dict[Message, list[Column]]:
@@ -142,6 +143,7 @@ class Comparison:
             "second": self.second,
             "language": None if self.scope == OVERALL else self.scope,
             "simulated": self.simulated,
+            "synthetic": self.synthetic,
             "outcome": self.outcome.value,
             "columns": [each.as_json() for each in self.columns],
             "items": [
@@ -215,7 +217,8 @@ def compare_teams(
     outcome = _outcome(changes, choice.ignore_doubts)
     voices = [SYNTHETIC_CAVEAT] if scored.snapshot.synthetic else []
     said = list(dict.fromkeys([*voices, *remarks, *_remarks(scored, sides, changes, chosen=bool(choice.columns))]))
-    return Comparison(first, second, scope, outcome, changes, values.changes(columns), said, scored.snapshot.simulated)
+    marks = scored.snapshot.simulated, scored.snapshot.synthetic
+    return Comparison(first, second, scope, outcome, changes, values.changes(columns), said, *marks)
 
 
 def _standing(results: Results, team: str) -> Standing:
