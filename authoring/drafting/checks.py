@@ -19,7 +19,8 @@ MOST_WORDS = 100  # or Chinese characters: about half a minute of speech
 FEWEST_WORDS = 3  # in any line but a cue
 ECHO = 0.7  # the share of a text's pairs of words that another must hold to count as saying it again
 _NOT_SPOKEN = re.compile(
-    r"[\[\]{}<>*【】]|[(（].*[)）]|^(user|assistant|speaker|turn|line|用户|助手|旁人)\s*\d*\s*[:：]", re.IGNORECASE
+    r"[\[\]{}<>*【】]|[(（].*[)）]|^(user|assistant|speaker|turn|line|用户|助手|旁人)\s*\d*\s*[:：]|[:：]$",
+    re.IGNORECASE,
 )
 _QUESTION = re.compile("[?？؟]")
 _ABOUT_THE_USER = re.compile(r"^(the user|用户)", re.IGNORECASE)

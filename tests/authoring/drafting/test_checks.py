@@ -20,6 +20,7 @@ def with_second(text, **about):
         (with_second(FIRST[0].upper()), "repeats an earlier line"),
         (with_second("(sighs) I have lost the bag."), "direction or a label"),
         (with_second("The user feels sad about bread."), "direction or a label"),
+        (with_second("The baker came and said:"), "direction or a label"),
         (with_second("Bread."), "too short"),
         (with_second("so very sad " * 40), "too long"),
         (with_second("Well, my sister moved away last week.", task="task2"), "states the cause"),
