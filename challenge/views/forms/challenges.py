@@ -38,7 +38,7 @@ class CreateForm(forms.Form):
         label=_("Language of a listening test"),
         choices=language_choices,
         required=False,
-        initial=lambda: get_language().split("-")[0],
+        initial=lambda: (get_language() or "").split("-")[0],
         help_text=_("What is spoken in the audio. It cannot change once audio is imported."),
     )
     file = forms.FileField(
