@@ -156,12 +156,6 @@ class Scorecard:
             yield Message("Replies that are missing or faulty, and so are penalised: %(count)s.", count=self.faulty)
         if self.given_up:
             yield Message("The drive gave up on %(count)s items, whose replies count as missing.", count=self.given_up)
-        if silent := self.figure("silent_rate").value:
-            yield Message(
-                "No speech was found in %(share)s%% of the outputs. Listen to some: noise, or audio at a wrong sample "
-                "rate, counts as silence.",
-                share=f"{silent:.3g}",
-            )
         figures = [self.figure(column.key) for column in self.scored_columns(self.results.columns) if column.dimensions]
         if any(figure.value is not None and figure.low is None for figure in figures):
             yield Message("Some figures have no interval, which needs two items of each language and task.")

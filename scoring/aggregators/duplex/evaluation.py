@@ -246,6 +246,8 @@ class Evaluation:
         estimated, judged = (sum(each.bases[basis] for each in totals) for basis in ("estimate", "verdict"))
         yield from notes.estimate_notes(estimated, estimated + judged)
         yield from notes.hardware_notes(self.teams)
+        silent_rates = (each.diagnostics[OVERALL]["silent_rate"].value for each in totals)
+        yield from notes.silence_notes({team.name: rate for team, rate in zip(self.teams, silent_rates, strict=True)})
         unmeasured = {team.name for team, each in zip(self.teams, totals, strict=True) if not each.measured_in_full}
         anchoring = [team.name for team in self.teams if team.name in unmeasured and team.status in RANKED_STATUSES]
         yield from notes.moving_anchor_notes(anchoring, self.rules)

@@ -12,6 +12,7 @@ from scoring.maths.duplex.languages import LanguageFigures
 from scoring.maths.equation2 import Components, Field, Finals, Rules
 
 FEW_ITEMS = 10
+DOUBTFUL_SILENCE = 10  # per cent of a team's outputs
 HARMLESS_LATENESS = 0.1  # seconds, which is all that a drive allows by default
 
 NO_SUBMISSION = Message("This team has no submission yet.")
@@ -130,6 +131,16 @@ def coverage_notes(expected: Sequence[str], sizes: Mapping[str, int]) -> Iterato
         yield Note(message, warning=True)
     if min(sizes.values()) < FEW_ITEMS:
         yield Note(Message("Some scenarios have fewer than %(count)s items, so intervals are rough.", count=FEW_ITEMS))
+
+
+def silence_notes(silent_rates: Mapping[str, float | None]) -> Iterator[Note]:
+    if teams := [f"{team} ({rate:.3g}%)" for team, rate in silent_rates.items() if rate and rate >= DOUBTFUL_SILENCE]:
+        message = Message(
+            "No speech was found in many outputs of: %(teams)s. Listen to some: noise, or audio at a wrong sample "
+            "rate, counts as silence.",
+            teams=", ".join(teams),
+        )
+        yield Note(message, warning=True)
 
 
 def left_out_notes(count: int) -> Iterator[Note]:

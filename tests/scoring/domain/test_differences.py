@@ -168,8 +168,9 @@ def test_outputs_with_sound_but_no_speech_are_named():
     hummed = timed("hummed")
     for measurement in hummed.snapshot.measurements[::4]:
         measurement.values["first_response"]["vad"] = {"onset": None, "delay": None, "waited": None}
-    assert "No speech was found in 25% of the outputs" in str(hummed.caveats)
-    assert "No speech" not in str(timed("spoken").caveats)
+    warning = "No speech was found in many outputs of: hummed (25%)."
+    assert warning in str(hummed.warnings) and any(warning in str(note.message) for note in hummed.results.notes)
+    assert "No speech" not in str(timed("spoken").warnings)
 
 
 def test_with_no_interval_nothing_passes():
