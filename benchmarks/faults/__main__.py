@@ -28,8 +28,8 @@ def main(database: str, kills: int, count: int, logs: Path | None) -> None:
         build_track1(folder / "late", count, teams=["Aurora"], seed=2)
         # Django is set up once in a process, so each run gets its own.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as processes:
-            runs = [processes.submit(run_workload, folder, database, count, *each) for each in [(0,), (kills, logs)]]
-            calm, hurt = (run.result() for run in runs)
+            calm = processes.submit(run_workload, folder, database, count, 0).result()
+            hurt = processes.submit(run_workload, folder, database, count, kills, logs).result()
     equal = {name: bool(found) and found == hurt.results[name] for name, found in calm.results.items()}
     report = {
         **hurt.counts,

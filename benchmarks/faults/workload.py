@@ -44,7 +44,8 @@ class Workload:
             for link in links
         ]
         self.actors = [HttpActor(server, link, PATIENCE_SECONDS, repeat_rate) for link in self._cast_actors()]
-        for person in [*self.raters, *self.actors]:
+        people: list[HttpRater | HttpActor] = [*self.raters, *self.actors]
+        for person in people:
             person.sign_in()
         start_run(self.challenge)
         live = LiveSystem(name="Stand-in", kind="chat", url=system.url, model=system.model, concurrency=2)

@@ -17,7 +17,7 @@ def is_storable(value: object) -> bool:
 class StorableDecoder(json.JSONDecoder):
     """For a form's JSON field, which then refuses such text and shows it again as it was typed."""
 
-    def decode(self, s: str, *args: Any) -> Any:  # type: ignore[override]
+    def decode(self, s: str, *args: Any) -> Any:
         if not is_storable(value := super().decode(s, *args)):
             raise json.JSONDecodeError("It cannot be stored", s, 0)
         return value

@@ -31,6 +31,7 @@ class JudgedPairs(ChallengeResource):
         "retrieve": _("Read how judges answered the pairs of side-by-side tests"),
         "create": _("Ask a judge about a test's pairs, in both orders"),
     }
+    serializer_class = PairRunSerializer
 
     @extend_schema(responses=PairAuditsSerializer)
     def retrieve(self, request: Request, slug: str) -> Response:

@@ -88,6 +88,10 @@ def test_an_error_names_the_field_and_speaks_the_reader_s_language(api):
     assert refusal.json()["error"]["message"] == "已有名为“Aurora”的队伍。"
 
 
+def test_options_names_the_fields_of_a_post(api):
+    assert list(api.options(BASE + "judged-pairs/").json()["actions"]["POST"]) == ["study", "judge"]
+
+
 def test_lists_are_paged_and_filtered(api, track1):
     team = track1.teams.get(name="Cinder").pk
     page = api.get(BASE + "responses/", {"team": team, "language": "zh", "page_size": 4}).json()
