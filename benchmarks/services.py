@@ -138,7 +138,8 @@ class SeaweedS3(Service):
         ]
         s3 = ["-s3", "-s3.port.iceberg=0", f"-s3.port={self.port}", f"-s3.port.grpc={free_port()}"]
         small = ["-master.volumeSizeLimitMB=64", "-volume.max=50", "-master.telemetry=false"]
-        return ["weed", "server", f"-dir={self.folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", *ports, *s3, *small]
+        alone = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.peers=none"]  # Electing a leader would take 20 s.
+        return ["weed", "server", f"-dir={self.folder}", *alone, *ports, *s3, *small]
 
 
 class Nginx(Service):

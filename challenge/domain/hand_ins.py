@@ -148,6 +148,8 @@ def attach_description(submission: Submission, file: IO[bytes], actor: User | No
         submission.refresh_from_db(from_queryset=Submission.objects.select_for_update(no_key=True))
         if submission.description == document:
             return
+        if submission.state != Submission.State.ACCEPTED:
+            raise InputError("A description can be attached only once its package has been accepted.")
         if not may_attach_description(submission, by_team=by_team):
             raise InputError("The description of this submission can no longer be changed.")
         submission.description = document

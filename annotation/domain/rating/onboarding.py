@@ -11,7 +11,7 @@ from annotation.domain.blinding.cards import reply_sound
 from annotation.domain.effects import MAX_BEEPS
 from annotation.domain.rating.desk import seat_of
 from annotation.domain.rating.texts import consent_text
-from annotation.models import Rater, Seat, Study
+from annotation.models import Clip, Rater, Seat, Study
 
 LEFT, RIGHT = 0, 1
 
@@ -35,10 +35,11 @@ def studies_of(rater: Rater) -> list[Study]:
 
 
 def has_audio(study: Study) -> bool:
-    clips = study.clips.select_related("item", "response")
+    clips = study.clips.all()
     if study.is_side_by_side:  # Its question may cover tasks with voices and tasks without.
         clips = clips.filter(response__audio__has_any_keys=["reply", "output"])
-    clip = clips.first()
+    # The clip is chosen before the join, or the database would sort every clip with its whole item and response.
+    clip = Clip.objects.select_related("item", "response").filter(pk__in=clips.order_by("pk").values("pk")[:1]).first()
     return clip is not None and reply_sound(study, clip) is not None
 
 

@@ -81,6 +81,13 @@ def test_after_the_deadline_a_description_can_be_supplied_but_not_swapped(challe
     assert competing.get(url).getvalue() == PDF
 
 
+def test_a_description_waits_for_its_package_to_be_accepted(challenge, team, competing, hand_in, package):
+    hand_in(package(without=".pdf"))
+    team.submissions.update(state="rejected")
+    url = reverse("submission-description", args=[challenge.slug, team.submission_id])
+    assert "once its package has been accepted" in competing.post(url, {"description": pdf()}, follow=True).text
+
+
 @pytest.mark.parametrize("route", ["portal-submission", "submission-description"])
 def test_a_team_finds_nothing_of_another(challenge, team, hand_in, package, member, client_of, route):
     hand_in(package(), description=pdf())
