@@ -51,7 +51,8 @@ def visit_all() -> Iterator[tuple[str, Use]]:
     while name := next(filter(addresses.of, waiting), None):
         waiting.remove(name)
         url = addresses.of(name)
-        if name not in _roles:  # Asking here also loads the route's templates for the forks.
+        # One track may have a page that the other lacks. Asking here also loads its templates for the forks.
+        if _roles.get(name) is None:
             _roles[name] = next((role for role, client in enumerate(clients) if _get(client, url) is not None), None)
             forget_results()
         if (role := _roles[name]) is not None and (
