@@ -2,6 +2,7 @@
 
 import html
 import re
+import shutil
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,6 +10,7 @@ from functools import partial
 from typing import Any, cast
 from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.test import Client
 from django.urls import NoReverseMatch, Resolver404, get_resolver, resolve, reverse
 
@@ -55,6 +57,7 @@ def visit_all() -> Iterator[tuple[str, Use]]:
         if _roles.get(name) is None:
             _roles[name] = next((role for role, client in enumerate(clients) if _get(client, url) is not None), None)
             forget_results()
+            shutil.rmtree(settings.MEDIA_ROOT / "cache" / "renditions", ignore_errors=True)
         if (role := _roles[name]) is not None and (
             use := measure(partial(_get, clients[role], url))
         ).result is not None:
