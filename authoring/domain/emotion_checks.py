@@ -6,7 +6,7 @@ agreement are the ordinary ones, and nothing can enter this challenge's scores.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
@@ -36,6 +36,7 @@ from challenge.protocol import Text
 from challenge.readers.datasheet import SYNTHETIC, VOICE_TAG
 from challenge.storage.audio import audio_name, keep_audio
 from challenge.storage.consistency import lock
+from challenge.storage.renditions import delete_rendition
 
 KIND = "takes.check-emotions"
 TASK, DIMENSION, OTHER = "takes", "emotion", "other"
@@ -144,8 +145,7 @@ def forget_clips(actor: Actor) -> None:
             default_storage.delete(kit.result["file"])
     for clip in Clip.objects.filter(response__in=responses).select_related("study", "item", "response"):
         if sound := reply_sound(clip.study, clip):
-            for levelled in (True, False):
-                default_storage.delete(replace(sound.rendition, level=levelled).storage_name)
+            delete_rendition(sound.rendition)
     for audio in responses.exclude(audio={}).values_list("audio", flat=True):
         default_storage.delete(audio_name(audio["reply"]["sha256"]))
     responses.update(current=False, audio={})

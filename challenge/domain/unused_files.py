@@ -16,7 +16,7 @@ from challenge.jobs.queue import JobSpec, Retry, enqueue
 from challenge.models import Challenge, Item, Job, Response
 from challenge.storage.audio import AUDIO_FOLDER, audio_name
 from challenge.storage.files import stored_files
-from challenge.storage.renditions import Rendition
+from challenge.storage.renditions import Rendition, delete_rendition
 
 KIND = "store.prune"
 KITS_FOLDER = "cache/kits/"
@@ -54,8 +54,7 @@ def prune_audio(since: datetime | None = None) -> int:
 
 def _delete_with_renditions(name: str) -> None:
     """Whoever listened to it left a copy in the cache, which must not keep the voice of an actor who withdrew."""
-    for level in (True, False):
-        default_storage.delete(Rendition((PurePosixPath(name).stem,), level).storage_name)
+    delete_rendition(Rendition((PurePosixPath(name).stem,)))
     default_storage.delete(name)
 
 

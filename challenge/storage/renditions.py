@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 from typing import IO, Protocol
 
@@ -61,6 +61,12 @@ def open_rendition(rendition: Rendition) -> IO[bytes]:
         default_storage.save(rendition.storage_name, File(wav, rendition.storage_name))
     wav.seek(0)
     return wav
+
+
+def delete_rendition(rendition: Rendition) -> None:
+    """Both its levelled and its unlevelled file, since either may have been heard."""
+    for level in (True, False):
+        default_storage.delete(replace(rendition, level=level).storage_name)
 
 
 def _render_tracks(rendition: Rendition) -> list[Track]:
