@@ -121,7 +121,8 @@ def _measuring(challenge: Challenge) -> Step:
 
 
 def _judging(challenge: Challenge) -> Step:
-    coverage, judges = judging_progress(challenge).overall, list_judges(challenge)
+    coverage = judging_progress(challenge).overall
+    judges = [] if coverage.scored else list_judges(challenge)
     if coverage.scored:
         status = Message("Replies with a verdict: %(done)s of %(total)s.", done=coverage.scored, total=coverage.total)
     elif any(standing.official_tasks for standing in judges):
