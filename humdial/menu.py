@@ -3,7 +3,7 @@
 from annotation.models import Method
 from challenge.common.problems import Message
 from challenge.domain.dev_phases import is_dev_phase
-from challenge.models import Challenge, Role
+from challenge.models import Challenge
 from challenge.ui.navigation import Tab
 from judging.domain.judges import uses_judge
 from judging.domain.speech_stages import can_use_words
@@ -30,7 +30,7 @@ def _has_runs(challenge: Challenge) -> bool:
 
 def _has_audience(challenge: Challenge) -> bool:
     """A listening test's teams are mostly a lab's own systems, with nobody to tell."""
-    return not challenge.protocol.is_listening_test or challenge.memberships.filter(role=Role.TEAM).exists()
+    return not challenge.protocol.is_listening_test or challenge.has_team_members
 
 
 def _has_turn_taking(challenge: Challenge) -> bool:
