@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
+    "tests.fixtures.chance",
     "tests.fixtures.challenges",
     "tests.fixtures.browser",
     "tests.fixtures.processes",

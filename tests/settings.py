@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 KEPT = ("HUMDIAL_REFERENCE_DATA", "HUMDIAL_TEST_")
 for name in [name for name in os.environ if name.startswith("HUMDIAL_") and not name.startswith(KEPT)]:
@@ -13,6 +14,8 @@ os.environ.pop("EMAIL_URL", None)
 os.environ["DATABASE_URL"] = os.environ.get("HUMDIAL_TEST_DATABASE_URL", "")
 os.environ["HUMDIAL_HOME"] = tempfile.mkdtemp(prefix="humdial-test-")
 atexit.register(shutil.rmtree, os.environ["HUMDIAL_HOME"], ignore_errors=True)
+# The key decides where a rater's checks fall: see tests/fixtures/chance.py.
+Path(os.environ["HUMDIAL_HOME"], "secret-key").write_text(os.environ.get("HUMDIAL_TEST_SEED", "0").center(64, "k"))
 # Playwright keeps an event loop in the test's thread, which Django would take for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 

@@ -232,7 +232,7 @@ def test_raters_say_blind_what_they_hear_and_the_reviewer_sees_it(track1):
     assert "Takes sent:" in track1.post("emotion-check")
 
     study = listening_study(track1.challenge)
-    configure(study, refuse_hasty_ratings=False)
+    configure(study, refuse_hasty_ratings=False, trap_percent=0)  # A trap would take the place of a take.
     open_study(study, by=None)
     copies = []
     for rater in [add_rater(study) for _ in range(3)]:
