@@ -1,23 +1,20 @@
 """Takes that come from a studio or from a speech endpoint."""
 
-import io
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
+from annotation.views.sheets import serve_sheets
 from authoring.domain import studio_files, synthetic_voices
 from authoring.views.forms.assemblies import StudioForm, VoicesForm
 from authoring.views.guards import authoring_view
 from challenge.accounts.access import ChallengeRequest
-from challenge.common.tables.writer import write_csv
 from challenge.domain.imports import testset_report
 from challenge.domain.uploads import HandedIn, claim_source
 from challenge.models import Challenge
-from challenge.ui.downloads import DOWNLOAD_TYPE
 from challenge.ui.forms import errors_on, posted
 from challenge.ui.reports import report_context
 
@@ -45,10 +42,8 @@ def studio(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
 
 @authoring_view
 @require_safe
-def studio_lines(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
-    write_csv(content := io.BytesIO(), studio_files.studio_sheet(challenge))
-    disposition = str(content_disposition_header(True, f"{challenge.slug}-lines.csv"))
-    return HttpResponse(content.getvalue(), content_type=DOWNLOAD_TYPE, headers={"Content-Disposition": disposition})
+def studio_lines(request: ChallengeRequest, challenge: Challenge) -> FileResponse:
+    return serve_sheets([studio_files.studio_sheet(challenge)], f"{challenge.slug}-lines", "csv")
 
 
 @authoring_view

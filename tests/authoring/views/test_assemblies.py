@@ -177,7 +177,7 @@ def test_a_studios_files_are_imported_whole_or_not_at_all_and_only_with_consent(
     approved_script(track2.challenge, "ask", SHORT, item="later")
     actor = add_actor(track2.challenge, "Bo", "en", "test", by=None)
     cast_scripts(track2.challenge, by=None)
-    rows = list(csv.DictReader(io.StringIO(track2.get("studio-lines").content.decode("utf-8-sig"))))
+    rows = list(csv.DictReader(io.StringIO(track2.get("studio-lines").getvalue().decode("utf-8-sig"))))
     assert [(row["actor"], row["file"]) for row in rows[:2]] == [("Bo", "en/ask/a_1.wav"), ("Bo", "en/ask/a_2.wav")]
     files = {row["file"]: wav_of(spoken(name)) for row, name in zip(rows, SHORT, strict=False)}
 
