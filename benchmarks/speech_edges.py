@@ -10,18 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import butter, fftconvolve, lfilter
 
-from authoring.assembly.speech import RATE, Floats, find_speech
+from authoring.assembly.speech import LEAST_ABOVE_NOISE, RATE, Floats, find_speech
 from humdial.demo.corpus.lines import samples_of
-
-DICE = np.random.default_rng(0)
 
 
 def white(decibels: float) -> Callable[[int], Floats]:
-    return lambda length: DICE.normal(0, 10 ** (decibels / 20), length)
+    """Seeded by its length, so that a line gets the same noise whatever was drawn before."""
+    return lambda length: np.random.default_rng(length).normal(0, 10 ** (decibels / 20), length)
 
 
 def rumble(length: int) -> Floats:
-    noise: Floats = lfilter([1], [1, -0.95], DICE.standard_normal(length))
+    noise: Floats = lfilter([1], [1, -0.95], white(0)(length))
     return noise / noise.std() * 10 ** (-50 / 20)
 
 
@@ -74,11 +73,12 @@ ROOMS = {
     "rumble at -50 dBFS": Room(rumble),
     "white noise at -50 dBFS": Room(white(-50)),
     "white noise at -40 dBFS": Room(white(-40)),
+    "reverberation of 0.25 s": Room(reverberation=0.25),
+    "reverberation of 0.8 s": Room(reverberation=0.8),
 }
 
 
-def errors(name: str, room: Room) -> tuple[float, float, bool]:
-    """Of the start and of the end, in milliseconds, and whether assembly warns of a breath."""
+def recorded(name: str, room: Room) -> Floats:
     voice, before = samples_of(name, RATE).astype(float), round(room.seconds * RATE)
     if ramp := round(room.fade * RATE):
         voice[:ramp] *= np.linspace(0, 1, ramp)
@@ -90,10 +90,17 @@ def errors(name: str, room: Room) -> tuple[float, float, bool]:
             take[start : start + len(sound)] += sound
     if room.reverberation:
         take = fftconvolve(take, echo(room.reverberation))[: len(take)]
-    speech = find_speech((take + room.sound(len(take))).astype(np.float32))
+    return take + room.sound(len(take))
+
+
+def errors(name: str, room: Room) -> tuple[float, float, bool, bool, bool]:
+    """Of the start and of the end, in milliseconds, and whether assembly finds a breath, noise and an echo."""
+    take, before = recorded(name, room), round(room.seconds * RATE)
+    speech = find_speech(take.astype(np.float32))
     assert speech
-    start, end = abs(speech.start - before), abs(speech.end - before - len(voice))
-    return start * 1000 / RATE, end * 1000 / RATE, speech.has_breathy_edge
+    start, end = abs(speech.start - before), abs(speech.end - len(take) + before)
+    is_noisy = speech.above_noise < LEAST_ABOVE_NOISE
+    return start * 1000 / RATE, end * 1000 / RATE, speech.has_breathy_edge, is_noisy, speech.dies_away
 
 
 def main() -> None:
@@ -101,9 +108,10 @@ def main() -> None:
     names = sorted(each.name.removesuffix(".ogg") for each in voices if "-user-" in each.name or "-other-" in each.name)
     for title, room in ROOMS.items():
         found = np.array([errors(name, room) for name in names])
-        near, (start, end, _) = (found.max(axis=1) <= 50).sum(), found.max(axis=0)
+        near, (start, end) = (found.max(axis=1) <= 50).sum(), found.max(axis=0)[:2]
         worst = f"worst start {start:.0f} ms, end {end:.0f} ms"
-        print(f"{title:40} within 50 ms: {near} of {len(found)}; {worst}; warned of: {found[:, 2].sum():.0f}")
+        signs = "breaths {:.0f}, noise {:.0f}, echo {:.0f}".format(*found[:, 2:].sum(axis=0))
+        print(f"{title:40} within 50 ms: {near} of {len(found)}; {worst}; {signs}")
 
 
 if __name__ == "__main__":

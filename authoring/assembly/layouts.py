@@ -29,6 +29,7 @@ from challenge.readers.intake import ItemId
 File = tuple[str, bytes]
 LONGEST_SILENCE = 120  # seconds
 _KEY_BYTES = 180  # leaves room in a file's name for what is put around the id
+_LINES_FOR_ECHO = 4  # A room shows in most of its speaker's lines, where a word that fades shows in few.
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Layout:
         self.names: dict[ItemId, str] = {}  # of each script's item, in full, as an import will know it
         self._keys: set[tuple[str, str, str]] = set()
         self._records: dict[str, list[str]] = defaultdict(list)
+        # For each line of a speaker: whether it dies away, and its script.
+        self._endings: dict[str, list[tuple[bool, ScriptData]]] = defaultdict(list)
 
     def item_files(self, script: ScriptData, performances: Sequence[Performance]) -> Iterator[File]:
         scenario = scenario_of(self.protocol, script.task)
@@ -69,6 +72,20 @@ class Layout:
 
     def last_files(self) -> Iterator[File]:
         return ((name, "".join(records).encode()) for name, records in self._records.items())
+
+    def warn_of_echoes(self) -> None:
+        """Once for each speaker, when all items are laid out."""
+        for endings in self._endings.values():
+            late = [script for dies_away, script in endings if dies_away]
+            if len(late) >= _LINES_FOR_ECHO and 2 * len(late) > len(endings):
+                self.report.warning(
+                    "Of %(total)s lines by a speaker of %(item)s, %(count)s die away slowly, as in a room with an "
+                    "echo. Their annotations may end 0.1 s late or more.",
+                    total=len(endings),
+                    item=late[0].item,
+                    count=len(late),
+                    **late[0].place(),
+                )
 
     def _choose_key(self, script: ScriptData, *, is_duplex: bool) -> str:
         """The item's name, unless a file system or the reader would take it for something else."""
@@ -112,6 +129,9 @@ class Layout:
         language = "cn" if "cn" in names else script.language
         root = f"dev/{language}_dev" if script.split == "dev" else f"test/{language}_test_nondev"
         folder = f"{root}/{script.task}"
+        for each in performances:
+            speaker = fold(each.line.person) or f"{script.language} {each.line.speaker}"
+            self._endings[speaker].append((each.speech.dies_away, script))
         for line in (each.line for each in performances if each.speech.has_breathy_edge):
             self.report.warning(
                 "Line %(number)s of %(item)s seems to begin or end with a breath, which its annotation then includes.",

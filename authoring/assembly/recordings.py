@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from authoring.assembly.scripts import BREAK_MARK, LineData, ScriptData
-from authoring.assembly.speech import RATE, Speech, count_clipped, find_speech, to_mono
+from authoring.assembly.speech import LEAST_ABOVE_NOISE, RATE, Speech, count_clipped, find_speech, to_mono
 from authoring.assembly.table import Spellings
 from challenge.audio.decoders import Samples
 from challenge.audio.decoding import decode_sound
@@ -25,7 +25,6 @@ from challenge.readers.intake import ItemId
 LineId = tuple[ItemId, int]
 _NAME = re.compile(r"(?P<item>.+)_\s*(?P<line>\d{1,9})\s*", re.DOTALL)
 _QUIET_PEAK = 10 ** (-40 / 20)
-_NOISY = 25  # decibels between the speech and the noise; with fewer, soft consonants drown
 _LONG_PAUSE = 1.5  # seconds; what lies beyond one is often a slate, a cough or a door
 _TURN_MARGIN = 0.1  # seconds
 
@@ -142,7 +141,7 @@ def read_performance(script: ScriptData, line: LineData, recording: Recording, r
         tell("warning", Message("The recording is clipped (%(count)s samples), so it sounds distorted.", count=count))
     if np.abs(samples).max() < _QUIET_PEAK:
         tell("warning", Message("The recording is very quiet, so a system may not hear it."))
-    elif speech.above_noise < _NOISY:
+    elif speech.above_noise < LEAST_ABOVE_NOISE:
         tell("warning", Message("The recording is noisy, so the start and end of its speech are uncertain."))
     if speech.longest_pause > _LONG_PAUSE and not BREAK_MARK.search(line.text):
         cause = Message(

@@ -16,6 +16,7 @@ from challenge.audio.decoding import Sound
 
 RATE = 16_000
 SHORTEST_PAUSE = 0.3  # seconds that count as a hesitation
+LEAST_ABOVE_NOISE = 30  # decibels between the speech and the noise; with fewer, soft consonants drown
 Floats = npt.NDArray[np.float64]
 
 _STEP, _WINDOW = 80, 320  # 5 ms and 20 ms
@@ -34,6 +35,8 @@ _CORE = 15  # under the loudest frame lies only speech, or a click
 _CONTRAST = 10  # the least by which speech stands out
 _FAINT = 30  # under the loudest frame lies a breath or a rustle, if it stands apart
 _BREATH = 18  # under the loudest frame lies a breath, if it also sounds like one
+_TAIL = 25  # under the loudest frame lies what is left of a last word
+_ECHO_FALL = (40, 260)  # in a second: reverberation times from 1.5 down to 0.23 s
 
 # In frames
 _CLOSURE = round(0.25 * _PER_SECOND)  # no silence within a word is longer
@@ -41,6 +44,7 @@ _CLICK = round(0.09 * _PER_SECOND)  # no word is shorter
 _DIP = round(0.04 * _PER_SECOND)  # a breath ends at least this long before a word
 _SHORTEST_BREATH = round(0.18 * _PER_SECOND)  # the release of a last consonant is shorter
 _LONGEST_HUSH = round(0.28 * _PER_SECOND)  # no "sh" or "h" is longer
+_LATE = round(0.07 * _PER_SECOND)  # a shorter echo hardly moves the end
 _SOME_NOISE, _MUCH_NOISE = round(0.08 * _PER_SECOND), round(0.45 * _PER_SECOND)
 
 
@@ -51,6 +55,7 @@ class Speech(NamedTuple):
     above_noise: float  # in decibels, at its loudest
     with_breaths: tuple[int, int]  # the start and end of all that the speaker did, such as a sigh before the words
     has_breathy_edge: bool  # a breath that is loud, or touches a word, may have been taken for speech
+    dies_away: bool  # as in a room with an echo, but also as a few words do by themselves
 
 
 def to_mono(sound: Sound) -> Samples:
@@ -106,7 +111,9 @@ def find_speech(samples: Samples) -> Speech | None:
     spoken = voice[words[0][0] : words[-1][1]]
     is_breathy = _is_breathy(spoken[:_LONGEST_HUSH]) or _is_breathy(spoken[-_LONGEST_HUSH:])
     start, end = _span(words, len(samples))
-    return Speech(start, end, pause / _PER_SECOND, loudest - floor, _span(runs, len(samples)), is_breathy)
+    last_loud = np.flatnonzero(level[: words[-1][1]] > loudest - _TAIL).max(initial=words[0][0])
+    dies_away = _dies_away(_decibels(voice[last_loud : words[-1][1]].sum(axis=1)))
+    return Speech(start, end, pause / _PER_SECOND, loudest - floor, _span(runs, len(samples)), is_breathy, dies_away)
 
 
 def _span(runs: list[tuple[int, int]], length: int) -> tuple[int, int]:
@@ -149,6 +156,16 @@ def _is_breathy(powers: Floats) -> bool:
     """Much of a breath lies from 1.4 to 3.2 kHz. A vowel lies lower, an "s" higher, and a "ch" from 2.2 kHz up."""
     lower, upper = powers[:, 3].sum(), powers[:, 4].sum()
     return bool(lower + upper > 0.35 * powers.sum() and lower > 0.15 * powers.sum())
+
+
+def _dies_away(levels: Floats) -> bool:
+    """An echo falls by the same number of decibels in every moment."""
+    if len(levels) < _LATE:
+        return False
+    seconds = np.arange(len(levels)) / _PER_SECOND
+    slope, offset = np.polyfit(seconds, levels, 1)
+    is_straight = np.var(levels - slope * seconds - offset) < 0.4 * np.var(levels)
+    return bool(is_straight and _ECHO_FALL[0] < -slope < _ECHO_FALL[1])
 
 
 def _without_breaths(runs: list[tuple[int, int]], powers: Floats, loudest: float) -> list[tuple[int, int]]:

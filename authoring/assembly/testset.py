@@ -50,6 +50,7 @@ def assemble_testset(
                 for file in () if report.errors else layout.item_files(script, performances):
                     write(*file)
         report.raise_errors()
+        layout.warn_of_echoes()
         sheet = describe(layout, scripts, origin, sum(spoken.values()) / RATE)
         for file in [*layout.last_files(), *datasheet_files(protocol, sheet)]:
             write(*file)

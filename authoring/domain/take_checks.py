@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from authoring.assembly.speech import RATE, SHORTEST_PAUSE, count_clipped, find_speech, to_mono
+from authoring.assembly.speech import LEAST_ABOVE_NOISE, RATE, SHORTEST_PAUSE, count_clipped, find_speech, to_mono
 from challenge.audio.decoders import Samples
 from challenge.audio.decoding import decode_sound
 from challenge.common.limits import MB
@@ -14,9 +14,7 @@ from challenge.common.problems import InputError, Message
 
 TAKE_SECONDS = 120
 TAKE_BYTES = 96 * MB  # the longest take as stereo floats at 96 kHz
-# These two are stricter than the warnings of assembly, since the actor is still at the microphone.
-QUIET_DBFS = -40
-LEAST_DB_ABOVE_NOISE = 30
+QUIET_DBFS = -40  # stricter than the warning of assembly, since the actor is still at the microphone
 LONGEST_PAUSE_SECONDS = 3
 _PROCESSING = ("echoCancellation", "noiseSuppression", "autoGainControl", "voiceIsolation")
 
@@ -62,7 +60,7 @@ def check_audio(
     found = {
         "clipped": count_clipped(samples) > 0,
         "quiet": level < QUIET_DBFS,
-        "noisy": speech.above_noise < LEAST_DB_ABOVE_NOISE,
+        "noisy": speech.above_noise < LEAST_ABOVE_NOISE,
         "cut": not trimmed and (speech.start == 0 or speech.end == len(resampled)),
         "gap": speech.longest_pause > LONGEST_PAUSE_SECONDS,
         "rushed": hesitates and speech.longest_pause < SHORTEST_PAUSE,

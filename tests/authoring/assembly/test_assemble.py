@@ -9,7 +9,7 @@ import soundfile
 from click.testing import CliRunner
 
 import humdial
-from benchmarks.speech_edges import breath
+from benchmarks.speech_edges import Room, breath, recorded, white
 from challenge.common.packages import Package
 from challenge.protocol import load_protocol
 from challenge.readers.intake import Intake, read_testset
@@ -180,6 +180,28 @@ def test_a_slate_or_a_gasp_that_is_timed_as_speech_is_warned_of(studio):
 
     assert slate.startswith("lines.csv:3: a_2.wav: It has a silence of 2.0 s between two sounds.")
     assert gasp.startswith("lines.csv:2: Line 1 of a seems to begin or end with a breath")
+
+
+def test_a_room_with_an_echo_is_warned_of_once_and_only_for_its_speaker(studio):
+    lines = [f"{language}-user-{line}" for language in ("en", "zh") for line in ("q1", "q2", "ask", "deny")]
+    for speaker, room in [("Ann", Room()), ("Bea", Room(reverberation=0.6))]:
+        for number, pair in enumerate(zip(lines[::2], lines[1::2], strict=True)):
+            studio.add(f"{speaker}{number}", "ask", f"{speaker} {speaker}")
+            for line, name in enumerate(pair, 1):
+                soundfile.write(studio.recordings / f"{speaker}{number}_{line}.wav", recorded(name, room), 16000)
+
+    (warning,) = map(str, studio.assemble(tail=0).warnings)
+
+    assert warning.startswith("lines.csv:10: Of 8 lines by a speaker of Bea0, 8 die away slowly")
+
+
+def test_noise_that_can_drown_a_last_consonant_is_warned_of(studio):
+    studio.add("a", "ask")
+    soundfile.write(studio.recordings / "a_1.wav", recorded("en-user-q2", Room(white(-42))), 16000)
+
+    (warning,) = map(str, studio.assemble(tail=0).warnings)
+
+    assert warning.startswith("lines.csv:2: a_1.wav: The recording is noisy")
 
 
 def test_dialogues_import_with_the_protocols_scored_turn_whatever_their_turns_and_emotions(studio):
