@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Unpack
 
+from annotation.domain.tables.comparisons.columns import warn_of_pairs
 from annotation.domain.tables.reader import read_ratings
 from annotation.domain.tables.rows import RatingRow
 from annotation.domain.tables.scales import Scale
@@ -73,6 +74,8 @@ def agreement(
     if not groups:
         raise InputError("The table has only judges' scores. Agreement is measured between people.", file=name)
     explain_no_overlap(table, groups, report)
+    for layout in table.layouts:
+        warn_of_pairs(layout, report)
     return TableResult(list(map(_describe, groups)), table.layouts, report.warnings)
 
 

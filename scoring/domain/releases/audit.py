@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from annotation.domain.tables.comparisons.rows import AnswerRow
 from annotation.domain.tables.reader import RatingsTable
 from annotation.domain.tables.rows import RatingRow
+from annotation.domain.tables.tools.own import only_answers
 from challenge.common.problems import InputError
 from scoring.domain.archive_schema import MANIFEST
 from scoring.domain.comparisons.formats import answer_rows
@@ -56,6 +57,8 @@ def standing_ratings(record: Record, file: str) -> RatingsTable:
         for rating in record.snapshot.ratings
         if rating.stands
     ]
+    if not rows and any(test.answers for test in record.snapshot.comparisons):
+        raise only_answers(file)
     if not rows:
         raise InputError("This release holds no ratings.", file=file)
     return RatingsTable(rows, [])

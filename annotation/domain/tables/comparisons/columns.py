@@ -7,7 +7,7 @@ from annotation.domain.tables.choices import SCORE, Choices
 from annotation.domain.tables.comparisons import words
 from annotation.domain.tables.comparisons.answers import side_of
 from annotation.domain.tables.comparisons.rows import PairChoices
-from annotation.domain.tables.layout import SIDES, usual_role
+from annotation.domain.tables.layout import SIDES, Layout, usual_role
 from annotation.domain.tables.tools.export import Export, column
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Report
@@ -40,6 +40,20 @@ def no_sides(table: Table) -> InputError:
         line=table.header_line,
         headings=", ".join(filter(None, table.header))[:300],
     )
+
+
+def warn_of_pairs(layout: Layout, report: Report) -> None:
+    """For a table that was read as plain ratings, where `a` counts as one answer whichever system it was."""
+    header = layout.table.header
+    sides = list(find_sides(header, PairChoices()).values())
+    if sides and set(sides) <= set(layout.unused):
+        report.warning(
+            "“%(first)s” and “%(second)s” seem to name the systems of a pair. These figures ignore which system was on "
+            "which side, so for a side-by-side test they are wrong. Use “humdial preferences”.",
+            file=layout.table.place,
+            first=header[sides[0]],
+            second=header[sides[1]],
+        )
 
 
 def describe_pairs(export: Export, sides: dict[str, int], choices: Choices, report: Report) -> Export:

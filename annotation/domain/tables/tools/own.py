@@ -28,6 +28,9 @@ def read_export(tables: Sequence[Table], report: Report, *, verdicts: bool) -> l
     exports = [_ratings(table, report) for table in tables if set(table.header) >= RATINGS]
     if verdicts:
         exports += [_verdicts(table) for table in tables if set(table.header) >= VERDICTS]
+    has_answers = any(table.rows for table in tables if set(table.header) >= COMPARISONS)
+    if has_answers and not any(export.table.rows for export in exports):
+        raise only_answers(tables[0].file)
     if not exports:
         raise no_ratings(tables[0].file)
     return [replace(export, levels=levels) for export in exports]
@@ -36,6 +39,12 @@ def read_export(tables: Sequence[Table], report: Report, *, verdicts: bool) -> l
 def no_ratings(file: str) -> InputError:
     return InputError(
         "This export holds no ratings. Use the XLSX export, or the CSV export of the sheet “ratings”.", file=file
+    )
+
+
+def only_answers(file: str) -> InputError:
+    return InputError(
+        "This file holds no ratings, only the answers of a side-by-side test. Use “humdial preferences”.", file=file
     )
 
 

@@ -236,6 +236,15 @@ def test_webmushras_comparisons_are_read(run):
     assert [group["ratings"] for group in run(graded)["groups"]] == [24, 24]
 
 
+def test_a_table_of_pairs_is_pointed_to_the_command_that_knows_their_sides(run):
+    def row(n, r, s, i, x):
+        return {"rater": r, "item": i, "system_a": s, "system_b": "oak", "choice": "ab"[x % 2]}
+
+    assert "Use “humdial preferences”" in run(table(row))["warnings"][-1]
+    two_raters = as_csv([{"item": s + i, "A": SCORES["Ana", s, i], "B": SCORES["Bo", s, i]} for s, i in CLIPS])
+    assert run(two_raters, "--score-column=A", "--score-column=B")["warnings"] == []
+
+
 def test_two_answers_to_one_question_are_not_a_score(run):
     def row(n, r, s, i, x):
         return annotation(n, r, s, i, warmth='[{"rating":4},{"rating":3}]' if n == 1 else x)

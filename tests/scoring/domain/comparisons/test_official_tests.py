@@ -60,6 +60,8 @@ def test_leaderboard_pages_exports_and_release_tell_the_same(db, protocol, tmp_p
     for source in sources:
         (group,) = humdial.preferences(source).groups
         assert (group.systems, group.pairs) == (figures.systems, figures.pairs), source.name
+        with pytest.raises(InputError, match="humdial preferences"):
+            humdial.agreement(source)
 
     organizer, slug = client_of(django_user_model.objects.create_superuser("boss")), challenge.slug
     for page in (
