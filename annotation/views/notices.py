@@ -16,7 +16,7 @@ from annotation.domain.monitoring.interpretations import EXPLANATIONS
 from annotation.domain.monitoring.overview import Overview
 from annotation.domain.monitoring.progress import Progress
 from annotation.domain.panel.clips import find_stranded
-from annotation.domain.trials.plans import compared_teams, count_missing_replies
+from annotation.domain.trials.plans import compared_teams, count_missing_replies, needed_teams
 from annotation.maths.agreement import Reading
 from annotation.models import Crowd, Rater, Study
 from challenge.jobs.workers import served_queues
@@ -95,7 +95,20 @@ def _about_ratings(overview: Overview) -> Iterator[Notice]:
 
 
 def _about_trials(study: Study) -> Iterator[Notice]:
-    if study.is_side_by_side and (missing := count_missing_replies(study)):
+    if not study.is_side_by_side:
+        return
+    new_test = (_("New side-by-side test"), reverse("side-by-side-new", args=[study.challenge.slug]))
+    if gone := [team for team in needed_teams(study) if team.is_out]:
+        yield Notice(
+            "warn",
+            _("Teams of this test that withdrew or were disqualified: %(count)s") % {"count": len(gone)},
+            _(
+                "No trial with such a team counts, and in MUSHRA that is every trial. The answers are kept, and count "
+                "again if the team is reinstated. To compare the others without it, make another test."
+            ),
+            *new_test,
+        )
+    if missing := count_missing_replies(study):
         yield Notice(
             "info",
             _("Replies that are missing or faulty, and so in no trial: %(count)s") % {"count": sum(missing.values())},
@@ -109,8 +122,7 @@ def _about_trials(study: Study) -> Iterator[Notice]:
             "warn",
             _("Teams that are not in this test: %(count)s") % {"count": len(left_out)},
             _("A test takes no more teams once it has been opened. Make another to compare them."),
-            _("New side-by-side test"),
-            reverse("side-by-side-new", args=[study.challenge.slug]),
+            *new_test,
         )
 
 

@@ -35,6 +35,7 @@ def results(request: ChallengeRequest, challenge: Challenge, study_id: int) -> H
         "open_problems": count_problems(study),
         "section": lay_out_comparison(challenge.protocol, found, scope),
         "sizes": sizes_of(study),
+        "lost_trials": found.comparison.lost_trials,
         "languages": languages,
         "scope": scope,
         "is_part": scope != OVERALL and found.comparison.tie_break is not None,

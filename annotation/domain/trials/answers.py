@@ -57,7 +57,7 @@ class RecordedAnswer(TrialAnswer):
 
 @dataclass(frozen=True)
 class Plan:
-    """Counts of answers. A trial that was excluded, or that a new version left without a reply, wants none."""
+    """Counts of answers. A trial that was excluded, or has lost one of its replies, wants none."""
 
     answered: int
     wanted: int

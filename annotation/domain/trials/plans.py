@@ -186,9 +186,16 @@ def compared_teams(study: Study) -> list[Team]:
     return list(study.challenge.teams.filter(pk__in=ids))
 
 
+def needed_teams(study: Study) -> list[Team]:
+    """Those without whose replies trials are retired. A protocol's own test is planned anew until it is opened."""
+    if study.from_protocol and not study.opened_at:
+        return []
+    return [*compared_teams(study), *filter(None, [study.reference_team])]
+
+
 def count_missing_replies(study: Study) -> dict[Team, int]:
     """For each team that has any, the items that its rivals can be compared on and it cannot. They cost it nothing."""
-    replies, teams = _replies(study), compared_teams(study)
+    replies, teams = _replies(study), [team for team in compared_teams(study) if not team.is_out]
     items = {item for team in teams for item in replies[team.pk]}
     return {team: missing for team in teams if (missing := len(items) - len(replies[team.pk]))}
 

@@ -4,8 +4,10 @@ import pytest
 from django.urls import reverse
 
 from annotation.domain.rating.desk import open_desk, report_problem
-from tests.fixtures.studies import D3, PLAIN, add_rater, configure, make_study
-from tests.fixtures.trials import work_on_trials
+from annotation.domain.trials.answers import counting_answers
+from challenge.domain.departures import reinstate_team, withdraw_team
+from tests.fixtures.studies import D3, PLAIN, add_rater, add_team, configure, make_study
+from tests.fixtures.trials import make_comparison, work_on_trials
 
 pytestmark = pytest.mark.django_db
 
@@ -33,6 +35,31 @@ def test_an_organizer_plans_a_test_and_looks_after_it(client_of, member, method,
     for page in ("study", "study-problems", "study-settings", "study-agreement", "study-disputed", "study-exchange"):
         assert client.get(reverse(page, args=[challenge.slug, study.pk]), follow=True).status_code == 200
     assert rater.name in client.get(reverse("rater", args=[challenge.slug, rater.pk]), {"study": study.pk}).text
+
+
+@pytest.mark.parametrize("name", ["Basalt", "Cinder"], ids=["compared", "reference"])
+def test_an_organizer_is_told_before_and_after_that_mushra_needs_a_team_and_no_answer_is_lost(client_of, member, name):
+    study = make_comparison("mushra", teams=2, items=2)
+    work_on_trials(study, add_rater(study), lambda assignment: [90, 91, 92, 93, 94])
+    challenge, answers = study.challenge, counting_answers(study)
+    client, team = client_of(member(challenge)), challenge.teams.get(name=name)
+    team.submission = team.submissions.create(state="accepted", version=1)
+    team.submission.responses.set(team.responses.all())
+    team.save()
+
+    def page(route, key):
+        return client.get(reverse(route, args=[challenge.slug, key])).text
+
+    assert "that test has no results for any team" in page("team-departure", team.pk)
+    assert "MUSHRA" not in page("team-departure", add_team(challenge, "Latecomer").pk)
+    withdraw_team(team, "No time.")
+    dashboard = page("study", study.pk)
+    assert "Teams of this test that withdrew or were disqualified: 1" in dashboard
+    assert "missing or faulty" not in dashboard
+    assert "lost a reply: 2." in page("side-by-side-results", study.pk)
+    assert counting_answers(study) == []
+    reinstate_team(team, "Back again.")
+    assert counting_answers(study) == answers != []
 
 
 def test_the_api_plans_a_test_and_keeps_its_answers_apart_from_ratings(client_of, member):
