@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from challenge.audio.names import AUDIO_SUFFIXES
 from challenge.common.names import fold
 from challenge.common.problems import InputError, Report
 from challenge.models import Challenge, Item
 from challenge.models.log import name_item
 from challenge.readers.intake import reader_for
 
-ENDINGS = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a", ".json")
+ENDINGS = (*AUDIO_SUFFIXES, ".json")
 MOST_CANDIDATES = 20
 
 

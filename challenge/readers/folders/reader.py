@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
-from challenge.audio.names import find_possible_audio, has_audio_suffix
+from challenge.audio.names import audio_stem, find_possible_audio, has_audio_suffix
 from challenge.common import limits
+from challenge.common.names import fold
 from challenge.common.packages import Member
 from challenge.protocol import Fault, Settings
 from challenge.readers.content import ItemContent
@@ -46,7 +47,7 @@ class FoldersReader(Reader):
 
     def read_submission(self, intake: Intake, items: Sequence[ItemData]) -> Iterator[ResponseData]:
         found = self._find_files(intake, {item.key for item in items})
-        for item_id in sorted(found.keys() - {item.id for item in items}):
+        for item_id in _match_other_spellings(found, {item.id for item in items}):
             file = str(next(iter(found[item_id].values())))
             intake.report.warning("The test set has no item %(id)s, so it is ignored.", file=file, id=item_id.key)
         for item in intake.track(items):
@@ -75,6 +76,11 @@ class FoldersReader(Reader):
             else:
                 text = item.content["script"] if "script" in item.content else item.content["turns"][0]["text"]
                 yield InputFile(f"{name}.txt", text.encode())
+
+    def layout(self) -> Any:
+        """A reply to a prompt may be text, audio or both, so what it lacks is a fault only where that is needed."""
+        tasks = self.protocol.tasks if self.options.testset_holds == "prompt" else []
+        return super().layout(), {task.key: self.protocol.needs_of(task.key) for task in tasks}
 
     def _read_response(self, intake: Intake, item: ItemData, files: Files) -> ResponseData:
         text = item.content["script"] if "script" in item.content else _read_text(intake, files)
@@ -105,7 +111,7 @@ class FoldersReader(Reader):
         tasks = [task.key for task in self.protocol.tasks]
         for member in intake.package.members:
             suffix = member.path.suffix.lower()
-            if not (suffix == ".txt" or member in audio) or member.path.stem.lower() in ("readme", "license"):
+            if not (suffix == ".txt" or member in audio) or member.path.name.lower() in ("readme.txt", "license.txt"):
                 continue
             language, task = _folder_among(member.path, self.protocol.languages), _folder_among(member.path, tasks)
             if language is None or task is None:
@@ -119,6 +125,25 @@ class FoldersReader(Reader):
             if first is not member:
                 intake.report.error("This item is also in %(other)s.", file=str(member), other=str(first))
         return dict(found)
+
+
+def _match_other_spellings(found: dict[ItemId, Files], wanted: set[ItemId]) -> list[ItemId]:
+    """Gives `A.wav.mp3` to the item `a`, unless that has its audio or another item could be meant. Returns the rest."""
+
+    def plain(item: ItemId) -> ItemId:
+        return item._replace(key=audio_stem(PurePosixPath(f"{fold(item.key)}.wav")))
+
+    namesakes = defaultdict(list)
+    for item in wanted:
+        namesakes[plain(item)].append(item)
+    unknown = []
+    for stray in sorted(found.keys() - wanted):
+        meant = namesakes[plain(stray)]
+        if len(meant) == 1 and found[stray].keys().isdisjoint(found.get(meant[0], ())):
+            found.setdefault(meant[0], {}).update(found[stray])
+        else:
+            unknown.append(stray)
+    return unknown
 
 
 def _folder_among(path: PurePosixPath, names: Sequence[str]) -> str | None:

@@ -95,9 +95,7 @@ def test_odd_outputs_give_the_clean_reply(read, layout):
     for outputs in (
         {".WAV": stating(encode(SYSTEM), 0)},
         {".mp3": audio_forms.joined(SYSTEM, pieces=9)},
-        {".wav.flac": audio_forms.flac_stating(SYSTEM)}
-        if layout.protocol != "naturalness"
-        else {".flac": encode(SYSTEM)},
+        {".wav.flac": audio_forms.flac_stating(SYSTEM)},
         {".xyz": encode(SYSTEM)},
         {".wav": encode(SYSTEM), ".m4a": b"the original", ".pcm": b"its samples"},
     ):

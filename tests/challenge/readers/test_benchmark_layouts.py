@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from challenge.common.packages import Package
-from challenge.protocol import load_protocol
+from challenge.protocol import load_protocol, parse_protocol, read_protocol_source
 from challenge.readers.intake import Intake, read_submission, read_testset, reader_for
 from tests.fixtures.benchmark_files import write_audio, write_json
 
@@ -166,6 +166,41 @@ def test_folders_of_audio_report_doubles_strays_and_silence(tmp_path):
     assert "b.wav: The test set has no item b" in problems
     write_audio(tmp_path / "out" / "old" / "a.flac")
     assert "old/a.flac: This item is also in a.wav" in read("naturalness", tmp_path / "set", tmp_path / "out")[2]
+
+
+def test_a_file_answers_the_one_item_that_has_its_name_in_another_spelling(tmp_path):
+    for name in ("Intro", "caf\u00e9", "license", "a", "A", "b", "US", "us"):
+        write_audio(tmp_path / "set" / f"{name}.wav")
+    (tmp_path / "set" / "LICENSE.txt").write_text("No item.")
+    lengths = {
+        "intro": 1,
+        "cafe\u0301": 2,
+        "license": 3,
+        "a": 4,
+        "b": 5,
+        "B": 6,
+        "Us": 7,
+    }  # macOS splits the accent off
+    for name, seconds in lengths.items():
+        write_audio(tmp_path / "out" / f"{name}.wav", seconds)
+    _, responses, problems = read("naturalness", tmp_path / "set", tmp_path / "out")
+    heard = {each.item.key: each.audio["reply"]["seconds"] for each in responses if each.audio}
+    assert (heard, len(responses)) == ({"Intro": 1, "caf\u00e9": 2, "license": 3, "a": 4, "b": 5}, 8)
+    assert [line.partition(":")[0] for line in problems.splitlines() if "ignored" in line] == ["B.wav", "Us.wav"]
+
+
+@pytest.mark.parametrize(
+    ("holds", "before", "after", "is_same"),
+    [
+        ("prompt", '"audio"', '"audio", "text"', False),
+        ("prompt", '"text"', '"audio", "text"', False),
+        ("script", '"audio"', '"audio", "text"', True),
+    ],
+)
+def test_a_dimension_cannot_come_to_need_what_no_reply_was_checked_for(holds, before, after, is_same):
+    source = read_protocol_source("naturalness").replace('= "script"', f'= "{holds}"')
+    old, new = (reader_for(parse_protocol(source.replace('["audio"]', f"[{needs}]"))) for needs in (before, after))
+    assert (old.layout() == new.layout()) is is_same
 
 
 def test_a_teams_report_does_not_depend_on_the_emotions(tmp_path):
