@@ -1,12 +1,13 @@
 """A ZIP or a folder, seen as a list of files. Nothing is unpacked and nothing is written to it."""
 
 import lzma
+import os
 import re
 import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self
@@ -125,7 +126,7 @@ class Package:
     def _list_folder(self) -> Iterator[tuple[str, int, Path]]:
         root = self.path.resolve()
         for file in root.rglob("*"):
-            name = file.relative_to(root).as_posix()
+            name = "/".join(_name_on_disk(part) for part in file.relative_to(root).parts)
             if file.is_symlink() and not file.resolve().is_relative_to(root):
                 raise InputError("This link leads outside the package. Copy the file in instead.", file=name)
             if file.is_file():
@@ -166,16 +167,23 @@ def _is_clutter(name: str) -> bool:
 
 
 def _member_name(info: zipfile.ZipInfo) -> str:
-    """Without the UTF-8 flag, macOS writes UTF-8 all the same, and Chinese Windows writes GBK."""
     name = info.orig_filename
     if not info.flag_bits & _UTF8_NAME:
-        for encoding in ("utf-8", "gb18030"):
-            try:
-                name = name.encode("cp437").decode(encoding)
-                break
-            except UnicodeError:
-                continue
+        name = _decode_name(name.encode("cp437")) or name
     return name.replace("\\", "/")
+
+
+def _name_on_disk(name: str) -> str:
+    """`unzip` keeps an archive's bytes. Left undecoded, any two Chinese names of one length would read the same."""
+    return name if storable_text(name) == name else _decode_name(os.fsencode(name)) or name
+
+
+def _decode_name(name: bytes) -> str:
+    """Without ZIP's flag for UTF-8, macOS writes UTF-8 all the same, and Chinese Windows writes GBK."""
+    for encoding in ("utf-8", "gb18030"):
+        with suppress(UnicodeError):
+            return name.decode(encoding)
+    return ""
 
 
 def _damaged(member: Member, error: Exception) -> InputError:

@@ -1,5 +1,6 @@
 import contextlib
 import io
+import os
 import stat
 import zipfile
 
@@ -39,6 +40,13 @@ def test_chinese_names_without_the_utf8_flag_are_read(tmp_path, encoding):
     path.write_bytes(path.read_bytes().replace(b"x" * len(raw), raw))
     with Package(path) as package:
         assert [(str(member), package.read_text(member)) for member in package.members] == [("提交文件/a.txt", "hello")]
+
+
+def test_names_that_were_unpacked_as_gbk_are_read_and_stay_apart(tmp_path):
+    (tmp_path / "中文").mkdir()
+    for name in ("你好.txt", "多余.txt"):
+        (tmp_path / "中文" / os.fsdecode(name.encode("gbk"))).touch()
+    assert names_in(tmp_path) == ["中文/你好.txt", "中文/多余.txt"]
 
 
 @pytest.mark.parametrize("name", ["../a", "w/../../a", "/etc/a", "C:\\a", "..\\a"])
