@@ -69,7 +69,7 @@ class Versions:
         # Among many teams, a number is about those that have handed in more than one version.
         for team in [team for team in teams if len(self.accepted[team.pk]) > 1] or teams:
             numbers = {str(number): number for number in sorted(self.accepted[team.pk])}
-            if not numbers:
+            if not numbers or (team.is_out and fold(version) == CURRENT):  # Nothing of such a team counts.
                 continue
             if (number := {**numbers, CURRENT: self._counted(team)}.get(fold(version).removeprefix("v"))) is None:
                 raise InputError(

@@ -10,6 +10,7 @@ from annotation.domain.panel.invitations import add_rater
 from annotation.domain.tables.choices import Choices
 from annotation.models import ProblemReport, Rater
 from challenge.common.problems import InputError
+from challenge.domain.departures import disqualify_team
 from challenge.jobs.execution import run_due_jobs
 from tests.fixtures.exchange import (
     FIRST_SCORE,
@@ -55,6 +56,9 @@ def test_the_command_is_told_which_version_was_rated(study, humdial, tmp_path):
     assert (len(counted(study)), study.ratings.count()) == (2, 3)
     assert run("Aurora=2").stdout.startswith("Ratings added: 1, corrected: 0, unchanged: 2.")
     assert counted(study)[0] == ("Aurora", "en-dialogue-0", 1)
+    disqualify_team(study.challenge.teams.get(name="Aurora"), "Two accounts.")
+    (tmp_path / "r.csv").write_text(f"{HEADER}Ann,Basalt,en-dialogue-1,2")
+    assert run("current").stdout.startswith("Ratings added: 1,")
 
 
 def filled_kit(study, path, problem=None):
