@@ -43,13 +43,14 @@ class MailServer:
     """A real SMTP server. It is down until `start`, and answers the addresses in `answers` with that line."""
 
     def __init__(self):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.holder = socket.socket()  # It refuses connections, and keeps other processes off the port meanwhile.
+        self.holder.bind(("127.0.0.1", 0))
+        self.port = self.holder.getsockname()[1]
         self.received, self.answers, self.controller = [], {}, None
 
     def start(self):
         self.controller = Controller(self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=60)
+        self.holder.close()
         self.controller.start()
 
     async def handle_RCPT(self, server, session, envelope, address, options):
@@ -70,5 +71,6 @@ def mail_server(settings, monkeypatch):
         setattr(settings, name, value)
     monkeypatch.setattr("django.core.mail.utils.DNS_NAME._fqdn", "localhost", raising=False)
     yield server
+    server.holder.close()
     if server.controller:
         server.controller.stop()

@@ -95,10 +95,11 @@ def test_a_job_that_always_kills_its_worker_is_given_up(db):
 def test_tries_are_finite_but_an_outage_costs_none(handlers, error, state):
     handlers["bad"] = raising(error)
     enqueue(JobSpec("bad", "1", max_attempts=2))
-    run_due_jobs()
-    assert Job.objects.get().state == "pending"
+    execute(claim_next("default"))
+    job = Job.objects.get()
+    assert (job.state, job.due_at - job.created_at > timedelta(seconds=0.5)) == ("pending", True)
     let_time_pass()
-    run_due_jobs()
+    execute(claim_next("default"))
     assert Job.objects.get().state == state
 
 

@@ -10,7 +10,7 @@ def own_store(settings, tmp_path):
 
 def test_a_secret_comes_back_and_is_encrypted_only_once():
     stored = encrypt("sk-密钥")
-    assert "sk-" not in stored[:14] and encrypt(stored) == stored
+    assert "密钥" not in stored and encrypt(stored) == stored
     assert (decrypt(stored), encrypt("")) == ("sk-密钥", "")
 
 

@@ -95,7 +95,7 @@ def audio_by_blind_name(challenge):
 def test_a_corrected_test_set_keeps_the_blind_names_that_teams_have(handed_out, track2_corpus, tmp_path):
     before = audio_by_blind_name(handed_out)
     corrected = shutil.copytree(track2_corpus / "testset", tmp_path / "corrected")
-    recording = next(corrected.rglob("clean_*.wav"))
+    recording = min(corrected.rglob("clean_*.wav"))
     samples, rate = soundfile.read(recording)
     soundfile.write(recording, samples / 2, rate)
     queue_testset(handed_out, Source(corrected))
