@@ -12,7 +12,7 @@ from scoring.aggregators.base import load_aggregator
 from scoring.aggregators.duplex.aggregator import DuplexAggregator
 from scoring.aggregators.duplex.assessment import Assessment
 from scoring.aggregators.duplex.tallies import TeamTally, shared_onset_source, tally_teams
-from scoring.aggregators.snapshot import item_id
+from scoring.aggregators.snapshot import Item, item_id
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.results_cache import Tallies, current_tallies, remember_each
 
@@ -57,8 +57,12 @@ def team_records(challenge: Challenge, teams: Sequence[Team]) -> dict[Team, list
 
 @consistent_read()
 def read_records(challenge: Challenge, responses: QuerySet[Response]) -> list[Record]:
-    """Assesses these afresh, so they may be responses that have been replaced."""
-    tallies = tally_teams(challenge.protocol, gather_snapshot(challenge, responses=responses))
+    """Assesses these afresh, so they may be responses that have been replaced, or whose item was withdrawn."""
+    snapshot = gather_snapshot(challenge, responses=responses)
+    for name in snapshot.left_out:
+        language, task, key = name.split("/", 2)
+        snapshot.items.append(Item(name, language, task, key))
+    tallies = tally_teams(challenge.protocol, snapshot)
     by_team = _records(responses, tallies, _onset_source(_duplex_tallies(challenge)))
     return [record for records in by_team.values() for record in records]
 

@@ -2,11 +2,13 @@ import json
 import shutil
 
 import pytest
+from django.urls import reverse
 
 from annotation.domain.studies import mark_example_clip, official_study
 from annotation.domain.trials.answers import active_trials, plan_of
 from annotation.models import Rating
 from challenge.common.problems import InputError
+from challenge.domain.departures import disqualify_team
 from challenge.domain.imports import queue_submission
 from challenge.domain.imports.sources import Source
 from challenge.domain.item_names import find_items
@@ -18,6 +20,7 @@ from challenge.models.log import name_item
 from challenge.protocol.loader import read_protocol_source
 from judging.models import Verdict
 from scoring.domain.errata.changes import preview_errata
+from scoring.domain.errata.corrections import correct_item
 from scoring.domain.errata.withdrawals import restore_items, withdraw_items
 from scoring.domain.evidence import compute_results
 from scoring.domain.releases.freeze import freeze_release
@@ -141,3 +144,16 @@ def test_the_single_replies_of_a_held_dialogue_go_and_return_with_it(db):
     with pytest.raises(InputError, match="dialogue that is withdrawn"):
         restore_items(challenge, withdrawn[1:], reason="Clear")
     assert len(restore_items(challenge, withdrawn[:1], reason="Clear")) == 2
+
+
+def test_a_reply_that_no_longer_counts_opens_and_says_why(measured, response_of, member, client_of):
+    withdrawn, corrected = (response_of("Attentive", task) for task in ("ask", "deny"))
+    out, client = response_of("Stubborn", "pause"), client_of(member(measured))
+    withdraw_items(measured, [withdrawn.item], reason="Noise")
+    start = {"segments.2.start": corrected.item.content["event"][0] + 0.2}
+    shelved = correct_item(corrected.item, start, reason="Early").shelves.get(response=corrected).copy
+    disqualify_team(out.team, "Two accounts.")
+    for reply, why in {withdrawn: "withdrew it", shelved: "before a change", out: "was disqualified"}.items():
+        for route in ("duplex-timeline", "response-evidence"):
+            page = client.get(reverse(route, args=[measured.slug, reply.pk])).text
+            assert (why in page, "A later submission" in page) == (True, False)
