@@ -182,3 +182,6 @@ PANEL = Shape(
     "language raters excluded simulated consented passed_headphone_check education experience proficiency",
     backgrounds=Key(optional=True),
 )
+
+# What became of a crowd's people, in each entry of "crowds" in MODELS. That key is absent until someone has come.
+TURNOUT = Shape("language people completed failed_headphones not_qualified failed_checks unfinished")

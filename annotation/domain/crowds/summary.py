@@ -1,5 +1,6 @@
-"""A crowd at a glance, for the organizer's page and the API."""
+"""A crowd at a glance, for the organizer's page, the API and the method sheet."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -7,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from annotation.domain.crowds import places
+from annotation.domain.crowds.stages import HEADPHONE_TRIES
 from annotation.domain.crowds.terms import LANGUAGE_PARAMETER
 from annotation.domain.monitoring.backgrounds import Totals, total_backgrounds
 from annotation.models import Assignment, Crowd, Kind, Participant, Rater
@@ -25,6 +27,19 @@ class Summary:
     backgrounds: Totals
 
 
+@dataclass(frozen=True)
+class Turnout:
+    """What became of everyone who took a place, in one language. The other counts add up to `people`."""
+
+    language: str
+    people: int
+    completed: int
+    failed_headphones: int
+    not_qualified: int
+    failed_checks: int
+    unfinished: int  # at work or abandoned, so that time alone changes no count
+
+
 def summarise_crowd(crowd: Crowd) -> Summary:
     places.release_abandoned(crowd)
     study, participants = crowd.study, crowd.participants.all()
@@ -37,6 +52,22 @@ def summarise_crowd(crowd: Crowd) -> Summary:
     rated = study.assignments.filter(rater=OuterRef("pk"), kind=Kind.REAL, state=Assignment.State.DONE)
     counted = Rater.objects.filter(Exists(rated), crowd=crowd).exclude(state=Rater.State.EXCLUDED)
     return Summary(outcomes, places.places_taken(crowd), batches, short, total_backgrounds(counted.only("background")))
+
+
+def count_turnout(crowd: Crowd) -> Iterator[Turnout]:
+    for language in crowd.study.challenge.protocol.languages:
+        participants = crowd.participants.filter(rater__language=language)
+        if people := participants.count():
+            screened_out = with_outcome(participants, Stage.SCREENED_OUT)
+            yield Turnout(
+                language=language,
+                people=people,
+                completed=with_outcome(participants, Stage.COMPLETED).count(),
+                failed_headphones=screened_out.filter(rater__headphone_failures__gte=HEADPHONE_TRIES).count(),
+                not_qualified=screened_out.filter(rater__headphone_failures__lt=HEADPHONE_TRIES).count(),
+                failed_checks=with_outcome(participants, Stage.FAILED_CHECKS).count(),
+                unfinished=participants.filter(stage__in=[*Participant.AT_WORK, Stage.ABANDONED]).count(),
+            )
 
 
 def with_outcome(participants: QuerySet[Participant], stage: str) -> QuerySet[Participant]:

@@ -7,8 +7,9 @@ from typing import Any
 from django.db.models import Count, Min
 from django.utils import timezone
 
+from annotation.domain.crowds.summary import count_turnout
 from annotation.domain.monitoring.profiles import summarise_profiles
-from annotation.models import Assignment, Source, Study
+from annotation.models import Assignment, Crowd, Source, Study
 from challenge.common.problems import InputError, Message
 from challenge.domain.team_inputs import known_names
 from challenge.models import Challenge
@@ -37,6 +38,8 @@ def gather_record(challenge: Challenge, *, details: bool = True) -> Record:
                 "scorers": _scorers(challenge),
                 "panels": _panels(challenge, record),
             }
+            if crowds := _crowds(challenge):
+                record.models["crowds"] = crowds
     return record
 
 
@@ -69,6 +72,15 @@ def _panels(challenge: Challenge, record: Record) -> list[dict[str, Any]]:
             loudness = _loudness(study, profile.language, record.rating_sources[study.name, profile.language])
             panels.append({"study": study.name, "purpose": study.purpose, **loudness, **schema.PANEL.write(profile)})
     return panels
+
+
+def _crowds(challenge: Challenge) -> list[dict[str, Any]]:
+    """A panel has only those who rated, so this is where the people who were screened out are counted."""
+    return [
+        {"study": crowd.study.name, **schema.TURNOUT.write(turnout)}
+        for crowd in Crowd.objects.filter(study__challenge=challenge).order_by("study")
+        for turnout in count_turnout(crowd)
+    ]
 
 
 def _loudness(study: Study, language: str, sources: Counter[str]) -> dict[str, Any]:

@@ -79,8 +79,9 @@ def describe_method(record: Record, *, keys: bool = True) -> Iterator[tuple[str,
     for panel in record.models.get("panels", []):
         sources = record.rating_sources[panel["study"], panel["language"]]
         yield _("Panel"), " · ".join(filter(None, _describe_panel(panel, sources)))
-    counted = list(record.snapshot.counted_ratings())
-    if counted:
+    for crowd in record.models.get("crowds", []):
+        yield _("Crowd"), " · ".join(filter(None, _describe_crowd(crowd)))
+    if counted := record.snapshot.counted_ratings():
         figures = {"ratings": len(counted), "raters": len({rating.rater for rating in counted})}
         yield _("Ratings"), _("%(ratings)s ratings by %(raters)s raters count.") % figures
     yield _("Software"), record.software or f"humdial-eval {settings.HUMDIAL_VERSION}"
@@ -134,6 +135,15 @@ def _describe_panel(panel: dict[str, Any], sources: Counter[str]) -> Iterator[st
         yield ", ".join(f"{label}: {panel[question][key]}" for key, label in choices.choices if key in panel[question])
     for title, counts in describe_totals(panel.get("backgrounds", {})):
         yield f"{title} ({counts})"
+
+
+def _describe_crowd(crowd: dict[str, Any]) -> list[str]:
+    counts = _(
+        "%(people)s took part: %(completed)s completed a batch, %(failed_headphones)s failed the headphone check, "
+        "%(not_qualified)s did not pass the qualifying set, %(failed_checks)s failed checks or had to be excluded, "
+        "and %(unfinished)s did not finish"
+    )
+    return [study_title(crowd["study"]), language_title(crowd["language"]), counts % crowd]
 
 
 def _equation(record: Record, keys: bool) -> str:

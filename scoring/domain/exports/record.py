@@ -41,7 +41,7 @@ class Record:
     name: str
     protocol_source: str
     snapshot: Snapshot
-    models: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # the judges, scorers and panels used
+    models: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # the judges, scorers, panels and crowds
     signature: str = ""  # of the release; empty for a live challenge
     frozen_results: Results | None = None
     software: str = ""  # the version that froze the release; empty for a live challenge

@@ -5,6 +5,7 @@ import re
 from django.utils import translation
 
 from annotation.domain.panel.lifecycle import change_settings
+from annotation.domain.trials.plans import protocol_study
 from annotation.models import Assignment, Rating
 from challenge.common.problems import Message
 from challenge.models import Challenge
@@ -15,7 +16,9 @@ from scoring.domain.exports.method import describe_method
 from scoring.domain.exports.reports import render_report
 from scoring.domain.leaderboard.titles import say_note
 from scoring.domain.releases.freeze import freeze_release
-from scoring.domain.releases.stored import release_record
+from scoring.domain.releases.stored import release_record, verify_release
+from tests.fixtures.comparisons import listening_challenge
+from tests.fixtures.crowds import make_crowd
 from tests.fixtures.releases import files_of
 
 
@@ -44,6 +47,32 @@ def test_listening_conditions_are_claimed_only_for_what_was_played_here(scored):
     assert not any("switched" in panel for panel in rows(gather_record(scored), "Panel"))
     change_settings(official, by=None, level_loudness=False)
     assert all("switched during the study" in panel for panel in rows(gather_record(scored), "Panel"))
+
+
+def test_a_listening_test_reports_everyone_of_its_crowd_who_was_screened_out(db):
+    challenge = listening_challenge("preference", items=2)
+    crowd = make_crowd(protocol_study(challenge))
+    assert "crowds" not in gather_record(challenge).models
+    ends = [
+        ("completed", "active", 2),
+        ("completed", "excluded", 0),
+        ("failed_checks", "active", 0),
+    ]  # The last is restored.
+    ends += [("screened_out", "active", 3), *[("screened_out", "active", 2)] * 2, ("failed_checks", "excluded", 0)]
+    ends += [(stage, "active", 0) for stage in ("qualifying", "rating", "abandoned", "abandoned")]
+    for number, (stage, state, failures) in enumerate(ends):
+        rater = challenge.raters.create(
+            name=f"crowd-{number}", language="en", crowd=crowd, state=state, headphone_failures=failures
+        )
+        crowd.participants.create(rater=rater, stage=stage, platform_id=number, browser=number, batch_clips=3)
+
+    release = freeze_release(challenge, accept_unscored="Nobody has answered.")
+    told = (
+        "English · 11 took part: 3 completed a batch, 1 failed the headphone check, 2 did not pass the qualifying set, "
+        "1 failed checks or had to be excluded, and 4 did not finish"
+    )
+    assert rows(gather_record(challenge), "Crowd") == rows(release_record(release), "Crowd") == [told]
+    assert verify_release(release).intact
 
 
 def test_a_supplied_prompt_and_the_freezing_version_are_named(scored, settings):
