@@ -196,6 +196,11 @@ class Snapshot:
     def counted_ratings(self) -> list[Rating]:
         return [rating for rating in self.ratings if rating.counts]
 
+    def counted_opinions(self) -> list[Rating | Answer]:
+        """All that people add to the scores: ratings, and answers in the protocol's own side-by-side test."""
+        answers = (each for test in self.comparisons if test.official for each in test.answers if each.stands)
+        return [*self.counted_ratings(), *answers]
+
     def official_scores(self) -> dict[tuple[str, str], dict[str, Any]]:
         """The judged scores in force, by team and item."""
         scores: dict[tuple[str, str], dict[str, Any]] = {}

@@ -110,13 +110,13 @@ def preview_change(challenge: Challenge, change: Callable[[Challenge], object]) 
         TeamEffect(each.team, _outcome(before, each.team), _outcome(after, each.team)) for each in before.standings
     ]
     reworded = _reworded_dimensions(old.protocol, new.protocol)
-    ratings = new.snapshot.counted_ratings()
+    ratings = new.snapshot.counted_opinions()
     return Amendment(
         changes=describe_protocol_changes(old.source, new.source),
         verdicts_out_of_force=len(old.verdicts - new.verdicts),
         verdicts_back_in_force=len(new.verdicts - old.verdicts),
         measurements_out_of_force=max(0, len(old.snapshot.measurements) - len(new.snapshot.measurements)),
-        ratings_out_of_force=max(0, len(old.snapshot.counted_ratings()) - len(ratings)),
+        ratings_out_of_force=max(0, len(old.snapshot.counted_opinions()) - len(ratings)),
         ratings_under_old_rubric=sum(rating.dimension in reworded for rating in ratings),
         removes_testset=old.has_testset and not new.has_testset,
         figures_change=_figures(before) != _figures(after),

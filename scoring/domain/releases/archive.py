@@ -72,7 +72,6 @@ def sign(files: Files, record: Record) -> str:
         if name != ABOUT
     }
     judges = {verdict.judge for verdict in record.snapshot.verdicts if verdict.official and verdict.judge}
-    answers = sum(each.stands for test in record.snapshot.comparisons if test.official for each in test.answers)
     parts = {
         "humdial-release": FORMAT,
         "protocol": record.protocol.name,
@@ -80,7 +79,7 @@ def sign(files: Files, record: Record) -> str:
         "data": "simulated" if record.snapshot.simulated else "synthetic" if record.snapshot.synthetic else "real",
         "teams": len(record.snapshot.teams),
         "items": len(record.snapshot.items),
-        "ratings": len(record.snapshot.counted_ratings()) + answers,
+        "ratings": len(record.snapshot.counted_opinions()),
         "judge": "+".join(sorted(re.sub(r"[^\w./-]+", "-", judge) for judge in judges))[:100] or "none",
         "sha256": digest_of(content),
     }

@@ -11,8 +11,11 @@ from annotation.domain.trials.plans import protocol_study
 from challenge.common.problems import InputError
 from challenge.models import Response
 from humdial.demo.answers import simulate_answers
+from scoring.domain.amendments import preview_amendment
 from scoring.domain.comparisons.live import study_results
 from scoring.domain.comparisons.sizes import sizes_of
+from scoring.domain.errata.changes import preview_errata
+from scoring.domain.errata.withdrawals import withdraw_items
 from scoring.domain.exclusion_preview import preview_change
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
@@ -96,6 +99,14 @@ def test_the_cached_leaderboard_follows_a_change_to_one_team(db):
     results = current_results(challenge).results
     assert (results.standing("Granite").final, {d.first for d in results.differences} >= {"Granite"}) == (before, True)
     assert any("Cinder (1)" in str(note.message) and note.warning for note in results.notes)
+
+
+def test_a_preview_counts_the_answers_that_a_change_touches(db):
+    challenge, _, _ = answered("preference")  # 6 items, 3 pairs and 4 raters for each
+    preview = preview_errata(challenge, lambda: withdraw_items(challenge, [challenge.items.first()], reason="Noise"))
+    assert preview.amendment.ratings_out_of_force == 12
+    reworded = challenge.protocol_source.replace(challenge.protocol.dimensions[0].question.pick(), "Well?")
+    assert preview_amendment(challenge, reworded).ratings_under_old_rubric == 72
 
 
 def test_a_team_that_never_loses_leaves_no_final_and_the_shares_stand(db):
