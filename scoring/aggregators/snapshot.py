@@ -6,10 +6,7 @@ item, a response or a piece of evidence, which are gathered only when asked for.
 """
 
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
-
-from pydantic import TypeAdapter
 
 from challenge.readers.datasheet import has_synthetic_tag
 
@@ -215,16 +212,3 @@ class Snapshot:
         for measurement in self.measurements:
             values.setdefault((measurement.team, measurement.item), {}).update(measurement.values)
         return values
-
-    def to_json(self) -> bytes:
-        return _adapter().dump_json(self)
-
-    @staticmethod
-    def from_json(data: bytes | str) -> "Snapshot":
-        """Raises pydantic's ValidationError, which names the place, on anything else than a snapshot."""
-        return _adapter().validate_json(data)
-
-
-@cache
-def _adapter() -> TypeAdapter[Snapshot]:
-    return TypeAdapter(Snapshot)

@@ -14,7 +14,7 @@ from challenge.jobs.workers import served_queues
 from challenge.models import Challenge, Job
 from challenge.protocol import parse_protocol
 from challenge.storage.files import open_intact
-from challenge.ui.forms import errors_on
+from challenge.ui.forms import errors_on, posted
 from challenge.ui.pagination import page_of
 from scoring.domain.audit.corrected_table import lay_out_corrected
 from scoring.domain.comparisons.formats import decode_comparisons
@@ -42,7 +42,7 @@ DECISIONS_SHOWN = 30
 @challenge_view(shows_teams=False)
 def releases(request: ChallengeRequest, challenge: Challenge) -> HttpResponse:
     results = current_results(challenge).results
-    form = FreezeForm(request.POST if request.method == "POST" else None, unscored=results.unscored)
+    form = FreezeForm(posted(request), unscored=results.unscored)
     if form.is_valid():
         job = queue_release(challenge, by=request.user, **form.cleaned_data)
         return redirect("release-freezing", challenge.slug, job.pk)
@@ -79,10 +79,9 @@ def freezing(request: ChallengeRequest, challenge: Challenge, job_id: int) -> Ht
 def release(request: ChallengeRequest, challenge: Challenge, number: int) -> HttpResponse:
     shown = get_object_or_404(challenge.releases, number=number)
     initial = {"audience": shown.audience, "offer_archive": shown.offers_archive, "shows_audit": shown.shows_audit}
-    posted = request.POST if request.method == "POST" else None
     adds = "text" in request.POST
-    form = AudienceForm(None if adds else posted, initial=initial)
-    addendum_form = AddendumForm(posted if adds else None)
+    form = AudienceForm(None if adds else posted(request), initial=initial)
+    addendum_form = AddendumForm(posted(request) if adds else None)
     if addendum_form.is_valid():
         add_addendum(shown, addendum_form.cleaned_data["text"], by=request.user)
         messages.success(request, _("Added the addendum."))

@@ -55,9 +55,13 @@ def encode_results(results: Results) -> str:
     return encode(schema.LEADERBOARD.write(replace(results, items=[])), None).decode()
 
 
+def decode(data: bytes | str) -> Any:
+    """JSON, with its stored messages as `Message`s."""
+    return json.loads(data, object_hook=lambda value: Message.from_json(value) if is_message(value) else value)
+
+
 def decode_results(data: bytes | str) -> Results:
-    written = json.loads(data, object_hook=lambda value: Message.from_json(value) if is_message(value) else value)
-    return _Decoded.model_validate({"results": schema.LEADERBOARD.read(written)}).results
+    return _Decoded.model_validate({"results": schema.LEADERBOARD.read(decode(data))}).results
 
 
 def find_repeated_keys(name: str, data: bytes) -> Iterator[Problem]:

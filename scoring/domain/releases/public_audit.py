@@ -1,6 +1,5 @@
 """What a release's public page says of the judge audit, if an organizer chooses to show it."""
 
-import json
 from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict
@@ -10,7 +9,7 @@ from scoring.domain import archive_schema as schema
 from scoring.domain.audit.corrected import CorrectedLeaderboard
 from scoring.domain.audit.explanations import HEADLINES, TONES, explain
 from scoring.domain.exports.record import Record
-from scoring.domain.releases.encoding import encode, is_message
+from scoring.domain.releases.encoding import decode, encode
 from scoring.maths.calibration import Conclusion
 
 
@@ -55,6 +54,6 @@ def encode_public_audit(record: Record) -> str:
 
 
 def decode_public_audit(text: str) -> PublicAudit:
-    written = json.loads(text, object_hook=lambda value: Message.from_json(value) if is_message(value) else value)
+    written = decode(text)
     corrected = written["corrected"] and schema.CORRECTED_LEADERBOARD.read(written["corrected"])
     return PublicAudit.model_validate({**written, "corrected": corrected})

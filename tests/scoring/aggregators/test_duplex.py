@@ -7,6 +7,7 @@ from challenge.protocol import load_protocol, parse_protocol, read_protocol_sour
 from scoring.aggregators.base import TeamComponents, aggregate, load_aggregator
 from scoring.aggregators.snapshot import Item, Measurement, Response, Snapshot, Team, Verdict
 from scoring.domain.result_formats import leaderboard_json
+from tests.fixtures.snapshots import archived
 
 TASKS = {"ask": "C_RESPOND", "backchannel": "C_RESUME", "pause": None}
 COUNT = 12
@@ -90,7 +91,7 @@ def test_twins_are_a_tie_because_their_draws_are_paired(snapshot):
 
 
 def test_results_survive_the_archive_and_any_order_of_rows(snapshot):
-    copy = Snapshot.from_json(snapshot.to_json())
+    copy = archived(snapshot)
     copy.items.reverse()
     copy.responses.reverse()
     assert score(copy) == score(snapshot)

@@ -10,10 +10,10 @@ from judging.domain.judges import add_comparison, make_official, simulated_judge
 from judging.domain.verdicts import overrule, record_verdict
 from judging.models import Measurement, Verdict
 from scoring.aggregators.base import aggregate
-from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.evidence import compute_results, gather_snapshot, rater_names
 from scoring.domain.result_formats import results_json
 from scoring.domain.results_cache import current_results
+from tests.fixtures.snapshots import archived
 
 pytestmark = pytest.mark.postgresql
 
@@ -96,7 +96,7 @@ def test_the_full_record_holds_what_was_left_out_and_gives_the_same_results(chal
     for change in CHANGES:
         change(challenge)
 
-    full = Snapshot.from_json(gather_snapshot(challenge, details=True).to_json())
+    full = archived(gather_snapshot(challenge, details=True))
 
     expected = results_json(compute_results(challenge))
     assert results_json(aggregate(challenge.protocol, full)) == expected

@@ -11,7 +11,7 @@ from scoring.aggregators.base import aggregate
 from scoring.aggregators.results import FINAL, Outstanding
 from scoring.aggregators.snapshot import Rating, Snapshot, Verdict
 from scoring.domain.result_formats import leaderboard_json, results_json
-from tests.fixtures.snapshots import TRACK1, noisy_snapshot, set_faults, track1_snapshot
+from tests.fixtures.snapshots import TRACK1, archived, noisy_snapshot, set_faults, track1_snapshot
 
 WEIGHTS = {f"task{task}_d{d}": 0.2 / 3 for task in (1, 2) for d in (1, 2, 3)}
 WEIGHTS |= {"task3_d1": 0.1, "task3_d2": 0.25, "task3_d3": 0.25}
@@ -152,7 +152,7 @@ def test_one_rater_gives_a_final_but_no_interval_and_no_rank_range():
 
 def test_results_survive_json_and_pseudonyms_bit_for_bit():
     snapshot = noisy_snapshot({"A": 4, "B": 3, "C": 3}, Random(1))
-    copy = Snapshot.from_json(snapshot.to_json())
+    copy = archived(snapshot)
     assert copy == snapshot
     for rating in copy.ratings:
         rating.rater = rating.rater[::-1]

@@ -14,7 +14,6 @@ from challenge.models import Response
 from challenge.protocol import load_protocol
 from judging.domain.judges import make_official, simulated_judge
 from judging.domain.verdicts import overrule, record_verdict
-from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.audit.rankings import rank_calibrated, rank_under_other_judges
 from scoring.domain.audit.reply_flags import ECHOES, SPEAKS, Screen, flag_replies
 from scoring.domain.audit.rows import audit_snapshot
@@ -23,6 +22,7 @@ from scoring.domain.audit.sheets import calibration_sheets
 from scoring.domain.evidence import compute_results, gather_snapshot
 from tests.fixtures.audits import build_challenge, judge_all, rate_all
 from tests.fixtures.browser import serious_accessibility_findings
+from tests.fixtures.snapshots import archived
 
 
 @pytest.fixture
@@ -89,8 +89,8 @@ def test_an_overruling_does_not_hide_a_judges_error_and_a_penalised_reply_is_lef
 
 
 def test_an_archived_snapshot_gives_the_same_audit(audited):
-    archived = Snapshot.from_json(gather_snapshot(audited, details=True).to_json())
-    results = audit_snapshot(audited.protocol, archived)
+    copy = archived(gather_snapshot(audited, details=True))
+    results = audit_snapshot(audited.protocol, copy)
     assert results == list(audit(audited).values())
     summary, teams = calibration_sheets(results)
     assert "favours Cinder" in summary.rows[0][summary.header.index("conclusion")]

@@ -8,13 +8,13 @@ from challenge.models import Response
 from humdial.domain.tokens import issue_token
 from judging.domain.verdicts import draft_verdict, rubrics_in_force
 from judging.models import Verdict
-from scoring.aggregators.snapshot import Snapshot
 from scoring.domain.audit.disagreements import largest_disagreements
 from scoring.domain.audit.reply_flags import flag_replies
 from scoring.domain.audit.rows import audit_rows, audit_snapshot, count_outdated
 from scoring.domain.audit.samples import draw_audit_study
 from scoring.domain.evidence import gather_snapshot
 from tests.fixtures.audits import build_challenge, judge_all, rate_all
+from tests.fixtures.snapshots import archived
 
 
 def test_later_verdicts_under_another_rubric_do_not_clear_a_biased_judge(db, member, client_of):
@@ -30,7 +30,7 @@ def test_later_verdicts_under_another_rubric_do_not_clear_a_biased_judge(db, mem
     ]
     Verdict.objects.bulk_create(fair)
 
-    snapshot = Snapshot.from_json(gather_snapshot(challenge, details=True).to_json())  # as in a release
+    snapshot = archived(gather_snapshot(challenge, details=True))
     results = audit_snapshot(challenge.protocol, snapshot)
     assert [each.conclusion for each in results] == ["team_bias"] * 2
     assert count_outdated(snapshot) == 0
