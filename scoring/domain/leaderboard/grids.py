@@ -146,7 +146,8 @@ def _ranking_grid(
     else:
         ranking = reweigh(results, {FINAL: 1}, scope)
         ranks, ranges, heading = dict(ranking.ranks) if ranking else {}, {}, _("Placing")
-        standings = sorted(results.standings, key=lambda each: -(each.figure(FINAL, scope).value or -1e9))
+        finals = {each.team: each.figure(FINAL, scope).value for each in results.standings}
+        standings = sorted(results.standings, key=lambda each: (finals[each.team] is None, -(finals[each.team] or 0)))
     grid = _grid("", columns, standings, figures, links)
     lines = [replace(line, rank=ranks.get(line.team), rank_range=ranges.get(line.team)) for line in grid.lines]
     return replace(grid, lines=lines, rank_heading=heading)

@@ -13,7 +13,10 @@ from challenge.models import Response
 from challenge.protocol import read_protocol_source
 from judging.domain.judges import simulated_judge
 from judging.domain.verdicts import record_verdict
+from scoring.aggregators.results import Column, Figure, Results, Standing
 from scoring.domain.evidence import compute_results
+from scoring.domain.leaderboard.grids import leaderboard_grids
+from scoring.domain.leaderboard.links import Links
 from scoring.domain.results_cache import forget_results
 from tests.fixtures.browser import serious_accessibility_findings
 
@@ -69,6 +72,13 @@ def test_the_leaderboard_shows_each_final_with_its_interval_best_first(challenge
     for team, *shown in rows:
         figure = figures[team]
         assert list(map(float, shown)) == pytest.approx([figure.value, figure.low, figure.high], abs=0.00501)
+
+
+def test_in_one_language_a_strength_of_zero_stands_above_a_negative_one():
+    values = {"Unheard": None, "Weak": -1, "Average": 0, "Strong": 1}
+    standings = [Standing(team, "late", figures={"en": {"final": Figure(value)}}) for team, value in values.items()]
+    (grid,) = leaderboard_grids(Results(["en"], [Column("final", "Strength")], standings), "en", Links(None))
+    assert [line.team for line in grid.lines] == ["Strong", "Average", "Weak", "Unheard"]
 
 
 def test_the_items_behind_a_figure_average_to_it(challenge, visit):
