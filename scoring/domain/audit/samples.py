@@ -1,8 +1,8 @@
 """Putting people on clips that the judge has scored. Their ratings enter no score."""
 
-import secrets
 from collections import defaultdict
 from collections.abc import Sequence
+from random import Random
 
 from django.db import transaction
 from django.urls import reverse
@@ -41,7 +41,7 @@ def draw_audit_study(
         raise InputError("Choose among the judged dimensions: %(dimensions)s.", dimensions=", ".join(known))
     if clips_per_team < 1 or ratings_per_clip < 1:
         raise InputError("An audit needs at least one clip for each team, and one rating for each clip.")
-    seed = secrets.randbelow(10**6) if seed is None else seed
+    seed = Random().randrange(10**6) if seed is None else seed
     by_tasks: dict[frozenset[str], list[Dimension]] = defaultdict(list)
     for key in dict.fromkeys(dimensions):
         by_tasks[frozenset(known[key].tasks)].append(known[key])

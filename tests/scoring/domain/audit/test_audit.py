@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from playwright.sync_api import expect
 
 from annotation.domain.ratings import NewRating, record_ratings
 from annotation.domain.studies import official_study
@@ -192,4 +193,4 @@ def test_an_organizer_draws_a_sample_and_follows_the_conclusion_to_a_verdict(pag
         assert serious_accessibility_findings(page) == []
     assert page.get_by_text("favours Cinder").is_visible()
     page.get_by_role("link", name="Open the verdict").first.click()
-    assert "Cinder" in page.locator("h1").inner_text()
+    expect(page.locator("h1")).to_contain_text("Cinder")

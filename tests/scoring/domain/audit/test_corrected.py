@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 from django.urls import reverse
+from playwright.sync_api import expect
 
 from annotation.domain.studies import official_study
 from challenge.protocol import load_protocol
@@ -170,7 +171,7 @@ def test_an_organizer_reads_the_correction_and_puts_it_on_the_public_page(page_o
     page = page_of(member(audited))
     page.goto(reverse("audit", args=[audited.slug]))
     page.get_by_role("link", name="Corrected by people").click()
-    assert page.get_by_text("30 / 42").count() == 2
+    expect(page.get_by_text("30 / 42")).to_have_count(2)
     assert serious_accessibility_findings(page) == []
     page.goto(release.get_absolute_url())
     page.get_by_label("Show the judge audit on its page").check()

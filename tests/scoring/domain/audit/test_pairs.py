@@ -57,9 +57,9 @@ def ask(study):
 
 def people_prefer_aurora(study, names):
     """Half of them heard Aurora second."""
-    for name in names:
+    for number, name in enumerate(names):
         rater = Rater.objects.create(challenge=study.challenge, name=name, language="en")
-        order, value = ([0, 1], -1) if rater.pk % 2 else ([1, 0], 1)
+        order, value = ([0, 1], -1) if number % 2 else ([1, 0], 1)
         leads = study.clips.filter(kind="real")
         record_ratings(study, [NewRating(rater, lead, {"overall": value}, order=order) for lead in leads])
 
