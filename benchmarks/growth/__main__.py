@@ -24,7 +24,7 @@ from benchmarks.installation import ROOT, Installation
 if TYPE_CHECKING:
     from benchmarks.growth.meter import Use
 
-SCENARIOS = ("tables", "components", "unlabelled", "dialogues", "judging", "track1", "track2")
+SCENARIOS = ("tables", "components", "unlabelled", "dialogues", "judging", "track1", "track2", "building")
 GROWTH, TOLERATED_GROWTH = 10, 15
 LEAST_MEGABYTES = 5  # Less than this is the allocator's noise.
 LAZY_MODULES = ("scipy.stats", "scipy.signal", "scipy.optimize", "scipy.sparse.csgraph", "openpyxl", "pyloudnorm")

@@ -21,6 +21,7 @@ from annotation.models import Rater
 from benchmarks.growth.meter import Use, measure
 from challenge.accounts.members import add_member
 from challenge.domain.events.joining import create_event
+from challenge.domain.teams import add_team
 from challenge.models import Challenge, User
 from humdial.demo.answers import simulate_answers
 from humdial.demo.raters import CAREFUL_PANEL, simulate_raters
@@ -95,7 +96,9 @@ def _sign_in() -> list[Client]:
     create_event("Simulated event", challenge, "Track")
     organizer, rater = User.objects.create_superuser("organizer"), add_member(challenge, "rater", "rater", by=None).user
     Rater.objects.create(challenge=challenge, user=rater, name="Rater", language="en")
-    users = [organizer, add_member(challenge, "member", "team", challenge.teams.first(), by=None).user, rater]
+    team = challenge.teams.first() or add_team(challenge, "Team")
+    users = [organizer, add_member(challenge, "member", "team", team, by=None).user, rater]
+    users += [actor.user for actor in challenge.actors.all()[:1] if actor.user]
     clients = [Client(SERVER_NAME="127.0.0.1") for _ in users]
     for client, user in zip(clients, users, strict=True):
         client.force_login(user)

@@ -12,9 +12,11 @@ from typing import Any
 from django.conf import settings
 
 import humdial
-from benchmarks.growth import inputs, pages
+from authoring.domain.casting import cast_scripts
+from authoring.domain.script_sheets import import_scripts
+from benchmarks.growth import inputs, pages, recording
 from benchmarks.growth.meter import Use, command, measure, run_command
-from challenge.models import Item
+from challenge.models import Challenge, Item
 
 Steps = Iterator[tuple[str, Use]]
 TRACK1, TRACK2 = ("--protocol", "humdial-track1"), ("--protocol", "humdial-track2")
@@ -80,6 +82,20 @@ def track2(folder: Path, *, length: int = 1, items: int = 1, teams: int = 1) -> 
     yield "import submission", measure(partial(_import_each, "submission", [outputs] * teams, "--transcripts"))
     yield "run", command("run", NAME)
     yield from _results(folder)
+
+
+def building(folder: Path, *, items: int = 30, actors: int = 2) -> Steps:
+    measure(partial(recording.write_lines, folder, items))
+    table = folder / "lines.csv"
+    yield "assemble", command("assemble", table, folder / "recordings", folder / "out", *TRACK1)
+    command("create", NAME, *TRACK1, "--simulated")
+    challenge = Challenge.objects.get()
+    yield "importing scripts", measure(lambda: bool(import_scripts(challenge, table.read_bytes(), table.name, None)))
+    measure(partial(recording.add_actors, actors))
+    yield "casting", measure(partial(cast_scripts, challenge, by=None))
+    yield "storing takes", measure(partial(recording.store_takes, folder))
+    yield "assembling takes", measure(recording.assemble_takes)
+    yield from pages.visit_all()
 
 
 def _import_each(kind: str, packages: list[Path], *options: str) -> None:
