@@ -55,6 +55,8 @@ def rate_without_pause(server: Server, raters: list[HttpRater], seconds: float, 
         list(pool.map(work, raters))
     elapsed, cpu = time.monotonic() - began, sum(process.cpu_times()[:2]) - cpu_before
     waits = [wait for rater in raters for wait in rater.seconds]
+    if len(waits) < 2:
+        raise click.ClickException("The raters ran out of clips. Raise --count, or lower --seconds.")
     return (
         f"{len(waits) / elapsed:.0f} a second, {sum(len(rater.failures) for rater in raters)} errors, "
         f"p95 {statistics.quantiles(waits, n=20)[-1] * 1000:.0f} ms, server CPU {cpu / len(waits) * 1000:.1f} ms each"
