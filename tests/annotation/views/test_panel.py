@@ -5,7 +5,9 @@ import openpyxl
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from playwright.sync_api import expect
 
+from annotation.domain import kept_rows
 from annotation.domain.panel.clips import add_example_clip
 from annotation.domain.panel.raters import exclude_rater
 from annotation.domain.rating.desk import open_desk, report_problem
@@ -53,7 +55,11 @@ def test_an_open_dashboard_rests_far_longer_than_it_works(drawing_seconds, rest,
     assert f'hx-trigger="every {rest}s"' in page.text
 
 
-def test_queries_do_not_grow_with_the_data(member, client_of):
+def test_queries_do_not_grow_with_the_data(member, client_of, monkeypatch):
+    # Rows are read in one part, whatever ids and parts earlier tests have left.
+    monkeypatch.setattr(kept_rows, "BLOCK", 1 << 30)
+    kept_rows.forget_rows()
+
     def count_queries(items):
         study, _, paths = busy_study(items)
         client, counts = client_of(member(study.challenge)), []
@@ -125,7 +131,7 @@ def test_from_a_flag_to_an_exclusion_and_from_a_report_to_a_decision(member, pag
     assert serious_accessibility_findings(page) == []
     page.get_by_role("link", name="Review").click()
     page.get_by_role("link", name="Preview an exclusion").click()
-    assert page.get_by_role("row").count() == 5
+    expect(page.get_by_role("row")).to_have_count(5)
     page.get_by_label("Reason").fill("Random clicks")
     page.get_by_role("button", name="Exclude this rater").click()
     page.get_by_role("link", name="Undo the exclusion").wait_for()
@@ -144,7 +150,8 @@ def test_from_a_flag_to_an_exclusion_and_from_a_report_to_a_decision(member, pag
 
 @pytest.mark.browser
 @pytest.mark.django_db(transaction=True)
-def test_the_dashboard_refreshes_itself_unless_told_not_to(member, page_of):
+def test_the_dashboard_refreshes_itself_unless_told_not_to(member, page_of, monkeypatch):
+    monkeypatch.setattr("annotation.views.dashboard.REST_RATIO", 0)  # Or a slow machine would outwait the test.
     study, careless, paths = busy_study()
     page = page_of(member(study.challenge))
     page.clock.install()

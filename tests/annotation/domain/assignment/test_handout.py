@@ -23,6 +23,14 @@ def deal(study, rater, count=10**6, seed=1):
     return hand_out(study, rater, count, Source.KIT, Random(seed))
 
 
+def stagger(study):
+    """In place of the clips' random order, one in which each team begins five dialogues after the last."""
+    clips, items = list(study.clips.order_by("team", "item")), study.challenge.items.count()
+    for number, clip in enumerate(clips):
+        clip.position = (number - 5 * (number // items)) % items
+    Clip.objects.bulk_update(clips, ["position"])
+
+
 def spread(counts, keys):
     return max(counts[key] for key in keys) - min(counts[key] for key in keys)
 
@@ -46,9 +54,10 @@ def test_every_rater_is_balanced_over_teams_whenever_the_study_stops_and_never_h
 
 def test_raters_overlap_from_their_first_clips():
     study = make_study(teams=4, items=40)
+    stagger(study)  # Overlap gives way to a change of dialogue.
     first, second, *_ = [add_rater(study) for _ in range(6)]
     shared = {each.clip_id for each in deal(study, first, 8)} & {each.clip_id for each in deal(study, second, 8, 2)}
-    assert len(shared) >= 6
+    assert len(shared) == 8
 
 
 @pytest.mark.parametrize("raters", [3, 4, 7])
@@ -93,8 +102,10 @@ def test_a_late_team_catches_up_mixed_among_the_others():
 def test_a_team_that_comes_after_the_rest_is_rated_is_mixed_with_repeats():
     study = make_study(teams=2, items=20, ratings_per_clip=None)
     rater = add_rater(study)
+    stagger(study)
     deal(study, rater)
     late = add_team(study.challenge, "Latecomer")
+    stagger(study)
     second_sitting = deal(study, rater)
 
     assert [each.clip.team_id for each in second_sitting if each.kind == Kind.REAL] == [late.pk] * 20

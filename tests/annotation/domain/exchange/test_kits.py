@@ -51,7 +51,8 @@ def test_nothing_in_a_kit_tells_a_team():
 
 
 def test_filled_sheets_land_on_the_right_clips_and_checks_stay_out_of_the_scores(tmp_path):
-    study = make_study(teams=2, items=4, languages=("zh",), ratings_per_clip=2, gold_percent=25)
+    # Each rater has five real clips, and the first gold clip comes after four at the latest.
+    study = make_study(teams=2, items=5, languages=("zh",), ratings_per_clip=2, gold_percent=25)
     raters = [add_rater(study.challenge, name, "zh") for name in ("张三", "李四", "王五", "赵六")]
     with zipfile.ZipFile(tmp_path / "back.zip", "w") as back:
         for number, workbook in enumerate(workbooks_of(make_kit(study, raters))):
@@ -64,7 +65,7 @@ def test_filled_sheets_land_on_the_right_clips_and_checks_stay_out_of_the_scores
 
     assert import_ratings(study, tmp_path / "back.zip").warnings == []
     counted = Counter(counting_ratings(study).values_list("clip__team__name", "dimension", "score"))
-    assert counted == {("Aurora", D2, 5): 8, ("Aurora", D3, 3): 8, ("Basalt", D2, 2): 8, ("Basalt", D3, 3): 8}
+    assert counted == {("Aurora", D2, 5): 10, ("Aurora", D3, 3): 10, ("Basalt", D2, 2): 10, ("Basalt", D3, 3): 10}
     assert study.ratings.filter(kind=Kind.GOLD).exists()
     assert import_ratings(study, tmp_path / "back.zip").added == 0
 

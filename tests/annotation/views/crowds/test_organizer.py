@@ -102,20 +102,20 @@ def test_a_release_holds_no_id_and_the_answers_about_raters_only_as_totals(membe
     study, client = crowd.study, client_of(member(crowd.study.challenge))
     for number in range(6):
         assert client.get(url("study-crowd", study)).context["summary"].backgrounds == {} or number == 5
-        visitor = Visitor(crowd, f"5f3c9person{number}", SESSION_ID=f"77sitting{number}")
+        visitor = Visitor(crowd, f"xq3k9person{number}", SESSION_ID=f"77sitting{number}")
         visitor.start()
         given = {"age": "25-34" if number else "65+", "native_language": "ko"}
         visitor.client.post(reverse("rate", args=[visitor.slug]), {"step": "background", **given})
         visitor.work()
     rater = Rater.objects.earliest("pk")
     assert "65+" not in client.get(reverse("rater", args=[visitor.slug, rater.pk])).text
-    exclude_rater(rater, "5F3C9person0 asked for it in 77sitting0.", by=None)
+    exclude_rater(rater, "XQ3K9person0 asked for it in 77sitting0.", by=None)
     totals = client.get(url("study-crowd", study)).context["summary"].backgrounds
     assert (totals["age"], totals["gender"]) == ({"25-34": 5}, {"undisclosed": 5})
     assert "Native language (Korean: 5)" in str(list(describe_method(gather_record(study.challenge))))
 
-    everything = str(files_of(freeze_release(study.challenge, accept_unscored="5f3c9person3 was the last."))).lower()
-    assert [text for text in ("5f3c9", "77sitting", "65+", "asked for it", "25-34") if text in everything] == [
+    everything = str(files_of(freeze_release(study.challenge, accept_unscored="xq3k9person3 was the last."))).lower()
+    assert [text for text in ("xq3k9", "77sitting", "65+", "asked for it", "25-34") if text in everything] == [
         "asked for it",
         "25-34",
     ]
