@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db
 def test_the_qualifying_set_comes_first_and_the_batch_has_exactly_its_clips_and_checks():
     crowd = make_crowd(batch_clips=6, batch_checks=2, qualifying_clips=3)
     visitor = Visitor(crowd, "a")
-    visitor.start()
+    assert "Beeps in the reply?" in visitor.start().text
     assert visitor.ask()["progress"] == {"done": 0, "total": 11}
     kinds = visitor.work()
     assert (kinds[:3], sorted(kinds[3:])) == (["trap", "gold", "trap"], ["gold", *["real"] * 6, "trap"])
