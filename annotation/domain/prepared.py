@@ -1,4 +1,4 @@
-"""Querysets that are turned into SQL once, for saving a rating and handing out the next clip.
+"""Querysets that are turned into SQL once, for a rater's steps, saving a rating and handing out the next clip.
 
 Django takes ten times longer to build such a query than the database takes to answer it, and a rating needs twenty.
 This module rests on Django's internals, so import-linter lets nothing else use it.

@@ -3,10 +3,22 @@
 from collections.abc import Mapping
 from random import Random
 
-from annotation.models import Assignment, Kind, Participant
+from annotation.domain.prepared import Param, Prepared
+from annotation.models import Assignment, Kind, Participant, Rater
 
 # Traps lead, since a rater who always gives the lowest score passes every damaged gold clip.
 CHECKS = (Kind.TRAP, Kind.GOLD)
+
+_participant = Prepared[Participant](
+    lambda: Participant.objects.filter(rater=Param("rater")).select_related("crowd__study").order_by()
+)
+
+
+def participant_of(rater: Rater) -> Participant:
+    """For a rater of a crowd. It is read afresh, with its crowd and study."""
+    [participant] = _participant(rater=rater)
+    participant.rater = rater
+    return participant
 
 
 def qualifying_checks_due(participant: Participant, handed: Mapping[str, int]) -> list[str]:

@@ -20,12 +20,9 @@ REPEAT_GAP = 8
 _TRIES = 5
 
 _ready_checks = Prepared[Clip](
-    lambda: (
-        _unseen(Param("study"), Param("rater"), Param("language"), Param("kind"))
-        .exclude(item=Param("avoid_item"))
-        .order_by("damage", "position")[:1]
-    )
+    lambda: _unseen(Param("kind")).exclude(item=Param("avoid_item")).order_by("damage", "position")[:1]
 )
+_practice_clips = Prepared[Clip](lambda: _unseen(Kind.PRACTICE).order_by("pk")[:1])
 _earlier_clips = Prepared[tuple[int, int]](
     lambda: (
         handed_to(Param("study"), Param("rater"))
@@ -42,7 +39,7 @@ _reported_clips = Prepared[tuple[int]](reported_clips)
 
 
 def next_practice_clip(study: Study, rater: Rater) -> Clip | None:
-    return _unseen(study, rater, rater.language, Kind.PRACTICE).order_by("pk").first()
+    return _practice_clips.first(study=study, rater=rater, language=rater.language)
 
 
 def find_check(study: Study, rater: Rater, kind: str, avoid_item: int | None, rng: Random) -> Clip | None:
@@ -86,7 +83,8 @@ def find_repeat(study: Study, rater: Rater, avoid_item: int | None, rng: Random)
     return Clip.objects.get(pk=rng.choice(candidates)) if candidates else None
 
 
-def _unseen(study: Study | Param, rater: Rater | Param, language: str | Param, kind: str | Param) -> QuerySet[Clip]:
+def _unseen(kind: str | Param) -> QuerySet[Clip]:
+    study, rater, language = Param("study"), Param("rater"), Param("language")
     seen = handed_to(study, rater).filter(kind=kind)
     clips = Clip.objects.filter(study=study, language=language, kind=kind, state=Clip.State.ACTIVE)
     # A reply that names its system does so in every copy. An example clip may be an excluded reply on purpose.

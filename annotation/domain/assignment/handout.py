@@ -96,7 +96,7 @@ class Dealer:
     def __init__(self, study: Study, rater: Rater, share: int, source: str, rng: Random) -> None:
         self.study, self.rater, self.share, self.source, self.rng = study, rater, share, source, rng
         self.history = history_of(study, rater)
-        self.participant = Participant.objects.select_related("crowd").get(rater=rater) if rater.crowd_id else None
+        self.participant = batches.participant_of(rater) if rater.crowd_id else None
 
     def deal_up_to(self, count: int) -> list[str]:
         """Assigns at most `count` clips, and returns the tokens of the assignments."""

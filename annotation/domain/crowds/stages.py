@@ -37,10 +37,9 @@ class Ending:
 
 def check_in(rater: Rater) -> Participant:
     """Notes that the participant is here. One who had left gets their place back if there is still room."""
-    participant = Participant.objects.select_related("crowd__study").get(rater=rater)
-    participant.rater, crowd = rater, participant.crowd
-    if participant.stage in Participant.AT_WORK and participant.seen_at < idle_since(crowd):
-        release_abandoned(crowd)
+    participant = batches.participant_of(rater)
+    if participant.stage in Participant.AT_WORK and participant.seen_at < idle_since(participant.crowd):
+        release_abandoned(participant.crowd)
         participant.refresh_from_db(fields=["stage"])
     if participant.stage == Stage.ABANDONED:
         _take_place_again(participant)

@@ -3,17 +3,24 @@
 from enum import StrEnum
 from random import Random
 
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.domain.blinding.cards import reply_sound
 from annotation.domain.effects import MAX_BEEPS
+from annotation.domain.prepared import Param, Prepared
 from annotation.domain.rating.desk import seat_of
 from annotation.domain.rating.texts import consent_text
 from annotation.models import Clip, Rater, Seat, Study
 
 LEFT, RIGHT = 0, 1
+
+_any_clip = Prepared[Clip](lambda: _first_clip())
+_spoken_clip = Prepared[Clip](lambda: _first_clip(response__audio__has_any_keys=["reply", "output"]))
+_briefed = Prepared[tuple[int]](
+    lambda: Seat.objects.filter(study=Param("study"), rater=Param("rater"), briefed_at__isnull=False).values_list("pk")
+)
 
 
 class Step(StrEnum):
@@ -35,12 +42,15 @@ def studies_of(rater: Rater) -> list[Study]:
 
 
 def has_audio(study: Study) -> bool:
-    clips = study.clips.all()
-    if study.is_side_by_side:  # Its question may cover tasks with voices and tasks without.
-        clips = clips.filter(response__audio__has_any_keys=["reply", "output"])
-    # The clip is chosen before the join, or the database would sort every clip with its whole item and response.
-    clip = Clip.objects.select_related("item", "response").filter(pk__in=clips.order_by("pk").values("pk")[:1]).first()
+    # A side-by-side test's question may cover tasks with voices and tasks without.
+    clip = (_spoken_clip if study.is_side_by_side else _any_clip).first(study=study)
     return clip is not None and reply_sound(study, clip) is not None
+
+
+def _first_clip(**conditions: object) -> QuerySet[Clip]:
+    """The clip is chosen before the join, or the database would sort every clip with its whole item and response."""
+    first = Clip.objects.filter(study=Param("study"), **conditions).order_by("pk").values("pk")[:1]
+    return Clip.objects.select_related("item", "response").filter(pk__in=first)
 
 
 def steps_of(study: Study, rater: Rater) -> dict[Step, bool]:
@@ -55,7 +65,7 @@ def steps_of(study: Study, rater: Rater) -> dict[Step, bool]:
     if study.check_headphones and has_audio(study):
         steps[Step.HEADPHONES] = rater.headphones_passed_at is not None
     if study.show_instructions:
-        steps[Step.INSTRUCTIONS] = study.seats.filter(rater=rater, briefed_at__isnull=False).exists()
+        steps[Step.INSTRUCTIONS] = bool(_briefed(study=study, rater=rater))
     return steps
 
 

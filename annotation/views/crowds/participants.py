@@ -81,7 +81,7 @@ def _welcome(request: HttpRequest, crowd: Crowd, browser_key: str, form: Newcome
         return response
     except InputError as error:
         return _refuse(request, error, HTTPStatus.FORBIDDEN)
-    batch = max((batch_size(crowd, code) for code in languages_of(crowd)), default=crowd.batch_clips)
+    batch = max((batch_size(crowd, code) for code in form.languages), default=crowd.batch_clips)
     context = {
         "challenge": crowd.study.challenge,
         "crowd": crowd,

@@ -27,6 +27,7 @@ class NewcomerForm(forms.Form):
 
     def __init__(self, data: Any, known: dict[str, str], languages: list[str]) -> None:
         super().__init__(data, initial=known)
+        self.languages = languages
         self.fields["language"].choices = [(code, language_title(code)) for code in languages]  # type: ignore[attr-defined]
         for name in ("platform_id", "language"):
             if known[name]:
