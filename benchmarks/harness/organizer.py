@@ -67,8 +67,11 @@ class Organizer(Visitor):
     base = ""  # of the challenge at hand
 
     def open(self, section: str) -> None:
-        """Opens a section from the challenge's menu."""
-        self.follow(f".sidebar a[href='{self.base}{section}/']")
+        """Opens a section from the challenge's menu, or from its checklist while the menu leaves it out."""
+        link = f":is(.sidebar, .checklist) a[href='{self.base}{section}/']"
+        if not self.page.locator(link).count():
+            self.page.goto(self.base)
+        self.follow(link)
 
     def sign_up(self, server_output: str) -> None:
         self.page.goto(re.findall(r"http\S+/welcome/\S+", server_output)[0])

@@ -1,6 +1,6 @@
 """The steps from an empty challenge to a published result. A step that the protocol has no use for is left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import Count, Exists, OuterRef, Q
 from django.urls import reverse
@@ -14,6 +14,7 @@ from authoring.models import Script, Take
 from challenge.common.problems import Message
 from challenge.domain.events.registrations import describe_waiting_teams
 from challenge.models import Challenge, Response, Team
+from humdial.domain.reach import involves_others
 from judging.domain.judge_progress import judging_progress, list_judges
 from judging.domain.judges import uses_judge
 from judging.models import Measurement
@@ -33,16 +34,22 @@ class Step:
 
 
 def build_checklist(challenge: Challenge) -> list[Step]:
-    protocol = challenge.protocol
-    steps = [_test_set(challenge), _submissions(challenge)]
-    if any(task.scorers for task in protocol.tasks):
-        steps.append(_measuring(challenge))
+    by_machine = [_measuring(challenge)] if any(task.scorers for task in challenge.protocol.tasks) else []
     if uses_judge(challenge):
-        steps.append(_judging(challenge))
-    if protocol.dimensions_of(scored_by="raters"):
-        steps += [_panel(challenge), _rating(challenge)]
-    elif protocol.side_by_side:
-        steps += [_panel(challenge), _side_by_side(challenge)]
+        by_machine.append(_judging(challenge))
+    with_people = _steps_with_people(challenge)
+    if by_machine and challenge.teams.exclude(drives=None).exists() and not involves_others(challenge):
+        with_people = [replace(step, optional=True) for step in with_people]  # A researcher is trying their own model.
+    return [_test_set(challenge), _submissions(challenge), *by_machine, *with_people]
+
+
+def _steps_with_people(challenge: Challenge) -> list[Step]:
+    if challenge.protocol.dimensions_of(scored_by="raters"):
+        steps = [_panel(challenge), _rating(challenge)]
+    elif challenge.protocol.side_by_side:
+        steps = [_panel(challenge), _side_by_side(challenge)]
+    else:
+        steps = [_listening(challenge)]
     if uses_judge(challenge):
         steps.append(_audit(challenge))
     freshness = check_freshness(challenge)
@@ -190,6 +197,13 @@ def _side_by_side(challenge: Challenge) -> Step:
         status = Message("Open the test once every team is imported. It takes no more teams after that.")
     page, progress = _page("studies", challenge), (plan.answered, plan.wanted)
     return Step(Message("Collect ratings"), status, plan.is_complete, page, Message("Human rating"), progress)
+
+
+def _listening(challenge: Challenge) -> Step:
+    done = Rating.objects.filter(study__challenge=challenge, study__purpose=Study.Purpose.COMPARISON).exists()
+    title = Message("Compare systems by ear")
+    status = Message("In a side-by-side test, people say which system they prefer. It changes no score.")
+    return Step(title, status, done, _page("studies", challenge), Message("Human rating"), optional=True)
 
 
 def _audit(challenge: Challenge) -> Step:

@@ -1,0 +1,20 @@
+"""Whether a challenge is only its makers' own evaluation. Its menu and checklist then spare them an event's work."""
+
+from django.db.models import Exists, Q
+
+from annotation.models import Study
+from challenge.models import Challenge, Role
+
+
+def involves_others(challenge: Challenge) -> bool:
+    """Somebody besides its organizers takes part, or is about to."""
+    if challenge.event_id or challenge.deadline:
+        return True
+    untouched = Q(purpose=Study.Purpose.OFFICIAL, state=Study.State.DRAFT, crowd=None)  # The first import makes it.
+    signs = (
+        Exists(challenge.memberships.exclude(role=Role.ORGANIZER))
+        | Exists(challenge.raters.all())
+        | Exists(challenge.studies.exclude(untouched))
+        | Exists(challenge.releases.all())
+    )
+    return Challenge.objects.filter(signs, pk=challenge.pk).exists()
