@@ -10,11 +10,11 @@ def involves_others(challenge: Challenge) -> bool:
     """Somebody besides its organizers takes part, or is about to."""
     if challenge.event_id or challenge.deadline:
         return True
-    untouched = Q(purpose=Study.Purpose.OFFICIAL, state=Study.State.DRAFT, crowd=None)  # The first import makes it.
+    made_by_import = Q(purpose=Study.Purpose.OFFICIAL) | Q(from_protocol=True)
     signs = (
         Exists(challenge.memberships.exclude(role=Role.ORGANIZER))
         | Exists(challenge.raters.all())
-        | Exists(challenge.studies.exclude(untouched))
+        | Exists(challenge.studies.exclude(made_by_import, state=Study.State.DRAFT, crowd=None))
         | Exists(challenge.releases.all())
     )
     return Challenge.objects.filter(signs, pk=challenge.pk).exists()
