@@ -19,8 +19,8 @@ from humdial.domain.tokens import issue_token
 from tests.fixtures.studies import make_study
 open_database()
 study = make_study(teams=2, items=2, languages=("en", "zh"))
-token = issue_token(User.objects.create(username="olga", is_superuser=True), "Test", 1)
-print(json.dumps([study.challenge.slug, *open_to_panel(study, 1), token]))
+tokens = [issue_token(User.objects.create(username=name, is_superuser=True), "Test", 1) for name in ("olga", "otto")]
+print(json.dumps([study.challenge.slug, *open_to_panel(study, 1), *tokens]))
 """
 
 
@@ -33,6 +33,14 @@ def paused(process):
         yield
     finally:
         process.resume()
+
+
+def further_processes(parent):
+    """One that is forked but not yet started is left out: pausing it would hold up its parent too."""
+    try:
+        return [each for each in parent.children() if "--parent-socket" in " ".join(each.cmdline())]
+    except psutil.NoSuchProcess:
+        return []
 
 
 def is_alive(process):
@@ -50,10 +58,10 @@ def test_a_change_through_one_process_shows_at_once_in_the_other_and_both_live_a
         folder = stack.enter_context(scratch_folder())
         postgres = stack.enter_context(Postgres(folder / "pg"))
         site = Installation(folder / "home", {"DATABASE_URL": postgres.url, "HUMDIAL_API_RATE": str(API_RATE)})
-        slug, link, token = json.loads(site.manage("shell", "-v0", "-c", FILL))
+        slug, link, token, unused_token = json.loads(site.manage("shell", "-v0", "-c", FILL))
         server = stack.enter_context(site.serving("--processes", 2, "--no-worker"))
         parent = psutil.Process(server.process.pid)
-        [child] = wait_for(parent.children)
+        [child] = wait_for(lambda: further_processes(parent))
         options = {"base_url": server.url, "timeout": 120, "limits": httpx.Limits(max_keepalive_connections=0)}
         rater = stack.enter_context(httpx.Client(**options))
         api = stack.enter_context(httpx.Client(**options, headers={"Authorization": f"Bearer {token}"}))
@@ -84,10 +92,15 @@ def test_a_change_through_one_process_shows_at_once_in_the_other_and_both_live_a
             api.delete(f"{base}raters/{listed['id']}/link/").raise_for_status()
         with paused(child):
             assert rater.get(clip["sound"]["url"]).status_code == 302
-            assert [api.get(base).status_code for _ in range(2)] == [200, 429]  # after seven, through both
+
+        # The limit is for a minute, and a slow machine may have taken longer over the requests above.
+        api.headers["Authorization"] = f"Bearer {unused_token}"
+        for other, statuses in ((parent, [200] * (API_RATE - 1)), (child, [200, 429])):
+            with paused(other):
+                assert [api.get(base).status_code for _ in statuses] == statuses
 
         child.kill()
-        [successor] = wait_for(lambda: [each for each in parent.children() if each != child], what="another process")
+        [successor] = wait_for(lambda: set(further_processes(parent)) - {child}, what="another process")
         with paused(parent):
             assert rater.get("/health/").status_code == 200
         parent.kill()
