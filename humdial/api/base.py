@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from django.db.models import QuerySet
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import PermissionDenied, ValidationError
+from rest_framework.fields import BooleanField, DictField, empty
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 from rest_framework.viewsets import GenericViewSet
@@ -30,6 +32,16 @@ def _refuse_unstorable(body: object) -> None:
             raise ValidationError({storable_text(name): _("This holds a character or number that cannot be stored.")})
 
 
+def _read_form_strictly(form: QueryDict, body: Any) -> None:
+    """DRF takes a form for a web page's. It would read a switch that is left out as off, and an object as empty."""
+    for name, field in body.fields.items():
+        if isinstance(field, BooleanField) and field.default is empty:
+            field.default_empty_html = empty
+        elif isinstance(field, DictField) and form.get(name):
+            advice = _("In a form, send each entry as a field named %(name)s.KEY.")
+            raise ValidationError({name: advice % {"name": name}})
+
+
 class Resource(GenericViewSet[Any]):
     title: Any = ""  # its heading in the reference
     summaries: dict[str, Any] = {}  # by action
@@ -43,6 +55,8 @@ class Resource(GenericViewSet[Any]):
         """The request's body, checked."""
         _refuse_unstorable(self.request.data)  # before a field's error can quote it
         body = serializer(data=self.request.data, **options)
+        if isinstance(self.request.data, QueryDict):
+            _read_form_strictly(self.request.data, body)
         body.is_valid(raise_exception=True)
         _refuse_unstorable(body.validated_data)  # Text may have been read as JSON, or as a number.
         return dict(body.validated_data)

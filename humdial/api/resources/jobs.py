@@ -26,6 +26,8 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
     def get_result(self, job: Job) -> dict[str, Any]:
         found = {key: value for key, value in (job.result or {}).items() if key not in _REPORTS}
+        if "column_notes" in found:
+            found["column_notes"] = list(map(say, found["column_notes"]))
         return {key: say(value) if key == "summary" else value for key, value in found.items()}
 
     @extend_schema_field(ProblemSerializer(many=True))

@@ -82,6 +82,17 @@ def test_json_inside_a_form_is_checked_too_and_a_typed_backslash_is_no_escape(ap
     assert api.post(BASE + "teams/", {"name": r"\u0000"}).json()["name"] == r"\u0000"
 
 
+def test_a_form_loses_no_object_and_turns_no_switch_off_by_leaving_it_out(api, track1):
+    refused = api.post(BASE + "testset/", {"file": SimpleUploadedFile("t.zip", b"PK"), "options": '{"id": "qid"}'})
+    assert (refused.status_code, "options.KEY" in refused.text) == (400, True)
+    job = api.post(BASE + "testset/", {"file": SimpleUploadedFile("t.zip", b"PK"), "options.id": "qid"}).json()["id"]
+    assert track1.jobs.get(pk=job).payload["options"] == {"id": "qid"}
+
+    assert api.post(BASE + "crowds/", {"batch_clips": 5}).json()["is_open"] is True
+    reply = track1.teams.get(name="Cinder").responses.get(item__key="task3_3_zh_0001_0001")
+    assert api.post(f"{BASE}responses/{reply.pk}/language/", {"reason": "Which way?"}).status_code == 400
+
+
 def test_an_error_names_the_field_and_speaks_the_reader_s_language(api):
     assert api.post(BASE + "teams/", {}, format="json").json()["error"]["problems"][0]["file"] == "name"
     refusal = api.post(BASE + "teams/", {"name": "Aurora"}, headers={"Accept-Language": "zh-CN"})

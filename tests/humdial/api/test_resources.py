@@ -86,8 +86,9 @@ def test_studies_agreement_and_calibration(api, track1):
     audit = api.post(BASE + "studies/", {"dimensions": ["task3_d1"]}, format="json").json()
     rows = "".join(f"Ann,Aurora,task3_3_en_0001_000{number},en,task3_d1,3\n" for number in (1, 2, 3))
     table = SimpleUploadedFile("audit.csv", f"rater,system,item,language,dimension,score\n{rows}".encode())
-    api.post(BASE + "ratings/", {"file": table, "study": audit["id"]})
+    job = api.post(BASE + "ratings/", {"file": table, "study": audit["id"]}).json()["id"]
     run_due_jobs()
+    assert api.get(f"{BASE}jobs/{job}/").json()["result"]["column_notes"][0].startswith("Columns of audit.csv")
     assert api.get(BASE + "ratings/", {"study": audit["id"]}).json()["count"] == 3
     (group,) = (group for group in api.get(BASE + "calibration/").json()["groups"] if group["clips"])
     assert (group["dimension"], group["bias"]) == ("task3_d1", 2)
