@@ -104,11 +104,13 @@ def print_amendment(amendment: "Amendment") -> None:
     """Prints what a change of the protocol does to the scores."""
     for effect in amendment.effects:
         warn(effect)
-    if amendment.effects and amendment.teams:
-        rows = [
-            [each.team, each.before.shown, each.after.shown, each.before.rank, each.after.rank]
-            for each in amendment.teams
-        ]
+    if amendment.effects:
+        print_team_effects(amendment)
+
+
+def print_team_effects(amendment: "Amendment") -> None:
+    if teams := amendment.teams:
+        rows = [(each.team, each.before.shown, each.after.shown, each.before.rank, each.after.rank) for each in teams]
         print_table(["team", "final before", "final after", "rank before", "rank after"], rows)
 
 

@@ -3,7 +3,7 @@ import click
 from challenge.domain.item_names import find_items
 from challenge.models import Challenge
 from challenge.models.log import name_item
-from humdial.terminal import challenge_argument, print_table, warn
+from humdial.terminal import challenge_argument, print_team_effects, warn
 from scoring.domain.errata.changes import preview_errata
 from scoring.domain.errata.withdrawals import restore_items, withdraw_items
 
@@ -24,8 +24,6 @@ def command(challenge: Challenge, names: tuple[str, ...], reason: str, undo: boo
     if not preview:
         changed = change(challenge, items, reason=reason)
         click.echo(f"{'Restored' if undo else 'Withdrew'} {', '.join(map(name_item, changed))}.")
-    if teams := found.amendment.teams:
-        rows = [(each.team, each.before.shown, each.after.shown, each.before.rank, each.after.rank) for each in teams]
-        print_table(["team", "final before", "final after", "rank before", "rank after"], rows)
+    print_team_effects(found.amendment)
     for effect in found.effects:
         warn(effect)
