@@ -35,7 +35,7 @@ def _refuse_unstorable(body: object) -> None:
 def _read_form_strictly(form: QueryDict, body: Any) -> None:
     """DRF takes a form for a web page's. It would read a switch that is left out as off, and an object as empty."""
     for name, field in body.fields.items():
-        if isinstance(field, BooleanField) and field.default is empty:
+        if isinstance(field, BooleanField):
             field.default_empty_html = empty
         elif isinstance(field, DictField) and form.get(name):
             advice = _("In a form, send each entry as a field named %(name)s.KEY.")
