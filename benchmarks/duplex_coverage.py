@@ -12,7 +12,7 @@ import click
 import numpy as np
 
 from scoring.aggregators.duplex.columns import FINAL_COLUMN
-from scoring.aggregators.duplex.figures import compare_finals, interval
+from scoring.aggregators.duplex.figures import compare_finals, interval, standard_error
 from scoring.maths.duplex.languages import Scenario
 from scoring.maths.duplex.standings import resample, score_officially, score_resampled, score_totals
 from scoring.maths.duplex.tallies import Tally
@@ -103,7 +103,7 @@ def measure_coverage(design: Design, runs: int, seed: int) -> tuple[float, float
         scored = dict(zip(truth, score_officially(items, FIELD, Rules()).finals.unrounded, strict=True))
         draws = dict(zip(truth, score_resampled(resample(items), FIELD, Rules()).finals.unrounded.T, strict=True))
         for team, true in truth.items():
-            finals.append(holds(*interval(scored[team], draws[team], FINAL_COLUMN), true))
+            finals.append(holds(*interval(scored[team], standard_error(draws[team]), FINAL_COLUMN), true))
         for pair in compare_finals(scored, draws):
             differences.append(holds(pair.low, pair.high, truth[pair.first] - truth[pair.second]))
     return 100 * float(np.mean(finals)), 100 * float(np.mean(differences))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.duplex_coverage import DESIGNS, measure_coverage
 from scoring.maths.duplex.languages import Scenario, score_language
 from scoring.maths.duplex.standings import resample, score_resampled
 from scoring.maths.duplex.tallies import Outcome, tally_items
@@ -66,3 +67,7 @@ def test_the_bootstraps_draws_are_the_same_in_every_version_of_numpy():
     """Every published release of Track II rests on them."""
     items = np.array([1.0, 10, 100, 1000]).reshape(4, 1, 1)
     assert resample({"en": {ASK: items}}, resamples=4)["en"][ASK].ravel().tolist() == [210, 21, 12, 2010]
+
+
+def test_intervals_of_equation_2_hold_the_truth_in_a_short_simulation():
+    assert min(measure_coverage(DESIGNS[2], runs=20, seed=1)) >= 88
