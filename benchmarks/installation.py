@@ -20,7 +20,9 @@ HUMDIAL = (sys.executable, "-m", "humdial")
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    """A closed connection lingers on it, so for a minute the system gives it only to a server that asks for it."""
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()):
+        listener.accept()[0].close()
         return int(listener.getsockname()[1])
 
 
