@@ -138,19 +138,6 @@ def verdicts_of(response: Response) -> QuerySet[Verdict]:
     )
 
 
-def record_verdict(
-    response: Response,
-    judge: Judge,
-    scores: Mapping[str, Score],
-    reasons: Mapping[str, str] | None = None,
-    repeat: int = 0,
-    **details: Any,
-) -> Verdict:
-    verdict = draft_verdict(response, judge, scores, reasons, repeat, **details)
-    verdict.save()
-    return verdict
-
-
 def draft_verdict(
     response: Response,
     judge: Judge,

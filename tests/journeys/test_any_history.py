@@ -29,13 +29,14 @@ from challenge.models import Challenge, Team
 from humdial.demo.challenges import import_corpus
 from humdial.demo.corpus import build_track1
 from judging.domain.judges import make_official, simulated_judge
-from judging.domain.verdicts import overrule, record_verdict
+from judging.domain.verdicts import overrule
 from judging.domain.withdrawals import standing_overrulings, withdraw_verdict
 from scoring.aggregators.results import FINAL
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.stored import release_results, verify_release
 from scoring.domain.releases.verification import verify_archive
 from scoring.domain.results_cache import current_results, forget_results
+from tests.fixtures.scored import record_verdict
 from tests.journeys.ledger import JUDGED, RATED, Ledger
 
 TEAMS = ("Aurora", "Basalt")

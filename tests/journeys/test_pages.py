@@ -14,10 +14,9 @@ from challenge.domain.teams import add_team
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from judging.domain.judges import simulated_judge
-from judging.domain.verdicts import record_verdict
 from scoring.domain.releases.freeze import freeze_release
 from tests.fixtures.browser import serious_accessibility_findings
-from tests.fixtures.scored import rate_everything
+from tests.fixtures.scored import rate_everything, record_verdict
 from tests.journeys.routes import PAGE_AUDIENCES
 
 

@@ -2,8 +2,9 @@ import pytest
 
 from challenge.common.problems import InputError
 from judging.domain.judges import add_comparison, make_official, simulated_judge
-from judging.domain.verdicts import counting_verdicts, overrule, record_verdict
+from judging.domain.verdicts import counting_verdicts, overrule
 from judging.models import Verdict
+from tests.fixtures.scored import record_verdict
 
 pytestmark = pytest.mark.postgresql
 

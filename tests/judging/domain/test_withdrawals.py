@@ -8,13 +8,14 @@ from challenge.models import Response
 from challenge.protocol import read_protocol_source
 from humdial.domain.tokens import issue_token
 from judging.domain.judges import make_official, simulated_judge
-from judging.domain.verdicts import counting_verdicts, describe_overruling, overrule, record_verdict
+from judging.domain.verdicts import counting_verdicts, describe_overruling, overrule
 from judging.domain.withdrawals import withdraw_verdict
 from judging.models import Measurement, Verdict
 from scoring.domain.evidence import gather_snapshot
 from scoring.domain.results_cache import current_results
 from tests.fixtures.audits import build_challenge
 from tests.fixtures.forms import hidden_inputs
+from tests.fixtures.scored import record_verdict
 
 
 @pytest.fixture

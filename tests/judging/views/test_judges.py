@@ -12,10 +12,11 @@ from challenge.jobs.execution import run_due_jobs
 from challenge.models import Response
 from challenge.storage.encryption import decrypt
 from judging.domain.judges import imported_judge
-from judging.domain.verdicts import counting_verdicts, record_verdict
+from judging.domain.verdicts import counting_verdicts
 from judging.models import Judge, Verdict
 from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.judge_client import FORM, KEY
+from tests.fixtures.scored import record_verdict
 
 
 def url(name, challenge, *rest):

@@ -7,12 +7,13 @@ from benchmarks.simulated_challenge import add_ratings, add_verdicts, build_chal
 from challenge.domain.rulings import rule_on_language
 from challenge.models import Response
 from judging.domain.judges import add_comparison, make_official, simulated_judge
-from judging.domain.verdicts import overrule, record_verdict
+from judging.domain.verdicts import overrule
 from judging.models import Measurement, Verdict
 from scoring.aggregators.base import aggregate
 from scoring.domain.evidence import compute_results, gather_snapshot, rater_names
 from scoring.domain.result_formats import results_json
 from scoring.domain.results_cache import current_results
+from tests.fixtures.scored import record_verdict
 from tests.fixtures.snapshots import archived
 
 pytestmark = pytest.mark.postgresql

@@ -10,9 +10,9 @@ from benchmarks.duplex_full_size import enlarge
 from challenge.common.problems import InputError
 from challenge.models import Response
 from judging.domain.judges import make_official, simulated_judge
-from judging.domain.verdicts import record_verdict
 from scoring.domain.duplex.overrulings import overrule_label
 from scoring.domain.evidence import compute_results
+from tests.fixtures.scored import record_verdict
 
 PAGES = [f"duplex-{name}" for name in ("scenarios", "latency", "items", "review", "profile", "anchors")]
 

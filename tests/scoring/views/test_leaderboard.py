@@ -12,13 +12,13 @@ from challenge.domain.challenges import create_challenge
 from challenge.models import Response
 from challenge.protocol import read_protocol_source
 from judging.domain.judges import simulated_judge
-from judging.domain.verdicts import record_verdict
 from scoring.aggregators.results import Column, Figure, Results, Standing
 from scoring.domain.evidence import compute_results
 from scoring.domain.leaderboard.grids import leaderboard_grids
 from scoring.domain.leaderboard.links import Links
 from scoring.domain.results_cache import forget_results
 from tests.fixtures.browser import serious_accessibility_findings
+from tests.fixtures.scored import record_verdict
 
 TABS = ["leaderboard", "leaderboard-uncertainty", "leaderboard-sensitivity", "leaderboard-planner"]
 

@@ -14,7 +14,7 @@ from challenge.common.problems import InputError
 from challenge.models import Response
 from challenge.protocol import load_protocol
 from judging.domain.judges import make_official, simulated_judge
-from judging.domain.verdicts import overrule, record_verdict
+from judging.domain.verdicts import overrule
 from scoring.domain.audit.rankings import rank_calibrated, rank_under_other_judges
 from scoring.domain.audit.reply_flags import ECHOES, SPEAKS, Screen, flag_replies
 from scoring.domain.audit.rows import audit_snapshot
@@ -23,6 +23,7 @@ from scoring.domain.audit.sheets import calibration_sheets
 from scoring.domain.evidence import compute_results, gather_snapshot
 from tests.fixtures.audits import build_challenge, judge_all, rate_all
 from tests.fixtures.browser import serious_accessibility_findings
+from tests.fixtures.scored import record_verdict
 from tests.fixtures.snapshots import archived
 
 

@@ -4,7 +4,6 @@ from django.urls import reverse
 from challenge.domain.departures import disqualify_team, reinstate_team
 from challenge.domain.edits import edit_team
 from judging.domain.judges import make_official, simulated_judge
-from judging.domain.verdicts import record_verdict
 from judging.domain.withdrawals import withdraw_verdict
 from judging.models import Measurement
 from scoring.domain.duplex.overrulings import overrule_label
@@ -14,6 +13,7 @@ from scoring.domain.errata.corrections import correct_item, undo_correction
 from scoring.domain.errata.withdrawals import restore_items, withdraw_items
 from scoring.domain.evidence import compute_results
 from scoring.domain.results_cache import current_results, current_tallies
+from tests.fixtures.scored import record_verdict
 
 
 def test_what_pages_keep_in_memory_follows_every_change(measured, response_of, member, client_of):

@@ -6,7 +6,7 @@ from challenge.common.problems import InputError
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Erratum
-from judging.domain.verdicts import counting_verdicts, record_verdict
+from judging.domain.verdicts import counting_verdicts
 from judging.models import Judge, Measurement
 from scoring.domain.errata.changes import preview_errata, undo_erratum
 from scoring.domain.errata.corrections import correct_item
@@ -14,6 +14,7 @@ from scoring.domain.evidence import compute_results
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.stored import verify_release
 from scoring.domain.results_cache import current_results
+from tests.fixtures.scored import record_verdict
 
 KEY = "task3_3_en_0001_0001"
 

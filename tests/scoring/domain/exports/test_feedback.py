@@ -7,13 +7,14 @@ from django.urls import reverse
 from challenge.domain.team_inputs import write_inputs
 from challenge.models import Response
 from judging.domain.judges import make_official, simulated_judge
-from judging.domain.verdicts import overrule, record_verdict
+from judging.domain.verdicts import overrule
 from scoring.domain.exports.feedback import list_feedback
 from scoring.domain.exports.live_record import gather_record
 from scoring.domain.releases.freeze import freeze_release
 from scoring.domain.releases.publication import publish_release
 from scoring.models.releases import Feedback
 from tests.fixtures.releases import exported
+from tests.fixtures.scored import record_verdict
 
 
 @pytest.fixture
