@@ -11,7 +11,7 @@ import click
 
 from challenge.common import registry
 from challenge.common.problems import Message, Problem
-from challenge.readers.drive_record import DriveRecord
+from challenge.readers.drive_record import HARMLESS_LATENESS, DriveRecord
 from driving.interfaces.settings import SystemSettings
 from driving.run.plan import DriveOptions
 from humdial.library.driving import settings_with_keys, user_settings
@@ -72,7 +72,11 @@ def _options(required: bool) -> list[Callable[[Command], Command]]:
             help="An option of the kind.",
         ),
         click.option("--timeout", type=float, help="Seconds to wait for a reply.  [default: 120]"),
-        click.option("--max-lateness", type=float, help="Seconds by which audio may be sent late.  [default: 0.1]"),
+        click.option(
+            "--max-lateness",
+            type=float,
+            help=f"Seconds by which audio may be sent late.  [default: {HARMLESS_LATENESS}]",
+        ),
         click.option("--concurrency", type=ABOVE_0, metavar="N", help="Sessions at once.  [default: 4]"),
         click.option("--sample", type=ABOVE_0, metavar="N", help="Only N items, spread over languages and tasks."),
         click.option("--seed", type=int, default=0, show_default=True, help="Of the sample."),

@@ -14,6 +14,7 @@ from challenge.common.problems import InputError, Message, Problem
 
 RECORD_FILE = f"humdial{DRIVE_SUFFIX}"
 TAKES_FOLDER = "takes"
+HARMLESS_LATENESS = 0.1  # seconds. A drive allows no more by default, and results warn of more.
 
 ItemName = tuple[str, str, str]  # language, task and key
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from challenge.common.problems import InputError, Message, Problem
 from challenge.protocol.validation_messages import describe_validation
+from challenge.readers.drive_record import HARMLESS_LATENESS
 from challenge.services.http import without_key
 
 _KEY_IN_ADDRESS = re.compile(r"(?<=://)[^/@?#\s]+(?=@)|(?<=[?&])[\w-]*(?:key|token|secret|signature)=[^&#\s]+", re.I)
@@ -33,7 +34,7 @@ class SystemSettings(BaseModel):
     dialect: str = ""  # one of the kind's `dialects`; by default found from the server, or else its first
     turn_detection: dict[str, Any] = {}  # in the server's own words; by default the server's own
     timeout: float = Field(120, gt=0)  # seconds to wait for a server to be ready, or for a reply
-    max_lateness: float = Field(0.1, gt=0)  # seconds by which the driver may send audio late
+    max_lateness: float = Field(HARMLESS_LATENESS, gt=0)  # seconds by which the driver may send audio late
     options: dict[str, Any] = {}  # checked by the kind's `Options`
 
     def without_keys(self, text: str) -> str:

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from challenge.readers.drive_record import HARMLESS_LATENESS
 from challenge.storage.encryption import SecretField
 
 COMMAND = "command"
@@ -25,7 +26,7 @@ class LiveSystem(models.Model):
     options = models.JSONField(_("Other options"), default=dict, blank=True)
     concurrency = models.PositiveSmallIntegerField(_("Sessions at once"), default=4)
     timeout = models.PositiveIntegerField(_("Time-out in seconds"), default=120)
-    max_lateness = models.FloatField(_("Most lateness in seconds"), default=0.1)
+    max_lateness = models.FloatField(_("Most lateness in seconds"), default=HARMLESS_LATENESS)
     test = models.ForeignKey("challenge.Job", models.SET_NULL, null=True, blank=True, related_name="+")  # the last
     created_at = models.DateTimeField(auto_now_add=True)
 

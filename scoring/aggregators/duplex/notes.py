@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import isnan
 
 from challenge.common.problems import Message
+from challenge.readers.drive_record import HARMLESS_LATENESS
 from scoring.aggregators.duplex.options import ANCHOR_PRESETS
 from scoring.aggregators.results import Note, Standing
 from scoring.aggregators.snapshot import ELIMINATED, Team
@@ -13,7 +14,6 @@ from scoring.maths.equation2 import Components, Field, Finals, Rules
 
 FEW_ITEMS = 10
 DOUBTFUL_SILENCE = 10  # per cent of a team's outputs
-HARMLESS_LATENESS = 0.1  # seconds, which is all that a drive allows by default
 
 NO_SUBMISSION = Message("This team has no submission yet.")
 PILOT = Message("This is a pilot: it lacks some tasks or languages, so it gives no final.")
