@@ -3,7 +3,8 @@
 import asyncio
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,6 +25,7 @@ from driving.run.notes import Notes
 from driving.run.scripts import Part, Performance, Script, no_audio_error
 
 Cue = tuple[AudioRef | None, str]  # a turn's audio, and its prompt
+NamedTurn = tuple[str, Turn]  # the name under which the reply is noted, and the turn
 Files = dict[str, bytes]
 Lines = dict[str, list[dict[str, Any]]]
 
@@ -60,17 +62,11 @@ class DialoguePart(Part):
 
     async def _converse(self, system: TurnSystem, notes: Notes) -> list[Reply]:
         turns = await asyncio.to_thread(lambda: [self._turn(*cue) for cue in self.cues])
-        history: list[Exchange] = []
-        while system.resumes and len(history) < len(turns) and (reply := await notes.recall(str(len(history)))):
-            history.append((turns[len(history)], reply))
-        async with system.dialogue(tuple(history)) as dialogue:
-            for turn in turns[len(history) :]:
-                await notes.pace()
-                reply = within_limits(await dialogue.reply(turn))
-                if system.resumes:
-                    await notes.keep(str(len(history)), reply)
-                history.append((turn, reply))
-        return [reply for _, reply in history]
+
+        async def next_turn(replies: Sequence[Reply]) -> NamedTurn | None:
+            return (str(len(replies)), turns[len(replies)]) if len(replies) < len(turns) else None
+
+        return await converse(system, notes, next_turn)
 
     def _turn(self, audio: AudioRef | None, prompt: str) -> Turn:
         return Turn(Speech.from_file(self.script.inputs.read_audio(audio["sha256"])) if audio else None, prompt)
@@ -79,6 +75,26 @@ class DialoguePart(Part):
 class ReadingPart(DialoguePart):
     async def _converse(self, system: TurnSystem, notes: Notes) -> list[Reply]:
         return [within_limits(await system.read_aloud(self.item.content["script"]))]
+
+
+async def converse(
+    system: TurnSystem, notes: Notes, next_turn: Callable[[Sequence[Reply]], Awaitable[NamedTurn | None]]
+) -> list[Reply]:
+    """Holds a dialogue until `next_turn` gives None. It goes on from the replies that earlier tries have paid for."""
+    history: list[Exchange] = []
+    dialogue = None
+    async with AsyncExitStack() as stack:
+        while named := await next_turn(replies := [reply for _, reply in history]):
+            name, turn = named
+            reply = await notes.recall(name) if system.resumes and not dialogue else None
+            if reply is None:
+                dialogue = dialogue or await stack.enter_async_context(system.dialogue(tuple(history)))
+                await notes.pace()
+                reply = within_limits(await dialogue.reply(turn))
+                if system.resumes:
+                    await notes.keep(name, reply)
+            history.append((turn, reply))
+    return replies
 
 
 def within_limits(reply: Reply) -> Reply:

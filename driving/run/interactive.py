@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from challenge.common.problems import InputError
 from challenge.common.text import digest_of
@@ -13,8 +14,8 @@ from challenge.readers.questions.records import options_of, reply_tasks
 from challenge.readers.questions.testset import reply_key
 from driving.interfaces.speech import Speech
 from driving.interfaces.system import add_usage
-from driving.interfaces.turns import Exchange, Reply, Turn, TurnSystem
-from driving.run.dialogues import Files, Lines, QuestionsScript, file_stem, take_of, within_limits, write_replies
+from driving.interfaces.turns import Reply, Turn, TurnSystem
+from driving.run.dialogues import Files, Lines, NamedTurn, QuestionsScript, converse, file_stem, take_of, write_replies
 from driving.run.notes import Notes
 from driving.run.plan import DriveOptions, Inputs
 from driving.run.scripts import Part, Performance
@@ -87,21 +88,7 @@ class _Talk:
 
     user: SimulatedUser
     lines: list[UserLine] = field(default_factory=list)
-    replies: list[Reply] = field(default_factory=list)
     ending: str = TURN_LIMIT
-
-    @property
-    def exchanges(self) -> list[tuple[str, str]]:
-        return [(line.text, reply.text) for line, reply in zip(self.lines, self.replies, strict=False)]
-
-    @property
-    def history(self) -> list[Exchange]:
-        return [(Turn(line.speech), reply) for line, reply in zip(self.lines, self.replies, strict=False)]
-
-    @property
-    def next_note(self) -> str:
-        """A kept reply serves only the very lines that it answered."""
-        return f"reply-{digest_of([self.exchanges, self.lines[-1].text])[:20]}"
 
 
 @dataclass
@@ -113,39 +100,25 @@ class InteractivePart(Part):
 
     async def perform(self, system: TurnSystem, notes: Notes) -> Performance:
         talk = _Talk(SimulatedUser(self.servers, notes))
-        goes_on = await self._add_line(talk)
-        while goes_on and system.resumes and (reply := await notes.recall(talk.next_note)):
-            talk.replies.append(reply)
-            goes_on = await self._add_line(talk)
-        if goes_on:
-            await self._converse(talk, system, notes)
-        take = take_of(self, talk.replies)
-        ended = Event(at=0, kind="ended", text=talk.ending, turn=len(talk.replies) - 1)
+        replies = await converse(system, notes, partial(self._next_turn, talk))
+        take = take_of(self, replies)
+        ended = Event(at=0, kind="ended", text=talk.ending, turn=len(replies) - 1)
         facts = {"events": [*take.events, ended], "usage": add_usage(take.usage, talk.user.usage)}
-        return Performance(take.model_copy(update=facts), *await asyncio.to_thread(self._write, talk))
+        return Performance(take.model_copy(update=facts), *await asyncio.to_thread(self._write, talk, replies))
 
-    async def _converse(self, talk: _Talk, system: TurnSystem, notes: Notes) -> None:
-        async with system.dialogue(talk.history) as dialogue:
-            goes_on = True
-            while goes_on:
-                await notes.pace()
-                reply = within_limits(await dialogue.reply(Turn(talk.lines[-1].speech)))
-                if system.resumes:
-                    await notes.keep(talk.next_note, reply)
-                talk.replies.append(reply)
-                goes_on = await self._add_line(talk)
-
-    async def _add_line(self, talk: _Talk) -> bool:
-        """Returns False, and adds none, if the dialogue is over."""
-        if len(talk.replies) == self.most_turns:
-            return False
-        scene = Scene(self.item.language, self.item.content["profile"], talk.exchanges)
-        if talk.replies and (ending := await talk.user.ending(scene)):
+    async def _next_turn(self, talk: _Talk, replies: Sequence[Reply]) -> NamedTurn | None:
+        """Adds the user's next line to the talk, unless that is over."""
+        if len(replies) == self.most_turns:
+            return None
+        exchanges = [(line.text, reply.text) for line, reply in zip(talk.lines, replies, strict=True)]
+        scene = Scene(self.item.language, self.item.content["profile"], exchanges)
+        if replies and (ending := await talk.user.ending(scene)):
             talk.ending = ending
-            return False
-        opening = None if talk.replies else await self._given_opening(talk.user)
-        talk.lines.append(opening or await talk.user.next_line(scene))
-        return True
+            return None
+        opening = None if replies else await self._given_opening(talk.user)
+        talk.lines.append(line := opening or await talk.user.next_line(scene))
+        # A kept reply serves only the very lines that it answered.
+        return f"reply-{digest_of([exchanges, line.text])[:20]}", Turn(line.speech)
 
     async def _given_opening(self, user: SimulatedUser) -> UserLine | None:
         """Where the test set has an opening line, every system starts from the same one."""
@@ -156,9 +129,9 @@ class InteractivePart(Part):
         speech = await asyncio.to_thread(lambda: Speech.from_file(self.inputs.read_audio(audio["sha256"])))
         return UserLine(turns[0]["text"], turns[0]["emotion"], speech)
 
-    def _write(self, talk: _Talk) -> tuple[Files, Lines]:
+    def _write(self, talk: _Talk, replies: Sequence[Reply]) -> tuple[Files, Lines]:
         language, task, key = self.item.id
-        files, turns = write_replies(f"{language}/{task}", key, talk.replies)
+        files, turns = write_replies(f"{language}/{task}", key, replies)
         for number, (line, turn) in enumerate(zip(talk.lines, turns, strict=True), 1):
             path = f"{language}/{task}/{file_stem(key)}_{number}_user.wav"
             files[path] = line.speech.wav()
