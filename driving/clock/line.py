@@ -1,6 +1,7 @@
 """A session whose microphone stays open, for a user who waits for the system before going on."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 
@@ -45,6 +46,11 @@ class Line:
         ticks = [start for start in self._audible if start + TICK > since]
         return (ticks[0], ticks[-1] + TICK) if ticks else None
 
+    def has_more_to_play(self) -> bool:
+        """Whether a sound has arrived that `audible` does not know of yet."""
+        ticks = range(self._ticks_heard, math.ceil(self.call.loudspeaker.end / TICK))
+        return any(self._is_loud(tick * TICK) for tick in ticks)
+
     async def confirm(self) -> None:
         await self.call.stream.confirm()
         self._check_running()
@@ -75,9 +81,12 @@ class Line:
 
     def _hear(self) -> None:
         while (start := self._ticks_heard * TICK) + TICK <= self.now:
-            if not is_quiet(self.call.loudspeaker.heard(start, start + TICK)):
+            if self._is_loud(start):
                 self._audible.append(start)
             self._ticks_heard += 1
+
+    def _is_loud(self, start: float) -> bool:
+        return not is_quiet(self.call.loudspeaker.heard(start, start + TICK))
 
     def _check_running(self) -> None:
         if self._running.done():

@@ -76,7 +76,7 @@ class _QuietDialogue(Dialogue):
             _, last = line.audible(start) or (start, start)
             # A sound during the user's turn, such as "mm-hm", does not mean that no reply will follow.
             end = last + options.quiet_seconds if last > turn_end else turn_end + options.wait_seconds
-            if line.now >= end and line.call.has_heard_until(end):
+            if line.now >= end and line.call.has_heard_until(end) and not line.has_more_to_play():
                 return True
             if last > turn_end + options.reply_seconds:
                 return False

@@ -1,7 +1,6 @@
 """The clock's arithmetic, on an event loop whose time passes only when it is told to."""
 
 import asyncio
-import selectors
 from contextlib import asynccontextmanager
 
 import numpy as np
@@ -15,33 +14,9 @@ from driving.interfaces.settings import SystemSettings
 from driving.interfaces.speech import Speech
 from driving.interfaces.stream import Sound, Stop, Stream, StreamSystem, Words
 from driving.interfaces.turns import Turn
+from tests.fixtures.virtual_time import run
 
 RATE = 8000
-
-
-class VirtualLoop(asyncio.SelectorEventLoop):
-    def __init__(self, oversleep):
-        loop, self.moment = self, 1000.0
-
-        class Selector(selectors.SelectSelector):
-            def select(self, timeout=None):
-                loop.moment += timeout and timeout + oversleep
-                return []
-
-        super().__init__(Selector())
-
-    def time(self):
-        return self.moment
-
-    def run_in_executor(self, executor, function, *arguments):
-        result = self.create_future()
-        result.set_result(function(*arguments))
-        return result
-
-
-def run(work, oversleep=0.0):
-    with asyncio.Runner(loop_factory=lambda: VirtualLoop(oversleep)) as runner:
-        return runner.run(work)
 
 
 class Scripted(Stream, StreamSystem):
@@ -197,6 +172,12 @@ def test_a_reply_outlasts_its_pauses_and_ends_with_silence():
     first, second = replies(Scripted(words, speaks=[(2, 3), (4, 5), (9, 9.5)]), 2)
     assert (first.text, spans(first.speech)) == ("One. Two.", [(0.1, 1.1), (2.1, 3.1)])
     assert (second.text, spans(second.speech)) == ("Three.", [(0.1, 0.6)])
+
+
+def test_a_reply_is_not_over_while_more_of_it_waits_in_the_queue():
+    after_a_stall = [(4.8, Sound(bytes(RATE) + tone(1, RATE) + bytes(6 * RATE)))]
+    (reply,) = replies(Scripted(after_a_stall, speaks=[(2, 3)], hangs_at=3))
+    assert spans(reply.speech) == [(0.1, 1.1), (3.4, 4.4)]
 
 
 def test_a_sound_during_the_users_turn_is_not_the_end_of_the_reply():
