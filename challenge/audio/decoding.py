@@ -22,7 +22,7 @@ from challenge.common import limits
 from challenge.common.problems import InputError, Message, Problem
 
 SILENCE_PEAK = 10 ** (-60 / 20)
-_LOUDEST_FLOAT = 8  # models overshoot full scale, but not by this much
+LOUDEST_FLOAT = 8  # models overshoot full scale, but not by this much
 _HEADER_BYTES = 1500  # the most that a compressed file with no samples takes
 
 
@@ -178,11 +178,11 @@ def _scale_down(sound: Sound) -> Sound:
     peak = max(float(samples.max(initial=0)), -float(samples.min(initial=0)))
     if not np.isfinite(peak):
         raise InputError("The audio holds samples that are not numbers.")
-    if peak <= _LOUDEST_FLOAT:
+    if peak <= LOUDEST_FLOAT:
         return sound
     # A stray click does not set the scale of audio that is otherwise in range.
     sizes = np.abs(samples)
-    if np.count_nonzero(sizes > _LOUDEST_FLOAT) < np.count_nonzero(sizes > SILENCE_PEAK) / 1000:
+    if np.count_nonzero(sizes > LOUDEST_FLOAT) < np.count_nonzero(sizes > SILENCE_PEAK) / 1000:
         return sound
     bits = next((bits for bits in (16, 24) if peak <= 2**bits), 32)  # which allows twice the full scale
     warning = Message(

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from challenge.audio.decoding import LOUDEST_FLOAT
 from challenge.common.problems import InputError
 from driving.interfaces.settings import SystemSettings
 from driving.interfaces.speech import FULL_SCALE, Speech
@@ -34,7 +35,9 @@ async def _call(method: Callable[..., Any], *arguments: object) -> Any:
 
 def _as_speech(samples: Any, rate: int) -> Speech:
     array = np.atleast_1d(np.squeeze(np.asarray(samples)))
-    if array.ndim != 1 or not (array.dtype == np.int16 or array.dtype.kind == "f") or not np.isfinite(array).all():
+    # Floats on the scale of integers would be clipped to noise. NaN fails the comparison too.
+    is_float = array.dtype.kind == "f" and np.abs(array).max(initial=0) <= LOUDEST_FLOAT
+    if array.ndim != 1 or not (array.dtype == np.int16 or is_float):
         raise InputError("The system's samples must be mono, and either 16-bit integers or floats from -1 to 1.")
     return Speech(array.astype(np.float32) / np.float32(FULL_SCALE if array.dtype == np.int16 else 1), int(rate))
 
