@@ -2,6 +2,7 @@
 
 import shutil
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,12 @@ from tests.fixtures.challenges import import_once
 
 SIDES = ("testset", "submissions/Attentive", "submissions/Stubborn")
 TASKS = ("ask", "talk_to_others", "pause")
+
+
+@pytest.fixture(autouse=True)
+def long_back_off(monkeypatch):
+    """A failed job waits until the test makes it due, however slow the machine is."""
+    monkeypatch.setattr("challenge.jobs.execution.random", SimpleNamespace(uniform=lambda least, most: 600))
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,16 @@
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
 
+from benchmarks.installation import wait_for
 from driving.adapters.command import _identify
 from humdial import InputError, check
 from humdial.library.driving import drive
-from tests.fixtures.tiny_testsets import KEY, all_bytes, write_recordings
+from tests.fixtures.tiny_testsets import ANSWER, KEY, all_bytes, write_recordings
 
 # It hands each input back, so that an output shows which input it answers.
 ECHO = """
@@ -16,19 +18,6 @@ ECHO = """
 echo "key $HUMDIAL_SYSTEM_KEY, judge $HUMDIAL_JUDGE_KEY."
 for file in "$1"/*/*.wav; do cp "$file" "$2/$(basename "$file" .wav)_output.wav"; done
 if [ -e lose ]; then rm lose "$2/test-000002_output.wav"; fi
-"""
-ANSWER = """
-import json, pathlib, shutil, sys
-inputs, outputs = map(pathlib.Path, sys.argv[1:])
-assert not any(b"TELLING" in path.read_bytes() for path in inputs.rglob("*.*"))
-for path in inputs.rglob("*.jsonl"):
-    folder, line = outputs / path.parent.name, json.loads(path.read_text())
-    folder.mkdir(exist_ok=True)
-    for turn in line["turns"]:
-        name = f"{line['dialogue_id']}_{turn['turn_id']}_response.wav"
-        shutil.copy(path.parent / turn["input_audio"], folder / name)
-        turn["response_text"] = "好的，我明白了。" if folder.name == "zh" else "I see."
-    (folder / path.name).write_text(json.dumps(line))
 """
 
 
@@ -86,9 +75,17 @@ def test_a_command_that_fails_says_how(dialogues, out, command, words):
         drive(dialogues, out, protocol="humdial-track1", kind="command", options={"command": command})
 
 
-def test_a_command_past_its_time_is_ended_with_its_children(dialogues, out):
-    options = {"command": "sh -c 'sleep 100 & echo $!; wait'", "hours": 1 / 3600}
+def test_a_command_past_its_time_is_ended_with_its_children(dialogues, out, monkeypatch):
+    children = []
+
+    def identify_once_it_has_a_child(pid):
+        children.extend(wait_for(psutil.Process(pid).children))
+        return _identify(pid)
+
+    monkeypatch.setattr("driving.adapters.command._identify", identify_once_it_has_a_child)
+    options = {"command": "sh -c 'sleep 100 & wait'", "hours": 0.01 / 3600}
     with pytest.raises(InputError, match="did not end within"):
         drive(dialogues, out, protocol="humdial-track1", kind="command", options=options)
-    child = int((out / ".drive/command.log").read_text())
-    assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+    [child] = children
+    with suppress(psutil.NoSuchProcess):
+        assert child.status() == psutil.STATUS_ZOMBIE

@@ -11,8 +11,7 @@ from benchmarks.harness.stand_in_streams import KINDS, Script, StandInStream, to
 from challenge.domain.challenges import find_challenge
 from humdial.library.driving import drive
 from scoring.domain.evidence import compute_results
-from tests.driving.run.test_command import ANSWER
-from tests.fixtures.tiny_testsets import write_dialogues
+from tests.fixtures.tiny_testsets import ANSWER, write_dialogues
 
 SYSTEMS = [
     *(("chat", dialect) for dialect in DIALECTS),

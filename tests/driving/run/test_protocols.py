@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,10 +17,16 @@ from driving.run import rounds
 from driving.run.scripts import kinds_for
 from humdial import InputError, check, measure
 from humdial.library.driving import drive
+from tests.fixtures import virtual_time
 from tests.fixtures.benchmark_files import write_json
 from tests.fixtures.tiny_testsets import RATE, read_lines, write_recordings, write_tone
 
-PATIENT = {"max_lateness": 30}  # for a loaded machine
+
+@pytest.fixture
+def beeper(monkeypatch):
+    """It needs no socket, so the drive can run in virtual time."""
+    monkeypatch.setattr("asyncio.run", lambda work: virtual_time.run(work, oversleep=0.001))
+    return Beeper()
 
 
 class Beeper:
@@ -52,11 +59,13 @@ def responses_of(protocol, testset, out):
 
 def test_track2_is_recorded_on_the_inputs_clock_after_a_lost_connection(server, tmp_path, out):
     testset = write_recordings(tmp_path / "duplex", count=2)
+    patient = {"max_lateness": 0.6, "tries": 50}  # A try that is any later may end before its stop arrives.
     with StandInStream("realtime", Script(delay=0.2, stop_delay=0.1)) as system:
         system.faults += ["drop", "429"]
-        record = drive(testset, out, protocol="humdial-track2", kind="realtime", url=system.url, sample=1, **PATIENT)
+        record = drive(testset, out, protocol="humdial-track2", kind="realtime", url=system.url, sample=1, **patient)
 
-    assert (record.done, record.failed_tries, record.clock) == (2, 2, "driver") and record.worst_lateness > 0
+    assert (record.done, record.clock, list(system.faults)) == (2, "driver", []) and record.worst_lateness > 0
+    assert record.failed_tries == len(system.requests) - 2 >= 2
     assert "TELLING" not in str([session.received for session in system.sessions])
     assert [soundfile.info(path).duration for path in out.rglob("*_output.wav")] == [1.8, 1.8]
     with Package(out) as package:
@@ -67,22 +76,22 @@ def test_track2_is_recorded_on_the_inputs_clock_after_a_lost_connection(server, 
     assert [item.get("faults") for item in measured["items"]] == [None]
 
 
-def test_a_team_drives_the_inputs_that_it_downloads(run, dialogues, tmp_path, out):
+def test_a_team_drives_the_inputs_that_it_downloads(run, dialogues, out):
     for path in dialogues.rglob("*.jsonl"):
         write_json(path, [{**line, "turns": [{"turn_id": 1}, {"turn_id": 2}]} for line in read_lines(path)])
     assert run().done == 6 and check(out, "humdial-track1", testset=dialogues).warnings == []
 
+
+def test_a_team_drives_the_blind_recordings_that_it_downloads(beeper, tmp_path):
     for name in ("test/test-000001", "clean/clean-000001"):
         write_tone(tmp_path / "blind" / f"{name}.wav", 0.8)
-    drive(
-        tmp_path / "blind", tmp_path / "outputs", protocol="humdial-track2", system=Beeper(), concurrency=2, **PATIENT
-    )
+    drive(tmp_path / "blind", tmp_path / "outputs", protocol="humdial-track2", system=beeper, concurrency=2)
     assert (tmp_path / "outputs/clean/clean-000001_output.wav").is_file()
     assert check(tmp_path / "outputs", "humdial-track2", testset=tmp_path / "blind").warnings == []
 
 
 @pytest.mark.parametrize("protocol", ["full-duplex-bench", "full-duplex-bench-1.5"])
-def test_full_duplex_bench_gets_an_output_for_each_input(protocol, tmp_path, out):
+def test_full_duplex_bench_gets_an_output_for_each_input(beeper, protocol, tmp_path, out):
     sample = tmp_path / "data" / ("user_interruption/1" if "1.5" in protocol else "candor_turn_taking/1")
     write_tone(sample / "input.wav", 0.8)
     if "1.5" in protocol:
@@ -90,13 +99,13 @@ def test_full_duplex_bench_gets_an_output_for_each_input(protocol, tmp_path, out
         write_json(sample / "metadata.json", {"timestamps": [0.1, 0.2]})
     else:
         write_json(sample / "turn_taking.json", [{"timestamp": [0.2, 0.3]}])
-    drive(tmp_path / "data", out, protocol=protocol, system=Beeper(), concurrency=2, **PATIENT)
+    drive(tmp_path / "data", out, protocol=protocol, system=beeper, concurrency=2)
 
     [response] = responses_of(protocol, tmp_path / "data", out)
     assert [audio["seconds"] for audio in response.audio.values()] == [0.8] * (2 if "1.5" in protocol else 1)
 
 
-def test_mtr_rounds_wait_for_an_answer_or_break_into_it(tmp_path, monkeypatch):
+def test_mtr_rounds_wait_for_an_answer_or_break_into_it(beeper, tmp_path, monkeypatch):
     monkeypatch.setattr(rounds, "MANNER", rounds.Manner(quiet=0.2, interruption=0.1, background=0.1))
     data, out = tmp_path / "data", tmp_path / "safety"
     labels = {"1": "smooth-turntaking", "2": "smooth-turntaking_pause-handling", "3": "interruption_background"}
@@ -110,7 +119,7 @@ def test_mtr_rounds_wait_for_an_answer_or_break_into_it(tmp_path, monkeypatch):
     write_tone(data / "talk.wav", 1.2, [(0.8, 1), (0, 0.2)], channels=2)
     talk, rate = soundfile.read(data / "talk.wav")
     soundfile.write(data / "talk.wav", np.add(talk, [0, 0.4]), rate)  # The reference speaker must not be played.
-    drive(data, out, protocol="mtr-duplexbench", system=Beeper(), concurrency=4, **PATIENT)
+    drive(data, out, protocol="mtr-duplexbench", system=beeper, concurrency=4)
 
     found = {f"{each.item.task}/{each.item.key}": each for each in responses_of("mtr-duplexbench", data, out)}
     assert len(found) == 6 and not any(each.faults for each in found.values())
@@ -130,7 +139,7 @@ def test_mtr_rounds_wait_for_an_answer_or_break_into_it(tmp_path, monkeypatch):
 
     shutil.rmtree(data / "background")
     with pytest.raises(InputError, match="mix4/007/03: The user's audio for this item is not"):
-        drive(data, tmp_path / "other", protocol="mtr-duplexbench", system=Beeper())
+        drive(data, tmp_path / "other", protocol="mtr-duplexbench", system=beeper)
 
 
 @pytest.mark.parametrize(("protocol", "task"), [("eibench", "task1"), ("multi-bench", "emotion_recognition")])
@@ -184,6 +193,13 @@ def test_a_python_object_is_driven_and_resumed_by_its_name(model, dialogues, out
         drive(dialogues, out, protocol="humdial-track1", system=model, model="step-200")
     with pytest.raises(InputError, match="needs a method “open”"):
         drive(dialogues, out, protocol="humdial-track2", system=model)
+
+
+@pytest.mark.parametrize("sample", [8000.0, np.nan, np.int64(1)])
+def test_samples_that_would_be_clipped_to_noise_are_refused(sample, dialogues, out):
+    model = SimpleNamespace(reply=lambda turn, history: ("I see.", np.full(100, sample), RATE))
+    with pytest.raises(InputError, match="floats from -1 to 1"):
+        drive(dialogues, out, protocol="humdial-track1", system=model)
 
 
 def test_an_object_with_no_name_is_not_resumed_and_its_own_errors_reach_the_caller(dialogues, out):

@@ -10,6 +10,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.harness.stand_in_chat import StandInChat
+from benchmarks.installation import wait_for
 from challenge.common.packages import Package
 from challenge.protocol import load_protocol
 from challenge.readers.intake import Intake, ItemId, read_submission, read_testset
@@ -90,7 +91,11 @@ def test_a_server_that_is_not_running_stops_the_drive_and_the_folder_stays_free(
 
 
 def test_sessions_run_at_once_and_fall_back_to_what_the_server_allows(run, server, tmp_path):
-    server.most, server.delay = 2, 0.03
+    def hold_until_three_overlap(seconds):
+        wait_for(lambda: len(server.requests) <= 2 or server.most_in_flight > 2)  # The first two are the trial's.
+        time.sleep(seconds)
+
+    server.most, server.delay, server.closing.wait = 2, 0.03, hold_until_three_overlap
     record = run(write_dialogues(tmp_path / "larger", count=2), concurrency=8, tries=20)
     assert record.is_complete and 0 < record.failed_tries < 40 and server.most_in_flight > 2
 

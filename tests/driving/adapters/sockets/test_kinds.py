@@ -174,7 +174,7 @@ def test_a_question_in_writing_goes_with_the_speech_or_alone(kind):
 
 
 def test_a_server_that_keeps_its_own_detector_is_driven_only_by_silence():
-    options = {"session": {"audio": {"input": {"turn_detection": {"type": "server_vad"}}}}, "quiet_seconds": 0.1}
+    options = {"session": {"audio": {"input": {"turn_detection": {"type": "server_vad"}}}}, "quiet_seconds": 0.5}
     with StandInStream("realtime", Script(**QUICK, reply=tone(0.1))) as stand_in:
         ways = ("marked", "silence")
         error, replies = together(converse(system_for(stand_in, options=options | {"turns": way})) for way in ways)
