@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from challenge.common import limits
 from challenge.common.packages import DRIVE_SUFFIX, Member, Package
 from challenge.common.problems import InputError, Message, Problem
+from challenge.protocol.validation_messages import describe_validation
 
 RECORD_FILE = f"humdial{DRIVE_SUFFIX}"
 TAKES_FOLDER = "takes"
@@ -127,5 +128,10 @@ def read_takes(package: Package) -> Iterator[Take]:
 def _read(package: Package, member: Member, shape: type[Stored]) -> Stored:
     try:
         return shape.model_validate(package.read_json(member))
-    except ValidationError:
-        raise InputError("This record of a drive is damaged, or from a newer version.", file=str(member)) from None
+    except ValidationError as error:
+        key, cause = next(iter(describe_validation(error)))
+        messages = [
+            Message("This record of a drive is damaged, or from a newer version."),
+            Message("%(key)s: %(cause)s.", key=key, cause=cause),
+        ]
+        raise InputError.of(Problem("error", message, str(member)) for message in messages) from None

@@ -121,6 +121,12 @@ def test_a_folder_is_resumed_only_with_its_own_system_and_test_set(run, server, 
         run(sample=2)
 
 
+def test_a_damaged_record_is_refused_with_the_key_that_is_wrong(run, out):
+    record = run(sample=1).model_dump() | {"takes": "n/a"}
+    (out / "humdial.drive.json").write_text(json.dumps(record))
+    assert "takes: this value is not allowed (Input should be a whole" in str(check(out, TRACK1).errors[-1])
+
+
 def test_a_folder_with_other_files_is_left_alone(run, out):
     write_tone(out / "mine.wav")
     with pytest.raises(InputError, match="holds other files"):
