@@ -12,6 +12,7 @@ from challenge.readers.drive_record import read_drive_record
 from challenge.readers.intake import Intake, read_submission, read_testset
 from humdial.library.arguments import AnyPath, existing_path, open_protocol, reader_settings, unreadable_as_input_error
 from humdial.progress import progress_bar
+from judging.maths.same_words import SAME_WORDS, are_mostly_alike
 from judging.scorers.offline import FolderCache, Measured, measure_responses, tabulate
 
 
@@ -42,7 +43,7 @@ def measure(
 ) -> MeasureResult:
     """Measures the outputs in a folder or a ZIP. Without `outputs`, they lie beside the inputs. Raises InputError.
 
-    `on_warnings` gets the result's warnings early: once both packages are read, and before the slow measuring.
+    `on_warnings` gets the result's warnings as they are found, so those about the packages before the slow measuring.
     """
     rules, warnings = open_protocol(protocol)
     if not any(task.scorers for task in rules.tasks):
@@ -71,6 +72,9 @@ def measure(
             for entry in measure_responses(rules, items, responses, [inputs, submission], FolderCache()):
                 measured.append(entry)
                 show(len(measured), len(responses))
+    if are_mostly_alike((each.case.language, each.transcript_hash) for each in measured if each.transcript_hash):
+        warnings.append(Problem("warning", SAME_WORDS))
+        on_warnings(warnings[-1:])
     table = tabulate(measured)
     sample = drive.sample if drive else None
     size = {"items": len(sample.items), "of": sample.of, "seed": sample.seed} if sample else None

@@ -15,6 +15,7 @@ from challenge.jobs.queue import release_connection
 from challenge.models import Challenge, Response
 from challenge.protocol import Task
 from challenge.storage.audio import open_audio
+from judging.maths.same_words import TRANSCRIPT_HASH
 from judging.models import Measurement, SpeechAnalysis
 from judging.scorers.base import Case, Scorer
 from judging.scorers.offline import SHARES_FOLDER_CACHE, FolderCache
@@ -127,6 +128,8 @@ def measure_response(
         if signals.wanted_transcript:
             measurement.transcriber = transcriber.signature if transcriber else ""
             measurement.lacks_words = transcriber is None
+            if digest := signals.transcript_hash:
+                measurement.values[TRANSCRIPT_HASH] = digest
         measurements.append(measurement)
     with transaction.atomic():
         cache.save()

@@ -47,6 +47,7 @@ class FolderCache:
 class Measured:
     case: Case
     values: dict[str, Values]  # by scorer
+    transcript_hash: str | None
 
 
 def measure_responses(
@@ -73,9 +74,10 @@ def measure_responses(
         transcriber = chosen or (Transcriber() if needs_words else None)
         signals = Signals(case, item.audio | response.audio, open_audio, cache, transcriber)
         try:
-            return Measured(case, {name: scorer.score(case, signals) for name, scorer in scorers.items()})
+            values = {name: scorer.score(case, signals) for name, scorer in scorers.items()}
         except InputError as error:
             raise InputError.of([Problem("error", error.message, "/".join(item.id))]) from error
+        return Measured(case, values, signals.transcript_hash)
 
     with ThreadPoolExecutor(speech_threads()) as pool:
         yield from pool.map(measure, responses)

@@ -7,6 +7,7 @@ from typing import IO, Any, Protocol
 from challenge.audio.decoding import decode_audio
 from challenge.common.problems import InputError
 from challenge.readers.content import AudioRef, ItemContent, ResponseContent
+from judging.maths.same_words import hash_transcript
 from judging.maths.timing import Span, Word
 from judging.scorers.base import Case
 from judging.speech.resampling import Samples, resample
@@ -55,6 +56,7 @@ class Signals:
         self._supplied = supplied_words(case.item, case.response)
         self._samples: dict[tuple[str, int | None], Samples] = {}
         self.wanted_transcript = False  # whether words were asked for that nobody had supplied
+        self._transcribed: dict[int | None, list[Word]] = {}  # the output's words, by channel
 
     def has(self, role: str) -> bool:
         return role in self._audio
@@ -94,7 +96,16 @@ class Signals:
         rows = self._cached(
             key, lambda: transcriber.transcribe(self.samples(role, channel), speech, language), transcriber.may_reuse
         )
-        return [Word(*row) for row in rows]
+        words = [Word(*row) for row in rows]
+        if role == "output":
+            self._transcribed[channel] = words
+        return words
+
+    @property
+    def transcript_hash(self) -> str | None:
+        """Of what the transcriber has heard in the output, if it was asked."""
+        texts = (word.text for words in self._transcribed.values() for word in words)
+        return hash_transcript(texts) if self._transcribed else None
 
     def untranscribed(self, roles: Iterable[str], transcriber: Transcriber) -> dict[str, Recording]:
         """Those of the recordings that `known_words` would transcribe, by the key under which it looks for them."""

@@ -36,6 +36,7 @@ from scoring.aggregators.results import (
     Table,
 )
 from scoring.aggregators.snapshot import ELIMINATED, RANKED_STATUSES, Snapshot
+from scoring.aggregators.transcripts import same_words_notes
 from scoring.maths.duplex import standings as maths
 from scoring.maths.duplex.languages import Scenario
 from scoring.maths.duplex.tallies import Tally
@@ -245,6 +246,7 @@ class Evaluation:
     def _notes(self, totals: list[Totals], official: maths.Standings) -> Iterator[Note]:
         estimated, judged = (sum(each.bases[basis] for each in totals) for basis in ("estimate", "verdict"))
         yield from notes.estimate_notes(estimated, estimated + judged)
+        yield from same_words_notes(tally.team for tally in self.tallies if tally.has_same_words)
         yield from notes.hardware_notes(self.teams)
         silent_rates = (each.diagnostics[OVERALL]["silent_rate"].value for each in totals)
         yield from notes.silence_notes({team.name: rate for team, rate in zip(self.teams, silent_rates, strict=True)})

@@ -13,6 +13,7 @@ from scoring.aggregators.duplex.counts import Cells, Count, count_items, diagnos
 from scoring.aggregators.duplex.options import label_dimension, task_rules
 from scoring.aggregators.results import OVERALL, Figure, ItemValue, LazyItemValues, Outstanding
 from scoring.aggregators.snapshot import Snapshot, Verdict
+from scoring.aggregators.transcripts import teams_with_same_words
 from scoring.maths.duplex.languages import Scenario
 from scoring.maths.duplex.tallies import Outcome, tally_items
 from scoring.maths.equation2 import Floats
@@ -47,6 +48,7 @@ class TeamTally:
     def __init__(self, protocol: Protocol, team: str, evidence: Snapshot) -> None:
         self.protocol, self.team = protocol, team
         self.answered = frozenset(response.item for response in evidence.responses)
+        self.has_same_words = team in teams_with_same_words(evidence)
         self._items = evidence.items
         self._read_verdicts(evidence.verdicts)
         timed = [values for values in evidence.measured_values().values() if values.get("first_response")]

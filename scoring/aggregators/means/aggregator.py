@@ -33,6 +33,7 @@ from scoring.aggregators.results import (
 )
 from scoring.aggregators.snapshot import ELIMINATED, Snapshot, Team, Verdict
 from scoring.aggregators.team_ratings import TeamRatings, rated_keys, ratings_by_team
+from scoring.aggregators.transcripts import same_words_notes, teams_with_same_words
 from scoring.maths.intervals import LEAST_FREEDOM, Estimate, Interval
 from scoring.maths.pairs import subtract_pairs
 from scoring.maths.planning import Precision, measure_precision
@@ -53,6 +54,7 @@ class Unrated:
     languages: list[str]
     breakdowns: list[list[Measure]]
     tallies: ColumnTallies  # of the columns that no rating enters
+    has_same_words: bool
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class TeamTally:
     scores: list[Scores]  # for each dimension
     breakdowns: list[dict[str, dict[str, Figure]]]  # for each breakdown, by scope, then by column key
     estimates: dict[tuple[str, str], Estimate]  # behind every figure, by column key and scope
+    has_same_words: bool
 
     def estimate(self, key: str, scope: str) -> Estimate | None:
         return self.estimates.get((key, scope))
@@ -91,14 +94,16 @@ class WeightedMeans(RatingsLast):
         for response in snapshot.responses:
             if response.faults:
                 faults[response.team].update(response.faults)
-        unrated = {}
+        unrated, alike = {}, teams_with_same_words(snapshot)
         for team in snapshot.teams:
             tallier, penalties = (
                 Tallier(scores[team.name], languages, intervals=True),
                 sorted(faults[team.name].items()),
             )
             tallies = {measure.column.key: tallier.tally(measure) for measure in measures}
-            unrated[team.name] = Unrated(team, dict(penalties), scores[team.name], languages, breakdowns, tallies)
+            unrated[team.name] = Unrated(
+                team, dict(penalties), scores[team.name], languages, breakdowns, tallies, team.name in alike
+            )
         return unrated
 
     def add_ratings(self, unrated: Unrated, ratings: TeamRatings, *, intervals: bool = True) -> TeamTally:
@@ -118,7 +123,8 @@ class WeightedMeans(RatingsLast):
             standing.outstanding = list(_outstanding(scores))
         final = self._settle(standing, own, unrated.languages)
         estimates = _estimates_of({column.key: scopes for column, scopes in chain(*breakdowns)} | own)
-        return TeamTally(standing, final, ratings.raters, scores, list(map(_figures_by_scope, breakdowns)), estimates)
+        figures = list(map(_figures_by_scope, breakdowns))
+        return TeamTally(standing, final, ratings.raters, scores, figures, estimates, unrated.has_same_words)
 
     def combine(self, snapshot: Snapshot, tallies: Mapping[str, TeamTally], *, intervals: bool = True) -> Results:
         tallies = {team.name: tallies[team.name] for team in snapshot.teams}
@@ -246,6 +252,7 @@ class WeightedMeans(RatingsLast):
                 codes=", ".join(absent),
             )
             yield Note(message, warning=True)
+        yield from same_words_notes(team for team, tally in tallies.items() if tally.has_same_words)
         if snapshot.left_out:
             listed = ", ".join(sorted(snapshot.left_out)[:LISTED_ITEMS])
             message = Message(

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from django.utils import timezone
 
@@ -7,11 +9,15 @@ from challenge.domain.challenges import replace_protocol
 from challenge.jobs.execution import run_due_jobs
 from challenge.jobs.runs import start_run
 from challenge.models import Job, Response, Run
+from humdial import measure
 from humdial.demo.challenges import import_corpus
 from judging.domain.transcriber_choice import choose_transcriber, chosen_transcriber
 from judging.domain.word_coverage import word_coverage
+from judging.maths.same_words import SAME_WORDS
 from judging.models import Measurement, SpeechAnalysis, TranscriberChoice
 from judging.scorers import signals
+from scoring.domain.evidence import compute_results
+from tests.fixtures.benchmark_files import write_audio, write_json
 from tests.fixtures.stand_in_transcriber import transcription_server, two_words_a_second
 
 CURRENT = Measurement.objects.filter(current=True)
@@ -111,6 +117,24 @@ def test_only_the_outputs_of_labelled_items_are_transcribed_and_only_once(small,
         run(small)
         assert len(server.requests) == requests
         assert CURRENT.filter(transcriber__startswith=model).count() == 4
+
+
+@pytest.mark.parametrize("words", ["Thank you for watching.", "", None])
+def test_a_transcriber_that_hears_the_same_in_everything_is_warned_of(db, server, words, tmp_path, monkeypatch):
+    """None stands for a transcriber whose words follow the audio."""
+    server.answer = two_words_a_second if words is None else lambda seconds: (200, {"text": words})
+    for number, line in enumerate(["en-system-ask", "en-system-repeat", "en-system-answer1"]):
+        sample = tmp_path / f"testset/candor_turn_taking/{number}"
+        write_audio(sample / "input.wav", 4, [(0, "en-user-q1")])
+        write_audio(sample / "output.wav", 4 + 2 * number, [(2, line)])
+        write_json(sample / "turn_taking.json", [{"timestamp": [1, 1.4]}])
+    shutil.copytree(tmp_path / "testset", tmp_path / "submissions/Talker")
+    monkeypatch.setenv("HUMDIAL_ASR_URL", server.url)
+    monkeypatch.setenv("HUMDIAL_ASR_MODEL", f"writes {words}")
+    run(challenge := import_corpus("Turns", "full-duplex-bench", tmp_path))
+    notes = [str(note.message) for note in compute_results(challenge, intervals=False).notes if note.warning]
+    measured = [warning.message for warning in measure(tmp_path / "testset", protocol="full-duplex-bench").warnings]
+    assert (f"Talker: {SAME_WORDS}" in notes, SAME_WORDS in measured) == (words is not None,) * 2
 
 
 def test_a_cached_transcript_that_took_a_segment_for_a_word_is_made_again(small, server):

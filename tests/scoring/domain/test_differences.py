@@ -173,6 +173,17 @@ def test_outputs_with_sound_but_no_speech_are_named():
     assert "No speech" not in str(timed("spoken").warnings)
 
 
+@pytest.mark.parametrize(("alike", "warned"), [(0.5, False), (0.6, True)])
+def test_a_language_whose_transcripts_are_mostly_the_same_is_warned_of(alike, warned):
+    new = timed("new")
+    english = [each for each in new.snapshot.measurements if each.item.startswith("en/")]
+    for measurement in new.snapshot.measurements:
+        is_alike = measurement in english[: int(alike * len(english))]
+        measurement.values["transcript_hash"] = "same" if is_alike else measurement.item
+    for read in (new, library.compare(timed("old"), new)):
+        assert ("new: Most outputs were transcribed as the same words" in str(read.warnings)) == warned
+
+
 def test_with_no_interval_nothing_passes():
     assert library.compare(judged("old", count=1), judged("new", count=1), ignore_doubts=True).outcome == "undecided"
 
