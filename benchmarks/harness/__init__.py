@@ -1,1 +1,1 @@
-"""What benchmarks and tests share: a stand-in judge, and people at work in a real browser."""
+"""What benchmarks and tests share: stand-ins for judges and live systems, and people at work in a real browser."""
