@@ -110,6 +110,10 @@ class Study(models.Model):
         return Message("Judge audit %(number)s", number=numbered[1]) if numbered else self.name
 
     @property
+    def title_in_log(self) -> Message | str:
+        return self.title or Message("the official study")
+
+    @property
     def is_side_by_side(self) -> bool:
         return self.method != Method.RATING
 

@@ -15,12 +15,11 @@ from annotation.domain.monitoring.concerns import Concern
 from annotation.domain.monitoring.interpretations import EXPLANATIONS
 from annotation.domain.monitoring.overview import Overview
 from annotation.domain.monitoring.progress import Progress
-from annotation.domain.panel.clips import find_stranded
-from annotation.domain.trials.plans import compared_teams, count_missing_replies, needed_teams
+from annotation.domain.panel.clips import find_stranded, takes_newcomers
+from annotation.domain.trials.plans import compared_teams, count_missing_replies, needed_teams, teams_to_compare
 from annotation.maths.agreement import Reading
-from annotation.models import Crowd, Rater, Study
+from annotation.models import Rater, Study
 from challenge.jobs.workers import served_queues
-from challenge.models import Team
 from challenge.ui.tags.text import language_title, say
 
 MOST_RATERS_LISTED = 8
@@ -116,8 +115,7 @@ def _about_trials(study: Study) -> Iterator[Notice]:
         )
     if not study.from_protocol:
         return
-    teams = study.challenge.teams.filter(responses__current=True).exclude(status=Team.Status.ELIMINATED).distinct()
-    if left_out := set(teams) - set(compared_teams(study)):
+    if left_out := set(teams_to_compare(study.challenge)) - set(compared_teams(study)):
         yield Notice(
             "warn",
             _("Teams that are not in this test: %(count)s") % {"count": len(left_out)},
@@ -129,7 +127,7 @@ def _about_trials(study: Study) -> Iterator[Notice]:
 def _about_progress(study: Study, progress: Progress) -> Iterator[Notice]:
     names = {"language": language_title(progress.language), "count": progress.raters, "wanted": study.ratings_per_clip}
     invite = (_("Invite raters"), reverse("raters", args=[study.challenge.slug]))
-    wants_panel = not Crowd.objects.filter(study=study, is_open=True).exists()
+    wants_panel = not takes_newcomers(study)
     if wants_panel and not progress.raters and (progress.coverage.left or not progress.coverage.done):
         yield Notice("warn", _("Nobody is rating in %(language)s") % names, "", *invite)
     elif wants_panel and progress.coverage.left and progress.raters < (study.ratings_per_clip or 0):

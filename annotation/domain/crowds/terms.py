@@ -71,9 +71,9 @@ def set_terms(study: Study, *, by: User | None, **terms: Any) -> Crowd:
     crowd.save()
     changes = describe_changes(before, _shown(crowd))
     if not stored:
-        _log(crowd, by, "crowd.made", Message("Made a shared link for %(study)s.", study=_title(study)), changes)
+        _log(crowd, by, "crowd.made", Message("Made a shared link for %(study)s.", study=study.title_in_log), changes)
     elif changes:
-        heading = Message("Changed the shared link of %(study)s.", study=_title(study))
+        heading = Message("Changed the shared link of %(study)s.", study=study.title_in_log)
         _log(crowd, by, "crowd.changed", heading, changes)
     return crowd
 
@@ -84,7 +84,8 @@ def replace_link(crowd: Crowd, *, by: User | None) -> None:
     lock(crowd)
     crowd.token = new_link_token()
     crowd.save(update_fields=["token"])
-    _log(crowd, by, "crowd.replaced", Message("Replaced the shared link of %(study)s.", study=_title(crowd.study)), [])
+    heading = Message("Replaced the shared link of %(study)s.", study=crowd.study.title_in_log)
+    _log(crowd, by, "crowd.replaced", heading, [])
 
 
 def _check_together(crowd: Crowd) -> None:
@@ -107,10 +108,6 @@ def _repeats(*words: str) -> bool:
 
 def _shown(crowd: Crowd) -> dict[Label, Any]:
     return {title: getattr(crowd, name) for name, title in TITLES.items()}
-
-
-def _title(study: Study) -> Message | str:
-    return study.title or Message("the official study")
 
 
 def _log(crowd: Crowd, by: User | None, action: str, heading: Message, changes: list[Message]) -> None:

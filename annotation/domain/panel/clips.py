@@ -28,7 +28,7 @@ def ask_for_more(clip: Clip, count: int = MORE_RATINGS, *, by: User | None) -> i
     clip.refresh_from_db(fields=["taken", "extra_ratings"])
     fresh_ears = fresh_raters(clip).count()
     wanted = max((study.ratings_per_clip or 0) + clip.extra_ratings, clip.taken)
-    more = count if _takes_newcomers(study) else min(count, fresh_ears - (wanted - clip.taken))
+    more = count if takes_newcomers(study) else min(count, fresh_ears - (wanted - clip.taken))
     if study.ratings_per_clip is None or more < 1:
         raise InputError("Every active rater has rated this clip or is due to. Invite another rater first.")
     clip.extra_ratings = wanted + more - study.ratings_per_clip
@@ -114,7 +114,7 @@ def is_stranded(clip: Clip) -> bool:
     """Whether the clip wants another rating, and nobody is left who could give it."""
     wants_more = clip.taken < (clip.study.ratings_per_clip or 1) + clip.extra_ratings
     is_active = clip.kind == Kind.REAL and clip.state == Clip.State.ACTIVE
-    return is_active and wants_more and not fresh_raters(clip) and not _takes_newcomers(clip.study)
+    return is_active and wants_more and not fresh_raters(clip) and not takes_newcomers(clip.study)
 
 
 def find_stranded(study: Study) -> list[Clip]:
@@ -123,7 +123,7 @@ def find_stranded(study: Study) -> list[Clip]:
     return list(filter(is_stranded, study.clips.filter(pk__in=requeued)))
 
 
-def _takes_newcomers(study: Study) -> bool:
+def takes_newcomers(study: Study) -> bool:
     return Crowd.objects.filter(study=study, is_open=True).exists()
 
 

@@ -67,7 +67,7 @@ def open_study(study: Study, *, by: User | None, reopen: bool = True) -> None:
         raise InputError("There are no clips to rate yet. Import the test set and a submission first.")
     if _move(study, Study.State.OPEN, opened_at=study.opened_at or timezone.now(), closed_at=None):
         queue_audio(study)
-        log_action(study.challenge, by, "study.opened", Message("Opened %(study)s.", study=_title(study)))
+        log_action(study.challenge, by, "study.opened", Message("Opened %(study)s.", study=study.title_in_log))
 
 
 @transaction.atomic
@@ -77,7 +77,7 @@ def pause_study(study: Study, *, by: User | None) -> None:
     if study.state not in (Study.State.OPEN, Study.State.PAUSED):
         raise InputError("Only an open study can be paused.")
     if _move(study, Study.State.PAUSED):
-        log_action(study.challenge, by, "study.paused", Message("Paused %(study)s.", study=_title(study)))
+        log_action(study.challenge, by, "study.paused", Message("Paused %(study)s.", study=study.title_in_log))
 
 
 @transaction.atomic
@@ -86,7 +86,7 @@ def close_study(study: Study, *, by: User | None) -> None:
     if not _move(study, Study.State.CLOSED, closed_at=timezone.now()):
         return
     return_to_pool(study.assignments.all())
-    log_action(study.challenge, by, "study.closed", Message("Closed %(study)s.", study=_title(study)))
+    log_action(study.challenge, by, "study.closed", Message("Closed %(study)s.", study=study.title_in_log))
     if not study.challenge.studies.filter(state__in=(Study.State.OPEN, Study.State.PAUSED)).exists():
         reveal_teams(study.challenge)
 
@@ -116,7 +116,7 @@ def change_settings(study: Study, *, by: User | None, **settings: Any) -> list[s
     if changed:
         study.save(update_fields=changed)
         names = ", ".join(changed)
-        heading = Message("Changed the settings of %(study)s: %(changes)s.", study=_title(study), changes=names)
+        heading = Message("Changed the settings of %(study)s: %(changes)s.", study=study.title_in_log, changes=names)
         message = with_changes(heading, describe_changes(before, _shown_settings(study)))
         log_action(study.challenge, by, "study.changed", message)
     return changed
@@ -154,7 +154,3 @@ def _move(study: Study, state: str, **dates: Any) -> bool:
     moved = Study.objects.filter(pk=study.pk).exclude(state=state).update(state=state, **dates)
     study.refresh_from_db(fields=["state", "opened_at", "closed_at"])
     return bool(moved)
-
-
-def _title(study: Study) -> Message | str:
-    return study.title or Message("the official study")

@@ -131,14 +131,18 @@ def follow_protocol(challenge: Challenge) -> None:
     _plan(study, replies, [(item, each) for each in lineups for item in _shared_items(study, replies, each)[:items]])
 
 
+def teams_to_compare(challenge: Challenge) -> list[Team]:
+    """Those that a protocol's own test would take in now."""
+    return list(challenge.teams.filter(responses__current=True).exclude(status=Team.Status.ELIMINATED).distinct())
+
+
 def _protocol_design(challenge: Challenge) -> Design | None:
     protocol = challenge.protocol
     if (rules := protocol.side_by_side) is None:
         return None
-    teams = challenge.teams.filter(responses__current=True).exclude(status=Team.Status.ELIMINATED).distinct()
     return Design(
         rules.method,
-        list(teams),
+        teams_to_compare(challenge),
         [dimension.key for dimension in protocol.dimensions_of(scored_by="side-by-side")],
         items=rules.items,
         ratings_per_trial=protocol.ratings_per_clip,

@@ -93,7 +93,7 @@ def _loudness(study: Study, language: str, sources: Counter[str]) -> dict[str, A
     for change in map(Message.from_json, changes):
         # The heading names the study and the settings. Version 0.1.0 logged it alone, and later ones as a first line.
         heading = change.params.get("lines", [change])[0].params
-        is_ours = heading["study"] == (study.title or Message("the official study"))
+        is_ours = heading["study"] == study.title_in_log
         if is_ours and "level_loudness" in heading["changes"]:
             return {"level_loudness": None, "loudness_changed": True}
     return {"level_loudness": study.level_loudness}
