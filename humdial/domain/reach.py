@@ -13,6 +13,7 @@ def involves_others(challenge: Challenge) -> bool:
     made_by_import = Q(purpose=Study.Purpose.OFFICIAL) | Q(from_protocol=True)
     signs = (
         Exists(challenge.memberships.exclude(role=Role.ORGANIZER))
+        | Exists(challenge.teams.filter(submissions__isnull=False, drives=None))
         | Exists(challenge.raters.all())
         | Exists(challenge.studies.exclude(made_by_import, state=Study.State.DRAFT, crowd=None))
         | Exists(challenge.releases.all())

@@ -41,6 +41,7 @@ INVOLVING = {
     "event": lambda challenge: create_event("Spring", challenge),
     "deadline": lambda challenge: Challenge.objects.update(deadline=timezone.now()),
     "member": lambda challenge: add_member(challenge, "Li", "team", challenge.teams.get(), by=None),
+    "package": lambda challenge: challenge.teams.create(name="Another lab").submissions.create(),
     "rater": lambda challenge: add_rater(challenge, "Ann", "en"),
     "open study": lambda challenge: challenge.studies.update(state="open"),
     "audit": lambda challenge: challenge.studies.create(purpose="audit"),
@@ -53,7 +54,7 @@ def test_raters_and_releases_come_forward_once_others_are_involved(db, first_pag
     challenge = create_challenge("Mine", read_protocol_source("humdial-track1"))
     official_study(challenge)
     add_member(challenge, "A colleague", "organizer", by=None)
-    challenge.teams.create(name="Checkpoint").drives.create(system_name="Live")
+    challenge.teams.create(name="Checkpoint").drives.create(system_name="Live").team.submissions.create()
     tabs, steps = first_page(challenge)
     assert (tabs & FOR_OTHERS, [step.optional for step in steps]) == (set(), [False] * 3 + [True] * 5)
 
@@ -63,6 +64,8 @@ def test_raters_and_releases_come_forward_once_others_are_involved(db, first_pag
 
 
 def test_a_release_brings_its_tab(track1, first_page):
+    for team in track1.teams.all():
+        team.drives.create(system_name="Live")
     assert "Releases" not in first_page(track1)[0]
     freeze_release(track1, accept_unscored="A trial.")
     assert "Releases" in first_page(track1)[0]
