@@ -20,7 +20,7 @@ from challenge.readers.intake import ItemData
 from challenge.readers.questions.records import options_of
 from driving.interfaces.speech import Speech
 from driving.interfaces.system import add_usage
-from driving.interfaces.turns import Exchange, Reply, Turn, TurnSystem
+from driving.interfaces.turns import Dialogue, Exchange, Reply, Turn, TurnSystem
 from driving.run.notes import Notes
 from driving.run.scripts import Part, Performance, Script, no_audio_error
 
@@ -82,7 +82,7 @@ async def converse(
 ) -> list[Reply]:
     """Holds a dialogue until `next_turn` gives None. It goes on from the replies that earlier tries have paid for."""
     history: list[Exchange] = []
-    dialogue = None
+    dialogue: Dialogue | None = None
     async with AsyncExitStack() as stack:
         while named := await next_turn(replies := [reply for _, reply in history]):
             name, turn = named
