@@ -233,7 +233,8 @@ def _accept(submission: Submission) -> None:
     submission.state = Submission.State.ACCEPTED
     submission.version = (team.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
     submission.save()
-    link = reverse("submission", args=[team.challenge.slug, submission.pk])
+    # The whole site's routes would load every page and the API into a command, while it holds its lock.
+    link = reverse("submission", "challenge.urls", args=[team.challenge.slug, submission.pk])
     message = Message("Imported version %(version)s of %(team)s.", version=submission.version, team=team.name)
     log_action(team.challenge, actor, "submission.imported", message, link=link)
     for warning in Twins(team.challenge).warnings(submission):

@@ -145,6 +145,8 @@ def test_organizers_are_told_of_a_copy_of_another_teams_package_and_the_team_is_
     assert "same replies as version 1 of Rival" in organizing.get(api).text
     assert "same replies as version 1 of Aurora" in import_as("Third").stderr
     assert challenge.log.filter(action="submission.identical").count() == 3
+    logged = organizing.get(reverse("log", args=[challenge.slug])).text
+    assert reverse("submission", args=[challenge.slug, team.submission_id]) in logged
     seen = own_page + competing.get(reverse("portal", args=[challenge.slug])).text + competing.get(api).text
     assert ("Rival" in seen, "same replies" in seen, '"accepted"' in seen) == (False, False, True)
 
