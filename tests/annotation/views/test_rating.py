@@ -16,7 +16,6 @@ from tests.fixtures.browser import serious_accessibility_findings
 from tests.fixtures.studies import D2, D3, add_rater, configure, make_study, rate, stay_away
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
