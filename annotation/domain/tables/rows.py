@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -62,7 +62,7 @@ def unify_spellings(rows: list[RatingRow], report: Report, *, exact_systems: boo
 
 
 def warn_of_namesakes(rows: list[RatingRow], report: Report) -> None:
-    pairs = find_respellings(row.rater for row in rows).items()
+    pairs = find_respellings((row.rater for row in rows), lambda name: fold(name.rstrip(".,;。，；"))).items()
     for later, first in islice((pair for pair in pairs if not all(map(GENERATED_ID.fullmatch, pair))), MOST_NAMED):
         where = next(row for row in rows if row.rater == later)
         report.warning(
@@ -98,10 +98,10 @@ def _occasion(row: RatingRow) -> tuple[object, ...]:
     return row.study, row.kind, row.rater, row.unit, row.language, row.dimension
 
 
-def find_respellings(names: Iterable[str]) -> dict[str, str]:
+def find_respellings(names: Iterable[str], plain: Callable[[str], str] = fold) -> dict[str, str]:
     """Maps each later spelling of a name to its first spelling."""
     first: dict[str, str] = {}
-    return {name: first[fold(name)] for name in dict.fromkeys(names) if first.setdefault(fold(name), name) != name}
+    return {name: first[plain(name)] for name in dict.fromkeys(names) if first.setdefault(plain(name), name) != name}
 
 
 def _respell_systems(rows: list[RatingRow], report: Report) -> dict[str, str]:

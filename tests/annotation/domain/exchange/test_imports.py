@@ -62,6 +62,11 @@ def test_crowd_ids_that_differ_only_in_case_are_different_raters(study, take):
     assert "“Xk4” and “xK4” were taken for two raters" in str(take(table).warnings[0])
 
 
+def test_a_stray_full_stop_that_makes_a_second_rater_is_warned_of(study, take):
+    table = f"{HEADER}Ann,Aurora,en-dialogue-0,en,{D2},4\nAnn.,Basalt,en-dialogue-0,en,{D2},2"
+    assert "“Ann.” and “Ann” were taken for two raters" in str(take(table).warnings[0])
+
+
 def test_rows_for_penalised_replies_and_judged_dimensions_are_reported_and_left_out(study, take):
     Response.objects.filter(team__name="Basalt").update(faults=["wrong_language"])
     sync_clips(study)
