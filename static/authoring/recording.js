@@ -195,6 +195,7 @@ function listenToControls() {
     recheck: () => show(check),
   };
   for (const [id, action] of Object.entries(actions)) $(id).addEventListener("click", action);
+  $("open").disabled = false; // Not before, or a tap while the scripts load would be lost.
   $("device").addEventListener("change", () => {
     check.take = check.wav = check.refusal = null;
     openMicrophone($("device").value);

@@ -112,7 +112,7 @@ def test_an_actor_records_what_the_microphone_gives(firefox):
     actor = ready_actor(challenge, "Ann")
     cast_scripts(challenge, by=None)
     firefox.sign_in(actor.user)
-    firefox.shown("#open").click()
+    firefox.shown("#open:enabled").click()
     firefox.shown("[data-when=open]:not([hidden])")
     for _card in ("microphone check", "first line"):
         firefox.press(" ")

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from authoring.domain.casting import cast_scripts
 from authoring.domain.takes import review_take, store_take
+from benchmarks.installation import wait_for
 from challenge.domain.challenges import create_challenge
 from challenge.protocol import read_protocol_source
 from tests.fixtures.actors import approved_script, ready_actor, spoken, wav_of
@@ -44,6 +45,22 @@ def test_the_page_says_why_it_has_no_microphone(transactional_db, page_of):
     expect(page.locator("[data-when=insecure]")).to_be_visible()
     expect(page.locator("#open")).to_be_hidden()
     page.unroute_all(behavior="ignoreErrors")
+
+
+@pytest.mark.browser
+def test_the_microphone_button_waits_for_its_script(transactional_db, page_of):
+    challenge = create_challenge("Duplex", read_protocol_source("humdial-track2"))
+    approved_script(challenge)
+    page, held = page_of(ready_actor(challenge, "Ann").user), []
+    cast_scripts(challenge, by=None)
+    page.route("**/authoring/microphone*.js", lambda route: held.append(route))
+
+    page.goto("/c/duplex/record/", wait_until="commit")
+    wait_for(lambda: page.title() and held, what="the script's request")  # Only a call to the page runs its routes.
+    expect(page.locator("#open")).to_be_disabled()
+    held[0].continue_()
+
+    expect(page.locator("#open")).to_be_enabled()
 
 
 @pytest.mark.browser
